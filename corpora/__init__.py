@@ -1,0 +1,1 @@
+"""Sentences in columnar batches, their readers and writers, tree algebra and scoring."""

@@ -1,0 +1,58 @@
+"""Loops over a column of strings, given as one buffer and each string's start and end."""
+
+from libc.stdint cimport uint32_t
+from libc.string cimport memcmp
+from libcpp.vector cimport vector
+
+import numpy as np
+
+cdef extern from "hash.h" nogil:
+    uint32_t hash_bytes(const unsigned char* bytes, size_t size)
+
+
+def hash_string(str text):
+    """The hash that `hash_strings` gives this string."""
+    cdef bytes data = text.encode()
+    return hash_bytes(data, len(data))
+
+
+def hash_strings(bytes data, const int[:] starts, const int[:] ends):
+    """Each string's 32-bit hash."""
+    hashes = np.empty(starts.shape[0], np.uint32)
+    cdef uint32_t[::1] out = hashes
+    cdef const unsigned char* text = data
+    cdef Py_ssize_t i
+    with nogil:
+        for i in range(starts.shape[0]):
+            out[i] = hash_bytes(text + starts[i], ends[i] - starts[i])
+    return hashes
+
+
+def number_strings(bytes data, const int[:] starts, const int[:] ends):
+    """Numbers the distinct strings in order of appearance.
+
+    Returns the index of each one's first occurrence, and every string's number.
+    """
+    cdef Py_ssize_t count = starts.shape[0], i
+    firsts, numbers = np.empty(count, np.int32), np.empty(count, np.int32)
+    cdef int[::1] first = firsts, number = numbers
+    cdef const unsigned char* text = data
+    cdef size_t mask = (<size_t>2 << int(count).bit_length()) - 1, slot
+    cdef vector[int] table = vector[int](mask + 1, -1)
+    cdef int found = 0, size, other
+    with nogil:
+        for i in range(count):
+            size = ends[i] - starts[i]
+            slot = hash_bytes(text + starts[i], size) & mask
+            while table[slot] >= 0:
+                other = first[table[slot]]
+                if (ends[other] - starts[other] == size
+                        and memcmp(text + starts[other], text + starts[i], size) == 0):
+                    break
+                slot = (slot + 1) & mask
+            if table[slot] < 0:
+                table[slot] = found
+                first[found] = i
+                found += 1
+            number[i] = table[slot]
+    return firsts[:found], numbers

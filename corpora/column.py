@@ -1,0 +1,71 @@
+"""A column of strings with no Python object per string."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mstlink.corpora._strings import hash_strings, number_strings
+from mstlink.corpora.arrays import Array, Hashes, Ints, Mask, bounds_of
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """String i is `data[starts[i]:ends[i]]`, in UTF-8. Many columns may share one buffer."""
+
+    data: bytes
+    starts: Ints
+    ends: Ints
+
+    @classmethod
+    def of(cls, strings: Iterable[str]) -> Column:
+        encoded = [string.encode() for string in strings]
+        bounds = bounds_of([len(string) for string in encoded])
+        return cls(b"".join(encoded), bounds[:-1], bounds[1:])
+
+    @classmethod
+    def blank(cls, length: int) -> Column:
+        """A column of `_`, the CoNLL mark for no value."""
+        return cls(b"_", np.zeros(length, np.int32), np.ones(length, np.int32))
+
+    @classmethod
+    def join(cls, columns: Sequence[Column]) -> Column:
+        shifts = bounds_of([len(column.data) for column in columns])
+        return cls(
+            b"".join(column.data for column in columns),
+            np.concatenate([column.starts + shifts[i] for i, column in enumerate(columns)]),
+            np.concatenate([column.ends + shifts[i] for i, column in enumerate(columns)]),
+        )
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def __getitem__(self, index: slice | Array) -> Column:
+        return Column(self.data, self.starts[index], self.ends[index])
+
+    def strings(self) -> list[str]:
+        spans = zip(self.starts.tolist(), self.ends.tolist(), strict=True)
+        return [self.data[start:end].decode() for start, end in spans]
+
+    def hashes(self) -> Hashes:
+        return hash_strings(self.data, self.starts, self.ends)
+
+    def distinct(self) -> tuple[Column, Ints]:
+        """The distinct strings in order of appearance, and each string's index among them."""
+        firsts, numbers = number_strings(self.data, self.starts, self.ends)
+        return self[firsts], numbers
+
+    def is_blank(self) -> Mask:
+        first_bytes = np.frombuffer(self.data, np.uint8)[self.starts]
+        blank: Mask = (self.ends - self.starts == 1) & (first_bytes == ord("_"))
+        return blank
+
+    def where(self, mask: Mask, other: Column) -> Column:
+        """This column's strings where `mask` holds, and the other's elsewhere."""
+        if mask.all():
+            return self
+        if not mask.any():
+            return other
+        return Column.join([other, self])[np.arange(len(self)) + mask * len(self)]

@@ -1,0 +1,65 @@
+"""From chunks to batches, for every format whose words are already apart."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from mstlink.corpora import mst
+from mstlink.corpora.batch import Batch
+from mstlink.corpora.chunks import Chunk, read_chunks
+from mstlink.corpora.errors import InputError
+from mstlink.corpora.files import Source
+from mstlink.corpora.sentence import Sentence
+from mstlink.corpora.table import Table
+
+_NO_VALUES = "\t_" * 8 + "\n"
+
+
+def batch_of(chunk: Chunk) -> Batch:
+    """The words of a chunk in any format but `text`, which needs a tokenizer."""
+    if chunk.format == "mst":
+        return converted_batch(chunk, *mst.to_conllu(chunk), format="mst")
+    if chunk.format == "tokens":
+        rows = chunk.data.split(b"\n")
+        return batch_of_words(([word.decode() for word in row.split()] for row in rows), chunk)
+    if chunk.format == "text":
+        cause = "this looks like plain text, not a treebank"
+        remedy = "Give a CoNLL-U, CoNLL-X, CoNLL 2009 or MSTParser file"
+        raise InputError(chunk.path, chunk.first_line, cause, remedy)
+    return Batch(Table.scan(chunk))
+
+
+def batch_of_words(sentences: Iterable[Sequence[str]], origin: Chunk) -> Batch:
+    """A CoNLL-U batch of bare words, from consecutive lines of `origin`."""
+    rows, lines = [], []
+    for line, words in enumerate(sentences, origin.first_line):
+        if any(not word.strip() or "\t" in word or "\n" in word for word in words):
+            cause = "a word is empty, or holds a tab or a line break"
+            raise InputError(origin.path, line, cause, "Give each word as one non-empty string")
+        if words:
+            rows.append(f"# text = {' '.join(words)}\n")
+            rows += [f"{i}\t{word}{_NO_VALUES}" for i, word in enumerate(words, 1)]
+            rows.append("\n")
+            lines += [line] * len(words)
+    return converted_batch(origin, "".join(rows).encode(), lines)
+
+
+def converted_batch(
+    origin: Chunk, conllu: bytes, lines: "Sequence[int] | np.ndarray", format: str = "conllu"
+) -> Batch:
+    """A batch of CoNLL-U made from another format. `lines` places each word in the original."""
+    table = Table.scan(replace(origin, data=conllu, format=format))
+    return Batch(replace(table, lines=np.asarray(lines, np.int32)))
+
+
+def read_batches(
+    source: Source, format: str = "auto", encoding: str | None = None
+) -> Iterator[Batch]:
+    return map(batch_of, read_chunks(source, format, encoding))
+
+
+def read(source: Source, *, format: str = "auto", encoding: str | None = None) -> Iterator[Sentence]:
+    """Streams the sentences of a treebank or of tokenised lines."""
+    for batch in read_batches(source, format, encoding):
+        yield from batch

@@ -1,0 +1,73 @@
+"""The bytes of some sentences as they were read, and where each word's cells lie in them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from mstlink.corpora._table import Fault, Scan, splice
+from mstlink.corpora.arrays import Ints
+from mstlink.corpora.chunks import Chunk
+from mstlink.corpora.column import Column
+from mstlink.corpora.errors import InputError, counted
+from mstlink.corpora.formats import LAYOUTS, Layout
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    text: bytes
+    cells: Ints  # [word, cell]: the offset at which the cell starts
+    lines: Ints  # each word's line in its file
+    bounds: Ints  # each sentence's first word, then the number of words
+    text_bounds: Ints  # each sentence's first byte, then the end of the last one
+    ranges: Ints  # per multiword token: first word, number of words, its row's start and end
+    format: str
+    path: str
+
+    @classmethod
+    def scan(cls, chunk: Chunk) -> Table:
+        layout = LAYOUTS[chunk.format]
+        scan = Scan(chunk.data, layout.least_cells, layout.most_cells)
+        if scan.fault != Fault.NONE:
+            row = chunk.data.split(b"\n")[scan.fault_line].decode().rstrip()
+            line = chunk.first_line + scan.fault_line
+            raise InputError(chunk.path, line, *_explain(scan, row, layout))
+        text, cells, lines, bounds, text_bounds, ranges = scan.results()
+        lines += chunk.first_line
+        return cls(text, cells, lines, bounds, text_bounds, ranges, chunk.format, chunk.path)
+
+    def column(self, cell: int | None) -> Column:
+        """Every word's string in this cell, or blanks for a cell that the format lacks."""
+        if cell is None:
+            return Column.blank(len(self.cells))
+        return Column(self.text, self.cells[:, cell], self.cells[:, cell + 1] - 1)
+
+    def rewrite(self, changes: Mapping[int, Column], sentence: int | None = None) -> bytes:
+        """The text of one sentence, or of all, with new columns in some cells."""
+        start, end, words = 0, len(self.text), slice(None)
+        if sentence is not None:
+            start, end = self.text_bounds[sentence : sentence + 2].tolist()
+            words = slice(*self.bounds[sentence : sentence + 2])
+        ordered = [(cell, changes[cell][words]) for cell in sorted(changes)]
+        return splice(self.text, start, end, self.cells[words], ordered)
+
+
+def _explain(scan: Scan, row: str, layout: Layout) -> tuple[str, str]:
+    """The cause and the remedy of a scan's fault."""
+    cells = row.split("\t")
+    if scan.fault == Fault.CELL_COUNT:
+        expected = min(max(len(cells), layout.least_cells), layout.most_cells)
+        cause = f"{counted(len(cells), 'tab-separated column')} where {expected} are expected"
+        for separator, name in ((None, "space"), (";", "semicolon"), (",", "comma")):
+            if len(cells) < layout.least_cells <= len(row.split(separator)):
+                return f"{cause}; the line looks {name}-separated", "Separate the columns by tabs"
+        return cause, "Give every column, with _ for no value, or start a comment with #"
+    if scan.fault == Fault.EMPTY_CELL:
+        return f"column {cells.index('') + 1} is empty", "Write _ for no value"
+    if scan.fault == Fault.BAD_RANGE:
+        cause = f"the range {cells[0]} does not match the words that follow it"
+        return cause, "Put a multiword token's line just before its words, with their IDs"
+    cause = f"ID is {cells[0][:20]!r} where {scan.expected_id} is expected"
+    if cells[0] == "1":
+        return cause, "Put a blank line between sentences"
+    return cause, "Number each sentence's words from 1, with no blank line inside it"

@@ -1,0 +1,80 @@
+"""Tree algebra on whole batches: heads count from 1 in each sentence, and 0 is the root."""
+
+import numpy as np
+
+from mstlink.corpora.arrays import Ints, Mask, owners, run_starts
+from mstlink.corpora.batch import Batch
+from mstlink.corpora.errors import InputError, counted
+
+
+def parents_of(heads: Ints, bounds: Ints) -> Ints:
+    """Each word's head as an index into the batch, with -1 for the root."""
+    return np.where(heads > 0, run_starts(bounds) + heads - 1, -1).astype(np.int32)
+
+
+def check_trees(batch: Batch) -> None:
+    """Refuses a batch unless every word's heads lead to a root."""
+    heads, sizes = batch.heads, np.diff(batch.bounds)[owners(batch.bounds)]
+    for word in np.flatnonzero((heads < 0) | (heads > sizes))[:1].tolist():
+        value, size = batch["head"][word : word + 1].strings()[0], int(sizes[word])
+        remedy = f"Set HEAD to another word's ID (1-{size}), or to 0 for the root"
+        if heads[word] > 0:
+            cause = f"HEAD is {value}, but this sentence has only {counted(size, 'word')}"
+        elif (heads < 0).all() and value == "_":
+            cause = "HEAD is '_' (no word here has a head)"
+            remedy = "Give a treebank with its trees; `mstlink parse` is what fills them in"
+        else:
+            cause = f"HEAD is {value[:20]!r}"
+        raise batch.error(word, cause, remedy)
+    # Doubling the step reaches the root, index -1, from depth d in log d rounds.
+    ancestors = np.append(parents_of(heads, batch.bounds), -1)
+    for _ in range(int(sizes.max(initial=0)).bit_length()):
+        ancestors = ancestors[ancestors]
+    if (ancestors >= 0).any():
+        raise _cycle_error(batch, int(ancestors[ancestors >= 0][0]))
+
+
+def _cycle_error(batch: Batch, member: int) -> InputError:
+    before = int(run_starts(batch.bounds)[member]) - 1
+    cycle = [member - before]
+    while (head := int(batch.heads[before + cycle[-1]])) != cycle[0]:
+        cycle.append(head)
+    turn = cycle.index(min(cycle))
+    cycle = cycle[turn:] + cycle[:turn]
+    path = "->".join(map(str, [*cycle[:20], *["..."] * (len(cycle) > 20), cycle[0]]))
+    first, last = batch.table.lines[[before + cycle[0], before + max(cycle)]]
+    places = [f"lines {first}-{last}" if last > first else f"line {first}"]
+    for comment in batch.sentence_of(member).comments:
+        key, _, value = comment[1:].partition("=")
+        places += [f"sent_id {value.strip()}"] * (key.strip() == "sent_id")
+    cause = f"the heads form a cycle {path} ({', '.join(places)})"
+    return batch.error(before + cycle[0], cause, "Give one of these words a head outside it")
+
+
+def extra_roots(heads: Ints, bounds: Ints) -> Ints:
+    """The words that are roots but not their sentence's first."""
+    roots = np.flatnonzero(heads == 0).astype(np.int32)
+    later: Ints = roots[1:][np.diff(owners(bounds)[roots]) == 0]
+    return later
+
+
+def nonprojective_arcs(heads: Ints, bounds: Ints) -> Mask:
+    """The words whose arc passes over a word that does not descend from their head."""
+    parents = parents_of(heads, bounds).tolist()
+    children: list[list[int]] = [[] for _ in range(len(parents) + 1)]
+    for word, parent in enumerate(parents):
+        children[parent].append(word)
+    # In preorder, a word's descendants are the next `size - 1` words.
+    order, stack = [], list(children[-1])
+    while stack:
+        order.append(stack.pop())
+        stack += children[order[-1]]
+    rank, size = [0] * len(parents), [1] * (len(parents) + 1)
+    for position in range(len(order) - 1, -1, -1):
+        rank[order[position]] = position
+        size[parents[order[position]]] += size[order[position]]
+    crossing = np.zeros(len(parents), bool)
+    for word, head in enumerate(parents):
+        if head >= 0 and (inner := rank[min(word, head) + 1 : max(word, head)]):
+            crossing[word] = min(inner) < rank[head] or max(inner) >= rank[head] + size[head]
+    return crossing

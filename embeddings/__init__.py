@@ -1,0 +1,1 @@
+"""Link embeddings, from batches of parsed sentences to a links folder."""

@@ -1,0 +1,35 @@
+"""Counts more keys than memory holds, by dealing them into files that are counted one by one."""
+
+from collections.abc import Iterable
+from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryFile
+
+import numpy as np
+
+from mstlink.corpora.arrays import Array
+
+_PILES = 61  # a prime, so that both halves of a key decide its pile
+
+
+def count_keys(batches: Iterable[Array], least: int, scratch: Path) -> tuple[Array, Array]:
+    """The keys that occur at least `least` times, in rising order, and their counts."""
+    with ExitStack() as stack:
+        piles = [stack.enter_context(TemporaryFile(dir=scratch)) for _ in range(_PILES)]
+        for batch in batches:
+            rows = np.column_stack(np.unique(batch, return_counts=True))
+            numbers = (rows[:, 0] % _PILES).astype(np.uint8)
+            cuts = np.cumsum(np.bincount(numbers, minlength=_PILES))[:-1]
+            dealt = np.split(rows[np.argsort(numbers, kind="stable")], cuts)
+            for pile, share in zip(piles, dealt, strict=True):
+                pile.write(share.tobytes())
+        kept = []
+        for pile in piles:
+            pile.seek(0)
+            rows = np.frombuffer(pile.read(), np.int64).reshape(-1, 2)
+            keys, numbers = np.unique(rows[:, 0], return_inverse=True)
+            counts = np.bincount(numbers, rows[:, 1]).astype(np.int64)
+            kept.append(np.column_stack([keys, counts])[counts >= least])
+    rows = np.concatenate(kept)
+    keys, counts = rows[np.argsort(rows[:, 0])].T.copy()
+    return keys, counts

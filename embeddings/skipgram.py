@@ -1,0 +1,41 @@
+"""Trains gensim's skip-gram on tuples, and keeps the links' vectors."""
+
+from pathlib import Path
+
+import numpy as np
+
+from mstlink.corpora.arrays import Floats
+from mstlink.embeddings.options import LinkOptions
+from mstlink.embeddings.tuples import Tuples
+
+_ROWS_PER_WRITE = 100_000
+
+
+def skip_gram(tuples: Tuples, options: LinkOptions, scratch: Path) -> Floats:
+    """A vector for each link. Only one job gives the same vectors every time."""
+    from gensim.models import Word2Vec
+
+    # Symbols are written as numbers, because gensim splits on white space and forms may hold some.
+    corpus = scratch / "tuples.txt"
+    with corpus.open("w") as stream:
+        for start in range(0, len(tuples.rows), _ROWS_PER_WRITE):
+            rows = tuples.rows[start : start + _ROWS_PER_WRITE]
+            stream.write("%d %d %d %d %d\n" * len(rows) % tuple(rows.ravel().tolist()))
+    counts = np.bincount(tuples.rows.ravel(), minlength=tuples.links + len(tuples.contexts))
+    model = Word2Vec(
+        sg=1,
+        vector_size=options.dimensions,
+        window=options.window,
+        shrink_windows=False,
+        min_count=1,
+        sample=0,  # subsampling would throw away the contexts, which are all frequent
+        negative=options.negative,
+        ns_exponent=options.ns_exponent,
+        alpha=options.learning_rate,
+        seed=options.seed,
+        workers=options.jobs,
+    )
+    model.build_vocab_from_freq({str(i): max(count, 1) for i, count in enumerate(counts.tolist())})
+    model.train(corpus_file=str(corpus), total_words=tuples.rows.size, epochs=options.epochs)
+    vectors: Floats = model.wv.vectors[[model.wv.key_to_index[str(i)] for i in range(tuples.links)]]
+    return vectors

@@ -1,0 +1,56 @@
+"""Bit-strings for vectors: each one's path from the top of a Ward hierarchy.
+
+Ward's method needs memory quadratic in its points, so k-means first reduces the vectors to some
+centres. The libraries' Ward cannot weight a point by the size of its cluster, hence ours.
+"""
+
+import warnings
+
+import numpy as np
+
+from mstlink.corpora.arrays import Array, Floats
+
+
+def bit_strings(vectors: Floats, clusters: int, seed: int) -> list[str]:
+    assigned = np.arange(len(vectors))
+    if len(vectors) > clusters:
+        from sklearn.cluster import MiniBatchKMeans
+        from threadpoolctl import threadpool_limits
+
+        k_means = MiniBatchKMeans(clusters, batch_size=4096, max_iter=5, random_state=seed)
+        # On several threads, sums are added in an order that changes from run to run.
+        with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
+            assigned = np.unique(k_means.fit_predict(vectors), return_inverse=True)[1]
+    sizes = np.bincount(assigned)
+    centres = np.column_stack([np.bincount(assigned, values) / sizes for values in vectors.T])
+    paths = ward_paths(centres, sizes)
+    return [paths[cluster] for cluster in assigned.tolist()]
+
+
+def ward_paths(centres: Array, sizes: Array) -> list[str]:
+    """Merges the two clusters whose union adds least variance, until one is left:
+
+    cost(a, b) = size(a) * size(b) / (size(a) + size(b)) * |centre(a) - centre(b)|^2
+    """
+    centres, sizes = centres.astype(np.float64), sizes.astype(np.float64)
+    members = {leaf: [leaf] for leaf in range(len(sizes))}
+    paths, merged = [""] * len(sizes), np.zeros(len(sizes), bool)
+
+    def costs_from(a: int) -> Array:
+        costs: Array = sizes[a] * sizes / (sizes[a] + sizes) * ((centres - centres[a]) ** 2).sum(1)
+        costs[merged] = costs[a] = np.inf
+        return costs
+
+    costs = np.array([costs_from(a) for a in range(len(sizes))])
+    while len(members) > 1:
+        a, b = sorted(divmod(int(costs.argmin()), len(sizes)))
+        for bit, side in (("0", a), ("1", b)):
+            for leaf in members[side]:
+                paths[leaf] = bit + paths[leaf]
+        members[a] += members.pop(b)
+        centres[a] = np.average(centres[[a, b]], axis=0, weights=sizes[[a, b]])
+        sizes[a] += sizes[b]
+        merged[b] = True
+        costs[b] = costs[:, b] = np.inf
+        costs[a] = costs[:, a] = costs_from(a)
+    return [path or "0" for path in paths]

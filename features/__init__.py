@@ -1,0 +1,1 @@
+"""Feature templates as data, and their compilation, with resources, to NumPy arrays."""

@@ -1,0 +1,63 @@
+"""Compiles the hashing of one word's share of many templates into vector steps.
+
+    row[t] = seed[t] + sum over t's atoms of (attribute value * the atom's multiplier)
+
+Attribute values are hashes already, so the top bits of such a sum are well spread.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mstlink.corpora.arrays import Hashes, Ints
+from mstlink.features.templates import Template
+
+LANES = 8
+
+
+@dataclass(frozen=True)
+class Lane:
+    seed: int = 0
+    terms: tuple[tuple[int, int], ...] = ()  # (offset among the attribute values, multiplier)
+
+
+@dataclass(frozen=True, eq=False)
+class Program:
+    """The arguments of `hash_row` in kernels/simd.h."""
+
+    width: int  # attributes per word
+    seeds: Hashes
+    depths: Ints  # the steps that each block of eight lanes takes
+    steps: Hashes
+
+
+def padded(count: int, block: int = LANES) -> int:
+    return -(-count // block) * block
+
+
+def lane_of(template: Template, role: str, columns: Sequence[str], seed: int = 0) -> Lane:
+    """One role's share of a template, over words whose attributes are `columns`."""
+    terms = [
+        (atom.offset * len(columns) + columns.index(atom.attribute), template.multiplier(index))
+        for index, atom in enumerate(template.atoms)
+        if atom.role == role
+    ]
+    return Lane(seed, tuple(terms))
+
+
+def compile_program(lanes: Sequence[Lane], width: int) -> Program:
+    lanes = [*lanes, *[Lane()] * (padded(len(lanes) or 1) - len(lanes))]
+    depths, steps = [], []
+    for start in range(0, len(lanes), LANES):
+        block = [lane.terms for lane in lanes[start : start + LANES]]
+        depths.append(max(map(len, block)))
+        for depth in range(depths[-1]):
+            terms = [terms[depth] if depth < len(terms) else (0, 0) for terms in block]
+            steps += [offset for offset, _ in terms] + [multiplier for _, multiplier in terms]
+    return Program(
+        width,
+        np.array([lane.seed for lane in lanes], np.uint32),
+        np.array(depths, np.int32),
+        np.array(steps or [0], np.int64).astype(np.uint32),
+    )

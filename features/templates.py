@@ -1,0 +1,81 @@
+"""The template language.
+
+A template is a line of atoms, such as `h.form m+1.upos distance`. Each different combination of
+their values is a feature. docs/features.md lists the atoms.
+"""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from importlib import resources
+
+from mstlink.corpora._strings import hash_string
+
+PARTS = ("arc", "sibling", "outermost", "grandparent", "crossing")
+REACH = 3
+
+# Each is a small number that depends on where a part's words stand. See `geometry`.
+GEOMETRY = ("direction", "distance", "length", "upward", "like_h", "like_m", "marks")
+_ATOM = re.compile(r"([a-z_]+)([+-]\d)?\.(\S+)")
+
+
+@dataclass(frozen=True)
+class Atom:
+    """An attribute of the word `offset` places after the one that plays `role`."""
+
+    role: str
+    offset: int
+    attribute: str
+
+
+@dataclass(frozen=True)
+class Template:
+    text: str
+    atoms: tuple[Atom, ...]
+    geometry: tuple[str, ...]
+    conditions: tuple[str, ...]
+    seed: int  # from the atoms and any `as:` name, so that no other template can change a hash
+
+    @classmethod
+    def parse(cls, text: str, section: str = "") -> "Template":
+        atoms, geometry, conditions, identity = [], [], [], [section]
+        for word in text.split():
+            if word.startswith(("if:", "unless:")):
+                conditions.append(word)
+            elif word in GEOMETRY:
+                geometry.append(word)
+            elif word.startswith("as:"):
+                identity.append(word)
+            elif (match := _ATOM.fullmatch(word)) and abs(int(match[2] or 0)) <= REACH:
+                atoms.append(Atom(match[1], int(match[2] or 0), match[3]))
+                identity.append(word)
+            elif word != "bias":
+                raise ValueError(f"{word!r} in the template {text!r} is not an atom")
+        seed = hash_string(" ".join(identity))
+        return cls(text, tuple(atoms), tuple(geometry), tuple(sorted(conditions)), seed)
+
+    def multiplier(self, name: object) -> int:
+        """The odd number that spreads one atom's values over the table."""
+        return hash_string(f"{self.seed} {name}") | 1
+
+
+def read_sections(lines: Iterable[str]) -> dict[str, list[str]]:
+    """The templates under each `[section]`.
+
+    `atoms | a | b` stands for `atoms a` and `atoms b`, and a variant `-` for the atoms alone.
+    """
+    sections: dict[str, list[str]] = {}
+    for line in lines:
+        line = line.partition("#")[0].strip()
+        if line.startswith("["):
+            templates = sections.setdefault(line.strip("[]"), [])
+        elif line:
+            stem, *variants = (" ".join(piece.split()) for piece in line.split("|"))
+            templates += [f"{stem} {variant}".removesuffix(" -") for variant in variants or ["-"]]
+    return sections
+
+
+def built_in(name: str) -> dict[str, list[str]]:
+    """The sections of one of this package's template files."""
+    text = resources.files("mstlink.features").joinpath(f"{name}.txt").read_text("utf-8")
+    return read_sections(text.splitlines())

@@ -1,0 +1,56 @@
+"""A fast graph-based dependency parser with link embeddings. docs/python.md is the reference.
+
+Each name is imported on first use, so that a command loads only what it needs.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from mstlink.corpora.errors import InputError, MstlinkError, MstlinkWarning, UsageError
+    from mstlink.corpora.reading import read
+    from mstlink.corpora.scoring import Scores, evaluate
+    from mstlink.corpora.sentence import Sentence
+    from mstlink.embeddings.folder import Links
+    from mstlink.linking import build_link_embeddings
+    from mstlink.pipeline import Pipeline, load
+    from mstlink.training.recipe import train
+
+__version__ = "0.1.0"
+__all__ = [
+    "InputError",
+    "Links",
+    "MstlinkError",
+    "MstlinkWarning",
+    "Pipeline",
+    "Scores",
+    "Sentence",
+    "UsageError",
+    "build_link_embeddings",
+    "evaluate",
+    "load",
+    "read",
+    "train",
+]
+
+_HOMES = {
+    "corpora.errors": ("InputError", "MstlinkError", "MstlinkWarning", "UsageError"),
+    "corpora.reading": ("read",),
+    "corpora.scoring": ("Scores", "evaluate"),
+    "corpora.sentence": ("Sentence",),
+    "embeddings.folder": ("Links",),
+    "linking": ("build_link_embeddings",),
+    "pipeline": ("Pipeline", "load"),
+    "training.recipe": ("train",),
+}
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"mstlink.{module}"), name)
+    raise AttributeError(f"module 'mstlink' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -1,0 +1,56 @@
+"""The `mstlink` command: runs a subcommand, and turns every user's mistake into one message."""
+
+import gc
+import logging
+import os
+import signal
+import sys
+import warnings
+from collections.abc import Sequence
+
+import click
+
+from mstlink.cli import cli
+from mstlink.corpora.errors import MstlinkError, MstlinkWarning, UsageError
+
+
+def run(arguments: Sequence[str] | None = None) -> int:
+    """The exit status: 0 on success, 1 on bad input, 2 on bad usage."""
+    log, handler = logging.getLogger("mstlink"), logging.StreamHandler(sys.stderr)
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    try:
+        with warnings.catch_warnings(action="always", category=MstlinkWarning):
+            warnings.showwarning = lambda message, *_, **__: log.warning(f"warning: {message}")
+            return cli.main(arguments, "mstlink", standalone_mode=False) or 0
+    except click.ClickException as error:
+        error.show()
+        return error.exit_code
+    except click.Abort:
+        return 130
+    except MstlinkError as error:
+        log.error(error)
+        return 2 if isinstance(error, UsageError) else 1
+    except OSError as error:
+        log.error(f"{error.filename or 'mstlink'}: {error.strerror}. Check the path and the disk.")
+        return 1
+    except MemoryError:
+        log.error("mstlink: out of memory. Use less data, or fewer jobs.")
+        return 1
+    finally:
+        log.removeHandler(handler)
+        log.setLevel(logging.NOTSET)
+
+
+def main() -> None:
+    # Starting NumPy's pool of matrix threads takes longer than loading a model, and none is used.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A plain kill then unwinds like Ctrl-C, which removes half-written files.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    status = run()
+    gc.freeze()  # spares the interpreter a last collection
+    sys.exit(status)
+
+
+if __name__ == "__main__":
+    main()

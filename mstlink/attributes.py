@@ -1,0 +1,143 @@
+"""Turns words into the integers that templates read. No string is touched after this."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
+from typing import Protocol
+
+import numpy as np
+
+from mstlink.corpora._strings import hash_string
+from mstlink.corpora.arrays import Array, Hashes, Ints
+from mstlink.corpora.column import Column
+from mstlink.embeddings.forms import PENN_ESCAPES
+from mstlink.kernels import spelling
+from mstlink.tables import joint_hashes
+
+BLANK = hash_string("_")
+_NUMBER = re.compile(r"[0-9]+|[0-9]+\.[0-9]+|[0-9]+[0-9,]+")
+
+
+class Columns(Protocol):
+    """A batch, a treebank or a plain dictionary."""
+
+    def __getitem__(self, name: str, /) -> Column: ...
+
+
+class Attributes:
+    """A hash per word for each attribute, worked out when first asked for. 0 means no value.
+
+    A stage may set attributes of its own. docs/features.md lists the built-in ones.
+    """
+
+    def __init__(self, columns: Columns, bounds: Ints) -> None:
+        self.columns, self.bounds = columns, bounds
+        self._values: dict[str, Hashes] = {}
+        self._distinct: dict[str, tuple[list[str], Ints]] = {}
+
+    def __len__(self) -> int:
+        return int(self.bounds[-1])
+
+    def __getitem__(self, name: str) -> Hashes:
+        if name not in self._values:
+            self._values[name] = self._work_out(name)
+        return self._values[name]
+
+    def __setitem__(self, name: str, values: Hashes) -> None:
+        self._values[name] = values
+
+    def retagged(self, columns: Columns) -> Attributes:
+        """The attributes of the same forms with other tags; spellings are not worked out again."""
+        other = Attributes(columns, self.bounds)
+        other._values = {name: self._values[name] for name in spelling.NAMES if name in self._values}
+        return other
+
+    def matrix(self, names: Sequence[str]) -> Hashes:
+        """A row per word, as kernels take them."""
+        matrix = np.empty((len(self), len(names)), np.uint32)
+        for index, name in enumerate(names):
+            matrix[:, index] = self[name]
+        return matrix
+
+    def _work_out(self, name: str) -> Hashes:
+        if name in spelling.NAMES:
+            forms, numbers = self.columns["form"].distinct()
+            hashes = spelling.hash_spellings(forms.data, forms.starts, forms.ends)
+            self._values |= zip(spelling.NAMES, hashes.T.take(numbers, axis=1), strict=True)
+            return self._values[name]
+        if name in ("xpos", "feats"):
+            return self.columns[name].hashes()
+        if name in ("upos", "lemma"):
+            own = self.columns[name].hashes()
+            return np.where(own == BLANK, self["xpos" if name == "upos" else "lower"], own)
+        if name == "tag":
+            return joint_hashes([self["upos"], self["xpos"], self["feats:Case"]])
+        if name == "linkform":
+            hashes = self["form"].copy()
+            for escape, plain in PENN_ESCAPES.items():
+                hashes[hashes == hash_string(escape)] = hash_string(plain)
+            return hashes
+        field, rule = _string_rule(name)
+        if field not in self._distinct:
+            values, numbers = self.columns[field].distinct()
+            self._distinct[field] = values.strings(), numbers
+        strings, numbers = self._distinct[field]
+        return np.array([rule(string) for string in strings], np.uint32)[numbers]
+
+
+def is_built_in(name: str) -> bool:
+    try:
+        Attributes(dict.fromkeys(_FIELDS, Column.blank(1)), np.array([0, 1], np.int32))[name]
+    except KeyError:
+        return False
+    return True
+
+
+def take(values: Array, index: Ints, missing: int) -> Hashes:
+    """`values[index]`, with `missing` where the index is -1."""
+    taken: Hashes = np.append(values, np.uint32(missing))[index]
+    return taken
+
+
+def _without_number(text: str) -> str:
+    return "<num>" if _NUMBER.fullmatch(text) else text
+
+
+_FIELDS = ("form", "lemma", "upos", "xpos", "feats")
+_MSTPARSER_RULES: Mapping[str, tuple[str, Callable[[str], str]]] = {
+    "numform": ("form", _without_number),
+    "numlemma": ("lemma", _without_number),
+    "stem": ("form", lambda form: _without_number(form)[:5]),
+    "long": ("form", lambda form: "long" * (len(_without_number(form)) > 5)),
+}
+
+
+@lru_cache
+def _string_rule(name: str) -> tuple[str, Callable[[str], int]]:
+    """The column that an attribute is read from, and how one string of it is hashed."""
+    field = "feats"
+    if name in _MSTPARSER_RULES:
+        field, rule = _MSTPARSER_RULES[name]
+    elif name.startswith("feats:"):
+        wanted = name.removeprefix("feats:").split(",")
+
+        def rule(feats: str, /) -> str:
+            return "|".join(item for item in feats.split("|") if item.partition("=")[0] in wanted)
+
+    elif match := re.fullmatch(r"item(\d+)", name):
+        index = int(match[1]) - 1
+
+        def rule(feats: str, /) -> str:
+            return "".join(feats.split("|")[index : index + 1])
+
+    else:
+        raise KeyError(name)
+
+    @lru_cache(1 << 16)
+    def hashed(string: str) -> int:
+        value = rule(string)
+        return hash_string(value) if value else 0
+
+    return field, hashed

@@ -1,0 +1,34 @@
+import shlex
+import shutil
+from contextlib import chdir
+from importlib import resources
+from tempfile import TemporaryDirectory
+
+import click
+
+import mstlink
+from mstlink.cli import cli
+
+_STEPS = (
+    "train train.conllu --dev dev.conllu -o base.mstlink",
+    "build-link-embeddings text.txt -m base.mstlink -o links --min-count 2 --clusters 32",
+    "train train.conllu --dev dev.conllu --links links -o links.mstlink",
+    "parse -m links.mstlink --retag test.conllu -o parsed.conllu",
+    "evaluate test.conllu parsed.conllu",
+)
+_SENTENCE = "The old keeper found a small boat near the harbour."
+
+
+@click.command("demo")
+def command() -> None:
+    """Run the main job on a small built-in sample."""
+    click.echo("The sample is tiny and model-labelled: its scores say nothing about real data.")
+    sample = resources.files("mstlink") / "sample"
+    with resources.as_file(sample) as source, TemporaryDirectory() as folder, chdir(folder):
+        shutil.copytree(source, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
+        for step in _STEPS:
+            click.echo(f"\n$ mstlink {step}")
+            cli.main(shlex.split(step), standalone_mode=False)
+        click.echo(f"\n$ echo {shlex.quote(_SENTENCE)} | mstlink parse -m links.mstlink")
+        for sentence in mstlink.load("links.mstlink").parse(_SENTENCE):
+            click.echo(sentence, nl=False)

@@ -1,0 +1,25 @@
+import json
+from typing import Any
+
+import click
+
+import mstlink
+from mstlink.cli.shared import json_option
+from mstlink.corpora.scoring import CONVENTIONS
+
+
+@click.command("evaluate")
+@click.argument("gold")
+@click.argument("system")
+@click.option(
+    "--punct",
+    type=click.Choice(list(CONVENTIONS)),
+    default="ud",
+    help="ud scores every word; conllx skips punctuation by form, and ptb by gold tag.",
+)
+@click.option("--encoding", metavar="NAME", help="GOLD's encoding, if not UTF-8.")
+@json_option
+def command(gold: str, system: str, as_json: bool, **options: Any) -> None:
+    """Score SYSTEM against GOLD; - is standard input."""
+    scores = mstlink.evaluate(gold, system, **options)
+    click.echo(json.dumps(scores.to_dict()) if as_json else scores)

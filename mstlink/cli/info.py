@@ -1,0 +1,31 @@
+import json
+from typing import Any
+
+import click
+
+import mstlink
+from mstlink.cli.shared import json_option
+
+
+@click.command("info")
+@click.argument("model")
+@json_option
+def command(model: str, as_json: bool) -> None:
+    """Show what a model holds and how it was trained."""
+    info = mstlink.load(model).info()
+    if as_json:
+        click.echo(json.dumps(info))
+        return
+    for name, value in info.items():
+        if isinstance(value, dict) and value:
+            click.echo(f"{name}:")
+            for inner, item in value.items():
+                click.echo(f"  {inner}: {_plain(item)}")
+        else:
+            click.echo(f"{name}: {_plain(value)}")
+
+
+def _plain(value: Any) -> str:
+    if value in (None, [], {}):
+        return "none"
+    return " ".join(map(str, value)) if isinstance(value, list) else str(value)

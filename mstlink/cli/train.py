@@ -1,0 +1,44 @@
+from typing import Any
+
+import click
+
+import mstlink
+from mstlink.cli.shared import encoding_option, format_option, options_of
+from mstlink.corpora.files import check_writable
+from mstlink.presets import PRESETS
+from mstlink.progress import log
+from mstlink.training.options import DECODERS, LINK_FEATURES, PARTS, TAGS, TrainingOptions
+
+option = options_of(TrainingOptions)
+
+
+@click.command("train")
+@click.argument("treebank", metavar="TRAIN...", nargs=-1, required=True)
+@click.option("-o", "--output", metavar="MODEL", required=True, help="The model file to write.")
+@click.option("--dev", metavar="DEV", help="Chooses the epoch. Without it, a part of TRAIN does.")
+@option("--preset", "Templates and settings.", type=click.Choice(list(PRESETS)))
+@option("--tags", "gold makes the parser alone, on the file's tags.", type=click.Choice(TAGS))
+@option("--parts", f"Some of {','.join(PARTS)}.  [default: the preset's]", metavar="LIST")
+@option("--decoder", "auto goes by the share of crossing arcs.", type=click.Choice(DECODERS))
+@option("--epochs", "Passes of the parser over TRAIN.  [default: the preset's]", type=int)
+@option("--k", "Learn from the k best trees.")
+@option("--min-count", "Weigh only features seen this often on gold arcs.", type=int)
+@option("--seed", "The same seed gives the same model.")
+@option("--jobs", "Threads. They never change the model.")
+@option("--tokenizer-from", "Borrow this model's tokenizer.", metavar="MODEL")
+@option("--no-spaces", "The language is written without spaces.", is_flag=True)
+@option("--licence", "The model's licence, to record in it.")
+@option("--links", "Use the link embeddings in this folder.", metavar="DIR")
+@option("--link-features", f"Some of {','.join(LINK_FEATURES)}.  [default: all]", metavar="LIST")
+@option("--max-links", "Keep only the commonest links, for a smaller model.", type=int)
+@option("--bucket-width", "The width of a bucket.")
+@option("--bucket-value", "The value of a bucket feature; the paper's is 1.")
+@option("--standardise/--no-standardise", "Scale each dimension before bucketing.")
+@option("--bit-prefixes", "Prefix lengths of the bit-string features.", metavar="LIST")
+@format_option
+@encoding_option
+def command(treebank: tuple[str, ...], output: str, **options: Any) -> None:
+    """Train a tokenizer, tagger, lemmatizer and parser."""
+    check_writable(output, inputs=[*treebank, options["dev"]])
+    mstlink.train(treebank, **options).save(output)
+    log.info(f"Wrote {output}")

@@ -1,0 +1,27 @@
+"""One sentence's attributes with a margin, so that templates can look past its ends."""
+
+cimport cython
+from libc.stdint cimport uint32_t
+from libc.string cimport memcpy
+from libcpp.algorithm cimport fill
+
+ROOT_VALUE = ROOT
+
+
+@cython.final
+cdef class Frame:
+    """Words stand at positions 1 to n. `hash` runs a `features.program.Program` on one of them."""
+
+    def __init__(self, program):
+        self.width = program.width
+        self.seeds, self.depths, self.steps = program.seeds, program.depths, program.steps
+
+    cdef int load(self, const uint32_t* words, int n, uint32_t first) except -1 nogil:
+        """`first` fills position 0. Position n + 2 * REACH + 1 is nobody, among nobodies."""
+        self.values.resize((n + 4 * REACH + 2) * self.width)
+        fill(self.word(-REACH), self.word(0), <uint32_t>BEFORE)
+        fill(self.word(0), self.word(1), first)
+        memcpy(self.word(1), words, sizeof(uint32_t) * n * self.width)
+        fill(self.word(n + 1), self.word(n + REACH + 1), <uint32_t>AFTER)
+        fill(self.word(n + REACH + 1), self.values.data() + self.values.size(), <uint32_t>NOBODY)
+        return 0

@@ -1,0 +1,43 @@
+"""Builds and searches the hash tables that keys.pxd describes."""
+
+from libc.stdint cimport uint64_t
+
+import numpy as np
+
+
+def build_table(const uint64_t[::1] keys, const int[::1] values):
+    """A table, two thirds full, that gives each key its value. Of equal keys the first wins."""
+    if np.max(values, initial=0) >> VALUE_BITS:
+        raise OverflowError("a table's values must be under 2**24")
+    cdef uint64_t size = keys.shape[0] * 3 // 2 + 1, slot
+    table = np.zeros(size, np.uint64)
+    cdef uint64_t[::1] entries = table
+    cdef Py_ssize_t i
+    with nogil:
+        for i in range(keys.shape[0]):
+            slot = home_of(keys[i], size)
+            while entries[slot]:
+                slot = (slot + 1) % size
+            entries[slot] = fingerprint_of(keys[i]) | values[i]
+    return table
+
+
+def is_sound(const uint64_t[::1] entries, long limit):
+    """Whether every search of this table ends, and finds only values under `limit`."""
+    cdef bint has_empty = False, in_range = True
+    cdef Py_ssize_t i
+    for i in range(entries.shape[0]):
+        has_empty |= entries[i] == 0
+        in_range &= (entries[i] == 0) | (<long>(entries[i] & ((1 << VALUE_BITS) - 1)) < limit)
+    return has_empty and in_range
+
+
+def find_keys(const uint64_t[::1] entries, const uint64_t[::1] keys):
+    """Each key's value, or -1."""
+    values = np.empty(keys.shape[0], np.int32)
+    cdef int[::1] out = values
+    cdef Py_ssize_t i
+    with nogil:
+        for i in range(keys.shape[0]):
+            out[i] = find_key(&entries[0], entries.shape[0], keys[i])
+    return values

@@ -1,0 +1,135 @@
+"""Averaged MIRA: the smallest change of weights that puts the truth ahead of each rival."""
+
+cimport cython
+from libc.math cimport fabs
+
+import numpy as np
+
+cdef double TINY = 1e-12, TOLERANCE = 1e-8
+cdef int MAX_ROUNDS = 10000
+
+
+@cython.final
+cdef class Mira:
+    """For each rival, push the truth's features and minus the rival's onto `features`, and call
+    `require(loss)`. Then `step()` solves
+
+        minimise  sum_i (change_i^2 / rate_i)   so that   w . difference_k >= loss_k  for all k.
+
+    Every rate is 1 in plain MIRA. With `caution` above 0, a weight's rate falls as it is updated,
+    so that frequent features settle while rare ones still learn quickly.
+    """
+
+    def __init__(self, Py_ssize_t size, float caution=0):
+        self.w = self.weights = np.zeros(size, np.float32)
+        self.slots.assign(size, Slot(0, 1, 0))
+        self.slots[0].rate = 0  # unused lanes read slot 0
+        self.caution = caution
+        self.ends.push_back(0)
+
+    def averaged(self):
+        """The mean of the weights after each step so far."""
+        mean = np.empty_like(self.weights)
+        cdef float[::1] out = mean
+        cdef float share = 1.0 / max(self.steps, 1)
+        cdef Py_ssize_t i
+        with nogil:
+            for i in range(out.shape[0]):
+                out[i] = self.w[i] - share * self.slots[i].lag
+        return mean
+
+    def learn(self, rivals):
+        """One step, from (slots, values, loss) for each rival's difference from the truth."""
+        for slots, values, loss in rivals:
+            for slot, value in zip(slots, values, strict=True):
+                if not 0 <= slot < self.w.shape[0]:
+                    raise IndexError(slot)
+                self.features.push_back(Feature(slot, value))
+            self.require(loss)
+        self.step()
+
+    def freeze_rare(self, int least):
+        """Freezes the weights that `count_features` met fewer than `least` times."""
+        for i in range(self.slots.size()):
+            if self.slots[i].scratch < least:
+                self.slots[i].rate = 0
+            self.slots[i].scratch = 0
+
+    cdef void count_features(self) noexcept nogil:
+        for feature in self.features:
+            self.slots[feature.slot].scratch += 1
+        self.features.clear()
+
+    cdef int require(self, float loss) except -1 nogil:
+        cdef double margin = 0
+        cdef int i
+        for i in range(self.ends.back(), <int>self.features.size()):
+            margin += self.w[self.features[i].slot] * self.features[i].value
+        self.ends.push_back(self.features.size())
+        self.residuals.push_back(loss - margin)
+        return 0
+
+    cdef int step(self) except -1 nogil:
+        cdef int rivals = self.residuals.size(), i, k
+        cdef Slot* slot
+        cdef float change
+        if rivals:
+            self.gram.resize(rivals * rivals)
+            self.alphas.assign(rivals, 0)
+            self.fill_gram()
+            self.hildreth()
+        for k in range(rivals):
+            for i in range(self.ends[k], self.ends[k + 1]):
+                slot = &self.slots[self.features[i].slot]
+                slot.scratch += self.alphas[k] * self.features[i].value
+        cdef double pull = 0
+        for k in range(rivals):
+            pull += self.alphas[k]
+        for feature in self.features:
+            slot = &self.slots[feature.slot]
+            if slot.scratch != 0:
+                change = slot.rate * slot.scratch
+                self.w[feature.slot] += change
+                slot.lag += change * self.steps
+                slot.rate /= 1 + self.caution * slot.rate * (slot.scratch / pull) ** 2
+                slot.scratch = 0
+        self.features.clear()
+        self.ends.resize(1)
+        self.residuals.clear()
+        self.steps += 1
+        return 0
+
+    cdef void fill_gram(self) noexcept nogil:
+        """gram[j, k] = difference_j . difference_k, where a slot may come many times in each."""
+        cdef int rivals = self.residuals.size(), i, j, k
+        cdef double product
+        cdef Slot* slot
+        for j in range(rivals):
+            for i in range(self.ends[j], self.ends[j + 1]):
+                self.slots[self.features[i].slot].scratch += self.features[i].value
+            for k in range(j + 1):
+                product = 0
+                for i in range(self.ends[k], self.ends[k + 1]):
+                    slot = &self.slots[self.features[i].slot]
+                    product += slot.scratch * slot.rate * self.features[i].value
+                self.gram[j * rivals + k] = self.gram[k * rivals + j] = product
+            for i in range(self.ends[j], self.ends[j + 1]):
+                self.slots[self.features[i].slot].scratch = 0
+
+    cdef void hildreth(self) noexcept nogil:
+        """Coordinate ascent on the dual: mend the worst violation, keeping every alpha >= 0."""
+        cdef int rivals = self.residuals.size(), k, worst
+        cdef double largest, violation, change
+        for _ in range(MAX_ROUNDS):
+            worst, largest = -1, TOLERANCE
+            for k in range(rivals):
+                violation = fabs(self.residuals[k]) if self.alphas[k] > TINY else self.residuals[k]
+                if violation > largest and self.gram[k * rivals + k] > TINY:
+                    worst, largest = k, violation
+            if worst < 0:
+                return
+            change = max(self.residuals[worst] / self.gram[worst * rivals + worst],
+                         -self.alphas[worst])
+            self.alphas[worst] += change
+            for k in range(rivals):
+                self.residuals[k] -= change * self.gram[worst * rivals + k]

@@ -1,0 +1,49 @@
+"""Finds each word's relatives in a finished tree, for the labeller's templates."""
+
+from libc.stdlib cimport abs
+
+import numpy as np
+
+cdef enum:
+    HEAD, GRANDPARENT, INNER, OUTER, FIRST, SECOND, LAST, HEAD_FIRST, HEAD_LAST, ROLE_COUNT
+
+ROLES = ("h", "g", "inner", "outer", "first", "second", "last", "hfirst", "hlast")
+
+
+def find_relatives(const int[::1] parents):
+    """From each word's head as an index into the batch, or -1:
+
+    a row for each of ROLES, with -1 for nobody; each word's signed distance from its head, in
+    bins; and its number of children, up to 3.
+    """
+    cdef int count = parents.shape[0], word, head, before, length
+    relative_array = np.full((ROLE_COUNT, count), -1, np.int32)
+    distance_array, size_array = np.zeros(count, np.int32), np.zeros(count, np.int32)
+    cdef int[:, ::1] kin = relative_array
+    cdef int[::1] distances = distance_array, sizes = size_array
+    with nogil:
+        for word in range(count):
+            head = kin[<int>HEAD, word] = parents[word]
+            if head < 0:
+                continue
+            kin[<int>GRANDPARENT, word] = parents[head]
+            length = min(abs(word - head), 6) + (abs(word - head) > 10)
+            distances[word] = length if word > head else -length
+            sizes[head] = min(sizes[head] + 1, 3)
+            before = kin[<int>LAST, head]
+            kin[<int>LAST, head] = word
+            if before < 0:
+                kin[<int>FIRST, head] = word
+                continue
+            if before == kin[<int>FIRST, head]:
+                kin[<int>SECOND, head] = word
+            if word < head:
+                kin[<int>INNER, before], kin[<int>OUTER, word] = word, before
+            elif before > head:
+                kin[<int>INNER, word], kin[<int>OUTER, before] = before, word
+        for word in range(count):
+            head = parents[word]
+            if head >= 0:
+                kin[<int>HEAD_FIRST, word] = kin[<int>FIRST, head]
+                kin[<int>HEAD_LAST, word] = kin[<int>LAST, head]
+    return relative_array, distance_array, size_array

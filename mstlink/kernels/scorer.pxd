@@ -1,0 +1,57 @@
+cimport cython
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libcpp.vector cimport vector
+
+from mstlink.kernels.frame cimport Frame
+from mstlink.kernels.graph cimport Graph
+from mstlink.kernels.mira cimport Feature
+
+cdef enum Kind:  # in the order of features.templates.PARTS
+    ARC
+    SIBLING
+    OUTERMOST
+    GRANDPARENT
+    CROSSING
+    KINDS
+
+cdef struct Part:
+    Kind kind
+    int head, child
+    int third  # the previous sibling (the head, for a first child) or the grandparent
+
+cdef struct Group:  # templates that are scored together: see features.groups.Group
+    int count, width
+    int head_at, child_at, third_at
+    const uint32_t* contexts
+    bint plain, by_side, crowded
+    int adjacent, head_guard, child_guard
+    bint head_wanted, child_wanted
+    int tally_at, tally_width
+    float cap
+    const uint64_t* links
+    uint64_t link_slots
+    int link_head, link_child, unknown_link, dimensions
+    const uint32_t* link_rows
+    const uint8_t* buckets
+    float value
+
+cdef struct Tally:  # running counts of one attribute's values, for between features
+    int column, at
+
+
+@cython.final
+cdef class Scorer:
+    cdef object layout, weights
+    cdef const float* w
+    cdef int shift, n, row_width, tally_width
+    cdef Frame frame
+    cdef vector[Group] groups[<int>KINDS]
+    cdef vector[Tally] tallies
+    cdef vector[int] optional_columns
+    cdef vector[uint32_t] rows, zeros
+    cdef vector[float] counts
+
+    cdef int load(self, const uint32_t* words, int n) except -1 nogil
+    cdef void score_heads(self, int child, float* scores) noexcept nogil
+    cdef void score_graph(self, Graph graph, bint projective) noexcept nogil
+    cdef int list_features(self, Part part, float value, vector[Feature]* out) except -1 nogil

@@ -1,0 +1,109 @@
+"""The linear classifier that every stage but the parser itself is built on."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from mstlink.attributes import Attributes
+from mstlink.checks import require, require_array, require_below
+from mstlink.corpora.arrays import Floats, Hashes, Ints
+from mstlink.features.program import Program, compile_program, lane_of, padded
+from mstlink.features.templates import Atom, Template
+from mstlink.kernels.choosing import Chooser
+from mstlink.kernels.mira import Mira
+from mstlink.tables import Lists
+
+_CAUTION = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Classifier:
+    """Chooses a class for each item from the item's menus: see kernels/choosing.pyx.
+
+    A template reads the attribute `x` of the item as `w.x` and of its neighbours as `w-1.x`.
+    Any other atom, such as `h.upos`, is an attribute of the item with that whole name.
+    """
+
+    templates: Sequence[str]
+    parts: Lists  # of each class
+    menus: Lists  # of classes
+    bits: int
+    shared: int = 0  # parts under this number are summed all at once, as vectors
+    quota: int = 1 << 30
+    history: Mapping[str, Hashes] = field(default_factory=dict)  # attributes of each class
+    weights: Floats | None = None
+
+    def __post_init__(self) -> None:
+        require(4 <= self.bits <= 28 and len(self.parts) > 0, "classifier")
+        require(self.shared >= 0 and self.shared == padded(self.shared, 16), "shared parts")
+        require_below(self.parts.items, 1 << 24, "class parts")
+        require_below(self.menus.items, len(self.parts), "menus")
+        for values in self.history.values():
+            require_array(values, np.uint32, (len(self.parts),), "class attributes")
+        if self.weights is not None:
+            require_array(self.weights, np.float32, (self.size,), "classifier weights")
+
+    @property
+    def size(self) -> int:
+        return (1 << self.bits) + max(self.shared, int(self.parts.items.max(initial=0)) + 1)
+
+    @cached_property
+    def _parsed(self) -> list[Template]:
+        def own(atom: Atom) -> Atom:
+            return atom if atom.role == "w" else Atom("w", 0, f"{atom.role}.{atom.attribute}")
+
+        parsed = map(Template.parse, self.templates)
+        parsed_own = [replace(t, atoms=tuple(map(own, t.atoms))) for t in parsed]
+        return sorted(parsed_own, key=lambda template: len(template.atoms))
+
+    @cached_property
+    def columns(self) -> list[str]:
+        """The attributes that each item must bring; those of `history` come first."""
+        names = [atom.attribute for template in self._parsed for atom in template.atoms]
+        return list(dict.fromkeys([*self.history, *names]))
+
+    @cached_property
+    def program(self) -> Program:
+        lanes = [lane_of(template, "w", self.columns, template.seed) for template in self._parsed]
+        return compile_program(lanes, len(self.columns))
+
+    @cached_property
+    def traces(self) -> Hashes:
+        rows = np.array(list(self.history.values()), np.uint32)
+        return np.ascontiguousarray(rows.reshape(len(self.history), len(self.parts)).T)
+
+    def _chooser(self, weights: Floats, items: Attributes, menus: Ints) -> Chooser:
+        matrix = np.zeros((len(items), len(self.columns)), np.uint32)
+        for index in range(len(self.history), len(self.columns)):
+            matrix[:, index] = items[self.columns[index]]
+        menus = np.ascontiguousarray(menus if menus.ndim == 2 else menus[:, None], np.int32)
+        return Chooser(self, weights, matrix, items.bounds, menus)
+
+    def choose(self, items: Attributes, menus: Ints) -> Ints:
+        """Each item's class. `menus` has a menu's number, or a row of them, for each item."""
+        assert self.weights is not None
+        return self._chooser(self.weights, items, menus).choose()
+
+    def fit(self, items: Attributes, menus: Ints, gold: Ints, epochs: int, seed: int) -> Classifier:
+        mira, random = Mira(self.size, _CAUTION), np.random.default_rng(seed)
+        chooser = self._chooser(mira.weights, items, menus)
+        for _ in range(epochs):
+            order = random.permutation(len(items.bounds) - 1).astype(np.int32)
+            chooser.train(np.ascontiguousarray(gold, np.int32), order, mira)
+        return replace(self, weights=mira.averaged())
+
+
+def table_bits(features: float, most: int) -> int:
+    """The bits of a weight table with about this many slots."""
+    return min(max(int(features).bit_length(), 12), most)
+
+
+def yes_or_no(templates: Sequence[str], items: int, trace: str) -> Classifier:
+    """Class 1 is yes. Menu 0 offers both classes, and menu 1 only yes."""
+    history = {trace: np.array([0x68E31DA4, 0xB5297A4D], np.uint32)}
+    menus = Lists.of([[0, 1], [1]])
+    return Classifier(templates, Lists.of([[], [0]]), menus, table_bits(items * 4, 19), history=history)

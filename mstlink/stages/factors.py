@@ -1,0 +1,75 @@
+"""Templates over the parts of a tree, with their weights: what the pruner and the parser share."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from mstlink.attributes import Attributes
+from mstlink.checks import require, require_array, require_below
+from mstlink.corpora.arrays import Floats, Hashes
+from mstlink.features.groups import Layout, tallied
+from mstlink.features.links import BUCKETS, LinkTable
+from mstlink.kernels.scorer import Scorer
+from mstlink.tables import KeyTable, by_frequency
+
+# The commonest values get a number each. 0 is for no value, and 1 for all the others.
+_MOST_VALUES = {"mark": 6}
+_MOST_TAGS = 126
+
+
+@dataclass(frozen=True, eq=False)
+class Factors:
+    templates: Mapping[str, Sequence[str]]  # by part
+    bits: int
+    vocabularies: Mapping[str, KeyTable]  # of the attributes counted between two words
+    links: Mapping[str, LinkTable] = field(default_factory=dict)  # by their role in templates
+    weights: Floats | None = None
+
+    def __post_init__(self) -> None:
+        require(4 <= self.bits <= 28, "table size")
+        require(all(0 <= table.limit <= _MOST_TAGS for table in self.vocabularies.values()), "tags")
+        for table in self.links.values():
+            KeyTable(table.entries, len(table.values))
+            require(len(table.values) > 0, "link table")
+            if table.is_buckets:
+                require_array(table.values, np.uint8, (None, None), "buckets")
+                require_below(table.values, BUCKETS, "buckets")
+            else:
+                require_array(table.values, np.uint32, (None, len(table.names)), "link classes")
+        if self.weights is not None:
+            require_array(self.weights, np.float32, (self.layout.size,), "parser weights")
+
+    @classmethod
+    def untrained(
+        cls,
+        templates: Mapping[str, Sequence[str]],
+        bits: int,
+        words: Attributes,
+        links: Mapping[str, LinkTable] | None = None,
+    ) -> Factors:
+        vocabularies = {}
+        for name in tallied(templates):
+            values = words[name][words[name] != 0]
+            commonest = by_frequency(values)[0][: _MOST_VALUES.get(name, _MOST_TAGS)]
+            vocabularies[name] = KeyTable.of(values[commonest])
+        return cls(templates, bits, vocabularies, links or {})
+
+    @cached_property
+    def layout(self) -> Layout:
+        sizes = {name: table.limit + 2 for name, table in self.vocabularies.items()}
+        return Layout(self.templates, self.bits, sizes, self.links)
+
+    def encode(self, words: Attributes) -> Hashes:
+        """The matrix that a scorer reads."""
+        for name, table in self.vocabularies.items():
+            words[f"#{name}"] = ((table.find(words[name]) + 2) * (words[name] != 0)).astype(np.uint32)
+        return words.matrix(self.layout.columns)
+
+    def scorer(self, weights: Floats | None = None) -> Scorer:
+        weights = self.weights if weights is None else weights
+        assert weights is not None
+        return Scorer(self.layout, weights)

@@ -1,0 +1,26 @@
+"""The tagger and the lemmatizer, which reads its tags."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from mstlink.attributes import Attributes
+from mstlink.corpora.column import Column
+from mstlink.corpora.formats import TAG_FIELDS
+from mstlink.stages.rewriter import Rewriter
+from mstlink.stages.tagger import Tagger
+
+
+@dataclass(frozen=True, eq=False)
+class Morphology:
+    tagger: Tagger | None = None
+    lemmatizer: Rewriter | None = None
+
+    def predict(self, words: Attributes) -> dict[str, Column]:
+        """A column for each field that was learned, from the forms alone."""
+        columns = self.tagger.tag(words) if self.tagger else {}
+        if self.lemmatizer:
+            blanks = dict.fromkeys(TAG_FIELDS, Column.blank(len(words)))
+            tagged = words.retagged({**blanks, **columns, "form": words.columns["form"]})
+            columns["lemma"] = self.lemmatizer.apply(tagged)
+        return columns

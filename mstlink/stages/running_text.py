@@ -1,0 +1,84 @@
+"""Rebuilds the text of a treebank, for the tokenizer to learn from."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from mstlink.corpora.arrays import Ints, bounds_of
+from mstlink.corpora.column import Column
+from mstlink.corpora.sentence import Sentence, Token
+
+_PARAGRAPH_SENTENCES = 12
+
+
+@dataclass(frozen=True, eq=False)
+class RunningText:
+    """Sentences run together in paragraphs, a line each, so that their ends must be found."""
+
+    tokens: Column  # its data is the text
+    words: Column  # of each token, separated by tabs
+    sentence_bounds: Ints
+    paragraph_bounds: Ints
+    guessed_spacing: bool
+
+    @classmethod
+    def of(cls, sentences: Sequence[Sentence], no_spaces: bool) -> RunningText:
+        tokenised = [sentence.tokens for sentence in sentences]
+        unmarked = all(token.space_after for tokens in tokenised for token in tokens)
+        pieces, words, guessed = [], [], 0
+        for index, (sentence, tokens) in enumerate(zip(sentences, tokenised, strict=True)):
+            spaces = [" " * token.space_after for token in tokens]
+            if unmarked:
+                known = _spaces_from_comment(sentence, tokens)
+                spaces = known or _guess_spaces([token.form for token in tokens], no_spaces)
+                spaces[-1] = "" if no_spaces else " "
+                guessed += known is None
+            if (index + 1) % _PARAGRAPH_SENTENCES == 0 or index + 1 == len(sentences):
+                spaces[-1] = "\n"
+            forms = sentence.forms
+            for token, space in zip(tokens, spaces, strict=True):
+                pieces += [token.form, space]
+                words.append("\t".join(forms[word] for word in token.words))
+        bounds = bounds_of([len(tokens) for tokens in tokenised])
+        paragraphs = np.append(bounds[:-1:_PARAGRAPH_SENTENCES], bounds[-1])
+        mostly_guessed = 2 * guessed > len(sentences)
+        return cls(Column.of(pieces)[::2], Column.of(words), bounds, paragraphs, mostly_guessed)
+
+
+def _spaces_from_comment(sentence: Sentence, tokens: Sequence[Token]) -> list[str] | None:
+    """What follows each token in the `# text` comment, if there is one that fits."""
+    pairs = (comment[1:].partition("=") for comment in sentence.comments)
+    rest = next((text.strip() for key, _, text in pairs if key.strip() == "text"), "")
+    spaces = []
+    for token in tokens:
+        if not rest.startswith(token.form):
+            return None
+        rest = rest[len(token.form) :]
+        spaces.append(" " * rest[:1].isspace())
+        rest = rest.lstrip()
+    return spaces
+
+
+def _guess_spaces(forms: Sequence[str], no_spaces: bool) -> list[str]:
+    """Spacing by Unicode's classes: closing marks lean left, and opening marks lean right."""
+    spaces, quoting = [], False
+    for form, following in pairwise(forms):
+        quoting ^= form == '"'
+        if no_spaces:
+            spaces.append(" " * (form[-1] + following[0]).encode().isalnum())
+            continue
+        opens = unicodedata.category(form[-1]) in ("Ps", "Pi") or (form == '"' and quoting)
+        if following == '"':
+            closes = quoting
+        else:
+            closes = all(
+                unicodedata.category(mark) in ("Pe", "Pf", "Po") and mark not in "&#@*/¿¡"
+                for mark in following
+            )
+        spaces.append("" if opens or closes else " ")
+    return [*spaces, " "]

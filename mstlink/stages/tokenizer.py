@@ -1,0 +1,108 @@
+"""From plain text to words: cuts tokens, ends sentences and expands multiword tokens."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mstlink.attributes import Attributes
+from mstlink.checks import require
+from mstlink.corpora.arrays import Array, Hashes, Ints, Mask
+from mstlink.corpora.batch import Batch
+from mstlink.corpora.chunks import Chunk
+from mstlink.corpora.column import Column
+from mstlink.corpora.reading import converted_batch
+from mstlink.features.templates import built_in
+from mstlink.kernels import gaps
+from mstlink.kernels.tokens import cut_tokens, write_conllu
+from mstlink.stages.classifier import Classifier, yes_or_no
+from mstlink.stages.lexicon import Summary, usual_casing
+from mstlink.stages.rewriter import Rewriter
+from mstlink.stages.running_text import RunningText
+from mstlink.tables import KeyTable, joint_hashes
+
+_EPOCHS = 8
+# Where this share of tokens starts at a plain gap, words are not written apart.
+_UNSPACED_SHARE = 0.2
+
+
+@dataclass(frozen=True, eq=False)
+class Tokenizer:
+    exceptions: KeyTable | None  # trigrams around plain gaps in doubt; None puts all in doubt
+    cutter: Classifier
+    splitter: Classifier
+    usual: Summary
+    expander: Rewriter | None
+
+    def __post_init__(self) -> None:
+        require(len(self.cutter.menus) == len(self.splitter.menus) == 2, "tokenizer menus")
+
+    @classmethod
+    def train(cls, text: RunningText, no_spaces: bool, seed: int) -> Tokenizer:
+        templates = built_in("raw_text")
+        every = _gaps(text.tokens.data, None)
+        odd = (every["plain"] > 0) & (_starts_token(every, text) != every["spaced"])
+        exceptions = None
+        if not no_spaces and odd.sum() < _UNSPACED_SHARE * len(text.tokens):
+            exceptions = KeyTable.of(np.unique(every["trigram"][odd]))
+        doubts = _gaps(text.tokens.data, exceptions)
+        cuts = _starts_token(doubts, text).astype(np.int32)
+        cutter = yes_or_no(templates["tokenizer"], len(doubts), "cut")
+        cutter = cutter.fit(doubts, np.zeros_like(cuts), cuts, _EPOCHS, seed)
+
+        tokens = _token_attributes(text.tokens, text.paragraph_bounds)
+        usual, tokens["usual"] = usual_casing(tokens, text.sentence_bounds[:-1])
+        splitter = yes_or_no(templates["splitter"], len(tokens), "end").fit(
+            tokens, _last_of(tokens.bounds), _last_of(text.sentence_bounds), _EPOCHS, seed
+        )
+        expander = Rewriter.expander(tokens, text.words, seed) if b"\t" in text.words.data else None
+        return cls(exceptions, cutter, splitter, usual, expander)
+
+    def tokenize(self, chunk: Chunk) -> Batch:
+        """Bare CoNLL-U for a chunk of text, whose every line is a paragraph."""
+        doubts = _gaps(chunk.data, self.exceptions)
+        cuts = self.cutter.choose(doubts, np.zeros(len(doubts), np.int32))
+        places = cut_tokens(chunk.data, doubts["offset"][cuts != doubts["spaced"]].astype(np.int32))
+        starts, ends, lines, paragraphs = places
+        lines += chunk.first_line
+        forms = Column(chunk.data, starts, ends)
+        tokens = _token_attributes(forms, _runs(paragraphs))
+        tokens["usual"] = self.usual.of(tokens["lower"])
+        last = self.splitter.choose(tokens, _last_of(tokens.bounds))
+        bounds = np.flatnonzero(np.append(1, last)).astype(np.int32)
+        words = self.expander.apply(tokens) if self.expander else forms
+        conllu, sizes = write_conllu(chunk.data, places, bounds, words)
+        return converted_batch(chunk, conllu, np.repeat(lines, sizes))
+
+
+def _gaps(text: bytes, exceptions: KeyTable | None) -> Attributes:
+    rows = gaps.find_gaps(text, exceptions.entries if exceptions else None)
+    items = Attributes({}, _runs(rows[:, gaps.NAMES.index("paragraph")]))
+    for name, values in zip(gaps.NAMES, rows.T, strict=True):
+        items[name] = values
+    return items
+
+
+def _starts_token(items: Attributes, text: RunningText) -> Mask:
+    return np.isin(items["offset"], text.tokens.starts)
+
+
+def _token_attributes(forms: Column, bounds: Ints) -> Attributes:
+    tokens = Attributes({"form": forms}, bounds)
+    spaced: Hashes = joint_hashes([np.append(forms.starts[1:], -1)[: len(forms)] != forms.ends])
+    tokens["spaced"] = spaced
+    return tokens
+
+
+def _runs(values: Array) -> Ints:
+    """The bounds of the runs of equal values."""
+    changes = np.diff(values.astype(np.int64), prepend=-1, append=-1)
+    return np.flatnonzero(changes if len(values) else [1]).astype(np.int32)
+
+
+def _last_of(bounds: Ints) -> Ints:
+    """1 for the last item of each run, and 0 for the others."""
+    last = np.zeros(bounds[-1], np.int32)
+    last[bounds[1:] - 1] = 1
+    return last

@@ -1,0 +1,80 @@
+"""The small containers that models are made of."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mstlink.checks import require, require_array
+from mstlink.corpora.arrays import Array, Hashes, Ints, bounds_of
+from mstlink.kernels.keys import build_table, find_keys, is_sound
+
+
+@dataclass(frozen=True, eq=False)
+class KeyTable:
+    """A read-only map from 64-bit keys to numbers under `limit`."""
+
+    entries: Array
+    limit: int
+
+    def __post_init__(self) -> None:
+        require_array(self.entries, np.uint64, (None,), "a key table")
+        require(is_sound(self.entries, self.limit), "key table")
+
+    @classmethod
+    def of(cls, keys: Array, values: Array | None = None) -> KeyTable:
+        """Without `values`, each key maps to its index."""
+        numbers = (np.arange(len(keys)) if values is None else values).astype(np.int32)
+        return cls(build_table(keys.astype(np.uint64), numbers), int(numbers.max(initial=-1)) + 1)
+
+    def find(self, keys: Array) -> Ints:
+        """Each key's value, or -1."""
+        return find_keys(self.entries, np.ascontiguousarray(keys, np.uint64))
+
+
+@dataclass(frozen=True, eq=False)
+class Lists:
+    """Lists of numbers: list i is `items[bounds[i]:bounds[i + 1]]`."""
+
+    bounds: Ints
+    items: Ints
+
+    def __post_init__(self) -> None:
+        require_array(self.bounds, np.int32, (None,), "list bounds")
+        require_array(self.items, np.int32, (int(self.bounds[-1]),), "list items")
+        require(self.bounds[0] == 0 and (self.bounds[1:] >= self.bounds[:-1]).all(), "list bounds")
+
+    @classmethod
+    def of(cls, lists: Sequence[Sequence[int]]) -> Lists:
+        items = np.array([item for items in lists for item in items], np.int32)
+        return cls(bounds_of([len(items) for items in lists]), items)
+
+    def __len__(self) -> int:
+        return len(self.bounds) - 1
+
+
+def joint_keys(columns: Iterable[Array]) -> Array:
+    """A 64-bit key for each row of some columns of hashes."""
+    first, *rest = columns
+    keys = first.astype(np.uint64)
+    for column in rest:
+        keys = keys * np.uint64(0x9E3779B97F4A7C15) + column
+    return keys
+
+
+def joint_hashes(columns: Iterable[Array]) -> Hashes:
+    """A 32-bit hash for each row of some columns of hashes or small numbers."""
+    mixed = (joint_keys(columns) + np.uint64(1)) * np.uint64(0xBF58476D1CE4E5B9)
+    hashes: Hashes = (mixed >> np.uint64(32)).astype(np.uint32)
+    return hashes
+
+
+def by_frequency(values: Array) -> tuple[Array, Ints]:
+    """The index of one example of each distinct value, commonest first, and each value's rank."""
+    _, firsts, numbers, counts = np.unique(
+        values, return_index=True, return_inverse=True, return_counts=True
+    )
+    order = np.lexsort((firsts, -counts))
+    return firsts[order], np.argsort(order).astype(np.int32)[numbers]

@@ -1,0 +1,57 @@
+"""Trains the tagger and lemmatizer, and tags the training data as unseen text would be tagged."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from mstlink.attributes import Attributes
+from mstlink.corpora.column import Column
+from mstlink.corpora.formats import TAG_FIELDS
+from mstlink.corpora.treebank import Treebank
+from mstlink.progress import bar, log
+from mstlink.stages.morphology import Morphology
+from mstlink.stages.rewriter import Rewriter
+from mstlink.stages.tagger import Tagger
+from mstlink.threads import ordered_map
+
+_FOLDS = 5
+_LEAST_SENTENCES = 20  # with fewer, held-out tags are noise that teaches the parser nothing
+
+
+def train_morphology(
+    train: Treebank, blank: list[str], seed: int, jobs: int
+) -> tuple[Morphology, Treebank]:
+    """The morphology, and the treebank with each fold tagged by a model of the other folds.
+
+    A parser trained on gold tags would trust tags more than a tagger's deserve.
+    """
+
+    def fit(treebank: Treebank) -> Morphology:
+        words = Attributes(treebank, treebank.bounds)
+        return Morphology(
+            None if set(TAG_FIELDS) <= set(blank) else Tagger.train(words, seed),
+            None if "lemma" in blank else Rewriter.lemmatizer(words, seed),
+        )
+
+    if len(train.sentences) < _LEAST_SENTENCES:
+        return fit(train), train
+    folds = train.folds(_FOLDS)
+
+    def run(fold: int) -> tuple[Morphology, dict[str, Column]]:
+        morphology = fit(train.select(folds != fold))
+        if fold == _FOLDS:  # no sentence is in this fold, so this is the model of them all
+            return morphology, {}
+        held_out = train.select(folds == fold)
+        return morphology, morphology.predict(Attributes(held_out, held_out.bounds))
+
+    log.info(f"Training the tagger and lemmatizer, and again for each of {_FOLDS} folds")
+    runs = ordered_map(run, range(_FOLDS + 1), jobs)
+    *others, (morphology, _) = bar("Tagger", runs, total=_FOLDS + 1)
+    sizes = np.bincount(folds, np.diff(train.bounds)).astype(int)
+    columns = {
+        name: Column.join(
+            [found.get(name, Column.blank(sizes[fold])) for fold, (_, found) in enumerate(others)]
+        )
+        for name in ("lemma", *TAG_FIELDS)
+    }
+    return morphology, train.with_columns(columns)

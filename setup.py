@@ -1,0 +1,47 @@
+"""Installs the top-level folders as one package, and compiles every .pyx file in them."""
+
+import os
+import sys
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension, find_packages, setup
+
+FOLDERS = {"mstlink": "mstlink"} | {
+    f"mstlink.{folder}": folder for folder in ("corpora", "embeddings", "features", "bench")
+}
+HEADERS = ["corpora/hash.h", "mstlink/kernels/simd.h"]
+# A fused multiply-add rounds differently, and a model must parse alike on every machine.
+FLAGS = ["/O2"] if sys.platform == "win32" else ["-O3", "-g0", "-ffp-contract=off"]
+
+extensions = [
+    Extension(
+        ".".join([package, *source.relative_to(folder).with_suffix("").parts]),
+        [source.as_posix()],
+        language="c++",
+        include_dirs=[str(Path(header).parent) for header in HEADERS],
+        depends=HEADERS,
+        extra_compile_args=FLAGS,
+    )
+    for package, folder in FOLDERS.items()
+    for source in sorted(Path(folder).rglob("*.pyx"))
+]
+
+setup(
+    packages=[*FOLDERS, *(f"mstlink.{name}" for name in find_packages("mstlink"))],
+    package_dir=FOLDERS,
+    package_data={"": ["*.pyi", "py.typed", "*.conllu", "*.txt"]},
+    include_package_data=False,
+    ext_modules=cythonize(
+        extensions,
+        build_dir="build/cython",
+        compiler_directives={
+            "language_level": 3,
+            "boundscheck": False,
+            "wraparound": False,
+            "initializedcheck": False,
+            "cdivision": True,
+        },
+    ),
+    options={"build_ext": {"parallel": os.cpu_count()}},
+)
