@@ -13,7 +13,7 @@ from mstlink.features.links import BUCKETS, LinkTable
 from mstlink.features.program import Lane, Program, compile_program, lane_of, padded
 from mstlink.features.templates import PARTS, Template
 
-TALLY_ROLES = {"between": 1.0, "each": 1e9}  # how often one tag between two words may count
+TALLY_ROLES = {"between": 1, "each": 32767}  # how often one tag between two words may count
 CROWD_TALLIES = ("upos", "mark")
 _THIRD_ROLES = {"sibling": "s", "grandparent": "g"}
 
@@ -31,7 +31,7 @@ class Group:
     adjacent: int  # 1 or 0 to fire only on adjacent words or only on others; else -1
     head_guard: tuple[int, bool]  # a column, or -1, and whether the word must have a value in it
     child_guard: tuple[int, bool]
-    tally: tuple[int, int, float]  # start, width and cap of the counts between the two words
+    tally: tuple[int, int, int]  # start, width and cap of the counts between the two words
     links: LinkTable | None
     link_columns: tuple[int, int]
     link_rows: Hashes | None
@@ -54,7 +54,7 @@ class Layout:
         self.bits, self._links = bits, links
         parsed = [(part, Template.parse(text, part)) for part in sections for text in sections[part]]
         self._tally_starts, self.tally_width = {}, 0
-        self._tally_widths = {name: padded(vocabulary_sizes[name]) for name in tallied(sections)}
+        self._tally_widths = {name: padded(vocabulary_sizes[name], 16) for name in tallied(sections)}
         for name, width in self._tally_widths.items():
             self._tally_starts[name] = self.tally_width
             self.tally_width += width
@@ -71,7 +71,7 @@ class Layout:
         self.groups = [self._group(key[0], group) for key, group in members.items()]
         self.program: Program = compile_program(self._lanes, len(self.columns))
         runs = [BUCKETS * table.values.shape[1] for table in links.values() if table.is_buckets]
-        self.size = (1 << bits) + max([self.tally_width, *runs])  # a run may start at the last slot
+        self.size = (1 << bits) + max([self.tally_width, *runs]) + 1  # a run may start at the end
 
     def _source(self, template: Template) -> tuple[str, str] | None:
         """The tally or link table that a template reads, as (role, attribute)."""
@@ -108,8 +108,6 @@ class Layout:
                 or (links and len(roles) > 2)
             ):
                 raise ValueError(f"the template {template.text!r} does not suit a {part} part")
-        # Lanes of like depth share a block, so that few steps are wasted.
-        templates = sorted(templates, key=lambda template: _depths(template, roles))
         offsets = []
         for role in roles:
             offsets.append(len(self._lanes))
@@ -133,7 +131,7 @@ class Layout:
             child_guard=self._guard(conditions, "m."),
             tally=(self._tally_starts[counted], self._tally_widths[counted], TALLY_ROLES[source])
             if counted
-            else (0, 0, 0.0),
+            else (0, 0, 0),
             links=links,
             link_columns=(self.columns.index(head), self.columns.index(child)),
             link_rows=_link_rows(templates, source, links) if links and not runs else None,
@@ -154,10 +152,6 @@ def tallied(sections: Mapping[str, Sequence[str]]) -> list[str]:
 
 def _by_side(template: Template) -> bool:
     return any(atom.role in ("l", "r") for atom in template.atoms)
-
-
-def _depths(template: Template, roles: Sequence[str]) -> list[int]:
-    return [sum(atom.role == role for atom in template.atoms) for role in roles]
 
 
 def _link_rows(templates: Sequence[Template], role: str, links: LinkTable) -> Hashes:

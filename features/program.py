@@ -29,7 +29,8 @@ class Program:
     width: int  # attributes per word
     seeds: Hashes
     depths: Ints  # the steps that each block of eight lanes takes
-    steps: Hashes
+    offsets: Ints  # of the attribute that each step reads
+    multipliers: Hashes  # eight for each step
 
 
 def padded(count: int, block: int = LANES) -> int:
@@ -48,16 +49,19 @@ def lane_of(template: Template, role: str, columns: Sequence[str], seed: int = 0
 
 def compile_program(lanes: Sequence[Lane], width: int) -> Program:
     lanes = [*lanes, *[Lane()] * (padded(len(lanes) or 1) - len(lanes))]
-    depths, steps = [], []
+    depths, offsets, multipliers = [], [], []
     for start in range(0, len(lanes), LANES):
-        block = [lane.terms for lane in lanes[start : start + LANES]]
-        depths.append(max(map(len, block)))
-        for depth in range(depths[-1]):
-            terms = [terms[depth] if depth < len(terms) else (0, 0) for terms in block]
-            steps += [offset for offset, _ in terms] + [multiplier for _, multiplier in terms]
+        steps: dict[int, list[int]] = {}
+        for index, lane in enumerate(lanes[start : start + LANES]):
+            for offset, multiplier in lane.terms:
+                steps.setdefault(offset, [0] * LANES)[index] += multiplier
+        depths.append(len(steps))
+        offsets += steps
+        multipliers += steps.values()
     return Program(
         width,
         np.array([lane.seed for lane in lanes], np.uint32),
         np.array(depths, np.int32),
-        np.array(steps or [0], np.int64).astype(np.uint32),
+        np.array(offsets or [0], np.int32),
+        np.array(multipliers or [0], np.int64).astype(np.uint32).ravel(),
     )

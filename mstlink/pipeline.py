@@ -28,7 +28,7 @@ from mstlink.stages.labeller import Labeller
 from mstlink.stages.lexicon import Lexicon, Summary
 from mstlink.stages.morphology import Morphology
 from mstlink.stages.parser import MAX_WORDS, Parser
-from mstlink.stages.pruner import Pruner
+from mstlink.stages.pruner import Profiles, Pruner
 from mstlink.stages.rewriter import Rewriter
 from mstlink.stages.tagger import Tagger
 from mstlink.stages.tokenizer import Tokenizer
@@ -224,7 +224,7 @@ def _chunks(
 
 _RECORDS = (
     *(Pipeline, Tokenizer, Morphology, Tagger, Rewriter, Parser, Pruner, Labeller),
-    *(Factors, Classifier, Lexicon, Summary, LinkTable, KeyTable, Lists),
+    *(Profiles, Factors, Classifier, Lexicon, Summary, LinkTable, KeyTable, Lists),
 )
 
 

@@ -8,8 +8,9 @@ class Pruning:
     most: int  # candidate heads for a word
     margin: float  # in logits below the best head
     trust: float  # the share of the pruner's score that is added to an arc's
+    reach: float = 6.0  # in logits below the sieve's best head
     epochs: int = 2
-    folds: int = 3
+    folds: int = 1
 
 
 @dataclass(frozen=True)
@@ -20,14 +21,13 @@ class Preset:
     pruning: Pruning | None
     augment: bool = True  # train against the tree with the highest score plus loss
     shuffle: bool = True
-    caution: float = 0.1  # see kernels/mira.pyx; 0 is plain MIRA
     min_count: int = 0  # of a feature on gold arcs, for it to get a weight
     slots_per_feature: float = 0.12  # the table's size, over the features that the gold trees fire
-    most_bits: int = 23
+    most_bits: int = 20
 
 
 PRESETS = {
-    "default": Preset("default", ("arc", "sibling", "grandparent"), 6, Pruning(7, 5.0, 0.15)),
+    "default": Preset("default", ("arc", "sibling", "grandparent"), 4, Pruning(7, 4.5, 0.15)),
     "mstparser": Preset(
         "mstparser",
         ("arc", "sibling"),
@@ -35,7 +35,6 @@ PRESETS = {
         pruning=None,
         augment=False,
         shuffle=False,
-        caution=0,
         min_count=1,
         slots_per_feature=2,
         most_bits=25,

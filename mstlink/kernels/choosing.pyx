@@ -8,13 +8,13 @@ so one feature's weights for all parts lie side by side, and are added as vector
 """
 
 cimport cython
-from libc.math cimport INFINITY
-from libc.stdint cimport uint32_t
+from libc.limits cimport INT_MIN
+from libc.stdint cimport int16_t, uint32_t
 from libcpp.vector cimport vector
 
 from mstlink.kernels.frame cimport BEFORE, Frame
 from mstlink.kernels.mira cimport Feature, Mira
-from mstlink.kernels.simd cimport add_rows
+from mstlink.kernels.simd cimport ONE, add_rows
 
 import numpy as np
 
@@ -28,13 +28,13 @@ cdef class Chooser:
     """
 
     cdef Frame frame
-    cdef const float[::1] w
+    cdef const int16_t[::1] w
     cdef const uint32_t[:, ::1] items, traces
     cdef const int[:, ::1] menus
     cdef const int[::1] bounds, menu_bounds, menu_classes, part_bounds, parts
     cdef int shift, count, shared, quota
     cdef vector[uint32_t] slots
-    cdef vector[float] sums
+    cdef vector[int] sums
     cdef vector[int] offered
     cdef vector[char] is_offered
 
@@ -78,7 +78,7 @@ cdef class Chooser:
                     chosen = self.offered[0]
                     if self.offered.size() > 1:
                         self.read_features(item - start + 1)
-                        chosen = rival = self.best(gold[item], 1)
+                        chosen = rival = self.best(gold[item], ONE)
                         if rival != gold[item]:
                             if self.score(rival) < self.score(gold[item]):
                                 chosen = gold[item]
@@ -121,8 +121,8 @@ cdef class Chooser:
             self.slots[t] >>= self.shift
         add_rows(&self.w[0], self.slots.data(), self.count, self.shared, self.sums.data())
 
-    cdef inline float score(self, int option) noexcept nogil:
-        cdef float total = 0
+    cdef inline int score(self, int option) noexcept nogil:
+        cdef int total = 0
         cdef int i, t, part
         for i in range(self.part_bounds[option], self.part_bounds[option + 1]):
             part = self.parts[i]
@@ -133,10 +133,10 @@ cdef class Chooser:
                     total += self.w[self.slots[t] + part]
         return total
 
-    cdef int best(self, int gold, float margin) noexcept nogil:
+    cdef int best(self, int gold, int margin) noexcept nogil:
         """The best class on offer, when all but `gold` have a start of `margin`."""
         cdef int best = self.offered[0], option
-        cdef float highest = -INFINITY, score
+        cdef int highest = INT_MIN, score
         if gold >= 0:
             best, highest = gold, self.score(gold) - margin
         for option in self.offered:

@@ -18,8 +18,8 @@ cdef enum:  # the value of every attribute where there is no word
 cdef class Frame:
     cdef vector[uint32_t] values
     cdef int width
-    cdef const uint32_t[::1] seeds, steps
-    cdef const int[::1] depths
+    cdef const uint32_t[::1] seeds, multipliers
+    cdef const int[::1] depths, offsets
 
     cdef int load(self, const uint32_t* words, int n, uint32_t first) except -1 nogil
 
@@ -27,5 +27,5 @@ cdef class Frame:
         return &self.values[(REACH + position) * self.width]
 
     cdef inline void hash(self, int position, uint32_t* row) noexcept nogil:
-        hash_row(self.word(position), &self.seeds[0], &self.depths[0], &self.steps[0],
-                 self.depths.shape[0], row)
+        hash_row(self.word(position), &self.seeds[0], &self.depths[0], &self.offsets[0],
+                 &self.multipliers[0], self.depths.shape[0], row)

@@ -14,7 +14,8 @@ cdef class Frame:
 
     def __init__(self, program):
         self.width = program.width
-        self.seeds, self.depths, self.steps = program.seeds, program.depths, program.steps
+        self.seeds, self.depths = program.seeds, program.depths
+        self.offsets, self.multipliers = program.offsets, program.multipliers
 
     cdef int load(self, const uint32_t* words, int n, uint32_t first) except -1 nogil:
         """`first` fills position 0. Position n + 2 * REACH + 1 is nobody, among nobodies."""

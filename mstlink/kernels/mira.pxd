@@ -1,5 +1,5 @@
 cimport cython
-from libc.stdint cimport uint32_t
+from libc.stdint cimport int16_t, uint32_t
 from libcpp.vector cimport vector
 
 cdef struct Feature:
@@ -7,17 +7,17 @@ cdef struct Feature:
     float value
 
 cdef struct Slot:
+    float weight  # in full; scorers read a fixed-point copy
     float lag  # the sum of each change times the step at which it was made
-    float rate  # this weight's share of an update; 0 freezes it
+    float rate  # 1, or 0 for a weight that is frozen
     float scratch
 
 
 @cython.final
 cdef class Mira:
     cdef readonly object weights
-    cdef float[::1] w
+    cdef int16_t[::1] w
     cdef vector[Slot] slots
-    cdef float caution
     cdef long steps
     cdef vector[Feature] features
     cdef vector[int] ends

@@ -2,6 +2,9 @@
 
 cimport cython
 from libc.math cimport fabs
+from libc.stdint cimport int16_t
+
+from mstlink.kernels.simd cimport fixed_point
 
 import numpy as np
 
@@ -14,28 +17,24 @@ cdef class Mira:
     """For each rival, push the truth's features and minus the rival's onto `features`, and call
     `require(loss)`. Then `step()` solves
 
-        minimise  sum_i (change_i^2 / rate_i)   so that   w . difference_k >= loss_k  for all k.
-
-    Every rate is 1 in plain MIRA. With `caution` above 0, a weight's rate falls as it is updated,
-    so that frequent features settle while rare ones still learn quickly.
+        minimise |change|^2   so that   (w + change) . difference_k >= loss_k   for all k.
     """
 
-    def __init__(self, Py_ssize_t size, float caution=0):
-        self.w = self.weights = np.zeros(size, np.float32)
-        self.slots.assign(size, Slot(0, 1, 0))
+    def __init__(self, Py_ssize_t size):
+        self.w = self.weights = np.zeros(size, np.int16)
+        self.slots.assign(size, Slot(0, 0, 1, 0))
         self.slots[0].rate = 0  # unused lanes read slot 0
-        self.caution = caution
         self.ends.push_back(0)
 
     def averaged(self):
         """The mean of the weights after each step so far."""
         mean = np.empty_like(self.weights)
-        cdef float[::1] out = mean
+        cdef int16_t[::1] out = mean
         cdef float share = 1.0 / max(self.steps, 1)
         cdef Py_ssize_t i
         with nogil:
             for i in range(out.shape[0]):
-                out[i] = self.w[i] - share * self.slots[i].lag
+                out[i] = fixed_point(self.slots[i].weight - share * self.slots[i].lag)
         return mean
 
     def learn(self, rivals):
@@ -64,7 +63,7 @@ cdef class Mira:
         cdef double margin = 0
         cdef int i
         for i in range(self.ends.back(), <int>self.features.size()):
-            margin += self.w[self.features[i].slot] * self.features[i].value
+            margin += self.slots[self.features[i].slot].weight * self.features[i].value
         self.ends.push_back(self.features.size())
         self.residuals.push_back(loss - margin)
         return 0
@@ -82,16 +81,13 @@ cdef class Mira:
             for i in range(self.ends[k], self.ends[k + 1]):
                 slot = &self.slots[self.features[i].slot]
                 slot.scratch += self.alphas[k] * self.features[i].value
-        cdef double pull = 0
-        for k in range(rivals):
-            pull += self.alphas[k]
         for feature in self.features:
             slot = &self.slots[feature.slot]
             if slot.scratch != 0:
                 change = slot.rate * slot.scratch
-                self.w[feature.slot] += change
+                slot.weight += change
+                self.w[feature.slot] = fixed_point(slot.weight)
                 slot.lag += change * self.steps
-                slot.rate /= 1 + self.caution * slot.rate * (slot.scratch / pull) ** 2
                 slot.scratch = 0
         self.features.clear()
         self.ends.resize(1)

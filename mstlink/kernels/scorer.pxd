@@ -1,5 +1,5 @@
 cimport cython
-from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int16_t, uint8_t, uint32_t, uint64_t
 from libcpp.vector cimport vector
 
 from mstlink.kernels.frame cimport Frame
@@ -27,7 +27,7 @@ cdef struct Group:  # templates that are scored together: see features.groups.Gr
     int adjacent, head_guard, child_guard
     bint head_wanted, child_wanted
     int tally_at, tally_width
-    float cap
+    int cap
     const uint64_t* links
     uint64_t link_slots
     int link_head, link_child, unknown_link, dimensions
@@ -42,16 +42,16 @@ cdef struct Tally:  # running counts of one attribute's values, for between feat
 @cython.final
 cdef class Scorer:
     cdef object layout, weights
-    cdef const float* w
+    cdef const int16_t* w
     cdef int shift, n, row_width, tally_width
     cdef Frame frame
     cdef vector[Group] groups[<int>KINDS]
     cdef vector[Tally] tallies
     cdef vector[int] optional_columns
     cdef vector[uint32_t] rows, zeros
-    cdef vector[float] counts
+    cdef vector[int16_t] counts
 
     cdef int load(self, const uint32_t* words, int n) except -1 nogil
-    cdef void score_heads(self, int child, float* scores) noexcept nogil
+    cdef int score_arc(self, int head, int child) noexcept nogil
     cdef void score_graph(self, Graph graph, bint projective) noexcept nogil
     cdef int list_features(self, Part part, float value, vector[Feature]* out) except -1 nogil

@@ -8,8 +8,7 @@ Rows are hashed once per word, so a part costs three vector additions and a gath
 """
 
 cimport cython
-from libc.math cimport INFINITY
-from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int16_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport abs
 from libc.string cimport memcpy, memset
 from libcpp.vector cimport vector
@@ -18,13 +17,13 @@ from mstlink.kernels.frame cimport REACH, ROOT, Frame
 from mstlink.kernels.graph cimport Arc, Graph
 from mstlink.kernels.keys cimport find_key
 from mstlink.kernels.mira cimport Feature
-from mstlink.kernels.simd cimport BUCKETS, dot_counts, sum_buckets, sum_hashed
+from mstlink.kernels.simd cimport BUCKETS, ONE, distance_code, dot_counts, sum_buckets, sum_hashed
 
 cdef enum:
     DISTANCES = 14  # seven bins on each side
 
 cdef struct Sum:
-    float score
+    int score
 
 cdef struct Listing:
     vector[Feature]* features
@@ -36,17 +35,11 @@ ctypedef fused Sink:
     Listing
 
 
-cdef inline int distance_code(int origin, int child) noexcept nogil:
-    """Bins 1, 2, 3, 4, 5, 6-10 and 11+ are 0 to 6 leftwards, and 7 to 13 rightwards."""
-    cdef int length = abs(child - origin)
-    return min(length, 6) - 1 + (length > 10) + 7 * (child > origin)
-
-
 cdef inline int crowd_code(Scorer self, int origin, int child) noexcept nogil:
     """How many words between two share the tag of each, and how many are punctuation: 0, 1, 2+."""
     cdef int left = min(origin, child), right = max(origin, child)
-    cdef const float* lower = &self.counts[left * self.tally_width]
-    cdef const float* upper = &self.counts[(right - 1) * self.tally_width]
+    cdef const int16_t* lower = &self.counts[left * self.tally_width]
+    cdef const int16_t* upper = &self.counts[(right - 1) * self.tally_width]
     cdef int tags = self.tallies[0].column, unmarked = self.tallies[1].at
     cdef int one = self.frame.word(origin)[tags], other = self.frame.word(child)[tags]
     return (min(<int>(upper[one] - lower[one]), 2)
@@ -76,8 +69,8 @@ cdef inline int fire(Scorer self, Part part, Sink* sink) except -1 nogil:
     cdef int crowd = -1, link = 0
     cdef const uint32_t* rows[4]
     cdef const Group* group
-    cdef const float* lower
-    cdef const float* upper
+    cdef const int16_t* lower
+    cdef const int16_t* upper
     cdef const uint8_t* buckets
     cdef uint32_t slot
     if part.kind == SIBLING:
@@ -119,8 +112,8 @@ cdef inline int fire(Scorer self, Part part, Sink* sink) except -1 nogil:
             slot = <uint32_t>(rows[0][t] + rows[1][t] + rows[2][t] + rows[3][t]) >> self.shift
             if Sink is Sum:
                 if group.dimensions:
-                    sink.score += group.value * sum_buckets(
-                        self.w + slot, buckets, group.dimensions)
+                    sink.score += <int>(
+                        group.value * sum_buckets(self.w + slot, buckets, group.dimensions))
                 elif upper != lower:
                     sink.score += dot_counts(
                         self.w + slot, upper, lower, group.cap, group.tally_width)
@@ -137,10 +130,14 @@ cdef inline int fire(Scorer self, Part part, Sink* sink) except -1 nogil:
     return 0
 
 
-cdef inline float score(Scorer self, Kind kind, int head, int child, int third) noexcept nogil:
+cdef inline int fixed_score(Scorer self, Part part) noexcept nogil:
     cdef Sum total = Sum(0)
-    fire(self, Part(kind, head, child, third), &total)
+    fire(self, part, &total)
     return total.score
+
+
+cdef inline float score(Scorer self, Kind kind, int head, int child, int third) noexcept nogil:
+    return <float>fixed_score(self, Part(kind, head, child, third)) / <int>ONE
 
 
 cdef void* address_of(array) except? NULL:
@@ -151,7 +148,7 @@ cdef void* address_of(array) except? NULL:
 cdef class Scorer:
     """One thread's workspace for a `features.groups.Layout` and its weights."""
 
-    def __init__(self, layout, const float[::1] weights):
+    def __init__(self, layout, const int16_t[::1] weights):
         cdef Group group
         if weights.shape[0] != layout.size:
             raise ValueError("the weights do not fit the templates")
@@ -199,7 +196,7 @@ cdef class Scorer:
     cdef int load(self, const uint32_t* words, int n) except -1 nogil:
         """Hashes a sentence's rows. Row n + 1 stands for a missing sibling."""
         cdef int i, column
-        cdef float* counts
+        cdef int16_t* counts
         self.n = n
         self.frame.load(words, n, ROOT)
         for column in self.optional_columns:
@@ -217,25 +214,26 @@ cdef class Scorer:
             self.frame.word(0)[tally.column] = 0
         for i in range(1, n + 1):
             counts = self.counts.data() + i * self.tally_width
-            memcpy(counts, counts - self.tally_width, sizeof(float) * self.tally_width)
+            memcpy(counts, counts - self.tally_width, sizeof(int16_t) * self.tally_width)
             for tally in self.tallies:
                 counts[tally.at + self.frame.word(i)[tally.column]] += 1
         return 0
 
-    cdef void score_heads(self, int child, float* scores) noexcept nogil:
-        """The score of the arc to one word from each position."""
-        cdef int h
-        for h in range(self.n + 1):
-            scores[h] = -INFINITY if h == child else score(self, ARC, h, child, 0)
+    cdef int score_arc(self, int head, int child) noexcept nogil:
+        return fixed_score(self, Part(ARC, head, child, 0))
 
     cdef void score_graph(self, Graph graph, bint projective) noexcept nogil:
         """Adds to each candidate arc's score, and scores the larger parts that candidates form."""
         cdef int a, b, i, h, m, g
+        cdef bint settled, idle
         cdef Arc* arc
         for a in range(<int>graph.arcs.size()):
             arc = &graph.arcs[a]
             h, m = arc.head, arc.child
-            arc.score += score(self, ARC, h, m, 0)
+            # A part that every tree has cannot change which is best, and is left at 0.
+            settled = graph.first_into[m + 1] - graph.first_into[m] == 1
+            if not settled:
+                arc.score += score(self, ARC, h, m, 0)
             if graph.has_crossings:
                 arc.crossing = score(self, CROSSING, h, m, 0)
             if graph.has_siblings:
@@ -248,9 +246,10 @@ cdef class Scorer:
                     b = graph.into[i]
                     g = graph.arcs[b].head
                     # No tree has g = m, and no projective one has g between h and m.
-                    if g != m and not (projective and (g - h) * (g - m) < 0):
-                        graph.grandparents[graph.grandparent(b, a)] = score(
-                            self, GRANDPARENT, h, m, g)
+                    idle = (g == m or (projective and (g - h) * (g - m) < 0)
+                            or (settled and graph.first_into[h + 1] - graph.first_into[h] == 1))
+                    graph.grandparents[graph.grandparent(b, a)] = (
+                        0 if idle else score(self, GRANDPARENT, h, m, g))
 
     cdef int list_features(self, Part part, float value, vector[Feature]* out) except -1 nogil:
         cdef Listing listing = Listing(out, value)

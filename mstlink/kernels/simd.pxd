@@ -1,17 +1,25 @@
-from libc.stdint cimport uint8_t, uint32_t
+from libc.stdint cimport int16_t, uint8_t, uint32_t
 
 cdef extern from "simd.h" nogil:
     enum:
         LANES
         BUCKETS
+        ONE
 
     const int use_avx2
+    int16_t fixed_point(float weight)
     void prefetch(const void* address)
     void hash_row(const uint32_t* word, const uint32_t* seeds, const int* depths,
-                  const uint32_t* steps, int blocks, uint32_t* row)
-    float sum_hashed(const float* weights, int shift, const uint32_t* a, const uint32_t* b,
-                     const uint32_t* c, const uint32_t* d, int width)
-    float dot_counts(const float* weights, const float* upper, const float* lower, float cap,
-                     int width)
-    float sum_buckets(const float* weights, const uint8_t* codes, int count)
-    void add_rows(const float* weights, const uint32_t* slots, int count, int width, float* sums)
+                  const int* offsets, const uint32_t* multipliers, int blocks, uint32_t* row)
+    int sum_hashed(const int16_t* weights, int shift, const uint32_t* a, const uint32_t* b,
+                   const uint32_t* c, const uint32_t* d, int width)
+    int dot_counts(const int16_t* weights, const int16_t* upper, const int16_t* lower, int cap,
+                   int width)
+    int sum_buckets(const int16_t* weights, const uint8_t* codes, int count)
+    void add_rows(const int16_t* weights, const uint32_t* slots, int count, int width, int* sums)
+
+
+cdef inline int distance_code(int origin, int child) noexcept nogil:
+    """Bins 1, 2, 3, 4, 5, 6-10 and 11+ are 0 to 6 leftwards, and 7 to 13 rightwards."""
+    cdef int length = max(child - origin, origin - child)
+    return min(length, 6) - 1 + (length > 10) + 7 * (child > origin)

@@ -10,14 +10,12 @@ import numpy as np
 
 from mstlink.attributes import Attributes
 from mstlink.checks import require, require_array, require_below
-from mstlink.corpora.arrays import Floats, Hashes, Ints
+from mstlink.corpora.arrays import Weights, Hashes, Ints
 from mstlink.features.program import Program, compile_program, lane_of, padded
 from mstlink.features.templates import Atom, Template
 from mstlink.kernels.choosing import Chooser
 from mstlink.kernels.mira import Mira
 from mstlink.tables import Lists
-
-_CAUTION = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +33,7 @@ class Classifier:
     shared: int = 0  # parts under this number are summed all at once, as vectors
     quota: int = 1 << 30
     history: Mapping[str, Hashes] = field(default_factory=dict)  # attributes of each class
-    weights: Floats | None = None
+    weights: Weights | None = None
 
     def __post_init__(self) -> None:
         require(4 <= self.bits <= 28 and len(self.parts) > 0, "classifier")
@@ -45,7 +43,7 @@ class Classifier:
         for values in self.history.values():
             require_array(values, np.uint32, (len(self.parts),), "class attributes")
         if self.weights is not None:
-            require_array(self.weights, np.float32, (self.size,), "classifier weights")
+            require_array(self.weights, np.int16, (self.size,), "classifier weights")
 
     @property
     def size(self) -> int:
@@ -57,8 +55,7 @@ class Classifier:
             return atom if atom.role == "w" else Atom("w", 0, f"{atom.role}.{atom.attribute}")
 
         parsed = map(Template.parse, self.templates)
-        parsed_own = [replace(t, atoms=tuple(map(own, t.atoms))) for t in parsed]
-        return sorted(parsed_own, key=lambda template: len(template.atoms))
+        return [replace(template, atoms=tuple(map(own, template.atoms))) for template in parsed]
 
     @cached_property
     def columns(self) -> list[str]:
@@ -76,7 +73,7 @@ class Classifier:
         rows = np.array(list(self.history.values()), np.uint32)
         return np.ascontiguousarray(rows.reshape(len(self.history), len(self.parts)).T)
 
-    def _chooser(self, weights: Floats, items: Attributes, menus: Ints) -> Chooser:
+    def _chooser(self, weights: Weights, items: Attributes, menus: Ints) -> Chooser:
         matrix = np.zeros((len(items), len(self.columns)), np.uint32)
         for index in range(len(self.history), len(self.columns)):
             matrix[:, index] = items[self.columns[index]]
@@ -89,7 +86,7 @@ class Classifier:
         return self._chooser(self.weights, items, menus).choose()
 
     def fit(self, items: Attributes, menus: Ints, gold: Ints, epochs: int, seed: int) -> Classifier:
-        mira, random = Mira(self.size, _CAUTION), np.random.default_rng(seed)
+        mira, random = Mira(self.size), np.random.default_rng(seed)
         chooser = self._chooser(mira.weights, items, menus)
         for _ in range(epochs):
             order = random.permutation(len(items.bounds) - 1).astype(np.int32)

@@ -10,7 +10,7 @@ import numpy as np
 
 from mstlink.attributes import Attributes
 from mstlink.checks import require, require_array, require_below
-from mstlink.corpora.arrays import Floats, Hashes
+from mstlink.corpora.arrays import Weights, Hashes
 from mstlink.features.groups import Layout, tallied
 from mstlink.features.links import BUCKETS, LinkTable
 from mstlink.kernels.scorer import Scorer
@@ -27,7 +27,7 @@ class Factors:
     bits: int
     vocabularies: Mapping[str, KeyTable]  # of the attributes counted between two words
     links: Mapping[str, LinkTable] = field(default_factory=dict)  # by their role in templates
-    weights: Floats | None = None
+    weights: Weights | None = None
 
     def __post_init__(self) -> None:
         require(4 <= self.bits <= 28, "table size")
@@ -41,7 +41,7 @@ class Factors:
             else:
                 require_array(table.values, np.uint32, (None, len(table.names)), "link classes")
         if self.weights is not None:
-            require_array(self.weights, np.float32, (self.layout.size,), "parser weights")
+            require_array(self.weights, np.int16, (self.layout.size,), "parser weights")
 
     @classmethod
     def untrained(
@@ -69,7 +69,7 @@ class Factors:
             words[f"#{name}"] = ((table.find(words[name]) + 2) * (words[name] != 0)).astype(np.uint32)
         return words.matrix(self.layout.columns)
 
-    def scorer(self, weights: Floats | None = None) -> Scorer:
+    def scorer(self, weights: Weights | None = None) -> Scorer:
         weights = self.weights if weights is None else weights
         assert weights is not None
         return Scorer(self.layout, weights)

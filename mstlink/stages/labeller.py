@@ -40,7 +40,7 @@ class Labeller:
             templates,
             Lists.of([[label] for label in range(len(examples))]),
             menus,
-            table_bits(len(words) * 20, 20),
+            table_bits(len(words) * 20, 19),
             shared=padded(len(examples), 16),
         )
         arcs = _describe_arcs(words, heads, classifier.columns)

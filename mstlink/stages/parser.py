@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mstlink.attributes import Attributes
-from mstlink.corpora.arrays import Floats, Ints, owners, run_starts
+from mstlink.corpora.arrays import Weights, Ints, owners, run_starts
 from mstlink.kernels.attaching import Attacher
 from mstlink.stages.factors import Factors
 from mstlink.stages.pruner import Candidates, Pruner
@@ -34,7 +34,7 @@ class Parser:
         words: Attributes,
         bounds: Ints,
         candidates: Candidates | None,
-        weights: Floats | None = None,
+        weights: Weights | None = None,
     ) -> Attacher:
         scorer, matrix = self.factors.scorer(weights), self.factors.encode(words)
         trust = self.pruner.trust if self.pruner else 0

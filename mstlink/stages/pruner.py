@@ -2,22 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from mstlink.attributes import Attributes
-from mstlink.checks import require
-from mstlink.corpora.arrays import Array, Floats, Hashes, Ints, select_runs
-from mstlink.kernels.pruning import prune, train_pruner
+from mstlink.checks import require, require_array
+from mstlink.corpora.arrays import Array, Floats, Hashes, Ints, Weights, select_runs
+from mstlink.features.program import Program, compile_program, lane_of, padded
+from mstlink.features.templates import Template
+from mstlink.kernels.pruning import AdaGrad, Shortlister
+from mstlink.kernels.sieve import Sieve
 from mstlink.presets import Pruning
 from mstlink.stages.classifier import table_bits
 from mstlink.stages.factors import Factors
 
-_RATE = 0.1
-_FIRST_SQUARE = 0.1  # keeps AdaGrad's first step on a tiny gradient small
+_RATES = (0.05, 0.05)  # of the first pass and of the second
 
 
 class Candidates(NamedTuple):
@@ -28,36 +31,88 @@ class Candidates(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
+class Profiles:
+    """The first pass's templates and weights: see kernels/sieve.pyx."""
+
+    as_child: Sequence[str]
+    as_head: Sequence[str]
+    tags: int
+    bits: int
+    weights: Weights | None = None
+
+    def __post_init__(self) -> None:
+        require(4 <= self.bits <= 28, "table size")
+        if self.weights is not None:
+            require_array(self.weights, np.int16, (self.size,), "pruner weights")
+
+    @property
+    def width(self) -> int:
+        return padded(14 + 2 * self.tags, 16)
+
+    @property
+    def size(self) -> int:
+        return (1 << self.bits) + self.width + 32 * self.tags**2
+
+    @cached_property
+    def _parsed(self) -> list[Template]:
+        sides = {"as_child": self.as_child, "as_head": self.as_head}
+        return [Template.parse(text, side) for side, texts in sides.items() for text in texts]
+
+    @cached_property
+    def columns(self) -> list[str]:
+        names = [atom.attribute for template in self._parsed for atom in template.atoms]
+        return list(dict.fromkeys(["#upos", "mark", *names]))
+
+    @cached_property
+    def program(self) -> Program:
+        lanes = [lane_of(template, "w", self.columns, template.seed) for template in self._parsed]
+        return compile_program(lanes, len(self.columns))
+
+
+@dataclass(frozen=True, eq=False)
 class Pruner:
+    profiles: Profiles
     factors: Factors
+    reach: float  # in logits below the first pass's best head
+    margin: float  # in logits below the second's
     most: int  # heads for a word
-    margin: float  # in logits below the best head
     trust: float  # the share of its score that the parser adds to an arc's
 
     def __post_init__(self) -> None:
-        require(1 <= self.most <= 1000 and self.margin >= 0, "pruner")
+        require(1 <= self.most <= 1000 and self.margin >= 0 and 0 <= self.reach <= 1000, "pruner")
+        require(self.profiles.tags == self.factors.vocabularies["upos"].limit + 2, "pruner tags")
 
     @classmethod
     def train(
-        cls, templates: Sequence[str], words: Attributes, gold: Ints, pruning: Pruning, seed: int
+        cls,
+        templates: Mapping[str, Sequence[str]],
+        words: Attributes,
+        gold: Ints,
+        pruning: Pruning,
+        seed: int,
     ) -> tuple[Pruner, Candidates]:
         """The pruner, and candidates for its own training data that include the gold heads.
 
         Each fold's candidates come from a pruner that has not seen it, so that the parser learns
         among the mistakes that it will meet later.
         """
-        factors = Factors.untrained({"arc": templates}, table_bits(len(words) * 8, 19), words)
-        matrix, bounds = factors.encode(words), words.bounds
+        factors = Factors.untrained({"arc": templates["pruner"]}, table_bits(len(words) * 4, 18), words)
+        tags, bits = factors.vocabularies["upos"].limit + 2, table_bits(len(words) * 8, 19)
+        profiles = Profiles(templates["as_child"], templates["as_head"], tags, bits)
+        blank = cls(profiles, factors, pruning.reach, pruning.margin, pruning.most, pruning.trust)
+        matrices, bounds = blank._encode(words), words.bounds
 
         def fit(sentences: Array) -> Pruner:
-            weights = np.zeros(factors.layout.size, np.float32)
-            squares = np.full_like(weights, _FIRST_SQUARE)
-            scorer, random = factors.scorer(weights), np.random.default_rng(seed)
+            first, second = map(AdaGrad, (profiles.size, factors.layout.size), _RATES)
+            pruner = replace(
+                blank,
+                profiles=replace(profiles, weights=first.weights),
+                factors=replace(factors, weights=second.weights),
+            )
+            shortlister, random = pruner._shortlister(matrices, bounds), np.random.default_rng(seed)
             for _ in range(pruning.epochs):
-                order = random.permutation(sentences).astype(np.int32)
-                train_pruner(scorer, matrix, bounds, gold, order, weights, squares, _RATE)
-            trained = replace(factors, weights=weights)
-            return cls(trained, pruning.most, pruning.margin, pruning.trust)
+                shortlister.train(gold, random.permutation(sentences).astype(np.int32), first, second)
+            return pruner
 
         everything = np.arange(len(bounds) - 1)
         pruner, found = fit(everything), []
@@ -65,12 +120,18 @@ class Pruner:
         for fold in np.unique(folds):
             rows, fold_bounds = select_runs(bounds, folds == fold)
             judge = fit(everything[folds != fold]) if folds.any() else pruner
-            found.append(judge._prune(matrix[rows], fold_bounds, gold[rows]))
+            shortlister = judge._shortlister([matrix[rows] for matrix in matrices], fold_bounds)
+            found.append(shortlister.prune(pruner.most, pruner.margin, gold[rows]))
         heads, behind = map(np.concatenate, zip(*found, strict=True))
         return pruner, Candidates(heads, behind)
 
     def prune(self, words: Attributes, bounds: Ints) -> Candidates:
-        return self._prune(self.factors.encode(words), bounds, None)
+        return Candidates(*self._shortlister(self._encode(words), bounds).prune(self.most, self.margin))
 
-    def _prune(self, matrix: Hashes, bounds: Ints, gold: Ints | None) -> Candidates:
-        return Candidates(*prune(self.factors.scorer(), matrix, bounds, self.most, self.margin, gold))
+    def _encode(self, words: Attributes) -> list[Hashes]:
+        second = self.factors.encode(words)  # which also numbers the tags for the first
+        return [words.matrix(self.profiles.columns), second]
+
+    def _shortlister(self, matrices: Sequence[Hashes], bounds: Ints) -> Shortlister:
+        sieve = Sieve(self.profiles, self.profiles.weights)
+        return Shortlister(sieve, matrices[0], self.factors.scorer(), matrices[1], bounds, self.reach)

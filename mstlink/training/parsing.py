@@ -37,13 +37,13 @@ def train_parser(
     if preset.pruning:
         log.info("Training the pruner")
         pruner, candidates = Pruner.train(
-            templates["pruner"], words, train.heads, preset.pruning, seed
+            templates, words, train.heads, preset.pruning, seed
         )
     parts = {part: templates[part] for part in _sections(preset, projective) if part in templates}
     fired = len(train) * sum(" if:" not in text for texts in parts.values() for text in texts)
     bits = table_bits(fired * preset.slots_per_feature, preset.most_bits)
     parser = Parser(Factors.untrained(parts, bits, words, links), pruner, projective)
-    mira = Mira(parser.factors.layout.size, preset.caution)
+    mira = Mira(parser.factors.layout.size)
     attacher = parser.attacher(words, train.bounds, candidates, mira.weights)
     if preset.min_count:
         attacher.count_gold_features(train.heads, mira)
