@@ -39,7 +39,9 @@ def read_chunks(
     sample = first[1].lstrip()[:_SAMPLE_BYTES].decode(errors="ignore")
     format = detect_format(sample) if format == "auto" else format
     path, blocks = name_of(source), chain([first], blocks)
-    wrapped = format == "text" and (is_wrapped(sample) if newlines == "auto" else newlines == "space")
+    wrapped = format == "text" and (
+        is_wrapped(sample) if newlines == "auto" else newlines == "space"
+    )
     if wrapped or format not in ("text", "tokens"):
         blocks = _up_to_blank_lines(blocks, path)
     for line, data in blocks:

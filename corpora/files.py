@@ -25,7 +25,8 @@ MAX_LINE_BYTES = 1 << 24
 _DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {
     b"\x1f\x8b": gzip.open,
     b"\xfd7zXZ\x00": lzma.open,
-} | {b"BZh%d" % level + magic: bz2.open for level in range(1, 10) for magic in (b"1AY", b"\x17rE")}
+    **{b"BZh%d" % size + magic: bz2.open for size in range(1, 10) for magic in (b"1AY", b"\x17rE")},
+}
 _COMPRESSORS: dict[str, Callable[..., Any]] = {
     # With no name or time in its header, the same text gives the same bytes.
     ".gz": lambda stream, mode: gzip.GzipFile("", mode, 6, stream, mtime=0),

@@ -23,7 +23,7 @@ def to_conllu(chunk: Chunk) -> tuple[bytes, list[int]]:
 
 
 def _blocks(chunk: Chunk) -> Iterator[tuple[int, list[list[str]]]]:
-    numbered = enumerate((row.rstrip(" \t") for row in chunk.data.decode().split("\n")))
+    numbered = enumerate(row.rstrip(" \t") for row in chunk.data.decode().split("\n"))
     for filled, group in groupby(numbered, lambda pair: bool(pair[1])):
         if not filled:
             continue

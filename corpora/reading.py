@@ -59,7 +59,9 @@ def read_batches(
     return map(batch_of, read_chunks(source, format, encoding))
 
 
-def read(source: Source, *, format: str = "auto", encoding: str | None = None) -> Iterator[Sentence]:
+def read(
+    source: Source, *, format: str = "auto", encoding: str | None = None
+) -> Iterator[Sentence]:
     """Streams the sentences of a treebank or of tokenised lines."""
     for batch in read_batches(source, format, encoding):
         yield from batch

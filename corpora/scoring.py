@@ -121,7 +121,9 @@ def evaluate(
     partner[s], partner[-1] = g, -1
     gold_skipped, system_skipped = truth.is_skipped(punct), guess.is_skipped(punct)
     system_skipped[s] = gold_skipped[g]
-    attached = (np.array(truth.parents)[g] == partner[np.array(guess.parents)[s]]) & ~gold_skipped[g]
+    attached = (np.array(truth.parents)[g] == partner[np.array(guess.parents)[s]]) & ~gold_skipped[
+        g
+    ]
     labelled = same("label", (lambda label: label.split(":")[0]) if punct == "ud" else str)
     scored = words - int(gold_skipped.sum() + system_skipped.sum())
     no_lemma = np.array(truth.columns["lemma"], object)[g] == "_"

@@ -70,7 +70,7 @@ class Treebank:
             {name: column[words] for name, column in self.columns.items()},
             self.heads[words],
             bounds,
-            [self.sentences[index] for index in np.flatnonzero(chosen)],
+            [self.sentences[index] for index in np.flatnonzero(chosen).tolist()],
             self.paths[words],
             self.lines[words],
         )

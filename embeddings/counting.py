@@ -27,8 +27,8 @@ def count_keys(batches: Iterable[Array], least: int, scratch: Path) -> tuple[Arr
         for pile in piles:
             pile.seek(0)
             rows = np.frombuffer(pile.read(), np.int64).reshape(-1, 2)
-            keys, numbers = np.unique(rows[:, 0], return_inverse=True)
-            counts = np.bincount(numbers, rows[:, 1]).astype(np.int64)
+            keys, owners = np.unique(rows[:, 0], return_inverse=True)
+            counts = np.bincount(owners, rows[:, 1]).astype(np.int64)
             kept.append(np.column_stack([keys, counts])[counts >= least])
     rows = np.concatenate(kept)
     keys, counts = rows[np.argsort(rows[:, 0])].T.copy()

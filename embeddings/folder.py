@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ from mstlink.corpora.files import PathLike, read_blocks
 
 VERSION = 1
 _COLUMNS = ("head", "dependent", "count", "bits")
+_LISTS = ("heads", "dependents", "counts", "bits", "vectors")
 _REBUILD = "Give a folder made by `mstlink build-link-embeddings`"
 
 
@@ -34,8 +35,8 @@ class Links:
         return len(self.heads)
 
     def commonest(self, most: int | None) -> Links:
-        lists = (self.heads, self.dependents, self.counts, self.bits, self.vectors)
-        return Links(*(items[:most] for items in lists), self.about)  # type: ignore[arg-type]
+        lists = {name: getattr(self, name)[:most] for name in _LISTS}
+        return replace(self, **lists)
 
     def write(self, folder: Path) -> None:
         rows = zip(self.heads, self.dependents, map(str, self.counts), self.bits, strict=True)

@@ -43,7 +43,13 @@ def sample_tuples(spool: Spool, keys: Array, counts: Array, options: LinkOptions
         if options.equation == 1:
             columns = [distance, label_above, link, label, distance]
         else:
-            columns = [label_above, arcs.above(np.where(frequent, link, rare), top), link, distance, label]
+            columns = [
+                label_above,
+                arcs.above(np.where(frequent, link, rare), top),
+                link,
+                distance,
+                label,
+            ]
         chosen = frequent & (random.random(len(link)) < chances[link])
         sampled.append(np.column_stack(columns)[chosen].astype(np.int32))
     rows = np.concatenate(sampled)

@@ -52,9 +52,13 @@ class Layout:
         links: Mapping[str, LinkTable],
     ) -> None:
         self.bits, self._links = bits, links
-        parsed = [(part, Template.parse(text, part)) for part in sections for text in sections[part]]
+        parsed = [
+            (part, Template.parse(text, part)) for part in sections for text in sections[part]
+        ]
         self._tally_starts, self.tally_width = {}, 0
-        self._tally_widths = {name: padded(vocabulary_sizes[name], 16) for name in tallied(sections)}
+        self._tally_widths = {
+            name: padded(vocabulary_sizes[name], 16) for name in tallied(sections)
+        }
         for name, width in self._tally_widths.items():
             self._tally_starts[name] = self.tally_width
             self.tally_width += width
@@ -63,7 +67,7 @@ class Layout:
         self.tallies = list(enumerate(self._tally_starts.values()))
         # The root has as many FEATS items as the first word, as in MSTParser.
         self.optional_columns = [i for i, name in enumerate(self.columns) if name[:4] == "item"]
-        members: dict[object, list[Template]] = {}
+        members: dict[tuple[str, object, bool, object], list[Template]] = {}
         for part, template in parsed:
             key = (part, template.conditions, _by_side(template), self._source(template))
             members.setdefault(key, []).append(template)

@@ -41,7 +41,9 @@ def mstparser_templates(mst_format: bool, feats_items: int) -> dict[str, list[st
             arcs += _surrounding(letters, tag)
     return {
         "arc": [text + variant for text in arcs for variant in ("", " distance")],
-        "sibling": [text + variant for text in _SIBLINGS.split("; ") for variant in ("", " direction")],
+        "sibling": [
+            text + variant for text in _SIBLINGS.split("; ") for variant in ("", " direction")
+        ],
     }
 
 

@@ -49,7 +49,9 @@ def lane_of(template: Template, role: str, columns: Sequence[str], seed: int = 0
 
 def compile_program(lanes: Sequence[Lane], width: int) -> Program:
     lanes = [*lanes, *[Lane()] * (padded(len(lanes) or 1) - len(lanes))]
-    depths, offsets, multipliers = [], [], []
+    depths: list[int] = []
+    offsets: list[int] = []
+    multipliers: list[list[int]] = []
     for start in range(0, len(lanes), LANES):
         steps: dict[int, list[int]] = {}
         for index, lane in enumerate(lanes[start : start + LANES]):
@@ -63,5 +65,5 @@ def compile_program(lanes: Sequence[Lane], width: int) -> Program:
         np.array([lane.seed for lane in lanes], np.uint32),
         np.array(depths, np.int32),
         np.array(offsets or [0], np.int32),
-        np.array(multipliers or [0], np.int64).astype(np.uint32).ravel(),
+        np.array(multipliers or [[0]], np.int64).astype(np.uint32).ravel(),
     )

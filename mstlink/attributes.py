@@ -51,7 +51,9 @@ class Attributes:
     def retagged(self, columns: Columns) -> Attributes:
         """The attributes of the same forms with other tags; spellings are not worked out again."""
         other = Attributes(columns, self.bounds)
-        other._values = {name: self._values[name] for name in spelling.NAMES if name in self._values}
+        other._values = {
+            name: self._values[name] for name in spelling.NAMES if name in self._values
+        }
         return other
 
     def matrix(self, names: Sequence[str]) -> Hashes:
@@ -87,14 +89,6 @@ class Attributes:
         return np.array([rule(string) for string in strings], np.uint32)[numbers]
 
 
-def is_built_in(name: str) -> bool:
-    try:
-        Attributes(dict.fromkeys(_FIELDS, Column.blank(1)), np.array([0, 1], np.int32))[name]
-    except KeyError:
-        return False
-    return True
-
-
 def take(values: Array, index: Ints, missing: int) -> Hashes:
     """`values[index]`, with `missing` where the index is -1."""
     taken: Hashes = np.append(values, np.uint32(missing))[index]
@@ -105,7 +99,6 @@ def _without_number(text: str) -> str:
     return "<num>" if _NUMBER.fullmatch(text) else text
 
 
-_FIELDS = ("form", "lemma", "upos", "xpos", "feats")
 _MSTPARSER_RULES: Mapping[str, tuple[str, Callable[[str], str]]] = {
     "numform": ("form", _without_number),
     "numlemma": ("lemma", _without_number),

@@ -42,7 +42,9 @@ def build_link_embeddings(
     def batches() -> Iterator[Batch]:
         for source in sources:
             log.info(f"Reading {name_of(source)}")
-            yield from _trees(read_chunks(source, format, encoding, newlines), pipeline, chosen.jobs)
+            yield from _trees(
+                read_chunks(source, format, encoding, newlines), pipeline, chosen.jobs
+            )
 
     with atomic_folder(output) as folder, TemporaryDirectory(dir=folder) as scratch:
         links = build_links(with_word_count(batches(), len), chosen, Path(scratch))

@@ -36,7 +36,9 @@ def write_model(path: PathLike, record: Any) -> None:
     def encode(value: Any) -> Any:
         nonlocal size
         if is_dataclass(value):
-            return {"@": type(value).__name__} | {f.name: getattr(value, f.name) for f in fields(value)}
+            return {"@": type(value).__name__} | {
+                f.name: getattr(value, f.name) for f in fields(value)
+            }
         described = {"@": "array", "dtype": value.dtype.str, "shape": value.shape, "at": size}
         blobs.extend([value.ravel().view(np.uint8).data, bytes(-value.nbytes % _ALIGNMENT)])
         size += value.nbytes + len(blobs[-1])

@@ -76,7 +76,9 @@ class Pipeline:
             **json.loads(json.dumps(self.about)),
         }
 
-    def parse(self, text: str | Iterable[Sequence[str]], *, newlines: str = "auto") -> list[Sentence]:
+    def parse(
+        self, text: str | Iterable[Sequence[str]], *, newlines: str = "auto"
+    ) -> list[Sentence]:
         """The parsed sentences of a text, or of some lists of words."""
         if isinstance(text, str):
             stream = BytesIO(text.encode(errors="surrogatepass"))
@@ -169,7 +171,9 @@ class Pipeline:
         A word with only one of UPOS and XPOS keeps its columns, but the parser is shown the rest.
         """
         blank = Column.blank(len(batch))
-        columns = {name: blank if name in self.blank_fields else batch[name] for name in _WORD_FIELDS}
+        columns = {
+            name: blank if name in self.blank_fields else batch[name] for name in _WORD_FIELDS
+        }
         untagged = batch["upos"].is_blank() & batch["xpos"].is_blank()
         lacking = untagged.copy()
         for name, tagset in self.tagsets.items():
@@ -177,7 +181,9 @@ class Pipeline:
                 lacking |= batch[name].is_blank()
         wants_tags = not {"upos", "xpos"} <= set(self.blank_fields)
         if self.morphology.tagger is None and wants_tags and (retag or untagged.all()):
-            cause = f"{'retagging needs' if retag else 'these words have no tags, and need'} a tagger"
+            cause = (
+                f"{'retagging needs' if retag else 'these words have no tags, and need'} a tagger"
+            )
             remedy = "This model has none: give it tagged words, or train without --tags gold"
             raise batch.error(0, cause, remedy)
         if not (retag or lacking.any()):
@@ -195,7 +201,7 @@ class Pipeline:
         return {name: KeyTable.of(Column.of(tags).hashes()) for name, tags in self.tagsets.items()}
 
     def _doubts(self, batch: Batch, columns: Mapping[str, Column]) -> dict[str, str]:
-        doubts = {}
+        doubts: dict[str, str] = {}
         for name, known in self._known_tags.items():
             hashes = columns[name].hashes()
             for word in np.flatnonzero(known.find(hashes) < 0)[:1]:

@@ -8,7 +8,9 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-def ordered_map(work: Callable[[Item], Result], items: Iterable[Item], jobs: int) -> Iterator[Result]:
+def ordered_map(
+    work: Callable[[Item], Result], items: Iterable[Item], jobs: int
+) -> Iterator[Result]:
     """Like `map`. It reads only a few items ahead, so memory does not grow with the input."""
     if jobs == 1:
         yield from map(work, items)

@@ -1,12 +1,14 @@
 """Options that several commands have."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 import click
 
 from mstlink.corpora.chunks import NEWLINES
 from mstlink.corpora.formats import FORMATS
+
+Command = TypeVar("Command")
 
 format_option = click.option(
     "--format",
@@ -26,7 +28,7 @@ newlines_option = click.option(
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
 
-def options_of(defaults: type) -> Callable[..., Any]:
+def options_of(defaults: type) -> Callable[..., Callable[[Command], Command]]:
     """Makes options whose defaults are those of a class of the library's options."""
 
     def option(flag: str, help: str, **settings: Any) -> Any:

@@ -156,7 +156,7 @@ cdef class Shortlister:
         return best
 
     cdef void differentiate(self, const int* scores, int truth) noexcept nogil:
-        """The gradient of log p(truth) by each listed head's score. Other heads' p is taken as 0."""
+        """The gradient of log p(truth) by each listed head's score. Others' p is taken as 0."""
         cdef int i, best = INT_MIN
         cdef float total = 0
         for i in range(self.listed):

@@ -78,7 +78,8 @@ cdef class Sieve:
             h = m + step
             while 0 <= h <= self.n:
                 tag, distance = self.tag[h], distance_code(h, m)
-                crowd = self.crowds[h] = DISTANCES + 9 * side + 3 * min(marks, 2) + min(seen[tag], 2)
+                crowd = DISTANCES + 9 * side + 3 * min(marks, 2) + min(seen[tag], 2)
+                self.crowds[h] = crowd
                 as_head = &self.profiles[(2 * h + 1) * width]
                 scores[h] = (as_child[DISTANCES + 2 * tag + side] + as_child[distance]
                              + as_head[DISTANCES + 2 * own + side] + as_head[distance]

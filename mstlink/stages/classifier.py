@@ -10,7 +10,7 @@ import numpy as np
 
 from mstlink.attributes import Attributes
 from mstlink.checks import require, require_array, require_below
-from mstlink.corpora.arrays import Weights, Hashes, Ints
+from mstlink.corpora.arrays import Hashes, Ints, Weights
 from mstlink.features.program import Program, compile_program, lane_of, padded
 from mstlink.features.templates import Atom, Template
 from mstlink.kernels.choosing import Chooser
@@ -103,4 +103,6 @@ def yes_or_no(templates: Sequence[str], items: int, trace: str) -> Classifier:
     """Class 1 is yes. Menu 0 offers both classes, and menu 1 only yes."""
     history = {trace: np.array([0x68E31DA4, 0xB5297A4D], np.uint32)}
     menus = Lists.of([[0, 1], [1]])
-    return Classifier(templates, Lists.of([[], [0]]), menus, table_bits(items * 4, 19), history=history)
+    return Classifier(
+        templates, Lists.of([[], [0]]), menus, table_bits(items * 4, 19), history=history
+    )

@@ -10,7 +10,7 @@ import numpy as np
 
 from mstlink.attributes import Attributes
 from mstlink.checks import require, require_array, require_below
-from mstlink.corpora.arrays import Weights, Hashes
+from mstlink.corpora.arrays import Hashes, Weights
 from mstlink.features.groups import Layout, tallied
 from mstlink.features.links import BUCKETS, LinkTable
 from mstlink.kernels.scorer import Scorer
@@ -66,7 +66,9 @@ class Factors:
     def encode(self, words: Attributes) -> Hashes:
         """The matrix that a scorer reads."""
         for name, table in self.vocabularies.items():
-            words[f"#{name}"] = ((table.find(words[name]) + 2) * (words[name] != 0)).astype(np.uint32)
+            words[f"#{name}"] = ((table.find(words[name]) + 2) * (words[name] != 0)).astype(
+                np.uint32
+            )
         return words.matrix(self.layout.columns)
 
     def scorer(self, weights: Weights | None = None) -> Scorer:

@@ -44,7 +44,9 @@ class Labeller:
             shared=padded(len(examples), 16),
         )
         arcs = _describe_arcs(words, heads, classifier.columns)
-        return cls(column[examples].strings(), classifier.fit(arcs, heads == 0, gold, _EPOCHS, seed))
+        return cls(
+            column[examples].strings(), classifier.fit(arcs, heads == 0, gold, _EPOCHS, seed)
+        )
 
     @cached_property
     def _column(self) -> Column:

@@ -62,7 +62,9 @@ class Lexicon:
             KeyTable.of(np.concatenate(all_keys)),
             np.concatenate(totals).astype(np.int32),
         )
-        return lexicon, Lists(bounds_of(np.concatenate(sizes)), np.concatenate(offers).astype(np.int32))
+        return lexicon, Lists(
+            bounds_of(np.concatenate(sizes)), np.concatenate(offers).astype(np.int32)
+        )
 
     def menus(self, items: Attributes, at_least: int = 0) -> Ints:
         """A row of menu numbers for each item. `at_least` raises every level's `enough`."""

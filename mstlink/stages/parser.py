@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mstlink.attributes import Attributes
-from mstlink.corpora.arrays import Weights, Ints, owners, run_starts
+from mstlink.corpora.arrays import Ints, Weights, owners, run_starts
 from mstlink.kernels.attaching import Attacher
 from mstlink.stages.factors import Factors
 from mstlink.stages.pruner import Candidates, Pruner

@@ -96,7 +96,9 @@ class Pruner:
         Each fold's candidates come from a pruner that has not seen it, so that the parser learns
         among the mistakes that it will meet later.
         """
-        factors = Factors.untrained({"arc": templates["pruner"]}, table_bits(len(words) * 4, 18), words)
+        factors = Factors.untrained(
+            {"arc": templates["pruner"]}, table_bits(len(words) * 4, 18), words
+        )
         tags, bits = factors.vocabularies["upos"].limit + 2, table_bits(len(words) * 8, 19)
         profiles = Profiles(templates["as_child"], templates["as_head"], tags, bits)
         blank = cls(profiles, factors, pruning.reach, pruning.margin, pruning.most, pruning.trust)
@@ -111,7 +113,9 @@ class Pruner:
             )
             shortlister, random = pruner._shortlister(matrices, bounds), np.random.default_rng(seed)
             for _ in range(pruning.epochs):
-                shortlister.train(gold, random.permutation(sentences).astype(np.int32), first, second)
+                shortlister.train(
+                    gold, random.permutation(sentences).astype(np.int32), first, second
+                )
             return pruner
 
         everything = np.arange(len(bounds) - 1)
@@ -126,7 +130,9 @@ class Pruner:
         return pruner, Candidates(heads, behind)
 
     def prune(self, words: Attributes, bounds: Ints) -> Candidates:
-        return Candidates(*self._shortlister(self._encode(words), bounds).prune(self.most, self.margin))
+        return Candidates(
+            *self._shortlister(self._encode(words), bounds).prune(self.most, self.margin)
+        )
 
     def _encode(self, words: Attributes) -> list[Hashes]:
         second = self.factors.encode(words)  # which also numbers the tags for the first
@@ -134,4 +140,6 @@ class Pruner:
 
     def _shortlister(self, matrices: Sequence[Hashes], bounds: Ints) -> Shortlister:
         sieve = Sieve(self.profiles, self.profiles.weights)
-        return Shortlister(sieve, matrices[0], self.factors.scorer(), matrices[1], bounds, self.reach)
+        return Shortlister(
+            sieve, matrices[0], self.factors.scorer(), matrices[1], bounds, self.reach
+        )

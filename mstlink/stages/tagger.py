@@ -34,7 +34,9 @@ class Tagger:
     usual: Summary
 
     def __post_init__(self) -> None:
-        require(all(len(self.tags[name]) == len(self.classifier.parts) for name in TAG_FIELDS), "tags")
+        require(
+            all(len(self.tags[name]) == len(self.classifier.parts) for name in TAG_FIELDS), "tags"
+        )
         require(self.lexicon.table.limit <= len(self.classifier.menus), "tagger lexicon")
 
     @classmethod
@@ -73,13 +75,16 @@ class Tagger:
 
     def tag(self, words: Attributes) -> dict[str, Column]:
         """A column for each field that had values in training."""
-        words["known"], words["usual"] = self.known.of(words["lower"]), self.usual.of(words["lower"])
+        words["known"], words["usual"] = (
+            self.known.of(words["lower"]),
+            self.usual.of(words["lower"]),
+        )
         classes = self.classifier.choose(words, self.lexicon.menus(words))
         return {name: column[classes] for name, column in self._columns.items()}
 
 
 def _parts(tags: Mapping[str, Sequence[str]], counts: Sequence[int]) -> Lists:
-    """Each tag's parts, numbered from the commonest. Rare tags learn through the parts they share."""
+    """Each tag's parts, numbered from the commonest. Rare tags learn through shared parts."""
     bundles, seen = [], Counter[tuple[str, str]]()
     for upos, xpos, feats, count in zip(*(tags[name] for name in TAG_FIELDS), counts, strict=True):
         bundle = [("upos", upos), ("xpos", xpos), *(("feat", item) for item in feats.split("|"))]

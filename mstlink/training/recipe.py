@@ -52,7 +52,12 @@ def train(
     log.info(f"Read {counted(len(gold.sentences), 'sentence')}, {counted(len(gold), 'word')}")
     link_templates, links = link_features(chosen)
     blank = _blank_fields(gold, chosen)
-    tokenizer, morphology, tagged, tagged_dev = _tokenizer(gold, chosen), Morphology(), gold, gold_dev
+    tokenizer, morphology, tagged, tagged_dev = (
+        _tokenizer(gold, chosen),
+        Morphology(),
+        gold,
+        gold_dev,
+    )
     if chosen.tags == "predicted":
         morphology, tagged = train_morphology(gold, blank, chosen.seed, chosen.jobs)
         if gold_dev:
@@ -66,7 +71,14 @@ def train(
 
     def fit(train: Treebank, dev: Treebank | None, preset: Preset) -> tuple[Parser, int]:
         return train_parser(
-            train, dev, templates, links, preset, projective=projective, k=chosen.k, seed=chosen.seed
+            train,
+            dev,
+            templates,
+            links,
+            preset,
+            projective=projective,
+            k=chosen.k,
+            seed=chosen.seed,
         )
 
     parser, epoch = _with_best_epoch(fit, tagged, tagged_dev, preset)
@@ -105,7 +117,9 @@ def _tokenizer(gold: Treebank, options: TrainingOptions) -> Tokenizer | None:
         tokenizer = load(options.tokenizer_from).tokenizer
         if not tokenizer:
             remedy = "Borrow from a model trained without --tags gold"
-            raise InputError(str(options.tokenizer_from), None, "this model has no tokenizer", remedy)
+            raise InputError(
+                str(options.tokenizer_from), None, "this model has no tokenizer", remedy
+            )
         return tokenizer
     if options.tags == "gold":
         return None
@@ -155,9 +169,9 @@ def _is_projective(train: Treebank, decoder: str) -> bool:
         sentences = int(np.count_nonzero(np.add.reduceat(crossing, train.bounds[:-1])))
         report = log.info if decoder == "auto" else warn
         report(
-            f"{train.place(int(np.argmax(crossing)))}: a non-projective arc. The projective decoder "
-            f"cannot reproduce {counted(sentences, 'non-projective sentence')}, but learns from "
-            "them; --decoder nonprojective can."
+            f"{train.place(int(np.argmax(crossing)))}: a non-projective arc. The projective "
+            f"decoder cannot reproduce {counted(sentences, 'non-projective sentence')}, but "
+            "learns from them; --decoder nonprojective can."
         )
     return bool(projective)
 
@@ -198,7 +212,7 @@ def _dev_scores(pipeline: Pipeline, gold: Treebank, tagged: Treebank) -> dict[st
 
 def _recorded(options: TrainingOptions, preset: Preset) -> Mapping[str, Any]:
     """The options that shaped the model. Of a path, only the last name is kept."""
-    recorded = asdict(options) | {
+    recorded: dict[str, Any] = asdict(options) | {
         "parts": preset.parts,
         "epochs": preset.epochs,
         "min_count": preset.min_count,

@@ -1,0 +1,6 @@
+from mstlink.features.program import Program
+
+ROOT_VALUE: int
+
+class Frame:
+    def __init__(self, program: Program) -> None: ...

@@ -1,0 +1,20 @@
+from mstlink.corpora.arrays import Floats, Hashes, Ints, Weights
+from mstlink.kernels.scorer import Scorer
+from mstlink.kernels.sieve import Sieve
+
+class AdaGrad:
+    weights: Weights
+    def __init__(self, size: int, rate: float) -> None: ...
+
+class Shortlister:
+    def __init__(
+        self,
+        sieve: Sieve,
+        sieve_words: Hashes,
+        scorer: Scorer,
+        scorer_words: Hashes,
+        bounds: Ints,
+        reach: float,
+    ) -> None: ...
+    def prune(self, most: int, margin: float, gold: Ints | None = None) -> tuple[Ints, Floats]: ...
+    def train(self, gold: Ints, order: Ints, first: AdaGrad, second: AdaGrad) -> None: ...

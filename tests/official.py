@@ -1,0 +1,21 @@
+"""The official UD scorer, as an oracle."""
+
+from io import StringIO
+
+import pytest
+from helpers import stream
+from udtools import udeval
+
+import mstlink
+
+METRICS = {"feats": "UFeats", "lemmas": "Lemmas", "uas": "UAS", "las": "LAS", "upos": "UPOS"}
+METRICS |= {"xpos": "XPOS", "tokens": "Tokens", "words": "Words", "sentences": "Sentences"}
+
+
+def assert_official_scores(gold, system):
+    """Returns our scores of two CoNLL-U texts, which must be the official ones."""
+    ours = mstlink.evaluate(stream(gold), stream(system))
+    theirs = udeval.evaluate(*(udeval.load_conllu(StringIO(t), "", {}) for t in (gold, system)))
+    for name, official in METRICS.items():
+        assert getattr(ours, name) == pytest.approx(100 * theirs[official].f1), name
+    return ours

@@ -1,0 +1,149 @@
+import json
+import shutil
+from collections import Counter
+
+import numpy as np
+import pytest
+from helpers import DOGS, SAMPLE, conllu, parsed, stream, treebank_of
+from scipy.cluster.hierarchy import linkage
+
+import mstlink
+from mstlink.corpora.reading import read_batches
+from mstlink.embeddings.counting import count_keys
+from mstlink.embeddings.options import LinkOptions
+from mstlink.embeddings.spool import Spool
+from mstlink.embeddings.tuples import sample_tuples
+from mstlink.embeddings.ward import ward_paths
+from mstlink.features.links import bucket_codes
+
+TRAIN = SAMPLE / "train.conllu"
+
+
+def tuples_of(text, folder, **options):
+    spool = Spool(folder / "arcs")
+    for batch in read_batches(stream(text)):
+        spool.add(batch)
+    keys, counts = count_keys((arcs.links for arcs in spool), 1, folder)
+    tuples, forms = (
+        sample_tuples(spool, keys, counts, LinkOptions(**options)),
+        spool.forms.strings(),
+    )
+    names = [f"{forms[key >> 32]}_{forms[key & 0xFFFFFFFF]}" for key in keys] + tuples.contexts
+    return [" ".join(names[symbol] for symbol in row) for row in tuples.rows]
+
+
+def test_the_tuples_of_both_equations(tmp_path):
+    assert sorted(tuples_of(conllu(DOGS), tmp_path)) == [
+        "+1<D> root<GL> chase_cats obj<L> +1<D>",
+        "+2<D> <ROOT><GL> <ROOT>_chase root<L> +2<D>",
+        "+2<D> root<GL> chase_. punct<L> +2<D>",
+        "-1<D> root<GL> chase_Dogs nsubj<L> -1<D>",
+    ]
+    second = tuples_of(conllu(DOGS), tmp_path, equation=2)
+    assert "root<GL> <ROOT>_chase chase_cats +1<D> obj<L>" in second
+
+
+def test_the_cap_samples_a_common_link(tmp_path):
+    assert len(tuples_of(conllu(DOGS) * 500, tmp_path, cap=0)) == 2000
+    assert 80 < len(tuples_of(conllu(DOGS) * 500, tmp_path, cap=30)) < 160
+
+
+def test_counts_match_a_counter(tmp_path):
+    batches = list(np.random.default_rng(0).integers(0, 300, (5, 200)) << 30)
+    keys, counts = count_keys(batches, 4, tmp_path)
+    naive = Counter(np.concatenate(batches).tolist())
+    assert list(zip(keys, counts, strict=True)) == sorted(p for p in naive.items() if p[1] >= 4)
+
+
+def test_weighted_ward_matches_scipy_on_repeated_points():
+    random = np.random.default_rng(0)
+    centres, sizes = random.normal(size=(20, 3)), random.integers(1, 5, 20)
+    clusters = [frozenset([leaf]) for leaf in np.repeat(np.arange(20), sizes).tolist()]
+    for a, b, _, _ in linkage(np.repeat(centres, sizes, axis=0), "ward"):
+        clusters.append(clusters[int(a)] | clusters[int(b)])
+    paths = ward_paths(centres, sizes)
+    prefixes = {path[:length] for path in paths for length in range(len(path) + 1)}
+    under = {frozenset(i for i, p in enumerate(paths) if p.startswith(bits)) for bits in prefixes}
+    assert under == set(clusters)
+
+
+def test_buckets():
+    vectors = np.array([[-0.01], [0.0], [0.24], [0.25], [99]], np.float32)
+    assert bucket_codes(vectors, 0.25, False).ravel().tolist() == [14, 15, 15, 16, 30, 31]
+    assert (bucket_codes(vectors * 8, 0.25, True) == bucket_codes(vectors, 0.25, True)).all()
+
+
+def test_a_folder_holds_the_frequent_links_of_a_parsed_file(tmp_path):
+    text = TRAIN.read_text().replace("\tthe\t", "\tt h_e\t").replace("\t.\t", "\t-LRB-\t")
+    mstlink.build_link_embeddings(stream(text), tmp_path, min_count=2, dimensions=8)
+    links, naive = mstlink.Links.load(tmp_path), Counter()
+    for sentence in mstlink.read(stream(text.replace("-LRB-", "("))):
+        forms = ["<ROOT>", *sentence.forms]
+        naive.update((forms[head], forms[m]) for m, head in enumerate(sentence.heads, 1))
+    found = dict(zip(zip(links.heads, links.dependents, strict=True), links.counts, strict=True))
+    assert found == {link: count for link, count in naive.items() if count >= 2}
+    assert links.vectors.shape == (len(found), 8) and links.counts == sorted(links.counts)[::-1]
+
+
+def test_links_with_the_same_contexts_lie_together(tmp_path):
+    sentences = [f"a{i}/X/2/det n{i}/X/3/nsubj v{i}/X/0/root" for i in range(20)] * 30
+    links = mstlink.build_link_embeddings(stream(conllu(*sentences)), tmp_path, epochs=10)
+    kinds = np.array([form[0] for form in links.dependents])
+    distances = ((links.vectors[:, None] - links.vectors) ** 2).sum(axis=2) + np.eye(60) * 1e9
+    assert (kinds[distances.argmin(axis=1)] == kinds).all()
+    assert len({(kind, bits[0]) for kind, bits in zip(kinds, links.bits, strict=True)}) == 3
+
+
+def test_one_job_gives_the_same_folder(pipeline, links, tmp_path):
+    options = json.loads((links / "links.json").read_text())["options"]
+    mstlink.build_link_embeddings(SAMPLE / "text.txt", tmp_path, model=pipeline, **options)
+    for file in links.iterdir():
+        assert (tmp_path / file.name).read_bytes() == file.read_bytes()
+
+
+@pytest.mark.parametrize(("features", "count"), [("bucket", 2 * 12), ("bits", 2 * 4)])
+def test_link_features_are_unary_with_and_without_distance(links, tmp_path, features, count):
+    trained = mstlink.train(TRAIN, tags="gold", links=links, link_features=features, epochs=1)
+    trained.save(tmp_path / "model")
+    pipeline = mstlink.load(tmp_path / "model")
+    assert parsed(pipeline, TRAIN.read_text()) == parsed(trained, TRAIN.read_text())
+    factors = pipeline.parser.factors
+    texts = [text for text in factors.templates["arc"] if text.startswith(features)]
+    _, words = treebank_of(conllu("the/X/0/x old/X/1/x keeper/X/1/x yak/X/1/x gnu/X/1/x"))
+    alone = factors.untrained({"arc": texts}, 20, words, factors.links)
+    weights = np.random.default_rng(0).integers(-99, 99, alone.layout.size, np.int16)
+    weights[0] = 0
+
+    def fired(head, child):
+        score, listed = alone.scorer(weights).part(alone.encode(words), 0, head, child)
+        total = sum(weights[slot] * value for slot, value in listed)
+        assert score * 4096 == pytest.approx(total, abs=2)
+        return {slot for slot, _ in listed}
+
+    known, unknown = fired(3, 1), fired(4, 2)
+    assert len(known) == len(unknown) == count and not known & unknown
+    assert fired(5, 3) == unknown and len(fired(4, 5) & unknown) == count // 2
+
+
+def test_mistakes_leave_no_folder(tmp_path):
+    with pytest.raises(mstlink.InputError, match="not parsed"):
+        mstlink.build_link_embeddings(SAMPLE / "text.txt", tmp_path / "links")
+    with pytest.raises(mstlink.MstlinkError, match="No link occurs 4 times"):
+        mstlink.build_link_embeddings(stream(conllu(DOGS)), tmp_path / "links")
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("links.tsv", "a\tb\tmany\t01\n", "links.tsv:1: "),
+        ("links.tsv", "a\tb\t5\t01\n", "do not match"),
+        ("links.json", '{"format_version": 9}', "version 9"),
+        ("vectors.npy", "", "cannot be read"),
+    ],
+)
+def test_damaged_folders_are_refused(links, tmp_path, name, text, message):
+    shutil.copytree(links, tmp_path / "links")
+    (tmp_path / "links" / name).write_text(text)
+    with pytest.raises(mstlink.InputError, match=message):
+        mstlink.Links.load(tmp_path / "links")

@@ -1,0 +1,76 @@
+import json
+import struct
+import zlib
+
+import pytest
+from helpers import SAMPLE, parsed
+
+import mstlink
+
+
+def with_header(data, change):
+    """A model whose header is changed, under a checksum that is right."""
+    magic, version, _, size, _ = struct.unpack_from("<8sIIQQ", data)
+    header = json.loads(data[32 : 32 + size])
+    change(header)
+    text = json.dumps(header).encode()
+    text += b" " * (-(32 + len(text)) % 64)
+    body = text + data[32 + size :]
+    return (
+        struct.pack("<8sIIQQ", magic, version, zlib.crc32(body), len(text), 32 + len(body)) + body
+    )
+
+
+def test_a_saved_model_parses_and_saves_alike(pipeline, model, tmp_path):
+    loaded, text = mstlink.load(model), (SAMPLE / "text.txt").read_text()
+    assert parsed(loaded, text) == parsed(pipeline, text)
+    assert loaded.info() == pipeline.info()
+    loaded.save(tmp_path / "again")
+    assert (tmp_path / "again").read_bytes() == model.read_bytes()
+    (tmp_path / "same").write_bytes(with_header(model.read_bytes(), lambda header: None))
+    assert mstlink.load(tmp_path / "same").info() == pipeline.info()
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda data: b"", "not an mstlink model"),
+        (lambda data: b"1\tDogs" + data, "not an mstlink model"),
+        (lambda data: data[:20], "cut short"),
+        (lambda data: data[:-1], "cut short"),
+        (lambda data: data[:-99] + bytes([data[-99] ^ 1]) + data[-98:], "checksum"),
+        (lambda data: data[:8] + b"\x63" + data[9:], "version 99, .* version 1. Upgrade"),
+    ],
+)
+def test_damaged_files_are_refused(model, tmp_path, damage, message):
+    (tmp_path / "bad").write_bytes(damage(model.read_bytes()))
+    with pytest.raises(mstlink.InputError, match=message):
+        mstlink.load(tmp_path / "bad")
+
+
+@pytest.mark.parametrize(
+    ("path", "value"),
+    [
+        ("parser factors bits", 25),
+        ("parser factors weights shape", [10]),
+        ("parser factors weights at", 1 << 40),
+        ("parser factors weights dtype", "|O"),
+        ("parser factors templates arc", ["h+9.form"]),
+        ("parser pruner profiles tags", 3),
+        ("labeller labels", ["one"]),
+        ("labeller classifier shared", 1 << 20),
+        ("morphology tagger lexicon table limit", 1),
+        ("tokenizer @", "os.system"),
+    ],
+)
+def test_sizes_and_indices_are_checked_before_a_kernel_sees_them(model, tmp_path, path, value):
+    def change(record):
+        *outer, last = path.split()
+        for name in outer:
+            record = record[name]
+        assert last in record
+        record[last] = value
+
+    (tmp_path / "bad").write_bytes(with_header(model.read_bytes(), change))
+    with pytest.raises(mstlink.InputError, match="not valid"):
+        mstlink.load(tmp_path / "bad")

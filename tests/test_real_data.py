@@ -1,0 +1,45 @@
+"""Accuracy on real treebanks, which runs where MSTLINK_DATA names their folder."""
+
+import re
+
+import pytest
+from helpers import parsed, stream
+from official import assert_official_scores
+
+import mstlink
+
+pytestmark = pytest.mark.usefixtures("quiet")
+
+
+@pytest.mark.parametrize(
+    ("treebank", "least"),
+    [
+        ("en_ewt", {"words": 98.8, "sentences": 76, "upos": 93.5, "lemmas": 95, "uas": 81}),
+        ("tr_imst", {"words": 97.5, "sentences": 95, "upos": 89, "uas": 59}),
+    ],
+)
+def test_raw_text_to_trees(data, treebank, least):
+    folder = data / "ud" / treebank
+    pipeline = mstlink.train(folder / "train.conllu", folder / "dev.conllu", jobs=2)
+    gold = (folder / "dev.conllu").read_text("utf-8")
+    tagged = assert_official_scores(gold, parsed(pipeline, gold, retag=True))
+    assert tagged.uas == pytest.approx(pipeline.info()["dev"]["uas"], abs=0.005)
+    documents = (" ".join(re.findall("# text = (.*)", part)) for part in gold.split("# newdoc"))
+    scores = assert_official_scores(gold, parsed(pipeline, "\n".join(documents)))
+    assert {
+        name: getattr(scores, name) for name in least if getattr(scores, name) < least[name]
+    } == {}
+
+
+def test_crossing_arcs_are_chosen_for_hungarian(data):
+    folder = data / "ud" / "hu_szeged"
+    info = mstlink.train(folder / "train.conllu", folder / "dev.conllu", tags="gold").info()
+    assert info["decoder"] == "nonprojective" and info["dev"]["uas"] > 82
+
+
+@pytest.mark.parametrize(("parts", "java"), [("arc", 75.49), ("arc,sibling", 76.37)])
+def test_the_mstparser_preset_matches_the_java_parser(data, parts, java):
+    folder = data / "mstparser-sample"
+    pipeline = mstlink.train(folder / "train.lab", preset="mstparser", tags="gold", parts=parts)
+    output = parsed(pipeline, (folder / "test.lab").read_text())
+    assert mstlink.evaluate(folder / "test.lab", stream(output)).uas > java - 1

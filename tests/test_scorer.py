@@ -1,0 +1,115 @@
+from itertools import permutations
+
+import numpy as np
+import pytest
+from helpers import SAMPLE, all_trees, conllu, parts_of, treebank_of
+from naive_features import as_counter, assert_same_features, naive_features
+
+from mstlink.features.templates import PARTS, built_in
+from mstlink.kernels.mira import Mira
+from mstlink.stages.factors import Factors
+from mstlink.stages.parser import Parser
+
+TEMPLATES = {part: built_in("default")[part] for part in PARTS}
+LONG = conllu(
+    "The/DET/0/x old/ADJ/1/x dog/NOUN/1/x ,/PUNCT/1/x the/DET/1/x cat/NOUN/1/x ,/PUNCT/1/x "
+    "a/DET/1/x dog/NOUN/1/x and/CCONJ/1/x the/DET/1/x cats/NOUN/1/x ran/VERB/1/x !/PUNCT/1/x"
+)
+SHORT = conllu("Dogs/NOUN/3/x ,/PUNCT/4/x chase/VERB/0/x the/DET/5/x dogs/NOUN/3/x")
+
+
+def some_parts(kind, n, count):
+    triples = [(h, m, t) for h, m, t in permutations(range(n + 1), 3) if m > 0]
+    if kind == "sibling":
+        triples = [(h, m, t) for h, m, t in triples if h and min(h, m) < t < max(h, m)]
+        triples += [(h, m, h) for h, m in permutations(range(n + 1), 2) if m > 0]
+    if kind == "grandparent":
+        triples = [triple for triple in triples if triple[0] > 0]
+    return np.random.default_rng(0).permutation(triples)[:count].tolist()
+
+
+def random_weights(factors, seed=0):
+    weights = np.random.default_rng(seed).integers(-300, 300, factors.layout.size, np.int16)
+    weights[0] = 0
+    return weights
+
+
+@pytest.mark.parametrize("kind", PARTS)
+def test_each_template_fires_what_the_language_says(kind):
+    _, words = treebank_of(LONG)
+    parts = some_parts(kind, len(words), 40)
+    for text in TEMPLATES[kind]:
+        factors = Factors.untrained({kind: [text]}, 22, words)
+        scorer = factors.scorer(np.zeros(factors.layout.size, np.int16))
+        matrix = factors.encode(words)
+        listed = [as_counter(scorer.part(matrix, PARTS.index(kind), *part)[1]) for part in parts]
+        named = [naive_features([text], words, len(words), kind, *part) for part in parts]
+        assert_same_features(listed, named)
+
+
+@pytest.mark.parametrize("kind", PARTS)
+def test_a_score_is_the_sum_of_the_listed_weights(kind):
+    _, words = treebank_of(LONG)
+    factors = Factors.untrained(TEMPLATES, 14, words)
+    weights = random_weights(factors)
+    scorer, matrix = factors.scorer(weights), factors.encode(words)
+    for part in some_parts(kind, len(words), 200):
+        score, features = scorer.part(matrix, PARTS.index(kind), *part)
+        assert score == sum(int(weights[slot]) * value for slot, value in features) / 4096
+
+
+def tree_features(factors, words, heads):
+    scorer = factors.scorer(np.zeros(factors.layout.size, np.int16))
+    vector, matrix = np.zeros(factors.layout.size), factors.encode(words)
+    for kind, *part in parts_of(heads):
+        for slot, value in scorer.part(matrix, PARTS.index(kind), *part)[1]:
+            vector[slot] += value
+    vector[0] = 0
+    return vector
+
+
+def test_the_parser_finds_the_tree_whose_features_weigh_most():
+    _, words = treebank_of(SHORT)
+    factors = Factors.untrained(TEMPLATES, 12, words)
+    trees = all_trees(5, True)
+    vectors = np.array([tree_features(factors, words, tree) for tree in trees])
+    for seed in range(20):
+        weights = random_weights(factors, seed)
+        heads = Parser(factors, None, True).attacher(words, words.bounds, None, weights).parse()
+        scores = vectors @ weights
+        assert scores[trees.index(tuple(heads))] == scores.max()
+
+
+@pytest.mark.parametrize("projective", [True, False])
+def test_an_update_moves_the_weights_towards_the_gold_tree_by_the_loss(projective):
+    treebank, words = treebank_of(SHORT)
+    parts = {
+        part: texts for part, texts in TEMPLATES.items() if part != "crossing" or not projective
+    }
+    factors = Factors.untrained(parts, 16, words)
+    mira = Mira(factors.layout.size)
+    attacher = Parser(factors, None, projective).attacher(words, words.bounds, None, mira.weights)
+    guess = attacher.parse()
+    attacher.train(treebank.heads, np.zeros(1, np.int32), mira, 1, False)
+    gold, rival = (tree_features(factors, words, h.tolist()) for h in (treebank.heads, guess))
+    step = (guess != treebank.heads).sum() / ((gold - rival) ** 2).sum()
+    assert step > 0
+    assert mira.weights == pytest.approx(4096 * step * (gold - rival), abs=0.51)
+
+
+def test_only_features_of_gold_trees_get_weights_under_a_minimum_count():
+    treebank, words = treebank_of(SAMPLE / "dev.conllu")
+    factors = Factors.untrained({"arc": ["h.upos m.upos", "h.lower m.lower"]}, 18, words)
+    mira = Mira(factors.layout.size)
+    attacher = Parser(factors, None, True).attacher(words, words.bounds, None, mira.weights)
+    attacher.count_gold_features(treebank.heads, mira)
+    mira.freeze_rare(2)
+    attacher.train(
+        treebank.heads, np.arange(len(treebank.sentences), dtype=np.int32), mira, 1, False
+    )
+    matrix, scorer, counts = factors.encode(words), factors.scorer(mira.weights), as_counter([])
+    for start, sentence in zip(words.bounds, treebank.sentences, strict=False):
+        for m, h in enumerate(sentence.heads, 1):
+            counts += as_counter(scorer.part(matrix[start : start + len(sentence)], 0, h, m)[1])
+    moved = set(np.flatnonzero(mira.weights).tolist())
+    assert moved and moved <= {slot for slot, count in counts.items() if count >= 2}

@@ -1,0 +1,59 @@
+import random
+from itertools import pairwise
+
+import pytest
+from helpers import DOGS, conllu, stream
+from official import assert_official_scores
+
+import mstlink
+
+
+def random_cuts(chance, size, pick):
+    return pairwise([0, *(i for i in range(1, size) if pick.random() < chance), size])
+
+
+def random_analysis(text, pick):
+    """The text cut anywhere into tokens and sentences, with multiword tokens and random trees."""
+    tokens, rows = [text[start:end] for start, end in random_cuts(0.7, len(text), pick)], []
+    for start, end in random_cuts(0.3, len(tokens), pick):
+        number = 0
+        for token in tokens[start:end]:
+            words = [token] if pick.random() < 0.7 else pick.choices("abAB", k=pick.randint(2, 3))
+            if len(words) > 1:
+                rows.append(f"{number + 1}-{number + len(words)}\t{token}" + "\t_" * 8)
+            for word in words:
+                head = pick.randint(1, number) if number else 0
+                number += 1
+                cells = [pick.choice(options) for options in ("ab_", "XY", "XY")]
+                cells += [pick.choice(["_", "Case=Nom", "Case=Nom|Typo=Yes"]), str(head)]
+                cells += [pick.choice(["obl", "obl:tmod", "obj"]), "_", "_"]
+                rows.append("\t".join([str(number), word, *cells]))
+        rows.append("")
+    return "\n".join(rows) + "\n"
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_any_two_tokenisations_score_as_in_conll_2018(seed):
+    pick = random.Random(seed)
+    text = "".join(pick.choices("ab", k=40))
+    assert_official_scores(random_analysis(text, pick), random_analysis(text, pick))
+
+
+@pytest.mark.parametrize(
+    ("punct", "words", "uas", "las"),
+    [("ud", 5, 40, 40), ("conllx", 3, 200 / 3, 100 / 3), ("ptb", 3, 100 / 3, 0)],
+)
+def test_punctuation_conventions(punct, words, uas, las):
+    gold = conllu("``/``/3/p %/NN/3/obl rose/VB/0/root a/DT/3/obl ././3/p")
+    system = conllu("``/``/3/p %/NN/1/obl rose/VB/0/root:x a/DT/1/obl ././4/p")
+    scores = mstlink.evaluate(stream(gold), stream(system), punct=punct)
+    assert (scores.scored_words, scores.punct) == (words, punct)
+    assert (scores.uas, scores.las) == pytest.approx((uas, las))
+    assert f"Convention: {punct}" in str(scores)
+
+
+def test_files_of_different_texts_are_refused():
+    with pytest.raises(mstlink.InputError, match=r":3: found 'rats' where .*:3 has 'cats'"):
+        mstlink.evaluate(stream(conllu(DOGS)), stream(conllu(DOGS.replace("cats", "rats"))))
+    with pytest.raises(mstlink.InputError, match="the end of the file"):
+        mstlink.evaluate(stream(conllu(DOGS, DOGS)), stream(conllu(DOGS)))

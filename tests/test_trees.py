@@ -1,0 +1,63 @@
+from itertools import product
+
+import numpy as np
+import pytest
+from helpers import all_trees, conllu, is_projective, is_tree, stream
+
+import mstlink
+from mstlink.corpora.reading import read_batches
+from mstlink.corpora.trees import check_trees, extra_roots, nonprojective_arcs, parents_of
+from mstlink.kernels.relatives import ROLES, find_relatives
+
+TREES = all_trees(5, False)
+HEADS = np.array(TREES, np.int32).ravel()
+BOUNDS = np.arange(0, len(HEADS) + 1, 5, dtype=np.int32)
+
+
+def test_nonprojective_arcs_mark_the_trees_with_crossings():
+    found = nonprojective_arcs(HEADS, BOUNDS).reshape(-1, 5).any(axis=1)
+    assert found.tolist() == [not is_projective(tree) for tree in TREES]
+
+
+def test_only_trees_pass_the_checks():
+    for heads in product(range(5), repeat=4):
+        (batch,) = read_batches(stream(conllu(" ".join(f"w/X/{head}/x" for head in heads))))
+        if is_tree(heads):
+            check_trees(batch)
+        if not len(extra_roots(batch.heads, batch.bounds)) and not is_tree(heads):
+            with pytest.raises(mstlink.InputError, match="cycle"):
+                check_trees(batch)
+
+
+def naive_relatives(parents, word):
+    def children(head):
+        return [child for child, parent in enumerate(parents) if parent == head >= 0]
+
+    head, own = parents[word], children(word)
+    side = sorted(
+        (child for child in children(head) if (child > head) == (word > head)),
+        key=lambda child: abs(child - head),
+    )
+    chain = [-1, *side, -1] if side else [-1, word, -1]
+    return {
+        "h": head,
+        "g": parents[head] if head >= 0 else -1,
+        "inner": chain[chain.index(word) - 1],
+        "outer": chain[chain.index(word) + 1],
+        "first": [*own, -1][0],
+        "second": [*own, -1, -1][1],
+        "last": [-1, *own][-1],
+        "hfirst": [*children(head), -1][0],
+        "hlast": [-1, *children(head)][-1],
+    }
+
+
+def test_relatives():
+    for tree in TREES:
+        parents = parents_of(np.array(tree), np.array([0, 5]))
+        relatives, distances, sizes = find_relatives(parents)
+        for word, head in enumerate(parents.tolist()):
+            found = dict(zip(ROLES, relatives[:, word].tolist(), strict=True))
+            assert found == naive_relatives(parents.tolist(), word)
+            assert distances[word] == (word - head if head >= 0 else 0)
+            assert sizes[word] == min(tree.count(word + 1), 3)
