@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mstlink.corpora.arrays import Hashes
+from mstlink.corpora.arrays import Floats, Hashes
 from mstlink.features.geometry import CROWD, context_table
 from mstlink.features.links import BUCKETS, LinkTable
 from mstlink.features.program import Lane, Program, compile_program, lane_of, padded
@@ -26,6 +26,7 @@ class Group:
     templates: Sequence[Template]
     offsets: tuple[int, int, int]  # of the head's, child's and third word's lanes in a word's row
     contexts: Hashes
+    rates: Floats
     by_side: bool  # the roles are l and r, the left and right end, and not h and m
     crowded: bool
     adjacent: int  # 1 or 0 to fire only on adjacent words or only on others; else -1
@@ -128,6 +129,7 @@ class Layout:
             templates=templates,
             offsets=(offsets[0], offsets[1], offsets[2] if len(offsets) > 2 else -1),
             contexts=context_table(templates, codes, self.bits, runs),
+            rates=np.array([template.rate for template in templates], np.float32),
             by_side=roles[0] == "l",
             crowded=crowded,
             adjacent=conditions.get("adjacent", -1),

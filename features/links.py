@@ -19,7 +19,6 @@ class LinkTable:
     entries: Array  # a key table of rows of `values`; the last row is for unknown links
     values: Array  # a bucket for each dimension, or a hash for each of `names`
     names: Sequence[str] = ()
-    value: float = 1.0  # of each bucket feature
 
     @property
     def is_buckets(self) -> bool:

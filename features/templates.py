@@ -34,16 +34,20 @@ class Template:
     atoms: tuple[Atom, ...]
     geometry: tuple[str, ...]
     conditions: tuple[str, ...]
+    rate: float  # how fast MIRA moves its weights; a feature value of v is a rate of v * v
     seed: int  # from the atoms and any `as:` name, so that no other template can change a hash
 
     @classmethod
     def parse(cls, text: str, section: str = "") -> "Template":
         atoms, geometry, conditions, identity = [], [], [], [section]
+        rate = 1.0
         for word in text.split():
             if word.startswith(("if:", "unless:")):
                 conditions.append(word)
             elif word in GEOMETRY:
                 geometry.append(word)
+            elif word.startswith("rate:"):
+                rate = float(word.removeprefix("rate:"))
             elif word.startswith("as:"):
                 identity.append(word)
             elif (match := _ATOM.fullmatch(word)) and abs(int(match[2] or 0)) <= REACH:
@@ -52,7 +56,7 @@ class Template:
             elif word != "bias":
                 raise ValueError(f"{word!r} in the template {text!r} is not an atom")
         seed = hash_string(" ".join(identity))
-        return cls(text, tuple(atoms), tuple(geometry), tuple(sorted(conditions)), seed)
+        return cls(text, tuple(atoms), tuple(geometry), tuple(sorted(conditions)), rate, seed)
 
     def multiplier(self, name: object) -> int:
         """The odd number that spreads one atom's values over the table."""

@@ -10,14 +10,18 @@ from typing import Protocol
 import numpy as np
 
 from mstlink.corpora._strings import hash_string
-from mstlink.corpora.arrays import Array, Hashes, Ints
+from mstlink.corpora.arrays import Array, Hashes, Ints, run_starts
 from mstlink.corpora.column import Column
 from mstlink.embeddings.forms import PENN_ESCAPES
 from mstlink.kernels import spelling
-from mstlink.tables import joint_hashes
+from mstlink.tables import KeyTable, joint_hashes
 
 BLANK = hash_string("_")
 _NUMBER = re.compile(r"[0-9]+|[0-9]+\.[0-9]+|[0-9]+[0-9,]+")
+_OPENING, _CLOSING = "([{<“«（「『《", ")]}>”»）」』》"
+_BRACKETS = KeyTable.of(
+    Column.of(_OPENING + _CLOSING + '"').hashes(), np.repeat([0, 1, 2], [len(_OPENING)] * 2 + [1])
+)
 
 
 class Columns(Protocol):
@@ -81,6 +85,8 @@ class Attributes:
             for escape, plain in PENN_ESCAPES.items():
                 hashes[hashes == hash_string(escape)] = hash_string(plain)
             return hashes
+        if name == "nest":
+            return _nesting(self["linkform"], self.bounds)
         field, rule = _string_rule(name)
         if field not in self._distinct:
             values, numbers = self.columns[field].distinct()
@@ -93,6 +99,20 @@ def take(values: Array, index: Ints, missing: int) -> Hashes:
     """`values[index]`, with `missing` where the index is -1."""
     taken: Hashes = np.append(values, np.uint32(missing))[index]
     return taken
+
+
+def _nesting(forms: Hashes, bounds: Ints) -> Hashes:
+    """How many brackets are open around each word, up to 2, and whether a plain quote is."""
+    kinds = _BRACKETS.find(forms)
+    closing, quote, starts = kinds == 1, kinds == 2, run_starts(bounds)
+
+    def so_far(steps: Array) -> Array:
+        sums = np.cumsum(steps, dtype=np.int32)
+        counts: Array = sums - (sums - steps)[starts]
+        return counts
+
+    depth = (so_far((kinds == 0).astype(np.int8) - closing) + closing).clip(0, 2)
+    return joint_hashes([depth + 3 * (so_far(quote) % 2) + 6 * quote])
 
 
 def _without_number(text: str) -> str:

@@ -5,12 +5,15 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Pruning:
-    most: int  # candidate heads for a word
-    margin: float  # in logits below the best head
-    trust: float  # the share of the pruner's score that is added to an arc's
-    reach: float = 6.0  # in logits below the sieve's best head
+    """Lags and margins are in logits: see kernels/pruning.pyx."""
+
+    reach: float  # the most that an arc may lag after the first pass
+    margin: float  # and after the second
+    practice: float  # the margin for the candidates that the parser learns among
+    most: int = 7  # candidate heads for a word
+    trust: float = 0.2  # the share of the pruner's score that is added to an arc's
+    slack: float = 1.0  # where arcs may cross, what one pays to be judged apart from any tree
     epochs: int = 2
-    folds: int = 1
 
 
 @dataclass(frozen=True)
@@ -27,7 +30,7 @@ class Preset:
 
 
 PRESETS = {
-    "default": Preset("default", ("arc", "sibling", "grandparent"), 4, Pruning(7, 4.5, 0.15)),
+    "default": Preset("default", ("arc", "sibling", "grandparent"), 4, Pruning(5, 4, 8)),
     "mstparser": Preset(
         "mstparser",
         ("arc", "sibling"),

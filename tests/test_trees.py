@@ -7,7 +7,7 @@ from helpers import all_trees, conllu, is_projective, is_tree, stream
 import mstlink
 from mstlink.corpora.reading import read_batches
 from mstlink.corpora.trees import check_trees, extra_roots, nonprojective_arcs, parents_of
-from mstlink.kernels.relatives import ROLES, find_relatives
+from mstlink.kernels.relatives import ROLES, find_relatives, survey_families
 
 TREES = all_trees(5, False)
 HEADS = np.array(TREES, np.int32).ravel()
@@ -61,3 +61,16 @@ def test_relatives():
             assert found == naive_relatives(parents.tolist(), word)
             assert distances[word] == (word - head if head >= 0 else 0)
             assert sizes[word] == min(tree.count(word + 1), 3)
+
+
+def test_families():
+    tags = np.array([1, 10, 1, 1, 10], np.uint32)
+    for tree in TREES:
+        parents = parents_of(np.array(tree), np.array([0, 5]))
+        for word, found in enumerate(survey_families(parents, tags).T.tolist()):
+            head, children = parents[word], np.flatnonzero(parents == word)
+            leaves = [child for child in children if child not in parents]
+            twins = np.flatnonzero((parents == head) & (tags == tags[word]))
+            twins = twins[(twins < head) == (word < head)]
+            order = (twins < word).any() + 2 * (twins > word).any()
+            assert found == [sum(set(tags[children])), sum(set(tags[leaves])), order]

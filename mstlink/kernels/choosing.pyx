@@ -159,5 +159,5 @@ cdef class Chooser:
                     break
             else:
                 for t in range(self.count):
-                    mira.features.push_back(Feature(self.slots[t] + self.parts[i], sign))
+                    mira.features.push_back(Feature(self.slots[t] + self.parts[i], sign, 1))
         return 0

@@ -5,11 +5,12 @@ from libcpp.vector cimport vector
 cdef struct Feature:
     uint32_t slot
     float value
+    float rate  # of its template
 
 cdef struct Slot:
     float weight  # in full; scorers read a fixed-point copy
     float lag  # the sum of each change times the step at which it was made
-    float rate  # 1, or 0 for a weight that is frozen
+    float free  # 1, or 0 for a weight that is frozen
     float scratch
 
 

@@ -17,13 +17,13 @@ cdef class Mira:
     """For each rival, push the truth's features and minus the rival's onto `features`, and call
     `require(loss)`. Then `step()` solves
 
-        minimise |change|^2   so that   (w + change) . difference_k >= loss_k   for all k.
+        minimise sum(change^2 / rate)   so that   (w + change) . difference_k >= loss_k  for all k.
     """
 
     def __init__(self, Py_ssize_t size):
         self.w = self.weights = np.zeros(size, np.int16)
         self.slots.assign(size, Slot(0, 0, 1, 0))
-        self.slots[0].rate = 0  # unused lanes read slot 0
+        self.slots[0].free = 0  # unused lanes read slot 0
         self.ends.push_back(0)
 
     def averaged(self):
@@ -37,13 +37,13 @@ cdef class Mira:
                 out[i] = fixed_point(self.slots[i].weight - share * self.slots[i].lag)
         return mean
 
-    def learn(self, rivals):
+    def learn(self, rivals, rates=None):
         """One step, from (slots, values, loss) for each rival's difference from the truth."""
         for slots, values, loss in rivals:
             for slot, value in zip(slots, values, strict=True):
                 if not 0 <= slot < self.w.shape[0]:
                     raise IndexError(slot)
-                self.features.push_back(Feature(slot, value))
+                self.features.push_back(Feature(slot, value, 1 if rates is None else rates[slot]))
             self.require(loss)
         self.step()
 
@@ -51,7 +51,7 @@ cdef class Mira:
         """Freezes the weights that `count_features` met fewer than `least` times."""
         for i in range(self.slots.size()):
             if self.slots[i].scratch < least:
-                self.slots[i].rate = 0
+                self.slots[i].free = 0
             self.slots[i].scratch = 0
 
     cdef void count_features(self) noexcept nogil:
@@ -80,11 +80,11 @@ cdef class Mira:
         for k in range(rivals):
             for i in range(self.ends[k], self.ends[k + 1]):
                 slot = &self.slots[self.features[i].slot]
-                slot.scratch += self.alphas[k] * self.features[i].value
+                slot.scratch += self.alphas[k] * self.features[i].value * self.features[i].rate
         for feature in self.features:
             slot = &self.slots[feature.slot]
             if slot.scratch != 0:
-                change = slot.rate * slot.scratch
+                change = slot.free * slot.scratch
                 slot.weight += change
                 self.w[feature.slot] = fixed_point(slot.weight)
                 slot.lag += change * self.steps
@@ -102,12 +102,13 @@ cdef class Mira:
         cdef Slot* slot
         for j in range(rivals):
             for i in range(self.ends[j], self.ends[j + 1]):
-                self.slots[self.features[i].slot].scratch += self.features[i].value
+                slot = &self.slots[self.features[i].slot]
+                slot.scratch += self.features[i].value * self.features[i].rate
             for k in range(j + 1):
                 product = 0
                 for i in range(self.ends[k], self.ends[k + 1]):
                     slot = &self.slots[self.features[i].slot]
-                    product += slot.scratch * slot.rate * self.features[i].value
+                    product += slot.scratch * slot.free * self.features[i].value
                 self.gram[j * rivals + k] = self.gram[k * rivals + j] = product
             for i in range(self.ends[j], self.ends[j + 1]):
                 self.slots[self.features[i].slot].scratch = 0

@@ -1,9 +1,12 @@
-"""The pruner: two log-linear models of each word's head, which leave the parser a few candidates.
+"""The pruner: two arc models, each of which rules out the arcs that no good tree holds.
 
-The sieve scores every head. The scorer adds pairwise features for those that the sieve lets by:
+The sieve scores every arc. The scorer adds pairwise features for those that the sieve lets by.
+After each, an arc is judged by its lag: how far the best projective tree that holds it is behind
+the best of all. Where arcs may cross, it is also judged alone, at a price:
 
-    p1(h | m) ~ exp(sieve(h, m))                  over all h
-    p2(h | m) ~ exp(sieve(h, m) + scorer(h, m))   over the shortlist
+    lag(h, m) = max(best tree with (h, m) - best tree,  arc(h, m) - m's best arc - slack)
+
+Both models learn each word on its own, as p(h | m) ~ exp(arc(h, m)).
 """
 
 cimport cython
@@ -12,10 +15,11 @@ from libc.math cimport expf, fabsf, sqrtf
 from libc.stdint cimport int16_t, uint32_t
 from libcpp.vector cimport vector
 
+from mstlink.kernels.marginals cimport MaxMarginals
 from mstlink.kernels.mira cimport Feature
 from mstlink.kernels.scorer cimport ARC, Part, Scorer
 from mstlink.kernels.sieve cimport Sieve
-from mstlink.kernels.simd cimport ONE, fixed_point
+from mstlink.kernels.simd cimport fixed_point
 
 import numpy as np
 
@@ -23,8 +27,21 @@ import numpy as np
 cdef float LEAST_GRADIENT = 0.02
 cdef float FIRST_SQUARE = 0.1  # keeps AdaGrad's first step on a tiny gradient small
 
+cdef enum:
+    COARSER = 6  # bits that a score loses in the chart, so that a whole tree's fits in 16
+    LOGIT = 64  # in the chart
+    FLOOR = -40 * LOGIT
+
+cdef struct Listed:
+    int head, score
+    int behind, lag  # below the word's best arc, and as above; in the chart's units
+
 cdef struct Learned:
     float weight, squares
+
+
+cdef inline float odds(Listed arc) noexcept nogil:
+    return expf(<float>arc.behind / <int>LOGIT)
 
 
 @cython.final
@@ -59,17 +76,20 @@ cdef class Shortlister:
     cdef Scorer scorer
     cdef const uint32_t[:, ::1] sieve_words, scorer_words
     cdef const int[::1] bounds
-    cdef int reach, listed
-    cdef vector[int] coarse, heads, scores
-    cdef vector[float] gradients
+    cdef int reach, slack
+    cdef MaxMarginals chart
+    cdef vector[int] coarse, ends  # word m's shortlist is listed[ends[m - 1]:ends[m]]
+    cdef vector[Listed] listed
 
-    def __init__(self, Sieve sieve, sieve_words, Scorer scorer, scorer_words, bounds, float reach):
-        """A head within `reach` logits of the sieve's best is shortlisted."""
+    def __init__(self, Sieve sieve, sieve_words, Scorer scorer, scorer_words, bounds, float reach,
+                 float slack):
+        """An arc whose lag under the sieve is within `reach` logits is shortlisted."""
         self.sieve, self.sieve_words, self.bounds = sieve, sieve_words, bounds
-        self.scorer, self.scorer_words, self.reach = scorer, scorer_words, <int>(reach * ONE)
+        self.scorer, self.scorer_words, self.chart = scorer, scorer_words, MaxMarginals()
+        self.reach, self.slack = <int>(reach * <int>LOGIT), <int>(slack * <int>LOGIT)
 
     def prune(self, int most, float margin, const int[::1] gold=None):
-        """Each word's `most` best heads within `margin` of the best, and how far behind each is.
+        """Each word's `most` best heads that lag by `margin` at most, and their arcs' scores.
 
         Both arrays have a row per word, best first; -1 ends a row's heads. Gold heads are kept.
         """
@@ -77,92 +97,123 @@ cdef class Shortlister:
         score_array = np.zeros((self.sieve_words.shape[0], most + 1), np.float32)
         cdef int[:, ::1] heads = head_array
         cdef float[:, ::1] behind = score_array
-        cdef int sentence, m, i, word, kept, at, best, truth
-        cdef float lag, truth_lag = 0
+        cdef int sentence, start, m, i, word, kept, truth, least = <int>(-margin * <int>LOGIT)
+        cdef Listed* arc
         with nogil:
             for sentence in range(self.bounds.shape[0] - 1):
-                for m in range(1, self.load(sentence) + 1):
-                    word, kept = self.bounds[sentence] + m - 1, 0
+                start = self.bounds[sentence]
+                self.sift(sentence, &gold[start] if gold is not None else NULL)
+                self.rescore()
+                for m in range(1, self.sieve.n + 1):
+                    word, kept = start + m - 1, 0
                     truth = -1 if gold is None else gold[word]
-                    best = self.shortlist(m, truth)
-                    for i in range(self.listed):
-                        lag = <float>(self.scores[i] - best) / <int>ONE
-                        truth_lag = lag if self.heads[i] == truth else truth_lag
-                        if lag < -margin:
-                            continue
-                        at, kept = kept, min(kept + 1, most)  # an insertion sort
-                        while at > 0 and behind[word, at - 1] < lag:
-                            heads[word, at] = heads[word, at - 1]
-                            behind[word, at] = behind[word, at - 1]
-                            at -= 1
-                        heads[word, at], behind[word, at] = self.heads[i], lag
-                    heads[word, most] = -1
-                    if truth >= 0:
-                        at = 0
-                        while at < kept and heads[word, at] != truth:
-                            at += 1
-                        heads[word, at], behind[word, at] = truth, truth_lag
+                    self.sort_by_lag(m)
+                    for i in range(self.ends[m - 1], self.ends[m]):
+                        arc = &self.listed[i]
+                        if (kept < most and arc.lag >= least) or arc.head == truth:
+                            heads[word, kept] = arc.head
+                            behind[word, kept] = <float>arc.behind / <int>LOGIT
+                            kept += 1
         return head_array, score_array
 
     def train(self, const int[::1] gold, const int[::1] order, AdaGrad first, AdaGrad second):
         """One epoch on both log-likelihoods. The sieve and scorer must read these weights."""
-        cdef int sentence, n, m, i, truth
+        cdef int sentence
+        cdef const int* truth
         with nogil:
             for sentence in range(order.shape[0]):
-                n = self.load(order[sentence])
-                for m in range(1, n + 1):
-                    truth = gold[self.bounds[order[sentence]] + m - 1]
-                    self.shortlist(m, truth)
-                    self.differentiate(self.coarse.data(), truth)
-                    for i in range(self.listed):
-                        if fabsf(self.gradients[i]) > LEAST_GRADIENT:
-                            self.sieve.list_features(
-                                self.heads[i], m, self.gradients[i], &first.gradient)
-                    self.differentiate(self.scores.data(), truth)
-                    for i in range(self.listed):
-                        if fabsf(self.gradients[i]) > LEAST_GRADIENT:
-                            self.scorer.list_features(
-                                Part(ARC, self.heads[i], m, 0), self.gradients[i], &second.gradient)
-                    second.step()
+                truth = &gold[self.bounds[order[sentence]]]
+                self.sift(order[sentence], truth)
+                self.differentiate(truth, True, &first.gradient)
+                self.rescore()
+                self.differentiate(truth, False, &second.gradient)
                 first.step()
+                second.step()
 
-    cdef int load(self, int sentence) except -1 nogil:
+    cdef int sift(self, int sentence, const int* gold) except -1 nogil:
+        """Shortlists the arcs that pass the sieve, and those of `gold`."""
         cdef int start = self.bounds[sentence], n = self.bounds[sentence + 1] - start
+        cdef int m, h, top, best, behind, lag, truth, count = 0
+        cdef int* scores
         self.sieve.load(&self.sieve_words[start, 0], n)
         self.scorer.load(&self.scorer_words[start, 0], n)
-        if <int>self.heads.size() <= n:
-            self.coarse.resize(n + 1)
-            self.heads.resize(n + 1)
-            self.scores.resize(n + 1)
-            self.gradients.resize(n + 1)
-        return n
+        self.chart.reset(n)
+        if <int>self.ends.size() <= n:
+            self.coarse.resize((n + 1) * (n + 1))
+            self.listed.resize(n * n + 1)
+            self.ends.resize(n + 1)
+        for m in range(1, n + 1):
+            scores, top = &self.coarse[m * (n + 1)], INT_MIN
+            self.sieve.score_heads(m, scores)
+            scores[m] = INT_MIN // 2
+            for h in range(n + 1):
+                top = max(top, scores[h])
+            for h in range(n + 1):
+                scores[h] -= top
+                if h != m:
+                    self.chart.arcs[self.chart.place(h, m)] = max(scores[h] >> COARSER, <int>FLOOR)
+        best = self.chart.run()
+        for m in range(1, n + 1):
+            scores, truth = &self.coarse[m * (n + 1)], gold[m - 1] if gold else -1
+            for h in range(n + 1):
+                if h != m:
+                    behind = scores[h] >> COARSER
+                    lag = max(self.chart.lags[self.chart.place(h, m)] - best, behind - self.slack)
+                    # Always written and sometimes kept: a branch here would be hard to predict.
+                    self.listed[count] = Listed(h, scores[h], behind, lag)
+                    count += (lag >= -self.reach) | (h == truth)
+            self.ends[m] = count
+        return 0
 
-    cdef int shortlist(self, int m, int truth) noexcept nogil:
-        """Lists the heads that pass the sieve, and `truth`, with both scores. Returns the best."""
-        cdef int* coarse = self.coarse.data()
-        cdef int n = self.sieve.n, listed = 0, best = INT_MIN, h, i, score
-        self.sieve.score_heads(m, coarse)
-        coarse[m] = INT_MIN
-        for h in range(n + 1):
-            best = max(best, coarse[h])
-        for h in range(n + 1):  # written without a branch, which would be hard to predict
-            score = coarse[h]
-            self.heads[listed], coarse[listed] = h, score
-            listed += (score >= best - self.reach) | (h == truth)
-        self.listed, best = listed, INT_MIN
-        for i in range(listed):
-            score = coarse[i] + (self.scorer.score_arc(self.heads[i], m) if listed > 1 else 0)
-            self.scores[i], best = score, max(best, score)
-        return best
+    cdef int rescore(self) except -1 nogil:
+        """Adds the scorer's features to the shortlisted arcs, and finds their lags again."""
+        cdef int n = self.sieve.n, m, i, top, best
+        cdef Listed* arc
+        self.chart.reset(n)
+        for m in range(1, n + 1):
+            top = INT_MIN
+            for i in range(self.ends[m - 1], self.ends[m]):
+                arc = &self.listed[i]
+                if self.ends[m] - self.ends[m - 1] > 1:
+                    arc.score += self.scorer.score_arc(arc.head, m)
+                top = max(top, arc.score)
+            for i in range(self.ends[m - 1], self.ends[m]):
+                arc = &self.listed[i]
+                arc.behind = max((arc.score - top) >> COARSER, <int>FLOOR)
+                self.chart.arcs[self.chart.place(arc.head, m)] = arc.behind
+        best = self.chart.run()
+        for m in range(1, n + 1):
+            for i in range(self.ends[m - 1], self.ends[m]):
+                arc = &self.listed[i]
+                arc.lag = max(self.chart.lags[self.chart.place(arc.head, m)] - best,
+                              arc.behind - self.slack)
+        return 0
 
-    cdef void differentiate(self, const int* scores, int truth) noexcept nogil:
-        """The gradient of log p(truth) by each listed head's score. Others' p is taken as 0."""
-        cdef int i, best = INT_MIN
-        cdef float total = 0
-        for i in range(self.listed):
-            best = max(best, scores[i])
-        for i in range(self.listed):
-            self.gradients[i] = expf(<float>(scores[i] - best) / <int>ONE)
-            total += self.gradients[i]
-        for i in range(self.listed):
-            self.gradients[i] = (self.heads[i] == truth) - self.gradients[i] / total
+    cdef void sort_by_lag(self, int m) noexcept nogil:
+        cdef int i, at
+        cdef Listed arc
+        for i in range(self.ends[m - 1] + 1, self.ends[m]):
+            arc, at = self.listed[i], i
+            while at > self.ends[m - 1] and self.listed[at - 1].lag < arc.lag:
+                self.listed[at] = self.listed[at - 1]
+                at -= 1
+            self.listed[at] = arc
+
+    cdef int differentiate(self, const int* gold, bint sieve, vector[Feature]* out) except -1 nogil:
+        """Lists the gradient of log p(gold head) for each word. Unlisted heads have p = 0."""
+        cdef int m, i, h
+        cdef float total, gradient
+        for m in range(1, self.sieve.n + 1):
+            total = 0
+            for i in range(self.ends[m - 1], self.ends[m]):
+                total += odds(self.listed[i])
+            for i in range(self.ends[m - 1], self.ends[m]):
+                h = self.listed[i].head
+                gradient = (h == gold[m - 1]) - odds(self.listed[i]) / total
+                if fabsf(gradient) <= LEAST_GRADIENT:
+                    continue
+                if sieve:
+                    self.sieve.list_features(h, m, gradient, out)
+                else:
+                    self.scorer.list_features(Part(ARC, h, m, 0), gradient, out)
+        return 0

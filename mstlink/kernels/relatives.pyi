@@ -1,5 +1,6 @@
-from mstlink.corpora.arrays import Ints
+from mstlink.corpora.arrays import Hashes, Ints
 
 ROLES: tuple[str, ...]
 
 def find_relatives(parents: Ints) -> tuple[Ints, Ints, Ints]: ...
+def survey_families(parents: Ints, tags: Hashes) -> Hashes: ...

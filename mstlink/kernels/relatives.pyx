@@ -1,6 +1,8 @@
 """Finds each word's relatives in a finished tree, for the labeller's templates."""
 
+from libc.stdint cimport uint32_t
 from libc.stdlib cimport abs
+from libcpp.vector cimport vector
 
 import numpy as np
 
@@ -47,3 +49,32 @@ def find_relatives(const int[::1] parents):
                 kin[<int>HEAD_FIRST, word] = kin[<int>FIRST, head]
                 kin[<int>HEAD_LAST, word] = kin[<int>LAST, head]
     return relative_array, distance_array, size_array
+
+
+def survey_families(const int[::1] parents, const uint32_t[::1] tags):
+    """For each word: a hash of the set of its children's tags; the same for its children that are
+    leaves; and whether a sister on its side has its tag, before it (1), after it (2) or both.
+    """
+    survey_array = np.zeros((3, parents.shape[0]), np.uint32)
+    cdef uint32_t[:, ::1] survey = survey_array
+    cdef int count = parents.shape[0], word, head, sister
+    cdef vector[int] last = vector[int](count, -1), previous = vector[int](count, -1)
+    cdef bint new, new_leaf
+    with nogil:
+        for word in range(count):
+            if parents[word] >= 0:
+                previous[word], last[parents[word]] = last[parents[word]], word
+        for word in range(count):
+            head, sister, new, new_leaf = parents[word], previous[word], True, last[word] < 0
+            if head < 0:
+                continue
+            while sister >= 0 and (new or new_leaf):
+                if tags[sister] == tags[word]:
+                    if new and (sister < head) == (word < head):
+                        survey[2, word] |= 1
+                        survey[2, sister] |= 2
+                    new, new_leaf = False, new_leaf and last[sister] >= 0
+                sister = previous[sister]
+            survey[0, head] += new * tags[word]
+            survey[1, head] += new_leaf * tags[word]
+    return survey_array

@@ -23,6 +23,7 @@ cdef struct Group:  # templates that are scored together: see features.groups.Gr
     int count, width
     int head_at, child_at, third_at
     const uint32_t* contexts
+    const float* rates
     bint plain, by_side, crowded
     int adjacent, head_guard, child_guard
     bint head_wanted, child_wanted
@@ -33,7 +34,6 @@ cdef struct Group:  # templates that are scored together: see features.groups.Gr
     int link_head, link_child, unknown_link, dimensions
     const uint32_t* link_rows
     const uint8_t* buckets
-    float value
 
 cdef struct Tally:  # running counts of one attribute's values, for between features
     int column, at

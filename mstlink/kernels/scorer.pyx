@@ -73,6 +73,7 @@ cdef inline int fire(Scorer self, Part part, Sink* sink) except -1 nogil:
     cdef const int16_t* upper
     cdef const uint8_t* buckets
     cdef uint32_t slot
+    cdef float rate
     if part.kind == SIBLING:
         origin, third = third, self.n + 1 if third == h else third
     cdef int geometry = distance_code(origin, m)
@@ -112,21 +113,21 @@ cdef inline int fire(Scorer self, Part part, Sink* sink) except -1 nogil:
             slot = <uint32_t>(rows[0][t] + rows[1][t] + rows[2][t] + rows[3][t]) >> self.shift
             if Sink is Sum:
                 if group.dimensions:
-                    sink.score += <int>(
-                        group.value * sum_buckets(self.w + slot, buckets, group.dimensions))
+                    sink.score += sum_buckets(self.w + slot, buckets, group.dimensions)
                 elif upper != lower:
                     sink.score += dot_counts(
                         self.w + slot, upper, lower, group.cap, group.tally_width)
             else:
+                rate = group.rates[t]
                 for i in range(group.dimensions):
                     sink.features.push_back(
-                        Feature(slot + BUCKETS * i + buckets[i], sink.value * group.value))
+                        Feature(slot + BUCKETS * i + buckets[i], sink.value, rate))
                 for i in range(group.tally_width):
                     if upper[i] > lower[i]:
-                        sink.features.push_back(
-                            Feature(slot + i, sink.value * min(upper[i] - lower[i], group.cap)))
+                        sink.features.push_back(Feature(
+                            slot + i, sink.value * min(upper[i] - lower[i], group.cap), rate))
                 if not (group.tally_width or group.dimensions):
-                    sink.features.push_back(Feature(slot, sink.value))
+                    sink.features.push_back(Feature(slot, sink.value, rate))
     return 0
 
 
@@ -164,6 +165,7 @@ cdef class Scorer:
             group.count, group.width = len(source.templates), source.contexts.shape[1]
             group.head_at, group.child_at, group.third_at = source.offsets
             group.contexts = <const uint32_t*>address_of(source.contexts)
+            group.rates = <const float*>address_of(source.rates)
             group.by_side, group.crowded = source.by_side, source.crowded
             group.adjacent = source.adjacent
             group.head_guard, group.head_wanted = source.head_guard
@@ -173,7 +175,7 @@ cdef class Scorer:
                 group.links = <const uint64_t*>address_of(source.links.entries)
                 group.link_slots = len(source.links.entries)
                 group.link_head, group.link_child = source.link_columns
-                group.unknown_link, group.value = len(source.links.values) - 1, source.links.value
+                group.unknown_link = len(source.links.values) - 1
                 group.link_rows = <const uint32_t*>address_of(source.link_rows)
                 if source.link_rows is None:
                     group.buckets = <const uint8_t*>address_of(source.links.values)

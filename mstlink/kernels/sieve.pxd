@@ -13,7 +13,7 @@ cdef class Sieve:
     cdef int n, shift, tags, width, lanes, pairs_at
     cdef int[2] counts
     cdef vector[uint32_t] slots
-    cdef vector[int] profiles, tag, marks, seen, crowds
+    cdef vector[int] profiles, tag, marks, seen
 
     cdef int load(self, const uint32_t* words, int n) except -1 nogil
     cdef void score_heads(self, int m, int* scores) noexcept nogil

@@ -26,6 +26,10 @@ cdef enum:
     PAIR_WIDTH = 32  # 14 distances, and 2 sides by 9 crowds
 
 
+cdef inline int crowd_of(int side, int marks, int like) noexcept nogil:
+    return DISTANCES + 9 * side + 3 * min(marks, 2) + min(like, 2)
+
+
 @cython.final
 cdef class Sieve:
     """One thread's workspace for a `stages.pruner.Profiles` and its weights."""
@@ -50,7 +54,6 @@ cdef class Sieve:
             self.profiles.resize((n + 1) * 2 * self.width)
             self.tag.resize(n + 1)
             self.marks.resize(n + 1)
-            self.crowds.resize(n + 1)
         for i in range(n + 1):
             self.tag[i] = self.frame.word(i)[<int>TAG] if i else 0
             self.marks[i] = self.frame.word(i)[<int>MARK] != 0
@@ -78,8 +81,7 @@ cdef class Sieve:
             h = m + step
             while 0 <= h <= self.n:
                 tag, distance = self.tag[h], distance_code(h, m)
-                crowd = DISTANCES + 9 * side + 3 * min(marks, 2) + min(seen[tag], 2)
-                self.crowds[h] = crowd
+                crowd = crowd_of(side, marks, seen[tag])
                 as_head = &self.profiles[(2 * h + 1) * width]
                 scores[h] = (as_child[DISTANCES + 2 * tag + side] + as_child[distance]
                              + as_head[DISTANCES + 2 * own + side] + as_head[distance]
@@ -89,14 +91,16 @@ cdef class Sieve:
                 h += step
 
     cdef int list_features(self, int h, int m, float value, vector[Feature]* out) except -1 nogil:
-        """Call it after `score_heads` of the same word."""
-        cdef int distance = distance_code(h, m), side = m > h, t, word, other
+        cdef int distance = distance_code(h, m), side = m > h, marks = 0, like = 0, t, word, other
+        for word in range(min(h, m) + 1, max(h, m)):
+            marks += self.marks[word]
+            like += self.tag[word] == self.tag[h]
         cdef uint32_t slot = self.pairs_at + PAIR_WIDTH * (self.tags * self.tag[m] + self.tag[h])
-        out.push_back(Feature(slot + distance, value))
-        out.push_back(Feature(slot + self.crowds[h], value))
+        out.push_back(Feature(slot + distance, value, 1))
+        out.push_back(Feature(slot + crowd_of(side, marks, like), value, 1))
         for t in range(self.counts[0] + self.counts[1]):
             word, other = (m, h) if t < self.counts[0] else (h, m)
             slot = self.slots[word * self.lanes + t]
-            out.push_back(Feature(slot + distance, value))
-            out.push_back(Feature(slot + DISTANCES + 2 * self.tag[other] + side, value))
+            out.push_back(Feature(slot + distance, value, 1))
+            out.push_back(Feature(slot + DISTANCES + 2 * self.tag[other] + side, value, 1))
         return 0

@@ -10,6 +10,7 @@
 #include <string.h>
 
 #define LANES 8
+#define SPANS 16   /* chart cells in a vector */
 #define BUCKETS 32 /* weights per dimension of a link vector */
 #define ONE 4096   /* a weight of 1.0 */
 
@@ -28,7 +29,8 @@ static inline int16_t fixed_point(float weight) {
 #include <immintrin.h>
 #define AVX2 __attribute__((target("avx2"))) static inline
 #define LOAD(address) _mm256_loadu_si256((const __m256i *)(address))
-#define WIDEN(address) _mm256_cvtepi16_epi32(_mm_loadu_si128((const __m128i *)(address)))
+#define HALF(address) _mm_loadu_si128((const __m128i *)(address))
+#define WIDEN(address) _mm256_cvtepi16_epi32(HALF(address))
 #define STORE(address, value) _mm256_storeu_si256((__m256i *)(address), value)
 #define ADD _mm256_add_epi32
 #define DISPATCH(call) if (use_avx2) return call
@@ -164,6 +166,28 @@ static inline void add_rows(const int16_t *weights, const uint32_t *slots, int c
     memset(sums, 0, sizeof(int) * width);
     for (int i = 0; i < count; i++)
         for (int t = 0; t < width; t++) sums[t] += weights[slots[i] + t];
+}
+
+/* best[t] = the maximum of itself and, over k < count, of a[k * a_step + t] + b[k * b_step + t],
+ * for t < 16. No term is positive. Its loops are so short that a call would cost more than AVX2
+ * gains, so it is inlined as SSE2, which every x86-64 has. */
+static inline void max_plus(int16_t *best, const int16_t *a, int a_step, const int16_t *b,
+                            int b_step, int count) {
+#ifdef HALF
+    if (use_avx2) {
+        __m128i low = HALF(best), high = HALF(best + 8);
+        for (int k = 0; k < count; k++, a += a_step, b += b_step) {
+            low = _mm_max_epi16(low, _mm_adds_epi16(HALF(a), HALF(b)));
+            high = _mm_max_epi16(high, _mm_adds_epi16(HALF(a + 8), HALF(b + 8)));
+        }
+        _mm_storeu_si128((__m128i *)best, low);
+        _mm_storeu_si128((__m128i *)(best + 8), high);
+        return;
+    }
+#endif
+    for (int k = 0; k < count; k++, a += a_step, b += b_step)
+        for (int t = 0; t < SPANS; t++)
+            if (a[t] + b[t] > best[t]) best[t] = (int16_t)(a[t] + b[t]);
 }
 
 #endif

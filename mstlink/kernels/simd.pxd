@@ -3,6 +3,7 @@ from libc.stdint cimport int16_t, uint8_t, uint32_t
 cdef extern from "simd.h" nogil:
     enum:
         LANES
+        SPANS
         BUCKETS
         ONE
 
@@ -17,6 +18,8 @@ cdef extern from "simd.h" nogil:
                    int width)
     int sum_buckets(const int16_t* weights, const uint8_t* codes, int count)
     void add_rows(const int16_t* weights, const uint32_t* slots, int count, int width, int* sums)
+    void max_plus(int16_t* best, const int16_t* a, int a_step, const int16_t* b, int b_step,
+                  int count)
 
 
 cdef inline int distance_code(int origin, int child) noexcept nogil:

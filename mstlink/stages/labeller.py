@@ -14,7 +14,7 @@ from mstlink.corpora.arrays import Ints
 from mstlink.corpora.column import Column
 from mstlink.corpora.trees import parents_of
 from mstlink.features.program import padded
-from mstlink.kernels.relatives import ROLES, find_relatives
+from mstlink.kernels.relatives import ROLES, find_relatives, survey_families
 from mstlink.stages.classifier import Classifier, table_bits
 from mstlink.tables import Lists, by_frequency, joint_hashes
 
@@ -40,7 +40,7 @@ class Labeller:
             templates,
             Lists.of([[label] for label in range(len(examples))]),
             menus,
-            table_bits(len(words) * 20, 19),
+            table_bits(len(words) * 40, 21),
             shared=padded(len(examples), 16),
         )
         arcs = _describe_arcs(words, heads, classifier.columns)
@@ -58,13 +58,15 @@ class Labeller:
 
 
 def _describe_arcs(words: Attributes, heads: Ints, names: Sequence[str]) -> Attributes:
-    relatives, distances, children = find_relatives(parents_of(heads, words.bounds))
+    parents = parents_of(heads, words.bounds)
+    relatives, distances, children = find_relatives(parents)
+    family, leaves, twins = survey_families(parents, words["upos"])
     numbers = {"distance": distances, "direction": np.sign(distances), "children": children}
+    own = {name: joint_hashes([values + 8]) for name, values in numbers.items()}
+    own |= {"family": family, "leaves": leaves, "twins": joint_hashes([twins])}
     arcs = Attributes({}, words.bounds)
     for name in names:
-        role, dot, attribute = name.partition(".")
-        if dot:
-            arcs[name] = take(words[attribute], relatives[ROLES.index(role)], _NOBODY)
-        else:
-            arcs[name] = joint_hashes([numbers[name] + 8]) if name in numbers else words[name]
+        role, _, attribute = name.rpartition(".")
+        values = own[attribute] if attribute in own else words[attribute]
+        arcs[name] = take(values, relatives[ROLES.index(role)], _NOBODY) if role else values
     return arcs

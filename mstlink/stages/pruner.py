@@ -11,7 +11,7 @@ import numpy as np
 
 from mstlink.attributes import Attributes
 from mstlink.checks import require, require_array
-from mstlink.corpora.arrays import Array, Floats, Hashes, Ints, Weights, select_runs
+from mstlink.corpora.arrays import Floats, Ints, Weights
 from mstlink.features.program import Program, compile_program, lane_of, padded
 from mstlink.features.templates import Template
 from mstlink.kernels.pruning import AdaGrad, Shortlister
@@ -21,6 +21,8 @@ from mstlink.stages.classifier import table_bits
 from mstlink.stages.factors import Factors
 
 _RATES = (0.05, 0.05)  # of the first pass and of the second
+_LEARNING_REACH = 6.0
+_NO_SLACK = 1000.0
 
 
 class Candidates(NamedTuple):
@@ -75,11 +77,13 @@ class Pruner:
     factors: Factors
     reach: float  # in logits below the first pass's best head
     margin: float  # in logits below the second's
+    slack: float  # what an arc pays to be judged apart from any projective tree
     most: int  # heads for a word
     trust: float  # the share of its score that the parser adds to an arc's
 
     def __post_init__(self) -> None:
         require(1 <= self.most <= 1000 and self.margin >= 0 and 0 <= self.reach <= 1000, "pruner")
+        require(0 <= self.slack <= _NO_SLACK, "pruner slack")
         require(self.profiles.tags == self.factors.vocabularies["upos"].limit + 2, "pruner tags")
 
     @classmethod
@@ -89,57 +93,42 @@ class Pruner:
         words: Attributes,
         gold: Ints,
         pruning: Pruning,
+        projective: bool,
         seed: int,
     ) -> tuple[Pruner, Candidates]:
         """The pruner, and candidates for its own training data that include the gold heads.
 
-        Each fold's candidates come from a pruner that has not seen it, so that the parser learns
-        among the mistakes that it will meet later.
+        It is far surer of these sentences than it will be of new ones, so their candidates are
+        chosen more loosely. Otherwise the parser would have few mistakes to learn from.
         """
         factors = Factors.untrained(
             {"arc": templates["pruner"]}, table_bits(len(words) * 4, 18), words
         )
         tags, bits = factors.vocabularies["upos"].limit + 2, table_bits(len(words) * 8, 19)
         profiles = Profiles(templates["as_child"], templates["as_head"], tags, bits)
-        blank = cls(profiles, factors, pruning.reach, pruning.margin, pruning.most, pruning.trust)
-        matrices, bounds = blank._encode(words), words.bounds
-
-        def fit(sentences: Array) -> Pruner:
-            first, second = map(AdaGrad, (profiles.size, factors.layout.size), _RATES)
-            pruner = replace(
-                blank,
-                profiles=replace(profiles, weights=first.weights),
-                factors=replace(factors, weights=second.weights),
-            )
-            shortlister, random = pruner._shortlister(matrices, bounds), np.random.default_rng(seed)
-            for _ in range(pruning.epochs):
-                shortlister.train(
-                    gold, random.permutation(sentences).astype(np.int32), first, second
-                )
-            return pruner
-
-        everything = np.arange(len(bounds) - 1)
-        pruner, found = fit(everything), []
-        folds = everything * pruning.folds // len(everything)
-        for fold in np.unique(folds):
-            rows, fold_bounds = select_runs(bounds, folds == fold)
-            judge = fit(everything[folds != fold]) if folds.any() else pruner
-            shortlister = judge._shortlister([matrix[rows] for matrix in matrices], fold_bounds)
-            found.append(shortlister.prune(pruner.most, pruner.margin, gold[rows]))
-        heads, behind = map(np.concatenate, zip(*found, strict=True))
-        return pruner, Candidates(heads, behind)
-
-    def prune(self, words: Attributes, bounds: Ints) -> Candidates:
-        return Candidates(
-            *self._shortlister(self._encode(words), bounds).prune(self.most, self.margin)
+        first, second = map(AdaGrad, (profiles.size, factors.layout.size), _RATES)
+        pruner = cls(
+            replace(profiles, weights=first.weights),
+            replace(factors, weights=second.weights),
+            pruning.reach,
+            pruning.margin,
+            _NO_SLACK if projective else pruning.slack,
+            pruning.most,
+            pruning.trust,
         )
+        learner = replace(pruner, reach=_LEARNING_REACH, slack=0)
+        shortlister, random = learner._shortlister(words, words.bounds), np.random.default_rng(seed)
+        for _ in range(pruning.epochs):
+            order = random.permutation(len(words.bounds) - 1).astype(np.int32)
+            shortlister.train(gold, order, first, second)
+        loose = replace(pruner, reach=pruning.practice + 1, margin=pruning.practice)
+        return pruner, loose.prune(words, words.bounds, gold)
 
-    def _encode(self, words: Attributes) -> list[Hashes]:
+    def prune(self, words: Attributes, bounds: Ints, gold: Ints | None = None) -> Candidates:
+        return Candidates(*self._shortlister(words, bounds).prune(self.most, self.margin, gold))
+
+    def _shortlister(self, words: Attributes, bounds: Ints) -> Shortlister:
         second = self.factors.encode(words)  # which also numbers the tags for the first
-        return [words.matrix(self.profiles.columns), second]
-
-    def _shortlister(self, matrices: Sequence[Hashes], bounds: Ints) -> Shortlister:
-        sieve = Sieve(self.profiles, self.profiles.weights)
-        return Shortlister(
-            sieve, matrices[0], self.factors.scorer(), matrices[1], bounds, self.reach
-        )
+        first = words.matrix(self.profiles.columns)
+        sieve, scorer = Sieve(self.profiles, self.profiles.weights), self.factors.scorer()
+        return Shortlister(sieve, first, scorer, second, bounds, self.reach, self.slack)

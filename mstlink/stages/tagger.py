@@ -62,7 +62,7 @@ class Tagger:
             built_in("raw_text")["tagger"],
             parts,
             menus,
-            table_bits(len(words) * 40, 20),
+            table_bits(len(words) * 80, 22),
             shared=min(padded(int(parts.items.max()) + 1, 16), _MOST_SHARED),
             quota=_QUOTA,
             history={name: words[name][examples] for name in ("upos", "tag")},

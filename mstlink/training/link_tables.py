@@ -29,8 +29,8 @@ def link_features(options: TrainingOptions) -> tuple[list[str], dict[str, LinkTa
     if "bucket" in options.chosen_link_features:
         codes = bucket_codes(links.vectors, options.bucket_width, options.standardise)
         entries = KeyTable.of(keys).entries
-        tables["bucket"] = LinkTable(_BY_FORMS, entries, codes, value=options.bucket_value)
-        atoms.append("bucket.each")
+        tables["bucket"] = LinkTable(_BY_FORMS, entries, codes)
+        atoms.append(f"bucket.each rate:{options.bucket_value**2:g}")
     if "bits" in options.chosen_link_features:
         lengths = listed(options.bit_prefixes)
         strings, clusters = Column.of(links.bits).distinct()

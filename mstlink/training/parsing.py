@@ -36,7 +36,9 @@ def train_parser(
     words, pruner, candidates = Attributes(train, train.bounds), None, None
     if preset.pruning:
         log.info("Training the pruner")
-        pruner, candidates = Pruner.train(templates, words, train.heads, preset.pruning, seed)
+        pruner, candidates = Pruner.train(
+            templates, words, train.heads, preset.pruning, projective, seed
+        )
     parts = {part: templates[part] for part in _sections(preset, projective) if part in templates}
     fired = len(train) * sum(" if:" not in text for texts in parts.values() for text in texts)
     bits = table_bits(fired * preset.slots_per_feature, preset.most_bits)
