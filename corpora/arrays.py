@@ -7,7 +7,6 @@ import numpy as np
 Ints: TypeAlias = "np.ndarray[Any, np.dtype[np.int32]]"
 Hashes: TypeAlias = "np.ndarray[Any, np.dtype[np.uint32]]"
 Floats: TypeAlias = "np.ndarray[Any, np.dtype[np.float32]]"
-Weights: TypeAlias = "np.ndarray[Any, np.dtype[np.int16]]"
 Mask: TypeAlias = "np.ndarray[Any, np.dtype[np.bool_]]"
 Array: TypeAlias = "np.ndarray[Any, Any]"
 

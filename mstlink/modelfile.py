@@ -26,7 +26,7 @@ MAGIC = b"\x89MSTLINK"
 VERSION = 1
 _PREAMBLE = struct.Struct("<8sIIQQ")  # magic, version, CRC-32 of the rest, header size, file size
 _ALIGNMENT = 64
-_DTYPES = ("|u1", "<i2", "<i4", "<u4", "<u8")
+_DTYPES = ("|u1", "|i1", "<f4", "<i4", "<u4", "<u8")
 
 
 def write_model(path: PathLike, record: Any) -> None:

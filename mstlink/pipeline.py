@@ -34,6 +34,7 @@ from mstlink.stages.tagger import Tagger
 from mstlink.stages.tokenizer import Tokenizer
 from mstlink.tables import KeyTable, Lists
 from mstlink.threads import ordered_map
+from mstlink.weights import Weights
 
 Result = TypeVar("Result")
 _WORD_FIELDS = ("form", "lemma", "upos", "xpos", "feats")
@@ -230,7 +231,7 @@ def _chunks(
 
 _RECORDS = (
     *(Pipeline, Tokenizer, Morphology, Tagger, Rewriter, Parser, Pruner, Labeller),
-    *(Profiles, Factors, Classifier, Lexicon, Summary, LinkTable, KeyTable, Lists),
+    *(Profiles, Factors, Classifier, Lexicon, Summary, LinkTable, KeyTable, Lists, Weights),
 )
 
 

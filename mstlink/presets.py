@@ -10,7 +10,8 @@ class Pruning:
     reach: float  # the most that an arc may lag after the first pass
     margin: float  # and after the second
     practice: float  # the margin for the candidates that the parser learns among
-    most: int = 7  # candidate heads for a word
+    most: int = 8  # candidate heads for a word
+    practice_most: int = 12
     trust: float = 0.2  # the share of the pruner's score that is added to an arc's
     slack: float = 1.0  # where arcs may cross, what one pays to be judged apart from any tree
     epochs: int = 2
@@ -25,12 +26,12 @@ class Preset:
     augment: bool = True  # train against the tree with the highest score plus loss
     shuffle: bool = True
     min_count: int = 0  # of a feature on gold arcs, for it to get a weight
-    slots_per_feature: float = 0.12  # the table's size, over the features that the gold trees fire
-    most_bits: int = 20
+    slots_per_feature: float = 0.5  # the table's size, over the features that the gold trees fire
+    most_bits: int = 21
 
 
 PRESETS = {
-    "default": Preset("default", ("arc", "sibling", "grandparent"), 4, Pruning(5, 4, 8)),
+    "default": Preset("default", ("arc", "sibling", "grandparent"), 4, Pruning(6, 5.25, 10)),
     "mstparser": Preset(
         "mstparser",
         ("arc", "sibling"),

@@ -9,7 +9,7 @@ import numpy as np
 
 from mstlink.checks import require, require_array
 from mstlink.corpora.arrays import Array, Hashes, Ints, bounds_of
-from mstlink.kernels.keys import build_table, find_keys, is_sound
+from mstlink.kernels.keys import build_table, find_keys, is_sound, make_entries
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +27,8 @@ class KeyTable:
     def of(cls, keys: Array, values: Array | None = None) -> KeyTable:
         """Without `values`, each key maps to its index."""
         numbers = (np.arange(len(keys)) if values is None else values).astype(np.int32)
-        return cls(build_table(keys.astype(np.uint64), numbers), int(numbers.max(initial=-1)) + 1)
+        entries = make_entries(keys.astype(np.uint64), numbers)
+        return cls(build_table(entries), int(numbers.max(initial=-1)) + 1)
 
     def find(self, keys: Array) -> Ints:
         """Each key's value, or -1."""

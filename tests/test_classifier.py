@@ -5,6 +5,7 @@ from helpers import SAMPLE, treebank_of
 from mstlink.features.templates import Template
 from mstlink.stages.classifier import Classifier
 from mstlink.tables import Lists, by_frequency
+from mstlink.weights import Weights
 
 TEMPLATES = ["w.lower", "w.suffix1 w+1.shape", "w-1.last w.casing"]
 BITS, AFTER, BEFORE = 10, 0x2C1B3C6D, 0x1B873593
@@ -39,10 +40,17 @@ def naive_choices(words, menus, weights):
 def test_choices_match_a_plain_sum_of_weights(shared):
     _, words = treebank_of(SAMPLE / "train.conllu")
     random = np.random.default_rng(shared)
-    weights = random.integers(-999, 999, 2**BITS + max(shared, 20), np.int16)
+    weights = random.integers(-127, 128, 2**BITS + max(shared, 20), np.int8)
     menus = random.integers(-1, 3, (len(words), 2), np.int32)
     classifier = Classifier(
-        TEMPLATES, Lists.of(PARTS), Lists.of(MENUS), BITS, shared, 9, {"last": TRACES}, weights
+        TEMPLATES,
+        Lists.of(PARTS),
+        Lists.of(MENUS),
+        BITS,
+        shared,
+        9,
+        {"last": TRACES},
+        Weights(weights, np.ones(1, np.float32)),
     )
     assert classifier.choose(words, menus).tolist() == naive_choices(words, menus, weights)
 

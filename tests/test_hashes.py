@@ -7,6 +7,7 @@ from mstlink.corpora._strings import hash_string
 from mstlink.corpora.column import Column
 from mstlink.stages.factors import Factors
 from mstlink.tables import KeyTable, joint_hashes
+from mstlink.weights import Weights
 
 STRINGS = ["", "dog", "köpek", "개", "🐕"]
 
@@ -46,15 +47,15 @@ def test_feature_slots():
     _, words = treebank_of(conllu(DOGS))
     templates = {"arc": ["h.lower m+1.upos distance", "h.upos m.upos direction like_h"]}
     factors = Factors.untrained(templates, 20, words)
-    scorer = factors.scorer(np.zeros(factors.layout.size, np.int16))
+    scorer = factors.scorer(Weights.zeros(factors.layout.size))
     assert [slot for slot, _ in scorer.part(factors.encode(words), 0, 2, 4)[1]] == [628922, 441498]
 
 
 def test_key_table_entries():
     assert KeyTable.of(np.array([7, 2**63 + 1], np.uint64)).entries.tolist() == [
         0,
-        7765600642722168832,
-        4605350818101592065,
+        7145241647154987008,
+        7957143934474387457,
         0,
     ]
 

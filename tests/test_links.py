@@ -15,6 +15,7 @@ from mstlink.embeddings.spool import Spool
 from mstlink.embeddings.tuples import sample_tuples
 from mstlink.embeddings.ward import ward_paths
 from mstlink.features.links import bucket_codes
+from mstlink.weights import Weights
 
 TRAIN = SAMPLE / "train.conllu"
 
@@ -111,13 +112,15 @@ def test_link_features_are_unary_with_and_without_distance(links, tmp_path, feat
     texts = [text for text in factors.templates["arc"] if text.startswith(features)]
     _, words = treebank_of(conllu("the/X/0/x old/X/1/x keeper/X/1/x yak/X/1/x gnu/X/1/x"))
     alone = factors.untrained({"arc": texts}, 20, words, factors.links)
-    weights = np.random.default_rng(0).integers(-99, 99, alone.layout.size, np.int16)
+    weights = np.random.default_rng(0).integers(-99, 99, alone.layout.size, np.int8)
     weights[0] = 0
 
     def fired(head, child):
-        score, listed = alone.scorer(weights).part(alone.encode(words), 0, head, child)
+        score, listed = alone.scorer(Weights(weights, np.ones(1, np.float32))).part(
+            alone.encode(words), 0, head, child
+        )
         total = sum(weights[slot] * value for slot, value in listed)
-        assert score * 4096 == pytest.approx(total, abs=2)
+        assert score == total
         return {slot for slot, _ in listed}
 
     known, unknown = fired(3, 1), fired(4, 2)

@@ -4,7 +4,7 @@ from scipy.optimize import nnls
 
 from mstlink.kernels.mira import Mira
 
-ONE, SIZE = 4096, 30
+SIZE = 30
 
 
 def random_rivals(random, k):
@@ -15,33 +15,41 @@ def random_rivals(random, k):
     ]
 
 
-def naive_step(weights, rivals):
+def assert_close(weights, expected):
+    assert weights.values == pytest.approx(expected / weights.unit, abs=1.01)
+    assert np.abs(weights.values).max() > 40  # so the unit is a small one
+
+
+def naive_step(weights, rivals, rates):
     """The dual of MIRA's problem, as non-negative least squares."""
     differences = np.array([np.bincount(slots, values, SIZE) for slots, values, _ in rivals])
     residuals = [loss for *_, loss in rivals] - differences @ weights
-    root = np.linalg.cholesky(differences @ differences.T)
-    return weights + nnls(root.T, np.linalg.solve(root, residuals))[0] @ differences
+    root = np.linalg.cholesky(differences * rates @ differences.T)
+    return weights + nnls(root.T, np.linalg.solve(root, residuals))[0] @ differences * rates
 
 
 @pytest.mark.parametrize("k", [1, 2, 5])
 @pytest.mark.parametrize("seed", range(5))
 def test_steps_and_their_mean_match_the_quadratic_program(k, seed):
     random, mira, history = np.random.default_rng(seed), Mira(SIZE), [np.zeros(SIZE)]
+    rates = random.choice([0.25, 1, 2], SIZE)
     for _ in range(10):
         rivals = random_rivals(random, k)
-        mira.learn(rivals)
-        history.append(naive_step(history[-1], rivals))
-        assert mira.weights / ONE == pytest.approx(history[-1], abs=1 / ONE)
-    assert mira.averaged() / ONE == pytest.approx(np.mean(history[1:], axis=0), abs=1 / ONE)
+        mira.learn(rivals, rates)
+        history.append(naive_step(history[-1], rivals, rates))
+        assert_close(mira.weights, history[-1])
+    assert_close(mira.averaged(), np.mean(history[1:], axis=0))
 
 
 def test_a_rival_with_the_same_features_changes_nothing():
     mira = Mira(SIZE)
     mira.learn([([3, 3], [1, -1], 5)])
-    assert not mira.weights.any()
+    assert not mira.weights.values.any()
 
 
-def test_huge_weights_saturate_and_do_not_wrap():
-    mira = Mira(SIZE)
-    mira.learn([([1, 2], [1, -1], 1000)])
-    assert mira.weights[1:3].tolist() == [32767, -32767]
+def test_weights_under_one_unit_still_add_up():
+    mira = Mira(2001)
+    mira.learn([([1], [1], 100)])
+    mira.learn([(range(2, 2001), [1] * 1999, 200)])
+    assert mira.weights.unit > 1 > 200 / 1999
+    assert mira.weights.values[2:].sum() * mira.weights.unit == pytest.approx(200, rel=0.02)

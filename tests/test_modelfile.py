@@ -52,9 +52,9 @@ def test_damaged_files_are_refused(model, tmp_path, damage, message):
     ("path", "value"),
     [
         ("parser factors bits", 25),
-        ("parser factors weights shape", [10]),
-        ("parser factors weights at", 1 << 40),
-        ("parser factors weights dtype", "|O"),
+        ("parser factors weights values shape", [10]),
+        ("parser factors weights values at", 1 << 40),
+        ("parser factors weights values dtype", "|O"),
         ("parser factors templates arc", ["h+9.form"]),
         ("parser pruner profiles tags", 3),
         ("labeller labels", ["one"]),

@@ -4,13 +4,13 @@ import re
 from collections import Counter
 from itertools import permutations
 
-import numpy as np
 import pytest
 from helpers import treebank_of
 from naive_features import as_counter, assert_same_features, distance_bin
 
 from mstlink.features.mstparser import mstparser_templates
 from mstlink.stages.factors import Factors
+from mstlink.weights import Weights
 
 WORDS = [  # form, lemma, coarse tag, tag, features
     ("Economists", "economist", "N", "NNS", "pl|m"),
@@ -105,7 +105,7 @@ def sibling_features(h, m, s):
 def fired(mst_format, kind, parts):
     _, words = treebank_of(MST if mst_format else CONLL)
     factors = Factors.untrained(mstparser_templates(mst_format, 2), 28, words)
-    scorer, matrix = factors.scorer(np.zeros(factors.layout.size, np.int16)), factors.encode(words)
+    scorer, matrix = factors.scorer(Weights.zeros(factors.layout.size)), factors.encode(words)
     return [as_counter(scorer.part(matrix, kind, *part)[1]) for part in parts]
 
 

@@ -9,6 +9,7 @@ from mstlink.features.templates import PARTS, built_in
 from mstlink.kernels.mira import Mira
 from mstlink.stages.factors import Factors
 from mstlink.stages.parser import Parser
+from mstlink.weights import Weights
 
 TEMPLATES = {part: built_in("default")[part] for part in PARTS}
 LONG = conllu(
@@ -29,9 +30,9 @@ def some_parts(kind, n, count):
 
 
 def random_weights(factors, seed=0):
-    weights = np.random.default_rng(seed).integers(-300, 300, factors.layout.size, np.int16)
+    weights = np.random.default_rng(seed).integers(-127, 128, factors.layout.size, np.int8)
     weights[0] = 0
-    return weights
+    return Weights(weights, np.array([1 / 64], np.float32))
 
 
 @pytest.mark.parametrize("kind", PARTS)
@@ -40,7 +41,7 @@ def test_each_template_fires_what_the_language_says(kind):
     parts = some_parts(kind, len(words), 40)
     for text in TEMPLATES[kind]:
         factors = Factors.untrained({kind: [text]}, 22, words)
-        scorer = factors.scorer(np.zeros(factors.layout.size, np.int16))
+        scorer = factors.scorer(Weights.zeros(factors.layout.size))
         matrix = factors.encode(words)
         listed = [as_counter(scorer.part(matrix, PARTS.index(kind), *part)[1]) for part in parts]
         named = [naive_features([text], words, len(words), kind, *part) for part in parts]
@@ -55,11 +56,11 @@ def test_a_score_is_the_sum_of_the_listed_weights(kind):
     scorer, matrix = factors.scorer(weights), factors.encode(words)
     for part in some_parts(kind, len(words), 200):
         score, features = scorer.part(matrix, PARTS.index(kind), *part)
-        assert score == sum(int(weights[slot]) * value for slot, value in features) / 4096
+        assert score == sum(int(weights.values[slot]) * value for slot, value in features) / 64
 
 
 def tree_features(factors, words, heads):
-    scorer = factors.scorer(np.zeros(factors.layout.size, np.int16))
+    scorer = factors.scorer(Weights.zeros(factors.layout.size))
     vector, matrix = np.zeros(factors.layout.size), factors.encode(words)
     for kind, *part in parts_of(heads):
         for slot, value in scorer.part(matrix, PARTS.index(kind), *part)[1]:
@@ -76,7 +77,7 @@ def test_the_parser_finds_the_tree_whose_features_weigh_most():
     for seed in range(20):
         weights = random_weights(factors, seed)
         heads = Parser(factors, None, True).attacher(words, words.bounds, None, weights).parse()
-        scores = vectors @ weights
+        scores = vectors @ weights.values
         assert scores[trees.index(tuple(heads))] == scores.max()
 
 
@@ -94,7 +95,7 @@ def test_an_update_moves_the_weights_towards_the_gold_tree_by_the_loss(projectiv
     gold, rival = (tree_features(factors, words, h.tolist()) for h in (treebank.heads, guess))
     step = (guess != treebank.heads).sum() / ((gold - rival) ** 2).sum()
     assert step > 0
-    assert mira.weights == pytest.approx(4096 * step * (gold - rival), abs=0.51)
+    assert mira.weights.values == pytest.approx(step * (gold - rival) / mira.weights.unit, abs=1)
 
 
 def test_only_features_of_gold_trees_get_weights_under_a_minimum_count():
@@ -111,5 +112,5 @@ def test_only_features_of_gold_trees_get_weights_under_a_minimum_count():
     for start, sentence in zip(words.bounds, treebank.sentences, strict=False):
         for m, h in enumerate(sentence.heads, 1):
             counts += as_counter(scorer.part(matrix[start : start + len(sentence)], 0, h, m)[1])
-    moved = set(np.flatnonzero(mira.weights).tolist())
+    moved = set(np.flatnonzero(mira.weights.values).tolist())
     assert moved and moved <= {slot for slot, count in counts.items() if count >= 2}

@@ -1,6 +1,7 @@
-from mstlink.corpora.arrays import Hashes, Ints, Weights
+from mstlink.corpora.arrays import Hashes, Ints
 from mstlink.kernels.mira import Mira
 from mstlink.stages.classifier import Classifier
+from mstlink.weights import Weights
 
 class Chooser:
     def __init__(

@@ -9,12 +9,12 @@ so one feature's weights for all parts lie side by side, and are added as vector
 
 cimport cython
 from libc.limits cimport INT_MIN
-from libc.stdint cimport int16_t, uint32_t
+from libc.stdint cimport int8_t, uint32_t
 from libcpp.vector cimport vector
 
 from mstlink.kernels.frame cimport BEFORE, Frame
 from mstlink.kernels.mira cimport Feature, Mira
-from mstlink.kernels.simd cimport ONE, add_rows
+from mstlink.kernels.simd cimport add_rows
 
 import numpy as np
 
@@ -28,7 +28,8 @@ cdef class Chooser:
     """
 
     cdef Frame frame
-    cdef const int16_t[::1] w
+    cdef const int8_t[::1] w
+    cdef const float[::1] unit
     cdef const uint32_t[:, ::1] items, traces
     cdef const int[:, ::1] menus
     cdef const int[::1] bounds, menu_bounds, menu_classes, part_bounds, parts
@@ -39,7 +40,8 @@ cdef class Chooser:
     cdef vector[char] is_offered
 
     def __init__(self, classifier, weights, items, bounds, menus):
-        self.frame, self.w = Frame(classifier.program), weights
+        self.frame = Frame(classifier.program)
+        self.w, self.unit = weights.values, weights.unit
         self.items, self.bounds, self.menus = items, bounds, menus
         self.menu_bounds, self.menu_classes = classifier.menus.bounds, classifier.menus.items
         self.part_bounds, self.parts = classifier.parts.bounds, classifier.parts.items
@@ -78,7 +80,7 @@ cdef class Chooser:
                     chosen = self.offered[0]
                     if self.offered.size() > 1:
                         self.read_features(item - start + 1)
-                        chosen = rival = self.best(gold[item], ONE)
+                        chosen = rival = self.best(gold[item], <int>(1 / self.unit[0]))
                         if rival != gold[item]:
                             if self.score(rival) < self.score(gold[item]):
                                 chosen = gold[item]

@@ -7,22 +7,20 @@ cdef enum:
     VALUE_BITS = 24
 
 
-cdef inline uint64_t scramble(uint64_t key) noexcept nogil:
-    key = (key ^ (key >> 32)) * 0x9e3779b97f4a7c15ULL
-    return (key ^ (key >> 29)) * 0xbf58476d1ce4e5b9ULL
-
-
-cdef inline uint64_t home_of(uint64_t key, uint64_t size) noexcept nogil:
-    return ((scramble(key) >> 32) * size) >> 32
-
-
 cdef inline uint64_t fingerprint_of(uint64_t key) noexcept nogil:
-    return (scramble(key) | 1) << VALUE_BITS  # never 0, which marks an empty entry
+    key = (key ^ (key >> 32)) * 0x9e3779b97f4a7c15ULL
+    key = (key ^ (key >> 29)) * 0xbf58476d1ce4e5b9ULL
+    return (key >> VALUE_BITS | 1) << VALUE_BITS  # never 0, which marks an empty entry
+
+
+cdef inline uint64_t home_of(uint64_t entry, uint64_t size) noexcept nogil:
+    """It depends on the fingerprint alone, so a table can be rebuilt without its keys."""
+    return ((entry >> 32) * size) >> 32
 
 
 cdef inline int find_key(const uint64_t* entries, uint64_t size, uint64_t key) noexcept nogil:
     """The key's value, or -1. Some entry must be empty, to end the probe."""
-    cdef uint64_t slot = home_of(key, size), fingerprint = fingerprint_of(key)
+    cdef uint64_t fingerprint = fingerprint_of(key), slot = home_of(fingerprint, size)
     while entries[slot]:
         if (entries[slot] ^ fingerprint) >> VALUE_BITS == 0:
             return entries[slot] ^ fingerprint

@@ -5,21 +5,33 @@ from libc.stdint cimport uint64_t
 import numpy as np
 
 
-def build_table(const uint64_t[::1] keys, const int[::1] values):
-    """A table, two thirds full, that gives each key its value. Of equal keys the first wins."""
+VALUE_MASK = (1 << VALUE_BITS) - 1
+
+
+def make_entries(const uint64_t[::1] keys, const int[::1] values):
     if np.max(values, initial=0) >> VALUE_BITS:
         raise OverflowError("a table's values must be under 2**24")
-    cdef uint64_t size = keys.shape[0] * 3 // 2 + 1, slot
-    table = np.zeros(size, np.uint64)
-    cdef uint64_t[::1] entries = table
+    entry_array = np.empty(keys.shape[0], np.uint64)
+    cdef uint64_t[::1] entries = entry_array
+    cdef Py_ssize_t i
+    for i in range(keys.shape[0]):
+        entries[i] = fingerprint_of(keys[i]) | values[i]
+    return entry_array
+
+
+def build_table(const uint64_t[::1] entries):
+    """A table, two thirds full, of these entries. Of equal keys the first wins."""
+    cdef uint64_t size = entries.shape[0] * 3 // 2 + 1, slot
+    table_array = np.zeros(size, np.uint64)
+    cdef uint64_t[::1] table = table_array
     cdef Py_ssize_t i
     with nogil:
-        for i in range(keys.shape[0]):
-            slot = home_of(keys[i], size)
-            while entries[slot]:
+        for i in range(entries.shape[0]):
+            slot = home_of(entries[i], size)
+            while table[slot]:
                 slot = (slot + 1) % size
-            entries[slot] = fingerprint_of(keys[i]) | values[i]
-    return table
+            table[slot] = entries[i]
+    return table_array
 
 
 def is_sound(const uint64_t[::1] entries, long limit):

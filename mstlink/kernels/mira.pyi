@@ -1,6 +1,6 @@
 from collections.abc import Iterable, Sequence
 
-from mstlink.corpora.arrays import Weights
+from mstlink.weights import Weights
 
 class Mira:
     weights: Weights

@@ -2,14 +2,13 @@
 
 cimport cython
 from libc.math cimport fabs
-from libc.stdint cimport int16_t
+from libc.stdint cimport int8_t
 
-from mstlink.kernels.simd cimport fixed_point
-
-import numpy as np
+from mstlink.weights import Weights
 
 cdef double TINY = 1e-12, TOLERANCE = 1e-8
 cdef int MAX_ROUNDS = 10000
+cdef float FINEST_UNIT = 1e-6
 
 
 @cython.final
@@ -21,20 +20,24 @@ cdef class Mira:
     """
 
     def __init__(self, Py_ssize_t size):
-        self.w = self.weights = np.zeros(size, np.int16)
+        self.weights = Weights.zeros(size, FINEST_UNIT)
+        self.w, self.unit = self.weights.values, self.weights.unit
         self.slots.assign(size, Slot(0, 0, 1, 0))
         self.slots[0].free = 0  # unused lanes read slot 0
         self.ends.push_back(0)
 
     def averaged(self):
         """The mean of the weights after each step so far."""
-        mean = np.empty_like(self.weights)
-        cdef int16_t[::1] out = mean
-        cdef float share = 1.0 / max(self.steps, 1)
-        cdef Py_ssize_t i
+        cdef float share = 1.0 / max(self.steps, 1), unit = FINEST_UNIT
+        cdef uint32_t i
         with nogil:
-            for i in range(out.shape[0]):
-                out[i] = fixed_point(self.slots[i].weight - share * self.slots[i].lag)
+            for i in range(self.slots.size()):
+                unit = max(unit, fabs(self.slots[i].weight - share * self.slots[i].lag) / 127)
+        mean = Weights.zeros(self.slots.size(), unit)
+        cdef int8_t[::1] out = mean.values
+        with nogil:
+            for i in range(self.slots.size()):
+                out[i] = to_byte((self.slots[i].weight - share * self.slots[i].lag) / unit, i)
         return mean
 
     def learn(self, rivals, rates=None):
@@ -86,7 +89,9 @@ cdef class Mira:
             if slot.scratch != 0:
                 change = slot.free * slot.scratch
                 slot.weight += change
-                self.w[feature.slot] = fixed_point(slot.weight)
+                if fabs(slot.weight) > 127 * self.unit[0]:
+                    self.widen(slot.weight)
+                self.w[feature.slot] = to_byte(slot.weight / self.unit[0], feature.slot)
                 slot.lag += change * self.steps
                 slot.scratch = 0
         self.features.clear()
@@ -94,6 +99,13 @@ cdef class Mira:
         self.residuals.clear()
         self.steps += 1
         return 0
+
+    cdef void widen(self, float weight) noexcept nogil:
+        """Makes the unit coarse enough for this weight, with room to grow, so that it is rare."""
+        cdef uint32_t i
+        self.unit[0] = 1.3 * fabs(weight) / 127
+        for i in range(self.slots.size()):
+            self.w[i] = to_byte(self.slots[i].weight / self.unit[0], i)
 
     cdef void fill_gram(self) noexcept nogil:
         """gram[j, k] = difference_j . difference_k, where a slot may come many times in each."""

@@ -1,6 +1,7 @@
-from mstlink.corpora.arrays import Floats, Hashes, Ints, Weights
+from mstlink.corpora.arrays import Floats, Hashes, Ints
 from mstlink.kernels.scorer import Scorer
 from mstlink.kernels.sieve import Sieve
+from mstlink.weights import Weights
 
 class AdaGrad:
     weights: Weights

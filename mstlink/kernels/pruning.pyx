@@ -12,29 +12,29 @@ Both models learn each word on its own, as p(h | m) ~ exp(arc(h, m)).
 cimport cython
 from libc.limits cimport INT_MIN
 from libc.math cimport expf, fabsf, sqrtf
-from libc.stdint cimport int16_t, uint32_t
+from libc.stdint cimport int8_t, uint32_t
 from libcpp.vector cimport vector
 
 from mstlink.kernels.marginals cimport MaxMarginals
-from mstlink.kernels.mira cimport Feature
+from mstlink.kernels.mira cimport Feature, to_byte
 from mstlink.kernels.scorer cimport ARC, Part, Scorer
 from mstlink.kernels.sieve cimport Sieve
-from mstlink.kernels.simd cimport fixed_point
 
 import numpy as np
+
+from mstlink.weights import Weights
 
 # Most heads are hopeless. Passing over their tiny gradients makes training several times faster.
 cdef float LEAST_GRADIENT = 0.02
 cdef float FIRST_SQUARE = 0.1  # keeps AdaGrad's first step on a tiny gradient small
 
 cdef enum:
-    COARSER = 6  # bits that a score loses in the chart, so that a whole tree's fits in 16
-    LOGIT = 64  # in the chart
+    LOGIT = 64  # in the units of the weights, and of the chart
     FLOOR = -40 * LOGIT
 
 cdef struct Listed:
-    int head, score
-    int behind, lag  # below the word's best arc, and as above; in the chart's units
+    int head, lag
+    int behind  # its score less that of the word's best arc
 
 cdef struct Learned:
     float weight, squares
@@ -47,13 +47,14 @@ cdef inline float odds(Listed arc) noexcept nogil:
 @cython.final
 cdef class AdaGrad:
     cdef readonly object weights
-    cdef int16_t[::1] w
+    cdef int8_t[::1] w
     cdef vector[Learned] slots
     cdef vector[Feature] gradient
     cdef float rate
 
     def __init__(self, Py_ssize_t size, float rate):
-        self.w = self.weights = np.zeros(size, np.int16)
+        self.weights = Weights.zeros(size, 1.0 / <int>LOGIT)
+        self.w = self.weights.values
         self.slots.assign(size, Learned(0, FIRST_SQUARE))
         self.rate = rate
 
@@ -63,7 +64,7 @@ cdef class AdaGrad:
             slot = &self.slots[feature.slot]
             slot.squares += feature.value * feature.value
             slot.weight += self.rate * feature.value / sqrtf(slot.squares)
-            self.w[feature.slot] = fixed_point(slot.weight)
+            self.w[feature.slot] = to_byte(slot.weight * <int>LOGIT, feature.slot)
         self.w[0] = 0  # unused lanes read slot 0
         self.gradient.clear()
 
@@ -151,16 +152,16 @@ cdef class Shortlister:
             for h in range(n + 1):
                 scores[h] -= top
                 if h != m:
-                    self.chart.arcs[self.chart.place(h, m)] = max(scores[h] >> COARSER, <int>FLOOR)
+                    self.chart.arcs[self.chart.place(h, m)] = max(scores[h], <int>FLOOR)
         best = self.chart.run()
         for m in range(1, n + 1):
             scores, truth = &self.coarse[m * (n + 1)], gold[m - 1] if gold else -1
             for h in range(n + 1):
                 if h != m:
-                    behind = scores[h] >> COARSER
+                    behind = scores[h]
                     lag = max(self.chart.lags[self.chart.place(h, m)] - best, behind - self.slack)
                     # Always written and sometimes kept: a branch here would be hard to predict.
-                    self.listed[count] = Listed(h, scores[h], behind, lag)
+                    self.listed[count] = Listed(h, lag, behind)
                     count += (lag >= -self.reach) | (h == truth)
             self.ends[m] = count
         return 0
@@ -175,11 +176,11 @@ cdef class Shortlister:
             for i in range(self.ends[m - 1], self.ends[m]):
                 arc = &self.listed[i]
                 if self.ends[m] - self.ends[m - 1] > 1:
-                    arc.score += self.scorer.score_arc(arc.head, m)
-                top = max(top, arc.score)
+                    arc.behind += self.scorer.score_arc(arc.head, m)
+                top = max(top, arc.behind)
             for i in range(self.ends[m - 1], self.ends[m]):
                 arc = &self.listed[i]
-                arc.behind = max((arc.score - top) >> COARSER, <int>FLOOR)
+                arc.behind = max(arc.behind - top, <int>FLOOR)
                 self.chart.arcs[self.chart.place(arc.head, m)] = arc.behind
         best = self.chart.run()
         for m in range(1, n + 1):

@@ -1,5 +1,5 @@
 cimport cython
-from libc.stdint cimport int16_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int8_t, int16_t, uint8_t, uint32_t, uint64_t
 from libcpp.vector cimport vector
 
 from mstlink.kernels.frame cimport Frame
@@ -42,7 +42,8 @@ cdef struct Tally:  # running counts of one attribute's values, for between feat
 @cython.final
 cdef class Scorer:
     cdef object layout, weights
-    cdef const int16_t* w
+    cdef const int8_t* w
+    cdef const float* unit
     cdef int shift, n, row_width, tally_width
     cdef Frame frame
     cdef vector[Group] groups[<int>KINDS]

@@ -1,5 +1,6 @@
-from mstlink.corpora.arrays import Hashes, Weights
+from mstlink.corpora.arrays import Hashes
 from mstlink.features.groups import Layout
+from mstlink.weights import Weights
 
 class Scorer:
     def __init__(self, layout: Layout, weights: Weights) -> None: ...

@@ -8,7 +8,7 @@ Rows are hashed once per word, so a part costs three vector additions and a gath
 """
 
 cimport cython
-from libc.stdint cimport int16_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int8_t, int16_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport abs
 from libc.string cimport memcpy, memset
 from libcpp.vector cimport vector
@@ -17,7 +17,7 @@ from mstlink.kernels.frame cimport REACH, ROOT, Frame
 from mstlink.kernels.graph cimport Arc, Graph
 from mstlink.kernels.keys cimport find_key
 from mstlink.kernels.mira cimport Feature
-from mstlink.kernels.simd cimport BUCKETS, ONE, distance_code, dot_counts, sum_buckets, sum_hashed
+from mstlink.kernels.simd cimport BUCKETS, distance_code, dot_counts, sum_buckets, sum_hashed
 
 cdef enum:
     DISTANCES = 14  # seven bins on each side
@@ -138,7 +138,7 @@ cdef inline int fixed_score(Scorer self, Part part) noexcept nogil:
 
 
 cdef inline float score(Scorer self, Kind kind, int head, int child, int third) noexcept nogil:
-    return <float>fixed_score(self, Part(kind, head, child, third)) / <int>ONE
+    return self.unit[0] * fixed_score(self, Part(kind, head, child, third))
 
 
 cdef void* address_of(array) except? NULL:
@@ -149,11 +149,13 @@ cdef void* address_of(array) except? NULL:
 cdef class Scorer:
     """One thread's workspace for a `features.groups.Layout` and its weights."""
 
-    def __init__(self, layout, const int16_t[::1] weights):
+    def __init__(self, layout, weights):
         cdef Group group
-        if weights.shape[0] != layout.size:
+        if len(weights.values) != layout.size:
             raise ValueError("the weights do not fit the templates")
-        self.layout, self.weights, self.w = layout, weights, &weights[0]
+        self.layout, self.weights = layout, weights
+        self.w = <const int8_t*>address_of(weights.values)
+        self.unit = <const float*>address_of(weights.unit)
         self.shift, self.frame = 32 - layout.bits, Frame(layout.program)
         self.row_width, self.tally_width = len(layout.program.seeds), layout.tally_width
         self.zeros.assign(self.row_width, 0)

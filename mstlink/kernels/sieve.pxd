@@ -1,5 +1,5 @@
 cimport cython
-from libc.stdint cimport int16_t, uint32_t
+from libc.stdint cimport int8_t, uint32_t
 from libcpp.vector cimport vector
 
 from mstlink.kernels.frame cimport Frame
@@ -9,7 +9,7 @@ from mstlink.kernels.mira cimport Feature
 @cython.final
 cdef class Sieve:
     cdef Frame frame
-    cdef const int16_t[::1] w
+    cdef const int8_t[::1] w
     cdef int n, shift, tags, width, lanes, pairs_at
     cdef int[2] counts
     cdef vector[uint32_t] slots

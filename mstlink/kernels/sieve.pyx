@@ -11,7 +11,7 @@ The crowd is how many words between the two have h's tag, and how many are punct
 """
 
 cimport cython
-from libc.stdint cimport int16_t, uint32_t
+from libc.stdint cimport int8_t, uint32_t
 from libc.string cimport memset
 from libcpp.vector cimport vector
 
@@ -35,7 +35,7 @@ cdef class Sieve:
     """One thread's workspace for a `stages.pruner.Profiles` and its weights."""
 
     def __init__(self, profiles, weights):
-        self.frame, self.w = Frame(profiles.program), weights
+        self.frame, self.w = Frame(profiles.program), weights.values
         self.shift, self.tags, self.width = 32 - profiles.bits, profiles.tags, profiles.width
         self.counts = [len(profiles.as_child), len(profiles.as_head)]
         self.lanes, self.pairs_at = len(profiles.program.seeds), (1 << profiles.bits) + self.width
@@ -73,7 +73,7 @@ cdef class Sieve:
         cdef int width = self.width, own = self.tag[m], side, h, tag, distance, marks, crowd, step
         cdef const int* as_child = &self.profiles[2 * m * width]
         cdef const int* as_head
-        cdef const int16_t* pairs = &self.w[self.pairs_at + PAIR_WIDTH * self.tags * own]
+        cdef const int8_t* pairs = &self.w[self.pairs_at + PAIR_WIDTH * self.tags * own]
         cdef int* seen = self.seen.data()
         for side in range(2):
             memset(seen, 0, sizeof(int) * self.tags)

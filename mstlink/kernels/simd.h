@@ -1,6 +1,6 @@
 /* The innermost loops, each in portable C and in AVX2, which is chosen at run time.
  *
- * Weights are 16-bit fixed-point numbers. That halves their share of the cache, and makes sums
+ * Weights are bytes, each table with its own step, because parsing waits on the cache. Sums are
  * exact, so both versions give the same trees. MSTLINK_SIMD=off forces the portable one. */
 #ifndef MSTLINK_SIMD_H
 #define MSTLINK_SIMD_H
@@ -12,12 +12,6 @@
 #define LANES 8
 #define SPANS 16   /* chart cells in a vector */
 #define BUCKETS 32 /* weights per dimension of a link vector */
-#define ONE 4096   /* a weight of 1.0 */
-
-static inline int16_t fixed_point(float weight) {
-    float scaled = weight * ONE + (weight < 0 ? -0.5f : 0.5f);
-    return (int16_t)(scaled < INT16_MAX ? (scaled > -INT16_MAX ? scaled : -INT16_MAX) : INT16_MAX);
-}
 
 #if defined(__GNUC__)
 #define prefetch(address) __builtin_prefetch(address)
@@ -30,7 +24,7 @@ static inline int16_t fixed_point(float weight) {
 #define AVX2 __attribute__((target("avx2"))) static inline
 #define LOAD(address) _mm256_loadu_si256((const __m256i *)(address))
 #define HALF(address) _mm_loadu_si128((const __m128i *)(address))
-#define WIDEN(address) _mm256_cvtepi16_epi32(HALF(address))
+#define WIDEN(address) _mm256_cvtepi8_epi16(HALF(address))
 #define STORE(address, value) _mm256_storeu_si256((__m256i *)(address), value)
 #define ADD _mm256_add_epi32
 #define DISPATCH(call) if (use_avx2) return call
@@ -48,11 +42,11 @@ AVX2 int total_avx2(__m256i sums) {
     return _mm_cvtsi128_si32(_mm_add_epi32(two, _mm_shuffle_epi32(two, 1)));
 }
 
-/* There is no 16-bit gather, so this reads 32 bits and keeps the lower half. Every table has
- * spare slots at its end. */
-AVX2 __m256i gather_avx2(const int16_t *weights, __m256i slots) {
-    __m256i pairs = _mm256_i32gather_epi32((const int *)weights, slots, 2);
-    return _mm256_madd_epi16(pairs, _mm256_set1_epi32(1));
+/* There is no gather of bytes, so this reads four and keeps one. Every table has spare slots at
+ * its end. */
+AVX2 __m256i gather_avx2(const int8_t *weights, __m256i slots) {
+    __m256i fours = _mm256_i32gather_epi32((const int *)weights, slots, 1);
+    return _mm256_srai_epi32(_mm256_slli_epi32(fours, 24), 24);
 }
 
 AVX2 void hash_row_avx2(const uint32_t *word, const uint32_t *seeds, const int *depths,
@@ -68,7 +62,7 @@ AVX2 void hash_row_avx2(const uint32_t *word, const uint32_t *seeds, const int *
     }
 }
 
-AVX2 int sum_hashed_avx2(const int16_t *weights, int shift, const uint32_t *a, const uint32_t *b,
+AVX2 int sum_hashed_avx2(const int8_t *weights, int shift, const uint32_t *a, const uint32_t *b,
                          const uint32_t *c, const uint32_t *d, int width) {
     __m256i sums = _mm256_setzero_si256();
     for (int t = 0; t < width; t += LANES) {
@@ -78,17 +72,17 @@ AVX2 int sum_hashed_avx2(const int16_t *weights, int shift, const uint32_t *a, c
     return total_avx2(sums);
 }
 
-AVX2 int dot_counts_avx2(const int16_t *weights, const int16_t *upper, const int16_t *lower,
+AVX2 int dot_counts_avx2(const int8_t *weights, const int16_t *upper, const int16_t *lower,
                          int cap, int width) {
     __m256i sums = _mm256_setzero_si256(), caps = _mm256_set1_epi16((short)cap);
     for (int t = 0; t < width; t += 2 * LANES) {
         __m256i counts = _mm256_min_epi16(_mm256_sub_epi16(LOAD(upper + t), LOAD(lower + t)), caps);
-        sums = ADD(sums, _mm256_madd_epi16(counts, LOAD(weights + t)));
+        sums = ADD(sums, _mm256_madd_epi16(counts, WIDEN(weights + t)));
     }
     return total_avx2(sums);
 }
 
-AVX2 int sum_buckets_avx2(const int16_t *weights, const uint8_t *codes, int count) {
+AVX2 int sum_buckets_avx2(const int8_t *weights, const uint8_t *codes, int count) {
     const __m256i starts = _mm256_mullo_epi32(_mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7),
                                               _mm256_set1_epi32(BUCKETS));
     __m256i sums = _mm256_setzero_si256();
@@ -101,16 +95,14 @@ AVX2 int sum_buckets_avx2(const int16_t *weights, const uint8_t *codes, int coun
     return total_avx2(sums) + rest;
 }
 
-AVX2 void add_rows_avx2(const int16_t *weights, const uint32_t *slots, int count, int width,
+AVX2 void add_rows_avx2(const int8_t *weights, const uint32_t *slots, int count, int width,
                         int *sums) {
+    for (int i = 0; i < count; i++) prefetch(weights + slots[i] + width - 1);
     for (int t = 0; t < width; t += 2 * LANES) {
-        __m256i low = _mm256_setzero_si256(), high = low;
-        for (int i = 0; i < count; i++) {
-            low = ADD(low, WIDEN(weights + slots[i] + t));
-            high = ADD(high, WIDEN(weights + slots[i] + t + LANES));
-        }
-        STORE(sums + t, low);
-        STORE(sums + t + LANES, high);
+        __m256i sum = _mm256_setzero_si256();
+        for (int i = 0; i < count; i++) sum = _mm256_add_epi16(sum, WIDEN(weights + slots[i] + t));
+        STORE(sums + t, _mm256_cvtepi16_epi32(_mm256_castsi256_si128(sum)));
+        STORE(sums + t + LANES, _mm256_cvtepi16_epi32(_mm256_extracti128_si256(sum, 1)));
     }
 }
 #else
@@ -133,7 +125,7 @@ static inline void hash_row(const uint32_t *word, const uint32_t *seeds, const i
 }
 
 /* The sum over t of weights[(a[t] + b[t] + c[t] + d[t]) >> shift]; width is a multiple of 8. */
-static inline int sum_hashed(const int16_t *weights, int shift, const uint32_t *a,
+static inline int sum_hashed(const int8_t *weights, int shift, const uint32_t *a,
                              const uint32_t *b, const uint32_t *c, const uint32_t *d, int width) {
     DISPATCH(sum_hashed_avx2(weights, shift, a, b, c, d, width));
     int sum = 0;
@@ -142,7 +134,7 @@ static inline int sum_hashed(const int16_t *weights, int shift, const uint32_t *
 }
 
 /* The sum over t of weights[t] * min(upper[t] - lower[t], cap); width is a multiple of 16. */
-static inline int dot_counts(const int16_t *weights, const int16_t *upper, const int16_t *lower,
+static inline int dot_counts(const int8_t *weights, const int16_t *upper, const int16_t *lower,
                              int cap, int width) {
     DISPATCH(dot_counts_avx2(weights, upper, lower, cap, width));
     int sum = 0;
@@ -152,15 +144,16 @@ static inline int dot_counts(const int16_t *weights, const int16_t *upper, const
 }
 
 /* The sum over t of weights[BUCKETS * t + codes[t]]. */
-static inline int sum_buckets(const int16_t *weights, const uint8_t *codes, int count) {
+static inline int sum_buckets(const int8_t *weights, const uint8_t *codes, int count) {
     DISPATCH(sum_buckets_avx2(weights, codes, count));
     int sum = 0;
     for (int t = 0; t < count; t++) sum += weights[BUCKETS * t + codes[t]];
     return sum;
 }
 
-/* sums[t] = the sum over i of weights[slots[i] + t]; width is a multiple of 16. */
-static inline void add_rows(const int16_t *weights, const uint32_t *slots, int count, int width,
+/* sums[t] = the sum over i of weights[slots[i] + t]; width is a multiple of 16, and count is
+ * 256 at most. */
+static inline void add_rows(const int8_t *weights, const uint32_t *slots, int count, int width,
                             int *sums) {
     DISPATCH(add_rows_avx2(weights, slots, count, width, sums));
     memset(sums, 0, sizeof(int) * width);

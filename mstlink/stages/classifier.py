@@ -10,12 +10,13 @@ import numpy as np
 
 from mstlink.attributes import Attributes
 from mstlink.checks import require, require_array, require_below
-from mstlink.corpora.arrays import Hashes, Ints, Weights
+from mstlink.corpora.arrays import Hashes, Ints
 from mstlink.features.program import Program, compile_program, lane_of, padded
 from mstlink.features.templates import Atom, Template
 from mstlink.kernels.choosing import Chooser
 from mstlink.kernels.mira import Mira
 from mstlink.tables import Lists
+from mstlink.weights import Weights
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,13 +38,14 @@ class Classifier:
 
     def __post_init__(self) -> None:
         require(4 <= self.bits <= 28 and len(self.parts) > 0, "classifier")
+        require(len(self.templates) <= 256, "number of templates")
         require(self.shared >= 0 and self.shared == padded(self.shared, 16), "shared parts")
         require_below(self.parts.items, 1 << 24, "class parts")
         require_below(self.menus.items, len(self.parts), "menus")
         for values in self.history.values():
             require_array(values, np.uint32, (len(self.parts),), "class attributes")
         if self.weights is not None:
-            require_array(self.weights, np.int16, (self.size,), "classifier weights")
+            require(len(self.weights.values) == self.size, "classifier weights")
 
     @property
     def size(self) -> int:

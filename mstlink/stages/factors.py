@@ -10,11 +10,12 @@ import numpy as np
 
 from mstlink.attributes import Attributes
 from mstlink.checks import require, require_array, require_below
-from mstlink.corpora.arrays import Hashes, Weights
+from mstlink.corpora.arrays import Hashes
 from mstlink.features.groups import Layout, tallied
 from mstlink.features.links import BUCKETS, LinkTable
 from mstlink.kernels.scorer import Scorer
 from mstlink.tables import KeyTable, by_frequency
+from mstlink.weights import Weights
 
 # The commonest values get a number each. 0 is for no value, and 1 for all the others.
 _MOST_VALUES = {"mark": 6}
@@ -41,7 +42,7 @@ class Factors:
             else:
                 require_array(table.values, np.uint32, (None, len(table.names)), "link classes")
         if self.weights is not None:
-            require_array(self.weights, np.int16, (self.layout.size,), "parser weights")
+            require(len(self.weights.values) == self.layout.size, "parser weights")
 
     @classmethod
     def untrained(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -16,45 +16,45 @@ from mstlink.corpora.trees import parents_of
 from mstlink.features.program import padded
 from mstlink.kernels.relatives import ROLES, find_relatives, survey_families
 from mstlink.stages.classifier import Classifier, table_bits
+from mstlink.stages.lexicon import Level, Lexicon
 from mstlink.tables import Lists, by_frequency, joint_hashes
 
 _EPOCHS = 5
 _NOBODY = 0x632BE5AB
+# Only labels seen in such a place are offered. Where there is just one, nothing is scored.
+_LEVELS = [Level(key, 200, most=1 << 16) for key in ("upos h.upos direction", "upos root", "root")]
+_KEYS = ["upos", "h.upos", "direction", "root"]
 
 
 @dataclass(frozen=True, eq=False)
 class Labeller:
     labels: Sequence[str]
-    classifier: Classifier  # menu 0 has the labels seen below a word, menu 1 those of roots
+    classifier: Classifier
+    lexicon: Lexicon
 
     def __post_init__(self) -> None:
         require(len(self.labels) == len(self.classifier.parts), "labels")
-        require(len(self.classifier.menus) == 2, "label menus")
+        require(self.lexicon.table.limit <= len(self.classifier.menus), "label lexicon")
 
     @classmethod
     def train(cls, templates: Sequence[str], words: Attributes, heads: Ints, seed: int) -> Labeller:
         column = words.columns["label"]
         examples, gold = by_frequency(column.hashes())
-        menus = Lists.of([np.unique(gold[where]).tolist() for where in (heads > 0, heads == 0)])
-        classifier = Classifier(
-            templates,
-            Lists.of([[label] for label in range(len(examples))]),
-            menus,
-            table_bits(len(words) * 40, 21),
-            shared=padded(len(examples), 16),
-        )
-        arcs = _describe_arcs(words, heads, classifier.columns)
-        return cls(
-            column[examples].strings(), classifier.fit(arcs, heads == 0, gold, _EPOCHS, seed)
-        )
+        parts = Lists.of([[label] for label in range(len(examples))])
+        bits = table_bits(len(words) * len(templates), 21)
+        blank = Classifier(templates, parts, Lists.of([]), bits, padded(len(examples), 16))
+        arcs = _describe_arcs(words, heads, [*blank.columns, *_KEYS])
+        lexicon, menus = Lexicon.learn(_LEVELS, arcs, gold)
+        classifier = replace(blank, menus=menus).fit(arcs, lexicon.menus(arcs), gold, _EPOCHS, seed)
+        return cls(column[examples].strings(), classifier, lexicon)
 
     @cached_property
     def _column(self) -> Column:
         return Column.of(self.labels)
 
     def label(self, words: Attributes, heads: Ints) -> Column:
-        arcs = _describe_arcs(words, heads, self.classifier.columns)
-        return self._column[self.classifier.choose(arcs, heads == 0)]
+        arcs = _describe_arcs(words, heads, [*self.classifier.columns, *_KEYS])
+        return self._column[self.classifier.choose(arcs, self.lexicon.menus(arcs))]
 
 
 def _describe_arcs(words: Attributes, heads: Ints, names: Sequence[str]) -> Attributes:
@@ -62,10 +62,11 @@ def _describe_arcs(words: Attributes, heads: Ints, names: Sequence[str]) -> Attr
     relatives, distances, children = find_relatives(parents)
     family, leaves, twins = survey_families(parents, words["upos"])
     numbers = {"distance": distances, "direction": np.sign(distances), "children": children}
+    numbers["root"] = parents < 0
     own = {name: joint_hashes([values + 8]) for name, values in numbers.items()}
     own |= {"family": family, "leaves": leaves, "twins": joint_hashes([twins])}
     arcs = Attributes({}, words.bounds)
-    for name in names:
+    for name in dict.fromkeys(names):
         role, _, attribute = name.rpartition(".")
         values = own[attribute] if attribute in own else words[attribute]
         arcs[name] = take(values, relatives[ROLES.index(role)], _NOBODY) if role else values

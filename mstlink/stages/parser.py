@@ -7,10 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from mstlink.attributes import Attributes
-from mstlink.corpora.arrays import Ints, Weights, owners, run_starts
+from mstlink.corpora.arrays import Ints, owners, run_starts
 from mstlink.kernels.attaching import Attacher
 from mstlink.stages.factors import Factors
 from mstlink.stages.pruner import Candidates, Pruner
+from mstlink.weights import Weights
 
 # Exact search is cubic or worse, so a longer sentence is parsed in pieces of at most this length.
 MAX_WORDS = 250

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mstlink.attributes import Attributes
-from mstlink.checks import require, require_array
-from mstlink.corpora.arrays import Floats, Ints, Weights
+from mstlink.checks import require
+from mstlink.corpora.arrays import Floats, Ints
 from mstlink.features.program import Program, compile_program, lane_of, padded
 from mstlink.features.templates import Template
 from mstlink.kernels.pruning import AdaGrad, Shortlister
@@ -19,6 +19,7 @@ from mstlink.kernels.sieve import Sieve
 from mstlink.presets import Pruning
 from mstlink.stages.classifier import table_bits
 from mstlink.stages.factors import Factors
+from mstlink.weights import Weights
 
 _RATES = (0.05, 0.05)  # of the first pass and of the second
 _LEARNING_REACH = 6.0
@@ -44,8 +45,9 @@ class Profiles:
 
     def __post_init__(self) -> None:
         require(4 <= self.bits <= 28, "table size")
+        require(max(len(self.as_child), len(self.as_head)) <= 256, "number of templates")
         if self.weights is not None:
-            require_array(self.weights, np.int16, (self.size,), "pruner weights")
+            require(len(self.weights.values) == self.size, "pruner weights")
 
     @property
     def width(self) -> int:
@@ -121,7 +123,9 @@ class Pruner:
         for _ in range(pruning.epochs):
             order = random.permutation(len(words.bounds) - 1).astype(np.int32)
             shortlister.train(gold, order, first, second)
-        loose = replace(pruner, reach=pruning.practice + 1, margin=pruning.practice)
+        loose = replace(
+            pruner, reach=pruning.practice + 1, margin=pruning.practice, most=pruning.practice_most
+        )
         return pruner, loose.prune(words, words.bounds, gold)
 
     def prune(self, words: Attributes, bounds: Ints, gold: Ints | None = None) -> Candidates:

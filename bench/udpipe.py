@@ -1,0 +1,57 @@
+"""UDPipe 1 as a process to time: `python udpipe.py train|parse ...`. It imports nothing of ours."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from ufal import udpipe
+
+# One pass leaves a weak model, but one of full size and speed.
+_BRIEFLY = ("epochs=1", "iterations=1", "iterations=1")
+_LINES_PER_CALL = 20_000
+
+
+def train(treebank: str, model: str, *options: str) -> None:
+    """`options` are UDPipe's own, for its tokenizer, tagger and parser."""
+    reader, error = udpipe.InputFormat.newConlluInputFormat(), udpipe.ProcessingError()
+    reader.setText(Path(treebank).read_text("utf-8"))
+    sentences = udpipe.Sentences()
+    while reader.nextSentence(sentence := udpipe.Sentence(), error):
+        sentences.push_back(sentence)
+    trained = udpipe.Trainer.train(
+        "morphodita_parsito", sentences, udpipe.Sentences(), *(options or _BRIEFLY), error
+    )
+    if error.occurred():
+        sys.exit(error.message)
+    Path(model).write_bytes(bytes(trained))
+
+
+def parse(model: str, source: str, output: str, format: str, parser_options: str = "") -> None:
+    loaded, error = udpipe.Model.load(model), udpipe.ProcessingError()
+    if not loaded:
+        sys.exit(f"{model}: this is not a UDPipe 1 model")
+    reader, tagger = ("tokenize", "") if format == "text" else ("conllu", "none")
+    pipeline = udpipe.Pipeline(loaded, reader, tagger, parser_options, "conllu")
+    with Path(output).open("w", encoding="utf-8") as stream:
+        for block in _blocks(source, "\n" * (format == "text")):
+            stream.write(pipeline.process(block, error))
+            if error.occurred():
+                sys.exit(error.message)
+
+
+def _blocks(source: str, after_line: str) -> Iterator[str]:
+    """Whole sentences or paragraphs. UDPipe ends a paragraph only at a blank line."""
+    lines = []
+    with Path(source).open(encoding="utf-8") as stream:
+        for line in stream:
+            lines.append(line + after_line)
+            if len(lines) >= _LINES_PER_CALL // (50 if after_line else 1) and (
+                after_line or line == "\n"
+            ):
+                yield "".join(lines)
+                lines = []
+    yield "".join(lines)
+
+
+if __name__ == "__main__":
+    (train if sys.argv[1] == "train" else parse)(*sys.argv[2:])

@@ -1,0 +1,31 @@
+"""A table of weights, a byte each. Parsing waits on the cache, and finer weights parse no better."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mstlink.checks import require, require_array
+from mstlink.corpora.arrays import Array, Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Weights:
+    values: Array
+    unit: Floats  # what a value of 1 weighs; in an array, since a learner changes it as it goes
+
+    def __post_init__(self) -> None:
+        require_array(self.values, np.int8, (None,), "weights")
+        require_array(self.unit, np.float32, (1,), "the weights' unit")
+        require(1e-9 < self.unit[0] < 1e9, "unit of weights")
+
+    @classmethod
+    def zeros(cls, size: int, unit: float = 1.0) -> Weights:
+        return cls(np.zeros(size, np.int8), np.array([unit], np.float32))
+
+    def coarser(self, times: int) -> Weights:
+        """With each value rounded to a multiple of `times`, so that most are 0 and compress well."""
+        most = 127 // times
+        values = np.round(self.values / times).clip(-most, most) * times
+        return Weights(values.astype(np.int8), self.unit)
