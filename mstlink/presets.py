@@ -31,6 +31,9 @@ class Preset:
 
 
 PRESETS = {
+    "fast": Preset(
+        "fast", ("arc", "sibling", "grandparent"), 4, Pruning(3.5, 3.5, 8), most_bits=19
+    ),
     "default": Preset("default", ("arc", "sibling", "grandparent"), 4, Pruning(6, 5.25, 10)),
     "mstparser": Preset(
         "mstparser",

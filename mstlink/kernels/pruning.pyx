@@ -104,7 +104,7 @@ cdef class Shortlister:
             for sentence in range(self.bounds.shape[0] - 1):
                 start = self.bounds[sentence]
                 self.sift(sentence, &gold[start] if gold is not None else NULL)
-                self.rescore()
+                self.rescore(sentence)
                 for m in range(1, self.sieve.n + 1):
                     word, kept = start + m - 1, 0
                     truth = -1 if gold is None else gold[word]
@@ -126,7 +126,7 @@ cdef class Shortlister:
                 truth = &gold[self.bounds[order[sentence]]]
                 self.sift(order[sentence], truth)
                 self.differentiate(truth, True, &first.gradient)
-                self.rescore()
+                self.rescore(order[sentence])
                 self.differentiate(truth, False, &second.gradient)
                 first.step()
                 second.step()
@@ -137,7 +137,6 @@ cdef class Shortlister:
         cdef int m, h, top, best, behind, lag, truth, count = 0
         cdef int* scores
         self.sieve.load(&self.sieve_words[start, 0], n)
-        self.scorer.load(&self.scorer_words[start, 0], n)
         self.chart.reset(n)
         if <int>self.ends.size() <= n:
             self.coarse.resize((n + 1) * (n + 1))
@@ -166,10 +165,13 @@ cdef class Shortlister:
             self.ends[m] = count
         return 0
 
-    cdef int rescore(self) except -1 nogil:
+    cdef int rescore(self, int sentence) except -1 nogil:
         """Adds the scorer's features to the shortlisted arcs, and finds their lags again."""
         cdef int n = self.sieve.n, m, i, top, best
         cdef Listed* arc
+        if self.scorer.groups[<int>ARC].empty():
+            return 0
+        self.scorer.load(&self.scorer_words[self.bounds[sentence], 0], n)
         self.chart.reset(n)
         for m in range(1, n + 1):
             top = INT_MIN

@@ -152,7 +152,7 @@ def _without_long_sentences(train: Treebank) -> Treebank:
 
 def _templates(preset: Preset, gold: Treebank) -> dict[str, list[str]]:
     if preset.templates != "mstparser":
-        return built_in(preset.templates)
+        return built_in("default") | built_in(preset.templates)
     items = max(feats.count("|") + 1 for feats in gold["feats"].distinct()[0].strings())
     return {
         "labeller": built_in("default")["labeller"],
