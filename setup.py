@@ -28,7 +28,14 @@ extensions = [
 ]
 
 setup(
-    packages=[*FOLDERS, *(f"mstlink.{name}" for name in find_packages("mstlink"))],
+    packages=[
+        *FOLDERS,
+        *(
+            f"{package}.{name}"
+            for package, folder in FOLDERS.items()
+            for name in find_packages(folder)
+        ),
+    ],
     package_dir=FOLDERS,
     package_data={"": ["*.pyi", "py.typed", "*.conllu", "*.txt"]},
     include_package_data=False,

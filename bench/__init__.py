@@ -1,0 +1,1 @@
+"""Experiments, the peers that they run beside, and their reports."""

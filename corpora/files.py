@@ -52,6 +52,17 @@ def as_sources(given: Source | Sequence[Source]) -> list[Source]:
     return sources
 
 
+def files_in(path: PathLike) -> list[Path]:
+    """A file itself, or the files at any depth in a folder, but for hidden ones and READMEs."""
+    if not Path(path).is_dir():
+        return [Path(path)]
+    found = (file for file in sorted(Path(path).rglob("*")) if file.is_file())
+    files = [file for file in found if not file.name.upper().startswith((".", "README"))]
+    if not files:
+        raise InputError(name_of(path), None, "there are no files in this folder", "Check the path")
+    return files
+
+
 def name_of(source: Source) -> str:
     """How messages name a source."""
     if isinstance(source, str | os.PathLike):

@@ -26,6 +26,8 @@ def batch_of(chunk: Chunk) -> Batch:
     if chunk.format == "text":
         cause = "this looks like plain text, not a treebank"
         remedy = "Give a CoNLL-U, CoNLL-X, CoNLL 2009 or MSTParser file"
+        if chunk.data.lstrip().startswith(b"("):
+            remedy += "; `mstlink convert` makes one from Penn Treebank brackets"
         raise InputError(chunk.path, chunk.first_line, cause, remedy)
     return Batch(Table.scan(chunk))
 

@@ -13,6 +13,7 @@ import numpy as np
 from mstlink.corpora.alignment import Span, align
 from mstlink.corpora.arrays import Array, Mask
 from mstlink.corpora.batch import Batch
+from mstlink.corpora.bootstrap import SAMPLES, p_value
 from mstlink.corpora.errors import InputError, UsageError
 from mstlink.corpora.files import Source, name_of
 from mstlink.corpora.options import check_choice
@@ -35,6 +36,16 @@ _COMPARED = ("upos", "xpos", "feats", "lemma", "label")
 
 
 @dataclass(frozen=True)
+class Comparison:
+    """Another system's scores, and the share of bootstrap samples in which it does as well."""
+
+    uas: float
+    las: float
+    p_uas: float
+    p_las: float
+
+
+@dataclass(frozen=True)
 class Scores:
     """F1 in percent, which is accuracy when the two files have the same words."""
 
@@ -49,13 +60,20 @@ class Scores:
     lemmas: float
     uas: float
     las: float
+    # For each gold sentence: its scored words, those with the right head, and those labelled too.
+    by_sentence: Array = field(repr=False, compare=False)
+    against: Comparison | None = None
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
+        return {k: v for k, v in asdict(self).items() if k != "by_sentence" and v is not None}
 
     def __str__(self) -> str:
         names = ("Tokens", "Sentences", "Words", "UPOS", "XPOS", "FEATS", "Lemmas", "UAS", "LAS")
         rows = [f"{name:<10}{getattr(self, name.lower()):7.2f}" for name in names]
+        if other := self.against:
+            rows.append(f"Against the other system (paired bootstrap, {SAMPLES:,} samples):")
+            rows.append(f"UAS       {self.uas - other.uas:+7.2f}  p = {other.p_uas:.2g}")
+            rows.append(f"LAS       {self.las - other.las:+7.2f}  p = {other.p_las:.2g}")
         heading = f"Convention: {self.punct} ({CONVENTIONS[self.punct]})"
         return "\n".join([heading, f"Scored words: {self.scored_words:,}", *rows])
 
@@ -102,13 +120,34 @@ class Analysis:
 
 
 def evaluate(
-    gold: Source, system: Source, *, punct: str = "ud", encoding: str | None = None
+    gold: Source,
+    system: Source,
+    *,
+    punct: str = "ud",
+    encoding: str | None = None,
+    against: Source | None = None,
 ) -> Scores:
     """`encoding` applies to the gold file, since what we write is always UTF-8."""
     check_choice("punct", punct, CONVENTIONS)
-    if gold == system == "-":
-        raise UsageError("Only one of the two files can be standard input.")
-    truth, guess = _read(gold, punct, encoding, False), _read(system, punct, None, True)
+    if [gold, system, against].count("-") > 1:
+        raise UsageError("Only one of the files can be standard input.")
+    truth = _read(gold, punct, encoding, False)
+    ours = _score(truth, _read(system, punct, None, True), punct)
+    if against is None:
+        return ours
+    theirs = _score(truth, _read(against, punct, None, True), punct)
+    p_uas, p_las = (p_value(_shares(ours, name) - _shares(theirs, name)) for name in ("uas", "las"))
+    return replace(ours, against=Comparison(theirs.uas, theirs.las, p_uas, p_las))
+
+
+def _shares(scores: Scores, name: str) -> Array:
+    """What each sentence adds to a score, whatever the system's own number of words."""
+    right = scores.by_sentence[:, 1 if name == "uas" else 2]
+    shares: Array = right * (getattr(scores, name) / max(right.sum(), 1))
+    return shares
+
+
+def _score(truth: Analysis, guess: Analysis, punct: str) -> Scores:
     _check_same_text(truth, guess)
     g, s = np.array(list(align(truth.words, guess.words)), np.int64).reshape(-1, 2).T
     words = len(truth.words) + len(guess.words)
@@ -127,6 +166,11 @@ def evaluate(
     labelled = same("label", (lambda label: label.split(":")[0]) if punct == "ud" else str)
     scored = words - int(gold_skipped.sum() + system_skipped.sum())
     no_lemma = np.array(truth.columns["lemma"], object)[g] == "_"
+    ends = [end for _, end in truth.sentences]
+    owner = np.searchsorted(ends, [word.start for word in truth.words], "right").clip(
+        max=len(ends) - 1
+    )
+    counted = (owner[~gold_skipped], owner[g[attached]], owner[g[attached & labelled]])
     return Scores(
         punct=punct,
         scored_words=int((~gold_skipped).sum()),
@@ -139,6 +183,7 @@ def evaluate(
         lemmas=_f1(same("lemma") | no_lemma, words),
         uas=_f1(attached, scored),
         las=_f1(attached & labelled, scored),
+        by_sentence=np.column_stack([np.bincount(some, minlength=len(ends)) for some in counted]),
     )
 
 

@@ -1,28 +1,58 @@
-"""The options of building links. The defaults are the paper's, but for `cap` and `ns_exponent`."""
+"""The options of building links, word vectors and Brown clusters."""
 
 from dataclasses import dataclass
 
 from mstlink.corpora.options import check_at_least, check_choice
 
+METHODS = ("skipgram", "svd")
+
 
 @dataclass(frozen=True, kw_only=True)
-class LinkOptions:
-    equation: int = 1
+class SkipGramOptions:
+    """The defaults are those of word vectors."""
+
     dimensions: int = 100
-    window: int = 2
-    min_count: int = 4
-    cap: int = 30  # about how many of a link's tuples are sampled; 0 takes all
+    window: int = 1
+    min_count: int = 10
+    cap: int = 200  # about how many tuples of a link or word are sampled; 0 takes all
     epochs: int = 2
     negative: int = 5
-    ns_exponent: float = 1.0
+    ns_exponent: float = 0.75
     learning_rate: float = 0.025
-    clusters: int = 1000
     seed: int = 1
     jobs: int = 1
 
     def __post_init__(self) -> None:
-        check_choice("equation", self.equation, (1, 2))
-        positive = ("dimensions", "window", "min_count", "epochs", "negative", "clusters", "jobs")
+        positive = ("dimensions", "window", "min_count", "epochs", "negative", "jobs")
         check_at_least(1, **{name: getattr(self, name) for name in positive})
         check_at_least(0, cap=self.cap, seed=self.seed, learning_rate=self.learning_rate)
         check_at_least(-1, ns_exponent=self.ns_exponent)
+
+
+@dataclass(frozen=True, kw_only=True)
+class LinkOptions(SkipGramOptions):
+    """The defaults are the paper's, but for `cap` and `ns_exponent`."""
+
+    method: str = "skipgram"
+    equation: int = 1
+    window: int = 2
+    min_count: int = 4
+    cap: int = 30
+    ns_exponent: float = 1.0
+    clusters: int = 1000
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_choice("method", self.method, METHODS)
+        check_choice("equation", self.equation, (1, 2))
+        check_at_least(1, clusters=self.clusters)
+
+
+@dataclass(frozen=True, kw_only=True)
+class BrownOptions:
+    clusters: int = 1000
+    min_count: int = 10
+    jobs: int = 1
+
+    def __post_init__(self) -> None:
+        check_at_least(1, clusters=self.clusters, min_count=self.min_count, jobs=self.jobs)

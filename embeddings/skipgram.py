@@ -1,18 +1,18 @@
-"""Trains gensim's skip-gram on tuples, and keeps the links' vectors."""
+"""Trains gensim's skip-gram on tuples, and keeps the targets' vectors."""
 
 from pathlib import Path
 
 import numpy as np
 
 from mstlink.corpora.arrays import Floats
-from mstlink.embeddings.options import LinkOptions
+from mstlink.embeddings.options import SkipGramOptions
 from mstlink.embeddings.tuples import Tuples
 
 _ROWS_PER_WRITE = 100_000
 
 
-def skip_gram(tuples: Tuples, options: LinkOptions, scratch: Path) -> Floats:
-    """A vector for each link. Only one job gives the same vectors every time."""
+def skip_gram(tuples: Tuples, options: SkipGramOptions, scratch: Path) -> Floats:
+    """A vector for each target. Only one job gives the same vectors every time."""
     from gensim.models import Word2Vec
 
     # Symbols are written as numbers, because gensim splits on white space and forms may hold some.
@@ -21,7 +21,7 @@ def skip_gram(tuples: Tuples, options: LinkOptions, scratch: Path) -> Floats:
         for start in range(0, len(tuples.rows), _ROWS_PER_WRITE):
             rows = tuples.rows[start : start + _ROWS_PER_WRITE]
             stream.write("%d %d %d %d %d\n" * len(rows) % tuple(rows.ravel().tolist()))
-    counts = np.bincount(tuples.rows.ravel(), minlength=tuples.links + len(tuples.contexts))
+    counts = np.bincount(tuples.rows.ravel(), minlength=tuples.targets + len(tuples.contexts))
     model = Word2Vec(
         sg=1,
         vector_size=options.dimensions,
@@ -37,5 +37,7 @@ def skip_gram(tuples: Tuples, options: LinkOptions, scratch: Path) -> Floats:
     )
     model.build_vocab_from_freq({str(i): max(count, 1) for i, count in enumerate(counts.tolist())})
     model.train(corpus_file=str(corpus), total_words=tuples.rows.size, epochs=options.epochs)
-    vectors: Floats = model.wv.vectors[[model.wv.key_to_index[str(i)] for i in range(tuples.links)]]
+    vectors: Floats = model.wv.vectors[
+        [model.wv.key_to_index[str(i)] for i in range(tuples.targets)]
+    ]
     return vectors

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,11 @@ from mstlink.corpora.trees import parents_of
 from mstlink.embeddings.forms import ROOT, link_form
 
 DISTANCES = [f"{sign}{size}" for sign in "-+" for size in (1, 2, 3, 4, 5, "6-10", "11+")]
+
+
+def distance_bins(offsets: Any) -> Any:
+    """The index in DISTANCES of a dependent's position less its head's, or of an array of them."""
+    return np.minimum(abs(offsets), 6) - 1 + (abs(offsets) > 10) + 7 * (offsets > 0)
 
 
 class Vocabulary:
@@ -38,6 +43,7 @@ class Arcs(NamedTuple):
 
     parents: Ints  # indices into these arrays; -1 for the root
     forms: Ints
+    tags: Ints
     labels: Ints
     distances: Ints  # indices into DISTANCES
 
@@ -47,27 +53,48 @@ class Arcs(NamedTuple):
         return taken
 
     @property
-    def links(self) -> Array:
-        """Each arc's key: the head's number in the upper half, the dependent's in the lower."""
-        keys: Array = self.above(self.forms).astype(np.int64) << 32 | self.forms
+    def rightward(self) -> Array:
+        return self.distances >= len(DISTANCES) // 2
+
+    def pairs(self, head: str, dependent: str) -> Array:
+        """Each arc's key: a field of its head in the upper half, and one of its own in the lower."""
+        keys: Array = self.above(getattr(self, head)).astype(np.int64) << 32 | getattr(
+            self, dependent
+        )
         return keys
 
 
 class Spool:
     def __init__(self, path: Path) -> None:
-        self.forms, self.labels = Vocabulary(link_form), Vocabulary()
         self.words = self.sentences = 0
         self._path, self._batches = path, 0
-        path.touch()
+        self._vocabularies = {
+            "forms": Vocabulary(link_form),
+            "tags": Vocabulary(),
+            "labels": Vocabulary(),
+        }
+        path.write_bytes(b"")
+
+    @classmethod
+    def of(cls, batches: Iterable[Batch], path: Path) -> Spool:
+        spool = cls(path)
+        for batch in filter(len, batches):
+            spool.add(batch)
+        return spool
+
+    def strings(self, field: str) -> list[str]:
+        """What the numbers in a field of `Arcs` stand for."""
+        return self._vocabularies[field].strings()
 
     def add(self, batch: Batch) -> None:
         offsets = np.arange(len(batch)) - run_starts(batch.bounds) + 1 - batch.heads
-        lengths = np.abs(offsets)
+        untagged = batch["upos"].is_blank()
         arcs = Arcs(
             parents_of(batch.heads, batch.bounds),
-            self.forms.number(batch["form"]),
-            self.labels.number(batch["label"]),
-            np.minimum(lengths, 6) - 1 + (lengths > 10) + 7 * (offsets > 0),
+            self._vocabularies["forms"].number(batch["form"]),
+            self._vocabularies["tags"].number(batch["xpos"].where(untagged, batch["upos"])),
+            self._vocabularies["labels"].number(batch["label"]),
+            distance_bins(offsets),
         )
         with self._path.open("ab") as stream:
             np.save(stream, np.array(arcs, np.int32))

@@ -1,56 +1,90 @@
-"""The tuples that skip-gram reads, one for each arc (Bansal 2015):
+"""The tuples that skip-gram reads, one for each arc:
 
-    Eq. 1    d<D>    gl<GL>  p_c  l<L>  d<D>
-    Eq. 2    gl<GL>  gp_p    p_c  d<D>  l<L>
+    links, Eq. 1    d<D>    gl<GL>  p_c  l<L>  d<D>      (Bansal 2015)
+    links, Eq. 2    gl<GL>  gp_p    p_c  d<D>  l<L>
+    words           l<L>    gp<G>   p    c     l<L>      (after Bansal et al. 2014)
 
-p_c is the link, l its label and d its binned distance. gp_p is the link above, and gl its label.
+p_c is the link from p to c, l its label and d its binned distance. gp_p is the link above, and gl
+its label.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from mstlink.corpora.arrays import Array, Ints
-from mstlink.embeddings.options import LinkOptions
-from mstlink.embeddings.spool import DISTANCES, Spool
+from mstlink.embeddings.options import LinkOptions, SkipGramOptions
+from mstlink.embeddings.spool import DISTANCES, Arcs, Spool
 
 
 @dataclass(frozen=True, eq=False)
 class Tuples:
-    """Rows of five symbols. Those under `links` are links, and the rest are `contexts`."""
+    """Rows of five symbols. Those under `targets` get vectors, and the rest are `contexts`."""
 
     rows: Ints
-    links: int
+    targets: int
     contexts: list[str]
 
 
-def sample_tuples(spool: Spool, keys: Array, counts: Array, options: LinkOptions) -> Tuples:
-    """The tuples of the links in `keys`, in random order, about `cap` at most for each link."""
-    labels = spool.labels.strings()
+def link_tuples(spool: Spool, keys: Array, counts: Array, options: LinkOptions) -> Tuples:
+    """The tuples of the links in `keys`."""
+    labels = spool.strings("labels")
     contexts = [f"{distance}<D>" for distance in DISTANCES]
     contexts += [f"{label}<{kind}>" for kind in ("L", "GL") for label in labels]
     contexts += ["<RARE>", "<TOP>"]  # in Eq. 2, a link above that is too rare, and none at all
-    first_label = len(keys) + len(DISTANCES)
     rare, top = len(keys) + len(contexts) - 2, len(keys) + len(contexts) - 1
-    chances = options.cap / counts if options.cap else np.ones(len(counts))
-    random, sampled = np.random.default_rng(options.seed), []
-    for arcs in spool:
-        links = arcs.links
-        link = np.searchsorted(keys, links).clip(max=len(keys) - 1)
-        frequent = keys[link] == links
+    first_label, order = len(keys) + len(DISTANCES), np.argsort(keys)
+    rising = keys[order]
+
+    def describe(arcs: Arcs) -> tuple[Array, list[Array]]:
+        pairs = arcs.pairs("forms", "forms")
+        found = np.searchsorted(rising, pairs).clip(max=len(keys) - 1)
+        link = np.where(rising[found] == pairs, order[found], rare)
         distance, label = len(keys) + arcs.distances, first_label + arcs.labels
         label_above = first_label + len(labels) + arcs.above(arcs.labels)
         if options.equation == 1:
-            columns = [distance, label_above, link, label, distance]
-        else:
-            columns = [
-                label_above,
-                arcs.above(np.where(frequent, link, rare), top),
-                link,
-                distance,
-                label,
-            ]
-        chosen = frequent & (random.random(len(link)) < chances[link])
+            return link, [distance, label_above, link, label, distance]
+        return link, [label_above, arcs.above(link, top), link, distance, label]
+
+    return Tuples(_sample(spool, describe, counts, options), len(keys), contexts)
+
+
+def word_tuples(spool: Spool, words: Array, counts: Array, options: SkipGramOptions) -> Tuples:
+    """The tuples whose child is one of `words`."""
+    forms = spool.strings("forms")
+    contexts = [
+        "<RARE>",
+        "<TOP>",
+        *(f"{forms[word]}<G>" for word in words),
+        "<RARE><G>",
+        "<TOP><G>",
+    ]
+    first_label, rare, top = len(words) + len(contexts), len(words), len(words) + 1
+    contexts += [f"{label}<L>" for label in spool.strings("labels")]
+    symbols = np.full(len(forms), rare)
+    symbols[words] = np.arange(len(words))
+
+    def describe(arcs: Arcs) -> tuple[Array, list[Array]]:
+        child, label = symbols[arcs.forms], first_label + arcs.labels
+        parent = arcs.above(child, top)
+        return child, [label, len(words) + 2 + arcs.above(parent, top), parent, child, label]
+
+    return Tuples(_sample(spool, describe, counts, options), len(words), contexts)
+
+
+def _sample(
+    spool: Spool,
+    describe: Callable[[Arcs], tuple[Array, list[Array]]],
+    counts: Array,
+    options: SkipGramOptions,
+) -> Ints:
+    """In random order, about `cap` tuples at most for each target. `describe` gives each arc's."""
+    chances = np.append(options.cap / counts if options.cap else np.ones(len(counts)), 0)
+    random, sampled = np.random.default_rng(options.seed), []
+    for arcs in spool:
+        targets, columns = describe(arcs)
+        chosen = random.random(len(targets)) < chances[targets.clip(max=len(counts))]
         sampled.append(np.column_stack(columns)[chosen].astype(np.int32))
-    rows = np.concatenate(sampled)
-    return Tuples(rows[random.permutation(len(rows))], len(keys), contexts)
+    rows: Ints = np.concatenate(sampled)
+    return rows[random.permutation(len(rows))]

@@ -5,6 +5,7 @@ centres. The libraries' Ward cannot weight a point by the size of its cluster, h
 """
 
 import warnings
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -33,8 +34,7 @@ def ward_paths(centres: Array, sizes: Array) -> list[str]:
     cost(a, b) = size(a) * size(b) / (size(a) + size(b)) * |centre(a) - centre(b)|^2
     """
     centres, sizes = centres.astype(np.float64), sizes.astype(np.float64)
-    members = {leaf: [leaf] for leaf in range(len(sizes))}
-    paths, merged = [""] * len(sizes), np.zeros(len(sizes), bool)
+    merges, merged = [], np.zeros(len(sizes), bool)
 
     def costs_from(a: int) -> Array:
         costs: Array = sizes[a] * sizes / (sizes[a] + sizes) * ((centres - centres[a]) ** 2).sum(1)
@@ -42,15 +42,20 @@ def ward_paths(centres: Array, sizes: Array) -> list[str]:
         return costs
 
     costs = np.array([costs_from(a) for a in range(len(sizes))])
-    while len(members) > 1:
+    for _ in range(len(sizes) - 1):
         a, b = sorted(divmod(int(costs.argmin()), len(sizes)))
-        for bit, side in (("0", a), ("1", b)):
-            for leaf in members[side]:
-                paths[leaf] = bit + paths[leaf]
-        members[a] += members.pop(b)
+        merges.append((a, b))
         centres[a] = np.average(centres[[a, b]], axis=0, weights=sizes[[a, b]])
         sizes[a] += sizes[b]
         merged[b] = True
         costs[b] = costs[:, b] = np.inf
         costs[a] = costs[:, a] = costs_from(a)
-    return [path or "0" for path in paths]
+    return list(paths_of(range(len(sizes)), merges).values())
+
+
+def paths_of(leaves: Iterable[int], merges: Sequence[tuple[int, int]]) -> dict[int, str]:
+    """Each leaf's bit-string. A merge joins two clusters under the first one's number."""
+    paths = dict.fromkeys(leaves, "" if merges else "0")
+    for a, b in reversed(merges):
+        paths[a], paths[b] = paths[a] + "0", paths[a] + "1"
+    return paths

@@ -7,18 +7,23 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from mstlink.building import build_brown_clusters, build_link_embeddings, build_word_vectors
+    from mstlink.corpora.conversion import convert
     from mstlink.corpora.errors import InputError, MstlinkError, MstlinkWarning, UsageError
     from mstlink.corpora.reading import read
     from mstlink.corpora.scoring import Scores, evaluate
     from mstlink.corpora.sentence import Sentence
     from mstlink.embeddings.folder import Links
-    from mstlink.linking import build_link_embeddings
+    from mstlink.embeddings.paths import Clusters
+    from mstlink.features.transformer import LinkFeatures
     from mstlink.pipeline import Pipeline, load
     from mstlink.training.recipe import train
 
 __version__ = "0.1.0"
 __all__ = [
+    "Clusters",
     "InputError",
+    "LinkFeatures",
     "Links",
     "MstlinkError",
     "MstlinkWarning",
@@ -26,7 +31,10 @@ __all__ = [
     "Scores",
     "Sentence",
     "UsageError",
+    "build_brown_clusters",
     "build_link_embeddings",
+    "build_word_vectors",
+    "convert",
     "evaluate",
     "load",
     "read",
@@ -35,11 +43,14 @@ __all__ = [
 
 _HOMES = {
     "corpora.errors": ("InputError", "MstlinkError", "MstlinkWarning", "UsageError"),
+    "corpora.conversion": ("convert",),
+    "features.transformer": ("LinkFeatures",),
     "corpora.reading": ("read",),
     "corpora.scoring": ("Scores", "evaluate"),
     "corpora.sentence": ("Sentence",),
     "embeddings.folder": ("Links",),
-    "linking": ("build_link_embeddings",),
+    "building": ("build_brown_clusters", "build_link_embeddings", "build_word_vectors"),
+    "embeddings.paths": ("Clusters",),
     "pipeline": ("Pipeline", "load"),
     "training.recipe": ("train",),
 }

@@ -18,6 +18,7 @@ from mstlink.tables import KeyTable, joint_hashes
 
 BLANK = hash_string("_")
 _NUMBER = re.compile(r"[0-9]+|[0-9]+\.[0-9]+|[0-9]+[0-9,]+")
+_SUBSTRING = re.compile(r"(brown|vector|buckets)(?:([:@])([0-9]{1,6}))?")  # a prefix, or one letter
 _OPENING, _CLOSING = "([{<“«（「『《", ")]}>”»）」』》"
 _BRACKETS = KeyTable.of(
     Column.of(_OPENING + _CLOSING + '"').hashes(), np.repeat([0, 1, 2], [len(_OPENING)] * 2 + [1])
@@ -85,6 +86,11 @@ class Attributes:
             for escape, plain in PENN_ESCAPES.items():
                 hashes[hashes == hash_string(escape)] = hash_string(plain)
             return hashes
+        if match := _SUBSTRING.fullmatch(name):
+            column, size = self.columns[match[1]], int(match[3] or 1 << 20)
+            first, last = (size, size + 1) if match[2] == "@" else (0, size)
+            starts, ends = (np.minimum(column.starts + at, column.ends) for at in (first, last))
+            return Column(column.data, starts, ends).hashes()
         if name == "nest":
             return _nesting(self["linkform"], self.bounds)
         field, rule = _string_rule(name)

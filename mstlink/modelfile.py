@@ -29,42 +29,57 @@ _ALIGNMENT = 64
 _DTYPES = ("|u1", "|i1", "<f4", "<i4", "<u4", "<u8")
 
 
-def write_model(path: PathLike, record: Any) -> None:
-    blobs: list[bytes | memoryview] = []
-    size = 0
-
-    def encode(value: Any) -> Any:
-        nonlocal size
-        if is_dataclass(value):
-            return {"@": type(value).__name__} | {
-                f.name: getattr(value, f.name) for f in fields(value)
-            }
-        described = {"@": "array", "dtype": value.dtype.str, "shape": value.shape, "at": size}
-        blobs.extend([value.ravel().view(np.uint8).data, bytes(-value.nbytes % _ALIGNMENT)])
-        size += value.nbytes + len(blobs[-1])
-        return described
-
-    header = json.dumps(record, default=encode, ensure_ascii=False, separators=(",", ":")).encode()
-    header += b" " * (-(_PREAMBLE.size + len(header)) % _ALIGNMENT)
-    checksum = 0
-    for blob in (header, *blobs):
+def write_model(path: PathLike, record: Any, compress: bool = False) -> None:
+    blobs, checksum = _encode(record, compress), 0
+    for blob in blobs:
         checksum = zlib.crc32(blob, checksum)
     with atomic_file(path) as stream:
-        total = _PREAMBLE.size + len(header) + size
-        stream.write(_PREAMBLE.pack(MAGIC, VERSION, checksum, len(header), total))
-        for blob in (header, *blobs):
-            stream.write(blob)
+        total = _PREAMBLE.size + sum(map(len, blobs))
+        stream.write(_PREAMBLE.pack(MAGIC, VERSION, checksum, len(blobs[0]), total))
+        stream.writelines(blobs)
+
+
+def model_size(record: Any) -> int:
+    """The bytes of a record's compressed file."""
+    return _PREAMBLE.size + sum(map(len, _encode(record, True)))
+
+
+def _encode(record: Any, compress: bool) -> list[bytes]:
+    """The header and the arrays, each padded to its end."""
+    blobs: list[bytes] = []
+    described: dict[int, dict[str, Any]] = {}  # an array that two records hold is written once
+
+    def encode(value: Any) -> Any:
+        if is_dataclass(value):
+            members = {field.name: getattr(value, field.name) for field in fields(value)}
+            return {"@": type(value).__name__, **members}
+        if id(value) not in described:
+            entry = {"@": "array", "dtype": value.dtype.str, "shape": value.shape}
+            data, entry["at"] = value.tobytes(), sum(map(len, blobs))
+            if compress:
+                data = zlib.compress(data)
+                entry["zlib"] = len(data)
+            blobs.append(data + bytes(-len(data) % _ALIGNMENT))
+            described[id(value)] = entry
+        return described[id(value)]
+
+    header = json.dumps(record, default=encode, ensure_ascii=False, separators=(",", ":")).encode()
+    return [header + b" " * (-(_PREAMBLE.size + len(header)) % _ALIGNMENT), *blobs]
 
 
 def read_model(path: PathLike, record_types: Iterable[type]) -> Any:
-    """The file's top record. Its arrays are memory-mapped."""
+    """The file's top record. Its arrays are memory-mapped, unless they are compressed."""
     data, header_end = _map_checked(path)
     types = {record_type.__name__: record_type for record_type in record_types}
+    arrays: dict[str, Array] = {}
 
     def decode(members: dict[str, Any]) -> Any:
         name = members.pop("@", None)
         if name == "array":
-            return _array(data, header_end, members)
+            key = json.dumps(members)
+            if key not in arrays:
+                arrays[key] = _array(data, header_end, members)
+            return arrays[key]
         return members if name is None else types[name](**members)
 
     try:
@@ -78,6 +93,10 @@ def _array(data: mmap.mmap, start: int, described: Mapping[str, Any]) -> Array:
     dtype, shape, at = described["dtype"], described["shape"], described["at"]
     if dtype not in _DTYPES or at < 0 or (start + at) % _ALIGNMENT or min(shape) < 0:
         raise ValueError("bad array")
+    if "zlib" in described:
+        size, packed = math.prod(shape) * np.dtype(dtype).itemsize, described["zlib"]
+        unpacked = zlib.decompressobj().decompress(data[start + at : start + at + packed], size + 1)
+        return np.frombuffer(unpacked, dtype).reshape(shape)
     return np.frombuffer(data, dtype, math.prod(shape), start + at).reshape(shape)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from io import BytesIO
 from typing import Any, TypeVar
@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from mstlink.attributes import BLANK, Attributes
+from mstlink.compacting import shrink
 from mstlink.corpora.batch import Batch
 from mstlink.corpora.chunks import Chunk, read_chunks
 from mstlink.corpora.column import Column
@@ -32,6 +33,7 @@ from mstlink.stages.pruner import Profiles, Pruner
 from mstlink.stages.rewriter import Rewriter
 from mstlink.stages.tagger import Tagger
 from mstlink.stages.tokenizer import Tokenizer
+from mstlink.stages.word_table import WordTable, columns_from
 from mstlink.tables import KeyTable, Lists
 from mstlink.threads import ordered_map
 from mstlink.weights import Weights
@@ -45,15 +47,21 @@ class Pipeline:
     """Made by `mstlink.train` or `mstlink.load`. It never changes, so threads may share it."""
 
     tokenizer: Tokenizer | None
+    word_tables: Mapping[str, WordTable]
     morphology: Morphology
     parser: Parser
     labeller: Labeller
     tagsets: Mapping[str, Sequence[str]]  # the UPOS and XPOS values of the training data
     blank_fields: Sequence[str]  # the columns that the training data left empty
     about: Mapping[str, Any]
+    compacted: bool = False
 
     def save(self, path: PathLike) -> None:
-        write_model(path, self)
+        write_model(path, self, compress=self.compacted)
+
+    def compact(self, max_size: int | None = None) -> Pipeline:
+        """A copy with coarser weights and perhaps fewer links, whose file has `max_size` bytes at most."""
+        return shrink(replace(self, compacted=True), max_size)
 
     def info(self) -> dict[str, Any]:
         """What the model can do and how it was made, as plain data."""
@@ -73,6 +81,8 @@ class Pipeline:
             "templates": {part: len(texts) for part, texts in factors.templates.items()},
             "weights": factors.layout.size,
             "links": {role: int(np.count_nonzero(t.entries)) for role, t in factors.links.items()},
+            "word_tables": list(self.word_tables),
+            "compacted": self.compacted,
             "labels": sorted(self.labeller.labels),
             **json.loads(json.dumps(self.about)),
         }
@@ -160,8 +170,9 @@ class Pipeline:
         if not len(batch):
             return batch, {}
         words = Attributes(batch, batch.bounds)
-        batch, columns = self._tag(batch, words, retag)
-        words = words.retagged(columns)
+        batch = batch.with_columns(columns_from(self.word_tables, words))
+        batch, columns = self._tag(batch, words := words.retagged(batch), retag)
+        words = words.retagged(batch.with_columns(columns))
         heads = self.parser.attach(words)
         doubts = self._doubts(batch, columns)
         return batch.with_trees(heads, self.labeller.label(words, heads)), doubts
@@ -231,7 +242,18 @@ def _chunks(
 
 _RECORDS = (
     *(Pipeline, Tokenizer, Morphology, Tagger, Rewriter, Parser, Pruner, Labeller),
-    *(Profiles, Factors, Classifier, Lexicon, Summary, LinkTable, KeyTable, Lists, Weights),
+    *(
+        Profiles,
+        Factors,
+        Classifier,
+        Lexicon,
+        Summary,
+        LinkTable,
+        KeyTable,
+        Lists,
+        Weights,
+        WordTable,
+    ),
 )
 
 

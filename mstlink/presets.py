@@ -32,7 +32,7 @@ class Preset:
 
 PRESETS = {
     "fast": Preset(
-        "fast", ("arc", "sibling", "grandparent"), 4, Pruning(3.5, 3.5, 8), most_bits=19
+        "fast", ("arc", "sibling", "grandparent"), 4, Pruning(2, 2, 7, 4, trust=0.3), most_bits=19
     ),
     "default": Preset("default", ("arc", "sibling", "grandparent"), 4, Pruning(6, 5.25, 10)),
     "mstparser": Preset(

@@ -1,4 +1,4 @@
-"""A table of weights, a byte each. Parsing waits on the cache, and finer weights parse no better."""
+"""Weights, a byte each. Parsing waits on the cache, and finer weights parse no better."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ class Weights:
         return cls(np.zeros(size, np.int8), np.array([unit], np.float32))
 
     def coarser(self, times: int) -> Weights:
-        """With each value rounded to a multiple of `times`, so that most are 0 and compress well."""
+        """With each value rounded to a multiple of `times`, so that they compress well."""
         most = 127 // times
         values = np.round(self.values / times).clip(-most, most) * times
         return Weights(values.astype(np.int8), self.unit)

@@ -6,22 +6,29 @@ import click
 
 from mstlink import __version__
 
-_MODULES = {
-    "train": "mstlink.cli.train",
-    "parse": "mstlink.cli.parse",
-    "evaluate": "mstlink.cli.evaluate",
-    "build-link-embeddings": "mstlink.cli.build_links",
-    "info": "mstlink.cli.info",
-    "demo": "mstlink.cli.demo",
+_COMMANDS = {
+    "train": "cli.train:command",
+    "parse": "cli.parse:command",
+    "evaluate": "cli.evaluate:command",
+    "build-link-embeddings": "cli.build:links",
+    "build-brown-clusters": "cli.build:brown",
+    "build-word-vectors": "cli.build:word_vectors",
+    "links": "cli.links:command",
+    "convert": "cli.convert:command",
+    "compact": "cli.compact:command",
+    "info": "cli.info:command",
+    "bench": "bench.cli:command",
+    "demo": "cli.demo:command",
 }
 
 
 class _LazyGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_MODULES)
+        return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return import_module(_MODULES[cmd_name]).command if cmd_name in _MODULES else None
+        module, _, name = _COMMANDS.get(cmd_name, "").partition(":")
+        return getattr(import_module(f"mstlink.{module}"), name) if name else None
 
 
 @click.group(

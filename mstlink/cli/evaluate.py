@@ -18,6 +18,7 @@ from mstlink.corpora.scoring import CONVENTIONS
     help="ud scores every word; conllx skips punctuation by form, and ptb by gold tag.",
 )
 @click.option("--encoding", metavar="NAME", help="GOLD's encoding, if not UTF-8.")
+@click.option("--against", metavar="OTHER", help="Test whether SYSTEM beats this output.")
 @json_option
 def command(gold: str, system: str, as_json: bool, **options: Any) -> None:
     """Score SYSTEM against GOLD; - is standard input."""

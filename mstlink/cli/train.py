@@ -7,7 +7,14 @@ from mstlink.cli.shared import encoding_option, format_option, options_of
 from mstlink.corpora.files import check_writable
 from mstlink.presets import PRESETS
 from mstlink.progress import log
-from mstlink.training.options import DECODERS, LINK_FEATURES, PARTS, TAGS, TrainingOptions
+from mstlink.training.options import (
+    DECODERS,
+    LINK_FEATURES,
+    PARTS,
+    TAGS,
+    VECTOR_FEATURES,
+    TrainingOptions,
+)
 
 option = options_of(TrainingOptions)
 
@@ -28,6 +35,11 @@ option = options_of(TrainingOptions)
 @option("--tokenizer-from", "Borrow this model's tokenizer.", metavar="MODEL")
 @option("--no-spaces", "The language is written without spaces.", is_flag=True)
 @option("--licence", "The model's licence, to record in it.")
+@option("--folds", "First cross-validate over this many folds.", type=int)
+@option("--brown", "Use these Brown clusters, in the tagger too.", metavar="PATHS")
+@option("--word-vectors", "Use these vectors: a word2vec or fastText text file.", metavar="FILE")
+@option("--vector-features", f"Some of {','.join(VECTOR_FEATURES)}.", metavar="LIST")
+@option("--max-vectors", "Read only the first vectors of the file.")
 @option("--links", "Use the link embeddings in this folder.", metavar="DIR")
 @option("--link-features", f"Some of {','.join(LINK_FEATURES)}.  [default: all]", metavar="LIST")
 @option("--max-links", "Keep only the commonest links, for a smaller model.", type=int)
@@ -39,6 +51,6 @@ option = options_of(TrainingOptions)
 @encoding_option
 def command(treebank: tuple[str, ...], output: str, **options: Any) -> None:
     """Train a tokenizer, tagger, lemmatizer and parser."""
-    check_writable(output, inputs=[*treebank, options["dev"]])
+    check_writable(output, inputs=[*treebank, *map(options.get, ("dev", "brown", "word_vectors"))])
     mstlink.train(treebank, **options).save(output)
     log.info(f"Wrote {output}")

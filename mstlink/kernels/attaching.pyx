@@ -63,6 +63,13 @@ cdef class Attacher:
                     heads[self.bounds[sentence] + m] = self.decoder.heads[m] if found else m
         return head_array
 
+    def score(self):
+        """Scores every sentence's parts and decodes none, so that a benchmark can time the two apart."""
+        cdef int sentence
+        with nogil:
+            for sentence in range(self.bounds.shape[0] - 1):
+                self.search(sentence, NULL, 0)
+
     def train(self, const int[::1] gold, const int[::1] order, Mira mira, int k, bint augment):
         """A MIRA step per sentence, against its k best trees. The loss is the wrong heads.
 
@@ -129,8 +136,8 @@ cdef class Attacher:
                 for i in range(<int>self.graph.arcs.size()):
                     arc = &self.graph.arcs[i]
                     arc.score += arc.head != gold[arc.child - 1]
-            found = self.decoder.decode(k)
-            if found:
+            found = self.decoder.decode(k) if k else 0
+            if found or not k:
                 break
         return found
 

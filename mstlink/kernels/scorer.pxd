@@ -31,6 +31,7 @@ cdef struct Group:  # templates that are scored together: see features.groups.Gr
     int cap
     const uint64_t* links
     uint64_t link_slots
+    bint directed
     int link_head, link_child, unknown_link, dimensions
     const uint32_t* link_rows
     const uint8_t* buckets
@@ -45,6 +46,7 @@ cdef class Scorer:
     cdef const int8_t* w
     cdef const float* unit
     cdef int shift, n, row_width, tally_width
+    cdef readonly long long reads  # of weights, or of runs of them, so far
     cdef Frame frame
     cdef vector[Group] groups[<int>KINDS]
     cdef vector[Tally] tallies
@@ -53,6 +55,7 @@ cdef class Scorer:
     cdef vector[int16_t] counts
 
     cdef int load(self, const uint32_t* words, int n) except -1 nogil
+    cdef void expect_arc(self, int head, int child) noexcept nogil
     cdef int score_arc(self, int head, int child) noexcept nogil
     cdef void score_graph(self, Graph graph, bint projective) noexcept nogil
     cdef int list_features(self, Part part, float value, vector[Feature]* out) except -1 nogil

@@ -3,6 +3,7 @@ from mstlink.features.groups import Layout
 from mstlink.weights import Weights
 
 class Scorer:
+    reads: int
     def __init__(self, layout: Layout, weights: Weights) -> None: ...
     def part(
         self, words: Hashes, kind: int, head: int, child: int, third: int = 0

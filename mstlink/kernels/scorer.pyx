@@ -15,12 +15,15 @@ from libcpp.vector cimport vector
 
 from mstlink.kernels.frame cimport REACH, ROOT, Frame
 from mstlink.kernels.graph cimport Arc, Graph
-from mstlink.kernels.keys cimport find_key
+from mstlink.kernels.keys cimport find_key, fingerprint_of, home_of
 from mstlink.kernels.mira cimport Feature
-from mstlink.kernels.simd cimport BUCKETS, distance_code, dot_counts, sum_buckets, sum_hashed
+from mstlink.kernels.simd cimport (
+    BUCKETS, distance_code, dot_counts, prefetch, sum_buckets, sum_hashed,
+)
 
 cdef enum:
     DISTANCES = 14  # seven bins on each side
+    GRADES = 16
 
 cdef struct Sum:
     int score
@@ -56,11 +59,15 @@ cdef inline bint applies(Scorer self, const Group* group, int h, int m) noexcept
             and (self.frame.word(m)[group.child_guard] != 0) != group.child_wanted))
 
 
+cdef inline uint64_t link_key(Scorer self, const Group* group, int h, int m) noexcept nogil:
+    cdef uint64_t head = self.frame.word(h)[group.link_head]
+    return (head << 32 | self.frame.word(m)[group.link_child]) ^ (group.directed and m > h)
+
+
 cdef inline int link_of(Scorer self, const Group* group, int h, int m) noexcept nogil:
-    cdef uint64_t key = self.frame.word(h)[group.link_head]
-    cdef int link = find_key(group.links, group.link_slots,
-                             key << 32 | self.frame.word(m)[group.link_child])
-    return group.unknown_link if link < 0 else link
+    """A row of a `features.links.LinkTable`."""
+    cdef int found = find_key(group.links, group.link_slots, link_key(self, group, h, m))
+    return group.unknown_link if found < 0 else found if group.dimensions else found // GRADES
 
 
 cdef inline int fire(Scorer self, Part part, Sink* sink) except -1 nogil:
@@ -101,6 +108,7 @@ cdef inline int fire(Scorer self, Part part, Sink* sink) except -1 nogil:
                 if group.link_rows:
                     rows[2] = group.link_rows + link * group.width
         if Sink is Sum:
+            self.reads += group.count
             if not (group.tally_width or group.dimensions):
                 sink.score += sum_hashed(
                     self.w, self.shift, rows[0], rows[1], rows[2], rows[3], group.width)
@@ -175,7 +183,7 @@ cdef class Scorer:
             group.tally_at, group.tally_width, group.cap = source.tally
             if source.links is not None:
                 group.links = <const uint64_t*>address_of(source.links.entries)
-                group.link_slots = len(source.links.entries)
+                group.link_slots, group.directed = len(source.links.entries), source.links.directed
                 group.link_head, group.link_child = source.link_columns
                 group.unknown_link = len(source.links.values) - 1
                 group.link_rows = <const uint32_t*>address_of(source.link_rows)
@@ -223,6 +231,16 @@ cdef class Scorer:
                 counts[tally.at + self.frame.word(i)[tally.column]] += 1
         return 0
 
+    cdef void expect_arc(self, int head, int child) noexcept nogil:
+        """Link tables are too large for the cache, so an arc's entries are sent for early."""
+        cdef const Group* group
+        cdef int g
+        for g in range(<int>self.groups[<int>ARC].size()):
+            group = &self.groups[<int>ARC][g]
+            if group.links:
+                prefetch(group.links + home_of(fingerprint_of(link_key(self, group, head, child)),
+                                               group.link_slots))
+
     cdef int score_arc(self, int head, int child) noexcept nogil:
         return fixed_score(self, Part(ARC, head, child, 0))
 
@@ -231,6 +249,8 @@ cdef class Scorer:
         cdef int a, b, i, h, m, g
         cdef bint settled, idle
         cdef Arc* arc
+        for a in range(<int>graph.arcs.size()):
+            self.expect_arc(graph.arcs[a].head, graph.arcs[a].child)
         for a in range(<int>graph.arcs.size()):
             arc = &graph.arcs[a]
             h, m = arc.head, arc.child

@@ -12,7 +12,7 @@ from mstlink.attributes import Attributes
 from mstlink.checks import require, require_array, require_below
 from mstlink.corpora.arrays import Hashes
 from mstlink.features.groups import Layout, tallied
-from mstlink.features.links import BUCKETS, LinkTable
+from mstlink.features.links import BUCKETS, GRADES, LinkTable
 from mstlink.kernels.scorer import Scorer
 from mstlink.tables import KeyTable, by_frequency
 from mstlink.weights import Weights
@@ -34,7 +34,7 @@ class Factors:
         require(4 <= self.bits <= 28, "table size")
         require(all(0 <= table.limit <= _MOST_TAGS for table in self.vocabularies.values()), "tags")
         for table in self.links.values():
-            KeyTable(table.entries, len(table.values))
+            KeyTable(table.entries, len(table.values) * (1 if table.is_buckets else GRADES))
             require(len(table.values) > 0, "link table")
             if table.is_buckets:
                 require_array(table.values, np.uint8, (None, None), "buckets")
@@ -57,7 +57,13 @@ class Factors:
             values = words[name][words[name] != 0]
             commonest = by_frequency(values)[0][: _MOST_VALUES.get(name, _MOST_TAGS)]
             vocabularies[name] = KeyTable.of(values[commonest])
-        return cls(templates, bits, vocabularies, links or {})
+        roles = {
+            word.partition(".")[0]
+            for texts in templates.values()
+            for word in " ".join(texts).split()
+        }
+        used = {role: table for role, table in (links or {}).items() if role in roles}
+        return cls(templates, bits, vocabularies, used)
 
     @cached_property
     def layout(self) -> Layout:

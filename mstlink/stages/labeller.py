@@ -20,6 +20,7 @@ from mstlink.stages.lexicon import Level, Lexicon
 from mstlink.tables import Lists, by_frequency, joint_hashes
 
 _EPOCHS = 5
+_MOST_SHARED = 64
 _NOBODY = 0x632BE5AB
 # Only labels seen in such a place are offered. Where there is just one, nothing is scored.
 _LEVELS = [Level(key, 200, most=1 << 16) for key in ("upos h.upos direction", "upos root", "root")]
@@ -42,7 +43,9 @@ class Labeller:
         examples, gold = by_frequency(column.hashes())
         parts = Lists.of([[label] for label in range(len(examples))])
         bits = table_bits(len(words) * len(templates), 21)
-        blank = Classifier(templates, parts, Lists.of([]), bits, padded(len(examples), 16))
+        blank = Classifier(
+            templates, parts, Lists.of([]), bits, min(padded(len(examples), 16), _MOST_SHARED)
+        )
         arcs = _describe_arcs(words, heads, [*blank.columns, *_KEYS])
         lexicon, menus = Lexicon.learn(_LEVELS, arcs, gold)
         classifier = replace(blank, menus=menus).fit(arcs, lexicon.menus(arcs), gold, _EPOCHS, seed)

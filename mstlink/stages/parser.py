@@ -25,7 +25,7 @@ class Parser:
 
     def attach(self, words: Attributes) -> Ints:
         """Each word's head. Every sentence gets a tree with one root."""
-        pieces = _pieces(words)
+        pieces = pieces_of(words)
         candidates = self.pruner.prune(words, pieces) if self.pruner else None
         heads = self.attacher(words, pieces, candidates).parse()
         return heads if len(pieces) == len(words.bounds) else _joined(heads, pieces, words.bounds)
@@ -42,7 +42,7 @@ class Parser:
         return Attacher(scorer, self.projective, matrix, bounds, candidates, trust)
 
 
-def _pieces(words: Attributes) -> Ints:
+def pieces_of(words: Attributes) -> Ints:
     """The sentence bounds, with more in long sentences: after punctuation, where there is some."""
     cuts = []
     for sentence in np.flatnonzero(np.diff(words.bounds) > MAX_WORDS):

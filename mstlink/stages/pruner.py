@@ -12,6 +12,7 @@ import numpy as np
 from mstlink.attributes import Attributes
 from mstlink.checks import require
 from mstlink.corpora.arrays import Floats, Ints
+from mstlink.features.links import LinkTable
 from mstlink.features.program import Program, compile_program, lane_of, padded
 from mstlink.features.templates import Template
 from mstlink.kernels.pruning import AdaGrad, Shortlister
@@ -92,6 +93,7 @@ class Pruner:
     def train(
         cls,
         templates: Mapping[str, Sequence[str]],
+        links: Mapping[str, LinkTable],
         words: Attributes,
         gold: Ints,
         pruning: Pruning,
@@ -104,7 +106,7 @@ class Pruner:
         chosen more loosely. Otherwise the parser would have few mistakes to learn from.
         """
         factors = Factors.untrained(
-            {"arc": templates["pruner"]}, table_bits(len(words) * 4, 18), words
+            {"arc": templates["pruner"]}, table_bits(len(words) * 4, 18), words, links
         )
         tags, bits = factors.vocabularies["upos"].limit + 2, table_bits(len(words) * 8, 19)
         profiles = Profiles(templates["as_child"], templates["as_head"], tags, bits)

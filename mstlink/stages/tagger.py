@@ -14,7 +14,6 @@ from mstlink.checks import require
 from mstlink.corpora.column import Column
 from mstlink.corpora.formats import TAG_FIELDS
 from mstlink.features.program import padded
-from mstlink.features.templates import built_in
 from mstlink.stages.classifier import Classifier, table_bits
 from mstlink.stages.lexicon import Level, Lexicon, Summary, frequencies, usual_casing
 from mstlink.tables import Lists, by_frequency, joint_keys
@@ -40,7 +39,7 @@ class Tagger:
         require(self.lexicon.table.limit <= len(self.classifier.menus), "tagger lexicon")
 
     @classmethod
-    def train(cls, words: Attributes, seed: int) -> Tagger:
+    def train(cls, templates: Sequence[str], words: Attributes, seed: int) -> Tagger:
         fields = [words.columns[name] for name in TAG_FIELDS]
         examples, gold = by_frequency(joint_keys(column.hashes() for column in fields))
         tags = {name: words.columns[name][examples].strings() for name in TAG_FIELDS}
@@ -59,7 +58,7 @@ class Tagger:
         usual, words["usual"] = usual_casing(words, words.bounds[:-1])
         parts = _parts(tags, np.bincount(gold).tolist())
         classifier = Classifier(
-            built_in("raw_text")["tagger"],
+            templates,
             parts,
             menus,
             table_bits(len(words) * 80, 22),

@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
 
 from mstlink.corpora.errors import UsageError
 from mstlink.corpora.files import PathLike
 from mstlink.corpora.options import check_at_least, check_choice, listed
+from mstlink.embeddings.folder import Links
 from mstlink.presets import PRESETS, Preset
 
 PARTS = ("arc", "sibling", "grandparent")
 DECODERS = ("auto", "projective", "nonprojective")
 TAGS = ("predicted", "gold")
-LINK_FEATURES = ("bucket", "bits")
+LINK_FEATURES = ("bucket", "bits", "counts")
+VECTOR_FEATURES = ("bucket", "bits")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,7 +39,12 @@ class TrainingOptions:
     tokenizer_from: PathLike | None = None
     no_spaces: bool = False
     licence: str | None = None
-    links: PathLike | None = None
+    folds: int | None = None
+    brown: PathLike | None = None
+    word_vectors: PathLike | None = None
+    vector_features: str | Sequence[str] = "bits"
+    max_vectors: int = 200_000
+    links: Links | PathLike | None = None
     link_features: str | Sequence[str] | None = None
     max_links: int | None = None
     bucket_width: float = 0.25
@@ -50,6 +60,10 @@ class TrainingOptions:
             check_choice("parts", part, PARTS)
         for feature in self.chosen_link_features:
             check_choice("link_features", feature, LINK_FEATURES)
+        for feature in listed(self.vector_features):
+            check_choice("vector_features", feature, VECTOR_FEATURES)
+        check_at_least(2, folds=self.folds)
+        check_at_least(1, max_vectors=self.max_vectors)
         if self.link_features is not None and self.links is None:
             raise UsageError("Link features need links. Give a links folder with --links.")
         check_at_least(1, epochs=self.epochs, k=self.k, jobs=self.jobs, max_links=self.max_links)
@@ -73,3 +87,17 @@ class TrainingOptions:
             epochs=self.epochs or preset.epochs,
             min_count=preset.min_count if self.min_count is None else self.min_count,
         )
+
+    def recorded(self) -> dict[str, Any]:
+        """The options that shaped the model. Of a path, only the last name is kept."""
+        recorded = vars(self) | {
+            n: getattr(self.settings, n) for n in ("parts", "epochs", "min_count")
+        }
+        recorded["link_features"] = None if self.links is None else self.chosen_link_features
+        for name in ("links", "brown", "word_vectors", "tokenizer_from"):
+            if isinstance(recorded[name], str | os.PathLike):
+                recorded[name] = Path(os.path.normpath(recorded[name])).name
+            elif recorded[name] is not None:
+                recorded[name] = "<memory>"
+        unrelated = ("jobs", "format", "encoding", "licence")
+        return {name: value for name, value in recorded.items() if name not in unrelated}

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from mstlink.attributes import Attributes
@@ -19,7 +21,7 @@ _LEAST_SENTENCES = 20  # with fewer, held-out tags are noise that teaches the pa
 
 
 def train_morphology(
-    train: Treebank, blank: list[str], seed: int, jobs: int
+    train: Treebank, templates: Sequence[str], blank: list[str], seed: int, jobs: int
 ) -> tuple[Morphology, Treebank]:
     """The morphology, and the treebank with each fold tagged by a model of the other folds.
 
@@ -29,7 +31,7 @@ def train_morphology(
     def fit(treebank: Treebank) -> Morphology:
         words = Attributes(treebank, treebank.bounds)
         return Morphology(
-            None if set(TAG_FIELDS) <= set(blank) else Tagger.train(words, seed),
+            None if set(TAG_FIELDS) <= set(blank) else Tagger.train(templates, words, seed),
             None if "lemma" in blank else Rewriter.lemmatizer(words, seed),
         )
 

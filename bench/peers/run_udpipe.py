@@ -1,4 +1,4 @@
-"""UDPipe 1 as a process to time: `python udpipe.py train|parse ...`. It imports nothing of ours."""
+"""UDPipe 1 as a process to time: `python run_udpipe.py train|parse ...`."""
 
 import sys
 from collections.abc import Iterator
@@ -8,18 +8,17 @@ from ufal import udpipe
 
 # One pass leaves a weak model, but one of full size and speed.
 _BRIEFLY = ("epochs=1", "iterations=1", "iterations=1")
-_LINES_PER_CALL = 20_000
+_BYTES_PER_CALL = 1 << 18
 
 
-def train(treebank: str, model: str, *options: str) -> None:
-    """`options` are UDPipe's own, for its tokenizer, tagger and parser."""
+def train(treebank: str, model: str) -> None:
     reader, error = udpipe.InputFormat.newConlluInputFormat(), udpipe.ProcessingError()
     reader.setText(Path(treebank).read_text("utf-8"))
     sentences = udpipe.Sentences()
     while reader.nextSentence(sentence := udpipe.Sentence(), error):
         sentences.push_back(sentence)
     trained = udpipe.Trainer.train(
-        "morphodita_parsito", sentences, udpipe.Sentences(), *(options or _BRIEFLY), error
+        "morphodita_parsito", sentences, udpipe.Sentences(), *_BRIEFLY, error
     )
     if error.occurred():
         sys.exit(error.message)
@@ -41,16 +40,14 @@ def parse(model: str, source: str, output: str, format: str, parser_options: str
 
 def _blocks(source: str, after_line: str) -> Iterator[str]:
     """Whole sentences or paragraphs. UDPipe ends a paragraph only at a blank line."""
-    lines = []
+    block = ""
     with Path(source).open(encoding="utf-8") as stream:
         for line in stream:
-            lines.append(line + after_line)
-            if len(lines) >= _LINES_PER_CALL // (50 if after_line else 1) and (
-                after_line or line == "\n"
-            ):
-                yield "".join(lines)
-                lines = []
-    yield "".join(lines)
+            block += line + after_line
+            if len(block) >= _BYTES_PER_CALL and block.endswith("\n\n"):
+                yield block
+                block = ""
+    yield block
 
 
 if __name__ == "__main__":

@@ -1,0 +1,38 @@
+"""Keeps each finished result of a long run, so that the same command carries on after a stop."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+from mstlink.corpora.errors import InputError
+from mstlink.corpora.files import atomic_file
+from mstlink.progress import log
+
+Result = TypeVar("Result")
+
+
+class Cells:
+    """A folder of results and the files that go with them, all made from one set of inputs."""
+
+    def __init__(self, folder: Path, files: Iterable[Path], settings: Mapping[str, Any]) -> None:
+        self.folder = folder
+        folder.mkdir(parents=True, exist_ok=True)
+        stamps = [[file.name, file.stat().st_size, file.stat().st_mtime_ns] for file in files]
+        inputs = json.loads(json.dumps({"files": stamps, **settings}))
+        if self.get("inputs", lambda: inputs) != inputs:
+            cause = "this folder holds a run on other files or with other options"
+            raise InputError(str(folder), None, cause, "Delete it, or choose another with -o")
+
+    def get(self, name: str, compute: Callable[[], Result]) -> Result:
+        """The result, which must be plain data, from the folder or else computed and kept."""
+        path = self.folder / f"{name}.json"
+        if not path.exists():
+            log.info(f"Working on {name}")
+            text = json.dumps(compute())
+            with atomic_file(path) as stream:
+                stream.write(text.encode())
+        result: Result = json.loads(path.read_bytes())
+        return result

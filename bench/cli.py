@@ -1,0 +1,161 @@
+"""`mstlink bench`. An experiment's module is loaded when it is run, since it needs the extras."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from mstlink.bench.sources import WSJ_SECTIONS, corpus_of, study_of
+from mstlink.bench.study import FAMILIES, ROWS
+from mstlink.corpora.errors import UsageError
+from mstlink.corpora.options import check_choice, listed
+from mstlink.corpora.scoring import CONVENTIONS
+from mstlink.presets import PRESETS
+from mstlink.progress import log
+
+if TYPE_CHECKING:
+    from mstlink.bench.report import Report
+
+_FILE, _FOLDER = (
+    click.Path(True, is_file, not is_file, path_type=Path) for is_file in (True, False)
+)
+_COUNT = click.IntRange(1)
+_data = click.option("--data", type=_FOLDER, help="Holds ud/en_ewt, ud/en_gum and text/.")
+_out = click.option(
+    "-o",
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    required=True,
+    help="For the reports, and for finished results, from which a stopped run carries on.",
+)
+_corpus = click.option(
+    "--corpus",
+    type=click.Path(exists=True, path_type=Path),
+    multiple=True,
+    help="Raw text: a file or a folder of them; may be repeated.",
+)
+_jobs = click.option("--jobs", type=_COUNT, default=1, help="Threads.")
+_preset = click.option("--preset", type=click.Choice(list(PRESETS)), default="default")
+_epochs = click.option("--epochs", type=_COUNT, help="Of the parser.  [default: the preset's]")
+
+
+def _study_options(function: Callable[..., None]) -> Callable[..., None]:
+    decorators = [
+        *(_data, _out),
+        *(
+            click.option(f"--{name}", type=_FILE, help="A treebank.")
+            for name in ("train", "dev", "test")
+        ),
+        click.option("--ood", type=_FILE, help="A test set from another domain."),
+        _corpus,
+        click.option("--wsj", type=_FOLDER, help="Penn Treebank files, in place of the treebanks."),
+        click.option(
+            "--sections", default=WSJ_SECTIONS, help="The file numbers of WSJ's three parts."
+        ),
+        click.option("--bllip", type=_FOLDER, help="Bracketed files, whose words are the corpus."),
+        click.option(
+            "--punct", type=click.Choice(list(CONVENTIONS)), help="[default: ud; ptb for WSJ]"
+        ),
+        click.option("--clusters", type=_COUNT, default=1000, help="Of words and of links."),
+        _jobs,
+    ]
+    for decorator in reversed(decorators):
+        function = decorator(function)
+    return function
+
+
+def _rows(text: str) -> list[str]:
+    for row in listed(text):
+        check_choice("rows", row, ROWS)
+    return listed(text)
+
+
+def _publish(report: Report, out: Path) -> None:
+    report.write(out)
+    click.echo(report.markdown(), nl=False)
+    log.info(f"Wrote {out / report.name}.md, .json and .html")
+
+
+@click.group("bench")
+def command() -> None:
+    """Run an experiment, and write its report."""
+    if not find_spec("matplotlib"):
+        raise UsageError("Reports need matplotlib. Install mstlink with the extra `report`.")
+
+
+@command.command()
+@_data
+@_out
+@click.option("--treebank", type=_FOLDER, help="Holds train, dev and test.conllu.")
+@_corpus
+@click.option("--words", type=_COUNT, default=1_000_000, help="To parse.")
+@click.option("--rounds", type=_COUNT, default=3, help="Of timing.")
+@click.option("--links", type=_FOLDER, help="Also time models that use these links.")
+@click.option("--udpipe-model", type=_FILE, help="Time this model, and train none for UDPipe.")
+@click.option("--peers/--no-peers", default=True, help="Time the peers that are installed.")
+def speed(
+    data: Path | None, out: Path, treebank: Path | None, corpus: tuple[Path, ...], **options: Any
+) -> None:
+    """Time mstlink beside UDPipe and spaCy."""
+    from mstlink.bench.speed import Race
+
+    treebank = treebank or (data and data / "ud" / "en_ewt")
+    if not treebank:
+        raise UsageError("Give --data, or --treebank and --corpus.")
+    _publish(Race(treebank, corpus_of(data, corpus), out, **options).report(), out)
+
+
+@command.command()
+@click.option(
+    "--data", type=_FOLDER, required=True, help="Holds ud/NAME/train, dev and test.conllu."
+)
+@_out
+@_jobs
+def accuracy(data: Path, out: Path, jobs: int) -> None:
+    """Score the default options on every treebank."""
+    from mstlink.bench.accuracy import report
+
+    _publish(report(data, out, jobs), out)
+
+
+@command.command()
+@_study_options
+@_preset
+@_epochs
+@click.option("--rows", default=",".join(ROWS), help="The systems to train.")
+@click.option("--seeds", type=_COUNT, help="[default: 3; 1 for mstparser, which draws no lots]")
+def uas(preset: str, epochs: int | None, rows: str, seeds: int | None, **where: Any) -> None:
+    """What links and clusters add (the paper's Tables 3 and 4)."""
+    from mstlink.bench.uas import report
+
+    seeds = seeds or (3 if PRESETS[preset].shuffle else 1)
+    _publish(report(study_of(**where), preset, _rows(rows), seeds, epochs), where["out"])
+
+
+@command.command("feature-counts")
+@_study_options
+@_preset
+@_epochs
+@click.option("--rows", default=",".join(FAMILIES), help="The families to count.")
+@click.option("--words", type=_COUNT, default=300_000, help="To time parsing on.")
+def feature_counts(preset: str, epochs: int | None, rows: str, words: int, **where: Any) -> None:
+    """Each family's features and costs (the paper's Table 2)."""
+    from mstlink.bench.feature_counts import report
+
+    _publish(report(study_of(**where), preset, _rows(rows), epochs, words), where["out"])
+
+
+@command.command("learning-curve")
+@_study_options
+@click.option("--sizes", default="100,500,2000", help="In sentences; all of them are added.")
+def learning_curve(sizes: str, **where: Any) -> None:
+    """Accuracy against the size of the treebank."""
+    from mstlink.bench.learning_curve import report
+
+    if not all(size.isdecimal() and int(size) for size in listed(sizes)):
+        raise UsageError(f"sizes is {sizes!r}. Give numbers of sentences, such as 100,500.")
+    _publish(report(study_of(**where), list(map(int, listed(sizes)))), where["out"])

@@ -1,0 +1,1 @@
+"""Other parsers, each as a script to time. They import nothing of ours."""

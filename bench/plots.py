@@ -1,0 +1,82 @@
+"""The kinds of plot that reports use, as SVG."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from io import StringIO
+from typing import Any
+
+import matplotlib
+from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
+
+Points = Sequence[tuple[float, float]]
+_SETTINGS: Any = {
+    "svg.fonttype": "none",
+    "svg.hashsalt": "mstlink",
+    "text.parse_math": False,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "grid.color": "#eee",
+}
+
+
+def lines(series: Mapping[str, Points], x: str, y: str, log_y: bool = False) -> str:
+    """The x axis is logarithmic."""
+    with _axes(svg := StringIO(), x, y) as axes:
+        for name, points in series.items():
+            axes.plot(*zip(*points, strict=True), marker="o", label=name)
+        axes.set(xscale="log", yscale="log" if log_y else "linear")
+        axes.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
+    return _bare(svg)
+
+
+def scatter(groups: Mapping[str, Mapping[str, tuple[float, float]]], x: str, y: str) -> str:
+    """Named points, with a colour for each group. The x axis is logarithmic."""
+    with _axes(svg := StringIO(), x, y) as axes:
+        for group, points in groups.items():
+            axes.scatter(*zip(*points.values(), strict=True), label=group)
+            for name, point in points.items():
+                axes.annotate(name, point, (0, 6), textcoords="offset points", ha="center", size=8)
+        axes.set(xscale="log")
+        axes.margins(0.15)
+        axes.legend(frameon=False)
+    return _bare(svg)
+
+
+def bars(series: Mapping[str, Mapping[str, float]], x: str, log_x: bool = False) -> str:
+    """A bar for each name in each series, side by side."""
+    names = list(dict.fromkeys(name for values in series.values() for name in values))
+    height = 0.8 / len(series)
+    with _axes(svg := StringIO(), x, "", 1.2 + 0.3 * len(names)) as axes:
+        for index, (label, values) in enumerate(series.items()):
+            places = [names.index(name) - 0.4 + (index + 0.5) * height for name in values]
+            axes.barh(places, list(values.values()), height, label=label, log=log_x)
+        axes.set_yticks(range(len(names)), names)
+        axes.invert_yaxis()
+        axes.legend(frameon=False)
+    return _bare(svg)
+
+
+@contextmanager
+def _axes(svg: StringIO, x: str, y: str, height: float = 4.2) -> Iterator[Any]:
+    with matplotlib.rc_context(_SETTINGS):
+        figure = Figure((8, height), layout="constrained")
+        yield (axes := figure.add_subplot(xlabel=x, ylabel=y))
+        for axis in (axes.xaxis, axes.yaxis):
+            if axis.get_scale() == "log":
+                low, high = axis.get_view_interval()
+                axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 200 * low else (1,)))
+                axis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
+                axis.set_minor_formatter(NullFormatter())
+        figure.savefig(
+            svg, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type"))
+        )
+
+
+def _bare(svg: StringIO) -> str:
+    """Without the XML preamble, so that it can stand in a page as well as in a file."""
+    return "<svg" + svg.getvalue().partition("<svg")[2]

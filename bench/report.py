@@ -1,0 +1,99 @@
+"""A report of paragraphs, tables and plots, written as Markdown, JSON and one HTML page."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from html import escape
+from pathlib import Path
+from typing import Any
+
+from mstlink.corpora.files import atomic_file
+
+_STYLE = """
+body { font: 16px/1.5 system-ui, sans-serif; max-width: 60em; margin: 2em auto; padding: 0 1em }
+table { border-collapse: collapse; margin: 1em 0; font-variant-numeric: tabular-nums }
+th, td { padding: .2em .7em; border-bottom: 1px solid #ddd; text-align: right; white-space: nowrap }
+th:first-child, td:first-child { text-align: left }
+div { overflow-x: auto } svg { max-width: 100%; height: auto }
+"""
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[object]]  # a float is shown to two decimals, and None as a blank
+
+    def cells(self) -> list[list[str]]:
+        return [list(map(_shown, row)) for row in (self.columns, *self.rows)]
+
+
+@dataclass(frozen=True)
+class Plot:
+    name: str
+    title: str
+    svg: str
+
+
+@dataclass(frozen=True)
+class Report:
+    name: str
+    title: str
+    blocks: Sequence[str | Table | Plot]
+    data: Mapping[str, Any]
+
+    def write(self, folder: Path) -> None:
+        files = {
+            f"{self.name}.md": self.markdown(),
+            f"{self.name}.json": json.dumps(self.data, indent=1) + "\n",
+            f"{self.name}.html": self.html(),
+        }
+        files |= {
+            f"{block.name}.svg": block.svg for block in self.blocks if isinstance(block, Plot)
+        }
+        for name, text in files.items():
+            with atomic_file(folder / name) as stream:
+                stream.write(text.encode())
+
+    def markdown(self) -> str:
+        parts = [f"# {_literal(self.title)}"]
+        for block in self.blocks:
+            if isinstance(block, Table):
+                heading, *rows = (f"| {' | '.join(map(_literal, row))} |" for row in block.cells())
+                rule = "|---" + "|--:" * (len(block.columns) - 1) + "|"
+                parts += [f"## {_literal(block.title)}", "\n".join([heading, rule, *rows])]
+            elif isinstance(block, Plot):
+                parts.append(f"![{_literal(block.title)}]({block.name}.svg)")
+            else:
+                parts.append(_literal(block))
+        return "\n\n".join(parts) + "\n"
+
+    def html(self) -> str:
+        parts = [f'<!doctype html><html lang="en"><meta charset="utf-8"><style>{_STYLE}</style>']
+        parts.append(f"<title>{escape(self.title)}</title><h1>{escape(self.title)}</h1>")
+        for block in self.blocks:
+            if isinstance(block, Table):
+                parts.append(f"<h2>{escape(block.title)}</h2><div><table>")
+                for index, row in enumerate(block.cells()):
+                    tag = "td" if index else "th"
+                    parts.append("<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in row))
+                parts.append("</table></div>")
+            elif isinstance(block, Plot):
+                parts.append(f"<h2>{escape(block.title)}</h2>{block.svg}")
+            else:
+                parts.append(f"<p>{escape(block)}</p>")
+        return "\n".join(parts) + "\n"
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:,.2f}"
+    return f"{value:,}" if isinstance(value, int) else "" if value is None else str(value)
+
+
+def _literal(text: str) -> str:
+    """Text that Markdown takes for neither markup nor HTML."""
+    return re.sub(r"([\\`*|\[\]])", r"\\\1", escape(text, quote=False))

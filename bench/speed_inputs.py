@@ -1,0 +1,65 @@
+"""The files that the speed benchmark parses: one text, raw and tagged, whole and in parts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+import mstlink
+from mstlink.corpora.chunks import read_chunks
+
+LENGTHS = (5, 10, 20, 40, 80, 160)
+_WORDS_PER_LENGTH = {"ours": 150_000, "peer": 8_000}
+
+
+def write_inputs(
+    pipeline: mstlink.Pipeline, corpus: Sequence[Path], words: int, parts: int, folder: Path
+) -> dict[str, list[int]]:
+    """Writes `NAME.text` and `NAME.tagged`, and returns each name's words and sentences."""
+    paragraphs, left = [], words
+    for index, file in enumerate(sorted(corpus, key=lambda path: path.stat().st_size)):
+        share = left // (len(corpus) - index)  # what a small file lacks, the later ones make up
+        for paragraph, size in _paragraphs(pipeline, file):
+            paragraphs.append(paragraph)
+            share, left = share - size, left - size
+            if share <= 0:
+                break
+    sizes, sentences = {}, []
+
+    def write(name: str, chosen: Sequence[mstlink.Sentence]) -> None:
+        (folder / f"{name}.tagged").write_text("".join(map(_bare, chosen)), "utf-8")
+        sizes[name] = [sum(map(len, chosen)), len(chosen)]
+
+    texts = {f"part{part}": paragraphs[part::parts] for part in range(parts)}
+    for name, lines in texts.items():
+        (folder / f"{name}.text").write_text(text := "\n".join(lines) + "\n", "utf-8")
+        write(name, parsed := pipeline.parse(text, newlines="break"))
+        sentences += parsed
+    for kind in ("text", "tagged"):
+        whole = b"".join((folder / f"{name}.{kind}").read_bytes() for name in texts)
+        (folder / f"whole.{kind}").write_bytes(whole)
+    sizes["whole"] = [sum(map(len, sentences)), len(sentences)]
+    (folder / "one.text").write_text(sentences[0].text + "\n", "utf-8")
+    write("one", sentences[:1])
+    for length in LENGTHS:
+        near = [sentence for sentence in sentences if 0.8 <= len(sentence) / length <= 1.25]
+        for runner, most in _WORDS_PER_LENGTH.items():
+            write(f"{runner}{length}", near[:: len(near) * length // most + 1])
+    return sizes
+
+
+def _paragraphs(pipeline: mstlink.Pipeline, file: Path) -> Iterator[tuple[str, int]]:
+    for chunk in read_chunks(file, "text", newlines="break"):
+        lines = chunk.data.decode().split("\n")
+        sizes = np.bincount(
+            pipeline.words_of(chunk).table.lines - chunk.first_line, None, len(lines)
+        )
+        yield from ((line, size) for line, size in zip(lines, sizes.tolist(), strict=True) if size)
+
+
+def _bare(sentence: mstlink.Sentence) -> str:
+    """With its tags, and without its tree."""
+    rows = [row.split("\t") for row in str(sentence).split("\n")]
+    return "\n".join("\t".join([*r[:6], "_", "_", *r[8:]] if len(r) == 10 else r) for r in rows)

@@ -1,0 +1,69 @@
+"""Where one core's time goes, stage by stage, and how near scoring comes to the cost of memory."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+from time import perf_counter
+from typing import Any, TypeVar
+
+import numpy as np
+
+import mstlink
+from mstlink.attributes import Attributes
+from mstlink.corpora.chunks import read_chunks
+from mstlink.kernels.attaching import Attacher
+from mstlink.stages.parser import pieces_of
+
+Result = TypeVar("Result")
+_READS = 1 << 22
+
+
+def profile(model: Path, text: Path) -> dict[str, Any]:
+    pipeline, seconds, size, reads = mstlink.load(model), Counter[str](), 0, 0
+    parser, chunks = pipeline.parser, read_chunks(text, "text")
+    assert parser.pruner
+
+    def timed(stage: str, work: Callable[..., Result], *arguments: Any) -> Result:
+        start = perf_counter()
+        result = work(*arguments)
+        seconds[stage] += perf_counter() - start  # type: ignore[assignment]
+        return result
+
+    while chunk := timed("read", next, chunks, None):
+        batch = timed("tokenise", pipeline.words_of, chunk)
+        words = Attributes(batch, batch.bounds)
+        batch = batch.with_columns(timed("tag", pipeline.morphology.predict, words))
+        words, size = words.retagged(batch), size + len(batch)
+        matrix, pieces = timed("encode", parser.factors.encode, words), pieces_of(words)
+        candidates, scorer = (
+            timed("prune", parser.pruner.prune, words, pieces),
+            parser.factors.scorer(),
+        )
+        attacher = Attacher(
+            scorer, parser.projective, matrix, pieces, candidates, parser.pruner.trust
+        )
+        timed("score", attacher.score)
+        reads += scorer.reads
+        timed("decode", attacher.parse)
+        heads = parser.attach(words)
+        labels = timed("label", pipeline.labeller.label, words, heads)
+        timed("write", batch.with_trees(heads, labels).to_bytes)
+    seconds["decode"] -= seconds["score"]  # parsing scores again
+    return {
+        "microseconds": {stage: 1e6 * spent / size for stage, spent in seconds.items()},
+        "reads": reads / size,
+        "nanoseconds_per_read": _read_cost(parser.factors.layout.size),
+    }
+
+
+def _read_cost(size: int) -> float:
+    """The least time for a random read of a table of so many bytes, with many reads under way."""
+    table, slots = np.ones(size, np.int8), np.random.default_rng(0).integers(0, size, _READS)
+    times = []
+    for _ in range(9):
+        start = perf_counter()
+        table.take(slots)
+        times.append(perf_counter() - start)
+    return 1e9 * min(times) / _READS

@@ -1,0 +1,128 @@
+"""Tables 3 and 4 of Bansal (2015): what each family of features adds, in and out of domain."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+import mstlink
+from mstlink.bench import plots
+from mstlink.bench.report import Plot, Report, Table
+from mstlink.bench.study import ROWS, Study
+from mstlink.corpora.bootstrap import SAMPLES, p_value
+
+# UAS on WSJ dev, on WSJ test, and on the Web treebanks.
+_PAPER = {
+    "baseline": (92.4, 91.9, 83.5),
+    "brown": (93.2, 92.7, 84.2),
+    "vectors": (None, 92.7, None),
+    "bucket": (93.0, 92.3, 84.0),
+    "bits": (92.9, 92.6, 83.8),
+    "brown-bucket": (93.4, 93.0, 84.6),
+    "brown-bits": (93.4, 93.1, 84.4),
+}
+_MOST_GENRES = 12
+
+
+def report(
+    study: Study, preset: str, rows: Sequence[str], seeds: int, epochs: int | None
+) -> Report:
+    rows, genres = [row for row in ROWS if row in ("baseline", *rows)], _genres(study)
+    runs = {r: [study.result(preset, r, s + 1, epochs) for s in range(seeds)] for r in rows}
+    splits = list(runs["baseline"][0])
+
+    def counts(row: str, split: str) -> Any:
+        return np.sum([run[split]["by_sentence"] for run in runs[row]], axis=0)
+
+    def summary(row: str, split: str) -> dict[str, Any]:
+        uas, las = ([run[split][name] for run in runs[row]] for name in ("uas", "las"))
+        found = {"uas": np.mean(uas), "las": np.mean(las), "uas_by_seed": uas, "las_by_seed": las}
+        for other in {"baseline", "brown"} & set(rows) - {row}:
+            if split != "dev" and (other == "baseline" or "brown" in ROWS[row].options):
+                found[f"p_{other}"] = p_value((counts(row, split) - counts(other, split))[:, 1])
+        return found
+
+    data = {row: {split: summary(row, split) for split in splits} for row in rows}
+    for row in rows:
+        sums = {genre: counts(row, "test")[chosen].sum(axis=0) for genre, chosen in genres.items()}
+        data[row]["genres"] = {genre: 100 * s[1] / max(s[0], 1) for genre, s in sums.items()}
+    gains = {
+        split: {
+            ROWS[row].title: data[row][split]["uas"] - data["baseline"][split]["uas"]
+            for row in rows
+        }
+        for split in splits
+    }
+
+    def results(row: str, split: str) -> list[object]:
+        found = data[row][split]
+        gain = None if row == "baseline" else f"{gains[split][ROWS[row].title]:+.2f}"
+        tests = [_shown(found.get(name)) for name in ("p_baseline", "p_brown")]
+        return [found["uas"], found["las"], gain, *tests]
+
+    def paper(row: str, index: int) -> str | None:
+        figure = _PAPER.get(row, (None, None, None))[index]
+        return None if figure is None else f"{figure:.1f}"
+
+    measures = ["UAS gain", "p, over baseline", "p, over Brown"]
+    names = ", ".join(
+        f"{split} {'/'.join(path.resolve().parts[-2:])}" for split, path in study.splits.items()
+    )
+    blocks: list[str | Table | Plot] = [
+        f"Data: {names}. Punctuation convention: {study.punct}. Epochs: {epochs or 'the default'}, "
+        f"of which dev chooses one. Seeds in each mean: {seeds}. All rows share one set of "
+        "predicted tags, but for any with Brown in the tagger. A p-value is the share of "
+        f"{SAMPLES:,} paired bootstrap samples of sentences in which UAS does not gain. The paper's "
+        "figures are on other data: WSJ and the Web treebanks, with BLLIP as the corpus.",
+        Table(
+            "In domain (the paper's Table 3)",
+            [
+                "System",
+                "dev UAS",
+                "dev LAS",
+                "test UAS",
+                "test LAS",
+                *measures,
+                "paper, dev",
+                "paper, test",
+            ],
+            [
+                [
+                    ROWS[r].title,
+                    *results(r, "dev")[:2],
+                    *results(r, "test"),
+                    paper(r, 0),
+                    paper(r, 1),
+                ]
+                for r in rows
+            ],
+        ),
+    ]
+    if "ood" in splits:
+        table = [[ROWS[row].title, *results(row, "ood"), paper(row, 2)] for row in rows]
+        columns = ["System", "UAS", "LAS", *measures, "paper"]
+        blocks.append(Table("Out of domain (the paper's Table 4)", columns, table))
+    if genres:
+        table = [[ROWS[row].title, *data[row]["genres"].values()] for row in rows]
+        blocks.append(Table("Test UAS by genre", ["System", *genres], table))
+    name = f"uas-{preset}"
+    blocks.append(Plot(name, "Gain over the baseline", plots.bars(gains, "UAS gain")))
+    return Report(name, f"Accuracy by feature family: the {preset} preset", blocks, data)
+
+
+def _shown(p: float | None) -> str | None:
+    return None if p is None else "under 0.0001" if p < 1e-4 else f"{p:.4f}"
+
+
+def _genres(study: Study) -> dict[str, Any]:
+    """A mask of the test sentences for each first word of their IDs, if there are a few such."""
+    found = (
+        re.search(r"sent_id *= *([^\W\d_]+)", "\n".join(sentence.comments))
+        for sentence in mstlink.read(study.splits["test"])
+    )
+    genres = np.array([match[1] if match else "other" for match in found])
+    names = sorted(set(genres.tolist()))
+    return {name: genres == name for name in names} if 1 < len(names) <= _MOST_GENRES else {}

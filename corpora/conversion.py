@@ -1,0 +1,95 @@
+"""Turns Penn Treebank trees into dependency trees in CoNLL-U."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+from typing import NamedTuple
+
+from mstlink.corpora.brackets import Node, read_trees
+from mstlink.corpora.errors import InputError, counted, warn
+from mstlink.corpora.files import Source, as_sources, files_in, name_of, open_output
+from mstlink.corpora.head_rules import head_child
+
+# The coarse tag that each Penn tag most often has; any other is X.
+_COARSE = {
+    "ADJ": "JJ JJR JJS",
+    "ADP": "IN RP",
+    "ADV": "RB RBR RBS WRB",
+    "AUX": "MD AUX AUXG",
+    "CCONJ": "CC",
+    "DET": "DT PDT WDT",
+    "INTJ": "UH",
+    "NOUN": "NN NNS",
+    "NUM": "CD",
+    "PART": "POS TO",
+    "PRON": "EX PRP PRP$ WP WP$",
+    "PROPN": "NNP NNPS",
+    "PUNCT": "`` '' , . : -LRB- -RRB- HYPH",
+    "SYM": "$ # SYM",
+    "VERB": "VB VBD VBG VBN VBP VBZ",
+}
+_UPOS = {tag: coarse for coarse, tags in _COARSE.items() for tag in tags.split()}
+
+
+class Word(NamedTuple):
+    form: str
+    tag: str
+    head: int = 0
+    label: str = "ROOT"
+
+
+def dependencies(tree: Node) -> list[Word]:
+    """A label joins the parent's category and the modifier's, as in `S/NP` or `NP/DT`."""
+    words: list[Word] = []
+
+    def head_of(node: Node) -> int:
+        if node.word is not None:
+            words.append(Word(node.word, node.label))
+            return len(words)
+        heads = list(map(head_of, node.children))
+        chosen = heads[head_child(node.label, [child.label for child in node.children])]
+        for head, child in zip(heads, node.children, strict=True):
+            if head != chosen:
+                words[head - 1] = Word(*words[head - 1][:2], chosen, f"{node.label}/{child.label}")
+        return chosen
+
+    head_of(tree)
+    return words
+
+
+def convert(
+    inputs: Source | Sequence[Source], output: Source, *, encoding: str | None = None
+) -> int:
+    """Converts files, and the files in folders, into one. Returns the number of sentences."""
+    sources: list[Source] = []
+    for source in as_sources(inputs):
+        sources += (
+            files_in(source) if isinstance(source, str | PathLike) and source != "-" else [source]
+        )
+    written, empty = 0, []
+    with open_output(output) as stream:
+        for source in sources:
+            name = "_".join(Path(name_of(source)).name.partition(".")[0].split())
+            rows = [f"# newdoc id = {name}"]
+            for number, (line, tree) in enumerate(read_trees(source, encoding), 1):
+                if tree is None:
+                    empty.append(f"{name_of(source)}:{line}")
+                    continue
+                rows.append(f"# sent_id = {name}-{number}")
+                for i, (form, tag, head, label) in enumerate(dependencies(tree), 1):
+                    rows.append(
+                        f"{i}\t{form}\t_\t{_UPOS.get(tag, 'X')}\t{tag}\t_\t{head}\t{label}\t_\t_"
+                    )
+                stream.write(("\n".join(rows) + "\n\n").encode())
+                rows, written = [], written + 1
+        if not written:
+            raise InputError(
+                name_of(sources[0]), None, "no trees were found", "Give Penn Treebank files"
+            )
+    if empty:
+        warn(
+            f"{empty[0]}: this tree has no words, and is left out ({counted(len(empty), 'tree')} in all)."
+        )
+    return written

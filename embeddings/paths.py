@@ -1,0 +1,37 @@
+"""Word clusters in the usual `paths` file: bits, word and count on each line."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import IO
+
+from mstlink.corpora.errors import InputError
+from mstlink.corpora.files import Source, name_of
+from mstlink.embeddings.tsv import BITS, NUMBER, TEXT, read_columns, write_rows
+
+_REMEDY = "Give a paths file, such as `mstlink build-brown-clusters` writes"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Clusters:
+    """`bits[i]` is the path to the cluster of `words[i]`. The commonest words come first."""
+
+    words: list[str]
+    bits: list[str]
+    counts: list[int]
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def write(self, stream: IO[bytes]) -> None:
+        rows = sorted(zip(self.bits, self.words, self.counts, strict=True), key=lambda row: row[0])
+        write_rows(stream, *zip(*rows, strict=True))
+
+    @classmethod
+    def load(cls, source: Source) -> Clusters:
+        patterns = {"bits": BITS, "word": TEXT, "count": NUMBER}
+        bits, words, counts = read_columns(source, patterns, _REMEDY)
+        if not words:
+            raise InputError(name_of(source), None, "no words in the file", _REMEDY)
+        rows = sorted(zip(words, bits, map(int, counts), strict=True), key=lambda row: -row[2])
+        return cls(*map(list, zip(*rows, strict=True)))

@@ -1,0 +1,55 @@
+"""The text format of word2vec and fastText: a line of sizes, then a key and its numbers a line."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+from typing import IO
+
+import numpy as np
+
+from mstlink.corpora.arrays import Floats
+from mstlink.corpora.errors import InputError
+from mstlink.corpora.files import Source, name_of, read_blocks
+
+_REMEDY = "Give word vectors as text: on each line a word and its numbers, separated by spaces"
+
+
+def write_vectors(stream: IO[bytes], keys: Sequence[str], vectors: Floats) -> None:
+    """The format has no room for a space in a key, so one is written as `_`."""
+    stream.write(f"{len(keys)} {vectors.shape[1]}\n".encode())
+    numbers = " %.5g" * vectors.shape[1] + "\n"
+    for key, vector in zip(keys, vectors, strict=True):
+        stream.write((key.replace(" ", "_") + numbers % tuple(vector.tolist())).encode())
+
+
+def read_vectors(source: Source, most: int | None = None) -> tuple[list[str], Floats]:
+    """The first `most` keys and their vectors. The line of sizes may be missing, as in GloVe's."""
+    path, lines = name_of(source), _lines(source)
+    first = next(lines, (1, ""))
+    sizes = first[1].split()
+    if len(sizes) == 2 and all(map(str.isdecimal, sizes)):
+        promised, dimensions = map(int, sizes)
+    else:
+        promised, dimensions, lines = 0, len(sizes) - 1, chain([first], lines)
+    keys, vectors = [], []
+    for line, text in islice(lines, most):
+        key, *numbers = text.replace("\t", " ").rsplit(" ", max(dimensions, 1))
+        try:
+            vector = np.array(numbers, np.float32)
+        except ValueError:
+            vector = np.zeros(0, np.float32)
+        if not (key and 0 < len(vector) == dimensions and np.isfinite(vector).all()):
+            cause = f"this line is not a word and {max(dimensions, 1)} numbers"
+            raise InputError(path, line, cause, _REMEDY)
+        keys.append(key)
+        vectors.append(vector)
+    if len(keys) < max(min(promised, most or promised), 1):
+        cause = f"the file ends after {len(keys):,} of its {promised:,} vectors"
+        raise InputError(path, None, cause, "Copy it again")
+    return keys, np.array(vectors)
+
+
+def _lines(source: Source) -> Iterator[tuple[int, str]]:
+    for first_line, block in read_blocks(source):
+        for line, text in enumerate(block.decode().split("\n"), first_line):
+            if text.strip():
+                yield line, text.rstrip(" \t")

@@ -1,0 +1,19 @@
+import click
+
+import mstlink
+from mstlink.cli.shared import encoding_option
+from mstlink.corpora.errors import counted
+from mstlink.corpora.files import check_writable
+from mstlink.progress import log
+
+
+@click.command("convert")
+@click.argument("inputs", metavar="[INPUT...]", nargs=-1)
+@click.option("-o", "--output", metavar="OUT", default="-", help="- is standard output.")
+@encoding_option
+def command(inputs: tuple[str, ...], output: str, encoding: str | None) -> None:
+    """Turn Penn Treebank files or folders into CoNLL-U."""
+    if output != "-":
+        check_writable(output, inputs=inputs)
+    sentences = mstlink.convert(inputs or "-", output, encoding=encoding)
+    log.info(f"Converted {counted(sentences, 'sentence')}")

@@ -1,0 +1,56 @@
+import json
+from pathlib import Path
+from typing import Any
+
+import click
+
+import mstlink
+from mstlink.cli.shared import json_option
+from mstlink.corpora.files import check_writable
+from mstlink.embeddings import browsing
+
+
+@click.command("links")
+@click.argument("folder", metavar="DIR")
+@click.option("--near", nargs=2, metavar="HEAD DEPENDENT", help="List the links nearest to this.")
+@click.option("--coverage", metavar="TREEBANK", help="How many of its arcs have links.")
+@click.option("--export", metavar="FILE", help="Write the vectors in word2vec's text format.")
+@click.option(
+    "-n", "--number", type=click.IntRange(1), default=10, help="Of clusters or neighbours."
+)
+@json_option
+def command(
+    folder: str,
+    near: tuple[str, str] | None,
+    coverage: str | None,
+    export: str | None,
+    number: int,
+    as_json: bool,
+) -> None:
+    """Look into a links folder. By default, show example clusters."""
+    if export and export != "-":
+        check_writable(export, inputs=[coverage, *Path(folder).glob("*")])
+    links, lines = mstlink.Links.load(folder), []
+    found: dict[str, Any] = {}
+    if near:
+        found["nearest"] = browsing.nearest(links, *near, number)
+        lines += [
+            f"{cosine:.3f}\t{head}\t{dependent}" for head, dependent, cosine in found["nearest"]
+        ]
+    if coverage:
+        shares = found["coverage"] = browsing.coverage(links, mstlink.read(coverage))
+        lines.append(
+            f"Of {shares['arcs']:,} arcs, {shares['links']:.1f}% have a link, "
+            f"{shares['by_head']:.1f}% one from the head to a tag, and "
+            f"{shares['by_dependent']:.1f}% one from a tag to the dependent."
+        )
+    if export:
+        links.export(export)
+    elif not found:
+        found = {"links": len(links), "clusters": browsing.example_clusters(links, number, 8)}
+        lines.append(f"{len(links):,} links, written head>dependent. Example clusters:")
+        lines += [
+            f"{bits}\t{'  '.join(map('>'.join, some))}" for bits, some in found["clusters"].items()
+        ]
+    if found:
+        click.echo(json.dumps(found) if as_json else "\n".join(lines))

@@ -1,0 +1,148 @@
+"""Turns links, clusters and word vectors into the templates and tables that a model carries."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from mstlink.attributes import Attributes
+from mstlink.corpora.arrays import Array, bounds_of
+from mstlink.corpora.column import Column
+from mstlink.corpora.errors import counted
+from mstlink.corpora.options import listed
+from mstlink.corpora.treebank import Treebank
+from mstlink.embeddings.folder import Links
+from mstlink.embeddings.forms import ROOT
+from mstlink.embeddings.pairs import Counts
+from mstlink.embeddings.paths import Clusters
+from mstlink.embeddings.ward import bit_strings
+from mstlink.embeddings.word2vec import read_vectors
+from mstlink.features.links import (
+    GRADES,
+    MEASURES,
+    LinkTable,
+    bit_prefixes,
+    bucket_codes,
+    grades_of,
+    measure_counts,
+)
+from mstlink.features.templates import built_in
+from mstlink.kernels.frame import ROOT_VALUE
+from mstlink.progress import log
+from mstlink.stages.word_table import WordTable, columns_from
+from mstlink.tables import KeyTable, by_frequency, joint_keys
+from mstlink.training.options import TrainingOptions
+
+_BY_FORMS = ("linkform", "linkform")
+_VECTOR_CLUSTERS = 1000
+_WORD = "lower"
+
+
+@dataclass(frozen=True, eq=False)
+class Resources:
+    templates: dict[str, list[str]] = field(default_factory=dict)  # to add, by section
+    links: dict[str, LinkTable] = field(default_factory=dict)  # by their role in templates
+    words: dict[str, WordTable] = field(default_factory=dict)  # by the column that each makes
+
+    @classmethod
+    def read(cls, options: TrainingOptions) -> Resources:
+        resources = cls()
+        if options.links is not None:
+            links = options.links if isinstance(options.links, Links) else Links.load(options.links)
+            log.info(f"Read {counted(len(links), 'link')}")
+            resources._add_links(links.commonest(options.max_links), options)
+        if options.brown is not None:
+            clusters = Clusters.load(options.brown)
+            resources._add_clusters("brown", clusters.words, clusters.bits)
+        if options.word_vectors is not None:
+            resources._add_vectors(options)
+        return resources
+
+    def with_templates(self, base: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
+        """The sections of `base`, with ours added."""
+        return {name: [*texts, *self.templates.get(name, ())] for name, texts in base.items()}
+
+    def with_columns(self, treebank: Treebank) -> Treebank:
+        return treebank.with_columns(
+            columns_from(self.words, Attributes(treebank, treebank.bounds))
+        )
+
+    def _add(self, sections: Mapping[str, Sequence[str]]) -> None:
+        for name, texts in sections.items():
+            self.templates.setdefault(name, []).extend(texts)
+
+    def _add_links(self, links: Links, options: TrainingOptions) -> None:
+        keys, atoms, chosen = _keys(links, _BY_FORMS), [], options.chosen_link_features
+        if "bucket" in chosen:
+            codes = bucket_codes(links.vectors, options.bucket_width, options.standardise)
+            self.links["bucket"] = LinkTable(_BY_FORMS, KeyTable.of(keys).entries, codes)
+            atoms.append(f"bucket.each rate:{options.bucket_value**2:g}")
+        if "bits" in chosen:
+            lengths = listed(options.bit_prefixes)
+            strings, clusters = Column.of(links.bits).distinct()
+            values = bit_prefixes(strings.strings(), [int(length) for length in lengths])
+            entries = KeyTable.of(
+                keys, clusters * GRADES + grades_of(np.array(links.counts))
+            ).entries
+            self.links["bits"] = LinkTable(_BY_FORMS, entries, values, tuple(lengths))
+            atoms += [f"bits.{length}" for length in lengths]
+        self._add({"arc": [atom + variant for atom in atoms for variant in ("", " distance")]})
+        if "counts" in chosen:
+            self.links["pair"] = _count_table(links, (_WORD, _WORD))
+            self.links["by_head"] = _count_table(links.by_head, (_WORD, "upos"))
+            self.links["by_dependent"] = _count_table(links.by_dependent, ("upos", _WORD))
+            self._add(built_in("counts"))
+
+    def _add_clusters(self, name: str, forms: Sequence[str], bits: Sequence[str]) -> None:
+        self.words[name] = WordTable.of(forms, bits)
+        for section, texts in built_in("clusters").items():
+            self._add({section: [text.replace(".C", f".{name}") for text in texts]})
+
+    def _add_vectors(self, options: TrainingOptions) -> None:
+        assert options.word_vectors is not None
+        forms, vectors = read_vectors(options.word_vectors, options.max_vectors)
+        log.info(f"Read {counted(len(forms), 'word vector')}")
+        if "bits" in listed(options.vector_features):
+            lengths = np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
+            self._add_clusters("vector", forms, bit_strings(vectors / lengths, _VECTOR_CLUSTERS, 0))
+        if "bucket" in listed(options.vector_features):
+            # A pair of buckets is one feature, so they are four times as wide as a link's.
+            codes = bucket_codes(vectors, 4 * options.bucket_width, options.standardise)[:-1]
+            letters = [row.tobytes().decode() for row in codes + ord("A")]
+            self.words["buckets"] = WordTable.of(forms, letters)
+            rate, dimensions = f"rate:{options.bucket_value**2:g}", range(vectors.shape[1])
+            self._add(
+                {"arc": [f"h.buckets@{i} m.buckets@{i} direction {rate}" for i in dimensions]}
+            )
+
+
+def _keys(counts: Counts, attributes: tuple[str, str]) -> Array:
+    """The keys that the scorer makes of two words' attributes."""
+
+    def hashes(strings: list[str], attribute: str) -> Array:
+        column = Column.of(strings)
+        words = Attributes(
+            dict.fromkeys(("form", "upos", "xpos"), column), bounds_of([len(column)])
+        )
+        is_root = column.hashes() == Column.of([ROOT]).hashes()
+        return np.where(is_root, ROOT_VALUE, words[attribute]).astype(np.uint64)
+
+    heads, dependents = map(hashes, (counts.heads, counts.dependents), attributes)
+    keys: Array = heads << np.uint64(32) | dependents
+    return keys
+
+
+def _count_table(counts: Counts, attributes: tuple[str, str]) -> LinkTable:
+    """Links that differ only in case are counted as one, and each side apart."""
+    pairs, numbers = np.unique(_keys(counts, attributes), return_inverse=True)
+    both, right = (np.bincount(numbers, seen) for seen in (counts.counts, counts.rightward))
+    sides = np.column_stack([both - right, right])
+    pair, side = np.nonzero(sides > 0)
+    measures = measure_counts(pairs[pair], sides[pair, side])
+    examples, classes = by_frequency(joint_keys(measures.T))
+    values = np.vstack([measures[examples], np.zeros(len(MEASURES), np.uint32)])
+    graded = classes * GRADES + grades_of(sides[pair, side])
+    entries = KeyTable.of(pairs[pair] ^ side.astype(np.uint64), graded).entries
+    return LinkTable(attributes, entries, values, MEASURES, directed=True)

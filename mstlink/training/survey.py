@@ -1,0 +1,72 @@
+"""What a treebank's own make-up decides, and what the user is told of it."""
+
+import numpy as np
+
+from mstlink.corpora.errors import InputError, counted, warn
+from mstlink.corpora.treebank import Treebank
+from mstlink.corpora.trees import nonprojective_arcs
+from mstlink.features.mstparser import mstparser_templates
+from mstlink.features.templates import built_in
+from mstlink.presets import Preset
+from mstlink.progress import log
+from mstlink.stages.parser import MAX_WORDS
+
+# From this share of non-projective arcs, `auto` allows crossing arcs.
+_CROSSING_SHARE = 0.01
+_LOSSES = {
+    "lemma": "lemmas",
+    "upos": "UPOS tags",
+    "xpos": "XPOS tags",
+    "feats": "features",
+    "label": "labels",
+}
+
+
+def blank_fields(gold: Treebank, tagging: bool) -> list[str]:
+    blank = [name for name in _LOSSES if gold[name].is_blank().all()]
+    lost = [_LOSSES[name] for name in blank if tagging or name == "label"]
+    if lost:
+        warn(f"The treebank has no {' or '.join(lost)}, so the model will not predict them.")
+    return blank
+
+
+def without_long_sentences(train: Treebank) -> Treebank:
+    long = np.diff(train.bounds) > MAX_WORDS
+    if not long.any():
+        return train
+    first = train.bounds[np.argmax(long)]
+    if long.all():
+        cause = f"every sentence has over {MAX_WORDS} words"
+        path = train.paths[first : first + 1].strings()[0]
+        raise InputError(path, int(train.lines[first]), cause, "Give shorter sentences")
+    warn(
+        f"{train.place(first)}: this sentence has over {MAX_WORDS} words. The parser's training "
+        f"leaves out {counted(int(long.sum()), 'such sentence')}."
+    )
+    return train.select(~long)
+
+
+def templates_for(gold: Treebank, preset: Preset) -> dict[str, list[str]]:
+    if preset.templates != "mstparser":
+        return built_in("default") | built_in(preset.templates)
+    items = max(feats.count("|") + 1 for feats in gold["feats"].distinct()[0].strings())
+    return {
+        "labeller": built_in("default")["labeller"],
+        **mstparser_templates(gold.sentences[0].format == "mst", items),
+    }
+
+
+def is_projective(train: Treebank, decoder: str) -> bool:
+    crossing = nonprojective_arcs(train.heads, train.bounds)
+    projective = crossing.mean() < _CROSSING_SHARE if decoder == "auto" else decoder == "projective"
+    name = "projective" if projective else "non-projective"
+    log.info(f"Decoder: {name}; {crossing.mean():.2%} of arcs are non-projective")
+    if projective and crossing.any():
+        sentences = int(np.count_nonzero(np.add.reduceat(crossing, train.bounds[:-1])))
+        report = log.info if decoder == "auto" else warn
+        report(
+            f"{train.place(int(np.argmax(crossing)))}: a non-projective arc. The projective "
+            f"decoder cannot reproduce {counted(sentences, 'non-projective sentence')}, but "
+            "learns from them; --decoder nonprojective can."
+        )
+    return bool(projective)

@@ -1,0 +1,31 @@
+"""Trains the tokenizer, or borrows one."""
+
+from mstlink.corpora.errors import InputError, warn
+from mstlink.corpora.treebank import Treebank
+from mstlink.pipeline import load
+from mstlink.progress import log
+from mstlink.stages.running_text import RunningText
+from mstlink.stages.tokenizer import Tokenizer
+from mstlink.training.options import TrainingOptions
+
+
+def tokenizer_for(gold: Treebank, options: TrainingOptions) -> Tokenizer | None:
+    if options.tokenizer_from:
+        tokenizer = load(options.tokenizer_from).tokenizer
+        if not tokenizer:
+            remedy = "Borrow from a model trained without --tags gold"
+            raise InputError(
+                str(options.tokenizer_from), None, "this model has no tokenizer", remedy
+            )
+        return tokenizer
+    if options.tags == "gold":
+        return None
+    log.info("Training the tokenizer")
+    text = RunningText.of(gold.sentences, options.no_spaces)
+    if text.guessed_spacing and not options.no_spaces:
+        warn(
+            "The treebank does not say where its spaces are (SpaceAfter=No or # text), so the "
+            "tokenizer will split only at spaces and punctuation. Borrow a better one with "
+            "--tokenizer-from MODEL, or pass --no-spaces if the language is written without them."
+        )
+    return Tokenizer.train(text, options.no_spaces, options.seed)
