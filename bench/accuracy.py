@@ -1,4 +1,4 @@
-"""Test scores of the default options on every treebank: from gold tags, gold tokens and raw text."""
+"""Test scores of the default options on each treebank: from gold tags, tokens and raw text."""
 
 from __future__ import annotations
 

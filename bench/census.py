@@ -103,7 +103,8 @@ class Census:
         like = parts._replace(m=origin if name == "like_h" else parts.m)
         alike = self._words["upos"][inside] == self._value(like, Atom("m", 0, "upos"))[owner]
         hits = self._words["mark"][inside] != 0 if name == "marks" else alike
-        return np.minimum(np.bincount(owner, hits, len(origin)), 2)
+        counts: Array = np.bincount(owner, hits, len(origin)).clip(max=2)
+        return counts
 
     def _link_rows(self, parts: Parts, role: str) -> Array:
         table = self._factors.links[role]
@@ -126,4 +127,4 @@ def _between(parts: Parts, origin: Array) -> tuple[Array, Array]:
 def _distinct(columns: Sequence[Array]) -> int:
     rows = np.array(columns, np.int64)
     rows = rows[:, np.lexsort(rows)]
-    return int((rows[:, 1:] != rows[:, :-1]).any(axis=0).sum()) + (rows.shape[1] > 0)
+    return int((rows[:, 1:] != rows[:, :-1]).any(axis=0).sum() + (rows.shape[1] > 0))

@@ -74,8 +74,8 @@ def report(
         "A family's features are the distinct combinations of values that its arc, sibling and "
         "grandparent templates take on the gold training trees, with predicted tags. The pruner's "
         "and the labeller's are left out. The paper's counts are on WSJ, and its other rows may "
-        f"include the baseline's. Speed is a median of {_ROUNDS} rounds of the whole process on one "
-        f"core, on {size:,} tagged words of the corpus. Machine: {machine()}.",
+        f"include the baseline's. Speed is a median of {_ROUNDS} rounds of the whole process on "
+        f"one core, on {size:,} tagged words of the corpus. Machine: {machine()}.",
         Table(
             "Features",
             [

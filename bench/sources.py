@@ -42,7 +42,7 @@ def study_of(
         splits = _wsj_splits(wsj, sections, out)
     elif data and not given["train"]:
         splits = {split: data / "ud" / "en_ewt" / f"{split}.conllu" for split in _SPLITS}
-        splits |= {"ood": file for file in data.glob("ud/en_gum/test.conllu")}
+        splits |= {"ood": gum} if (gum := data / "ud/en_gum/test.conllu").exists() else {}
     splits |= {split: file for split in (*_SPLITS, "ood") if (file := given[split])}
     if not set(_SPLITS) <= set(splits):
         raise UsageError("Give --data, or --wsj, or all of --train, --dev and --test.")

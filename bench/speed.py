@@ -126,13 +126,14 @@ class Race:
         }
         words, sentences = self.sizes["whole"]
         blocks: list[str | Table | Plot] = [
-            f"Each system is one process, timed from file to file on one core unless it says two, "
+            "Each system is one process, timed from file to file on one core unless it says two, "
             f"on {words:,} words in {sentences:,} sentences, drawn evenly from the corpus. Systems "
             f"take turns in {self.rounds} rounds. mstlink parses the whole file in each; a peer "
-            "parses a different part in each, and so the whole file once. A ratio is the median of "
-            "the rounds' ratios. UAS and LAS are on the treebank's test set, from gold tags or from "
-            "raw text. UDPipe's are its published figures for EWT in UD 2.5: by default the model "
-            f"timed here has had only one pass over a quarter of the treebank. Machine: {machine()}.",
+            "parses a different part in each, and so the whole file once. A ratio is the median "
+            "of the rounds' ratios. UAS and LAS are on the treebank's test set, from gold tags or "
+            "from raw text. UDPipe's are its published figures for EWT in UD 2.5: by default the "
+            "model timed here has had only one pass over a quarter of the treebank. "
+            f"Machine: {machine()}.",
             *(
                 _table(title, [r for r in results if r["input"] == kind])
                 for kind, title in _INPUTS.items()

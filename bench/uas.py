@@ -75,8 +75,8 @@ def report(
         f"Data: {names}. Punctuation convention: {study.punct}. Epochs: {epochs or 'the default'}, "
         f"of which dev chooses one. Seeds in each mean: {seeds}. All rows share one set of "
         "predicted tags, but for any with Brown in the tagger. A p-value is the share of "
-        f"{SAMPLES:,} paired bootstrap samples of sentences in which UAS does not gain. The paper's "
-        "figures are on other data: WSJ and the Web treebanks, with BLLIP as the corpus.",
+        f"{SAMPLES:,} paired bootstrap samples of sentences in which UAS does not gain. The "
+        "paper's figures are on other data: WSJ and the Web treebanks, with BLLIP as the corpus.",
         Table(
             "In domain (the paper's Table 3)",
             [

@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 
 from mstlink.corpora.errors import InputError
-from mstlink.corpora.files import MAX_LINE_BYTES, Source, name_of, read_blocks
+from mstlink.corpora.files import MAX_LINE_BYTES, Source, count_lines, name_of, read_blocks
 from mstlink.corpora.formats import FORMATS, detect_format, is_wrapped
 from mstlink.corpora.options import check_choice
 
 NEWLINES = ("auto", "break", "space")
 _SAMPLE_BYTES = 1 << 16
+_TEXT_BYTES = 1 << 16
 _UP_TO_LAST_BLANK_LINE = re.compile(rb".*\n[ \t]*\n", re.DOTALL)
 _LINE_WRAP = re.compile(rb"(?<=\S)([ \t]*)\n(?=[ \t]*\S)")
 
@@ -46,7 +47,17 @@ def read_chunks(
         blocks = _up_to_blank_lines(blocks, path)
     for line, data in blocks:
         # A vertical tab is a space to the tokenizer, and still counts as a line.
-        yield Chunk(_LINE_WRAP.sub(b"\v", data) if wrapped else data, format, path, line)
+        chunk = Chunk(_LINE_WRAP.sub(b"\v", data) if wrapped else data, format, path, line)
+        yield from _smaller(chunk) if format in ("text", "tokens") else [chunk]
+
+
+def _smaller(chunk: Chunk) -> Iterator[Chunk]:
+    """Text has ten times a table's words in a block, whose columns would crowd the cache."""
+    start, line = 0, chunk.first_line
+    while start < len(chunk.data):
+        end = chunk.data.find(b"\n", start + _TEXT_BYTES) + 1 or len(chunk.data)
+        yield replace(chunk, data=(data := chunk.data[start:end]), first_line=line)
+        start, line = end, line + data.count(b"\n") + data.count(b"\v")
 
 
 def _up_to_blank_lines(
@@ -57,9 +68,9 @@ def _up_to_blank_lines(
         line, data = line if rest else block_line, rest + block
         match = _UP_TO_LAST_BLANK_LINE.match(data, max(len(rest) - 1, 0))
         if match:
-            yield line, data[: match.end()]
+            yield line, (whole := data[: match.end()])
             rest = data[match.end() :]
-            line += data.count(b"\n", 0, match.end())
+            line += count_lines(whole)
         else:
             rest = data
         if len(rest) > MAX_LINE_BYTES:

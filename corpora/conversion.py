@@ -89,7 +89,5 @@ def convert(
                 name_of(sources[0]), None, "no trees were found", "Give Penn Treebank files"
             )
     if empty:
-        warn(
-            f"{empty[0]}: this tree has no words, and is left out ({counted(len(empty), 'tree')} in all)."
-        )
+        warn(f"{empty[0]}: this tree has no words. Left out: {counted(len(empty), 'such tree')}.")
     return written

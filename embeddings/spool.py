@@ -57,7 +57,7 @@ class Arcs(NamedTuple):
         return self.distances >= len(DISTANCES) // 2
 
     def pairs(self, head: str, dependent: str) -> Array:
-        """Each arc's key: a field of its head in the upper half, and one of its own in the lower."""
+        """Each arc's key: a field of its head in the upper half, and one of its own below."""
         keys: Array = self.above(getattr(self, head)).astype(np.int64) << 32 | getattr(
             self, dependent
         )

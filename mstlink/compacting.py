@@ -29,7 +29,7 @@ _STEPS = (
 
 
 def shrink(record: Record, max_size: int | None) -> Record:
-    """The gentlest loss whose compressed file fits; without a size, one that accuracy hardly feels."""
+    """The gentlest loss whose compressed file fits; without a size, one that is hardly felt."""
     for times, share in _STEPS[1:2] if max_size is None else _STEPS:
         smaller: Record = _shrunk(record, times, share)
         if max_size is None or (size := model_size(smaller)) <= max_size:

@@ -60,7 +60,7 @@ class Pipeline:
         write_model(path, self, compress=self.compacted)
 
     def compact(self, max_size: int | None = None) -> Pipeline:
-        """A copy with coarser weights and perhaps fewer links, whose file has `max_size` bytes at most."""
+        """A copy with coarser weights and perhaps fewer links, whose file fits `max_size` bytes."""
         return shrink(replace(self, compacted=True), max_size)
 
     def info(self) -> dict[str, Any]:

@@ -34,7 +34,7 @@ PRESETS = {
     "fast": Preset(
         "fast", ("arc", "sibling", "grandparent"), 4, Pruning(2, 2, 7, 4, trust=0.3), most_bits=19
     ),
-    "default": Preset("default", ("arc", "sibling", "grandparent"), 4, Pruning(6, 5.25, 10)),
+    "default": Preset("default", ("arc", "sibling", "grandparent"), 6, Pruning(6, 5.25, 10)),
     "mstparser": Preset(
         "mstparser",
         ("arc", "sibling"),

@@ -12,6 +12,7 @@ from mstlink.corpora.treebank import Treebank
 ROOT = Path(__file__).parent.parent
 SAMPLE = ROOT / "mstlink" / "sample"
 
+BEFORE, AFTER = 0x1B873593, 0x2C1B3C6D  # what a template reads beyond a sentence's ends
 DOGS = "Dogs/NOUN/2/nsubj chase/VERB/0/root cats/NOUN/2/obj ./PUNCT/2/punct"
 BIRDS = "The/DET/2/det birds/NOUN/3/nsubj sang/VERB/0/root well/ADV/3/advmod ./PUNCT/3/punct"
 

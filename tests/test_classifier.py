@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from helpers import SAMPLE, treebank_of
+from helpers import AFTER, BEFORE, SAMPLE, treebank_of
 
 from mstlink.features.templates import Template
 from mstlink.stages.classifier import Classifier
@@ -8,7 +8,7 @@ from mstlink.tables import Lists, by_frequency
 from mstlink.weights import Weights
 
 TEMPLATES = ["w.lower", "w.suffix1 w+1.shape", "w-1.last w.casing"]
-BITS, AFTER, BEFORE = 10, 0x2C1B3C6D, 0x1B873593
+BITS = 10
 PARTS = [[0], [0, 1], [2, 17], [3, 18, 19], []]
 MENUS = [[0, 1, 2], [4, 3, 1], [2]]
 TRACES = np.arange(1, 6, dtype=np.uint32) * 7919

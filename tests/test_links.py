@@ -4,32 +4,36 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from gensim.models import KeyedVectors
 from helpers import DOGS, SAMPLE, conllu, parsed, stream, treebank_of
 from scipy.cluster.hierarchy import linkage
+from sklearn.base import clone
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
 
 import mstlink
 from mstlink.corpora.reading import read_batches
 from mstlink.embeddings.counting import count_keys
 from mstlink.embeddings.options import LinkOptions
+from mstlink.embeddings.pairs import count_pairs
 from mstlink.embeddings.spool import Spool
-from mstlink.embeddings.tuples import sample_tuples
+from mstlink.embeddings.svd import svd_vectors
+from mstlink.embeddings.tuples import Tuples, link_tuples
 from mstlink.embeddings.ward import ward_paths
 from mstlink.features.links import bucket_codes
+from mstlink.stages.factors import Factors
+from mstlink.training.options import TrainingOptions
+from mstlink.training.resources import Resources
 from mstlink.weights import Weights
 
 TRAIN = SAMPLE / "train.conllu"
 
 
 def tuples_of(text, folder, **options):
-    spool = Spool(folder / "arcs")
-    for batch in read_batches(stream(text)):
-        spool.add(batch)
-    keys, counts = count_keys((arcs.links for arcs in spool), 1, folder)
-    tuples, forms = (
-        sample_tuples(spool, keys, counts, LinkOptions(**options)),
-        spool.forms.strings(),
-    )
-    names = [f"{forms[key >> 32]}_{forms[key & 0xFFFFFFFF]}" for key in keys] + tuples.contexts
+    spool = Spool.of(read_batches(stream(text)), folder / "arcs")
+    keys, pairs = count_pairs(spool, "forms", "forms", 1, folder)
+    tuples = link_tuples(spool, keys, np.array(pairs.counts), LinkOptions(**options))
+    names = [*map("_".join, pairs.index), *tuples.contexts]
     return [" ".join(names[symbol] for symbol in row) for row in tuples.rows]
 
 
@@ -86,9 +90,38 @@ def test_a_folder_holds_the_frequent_links_of_a_parsed_file(tmp_path):
     assert links.vectors.shape == (len(found), 8) and links.counts == sorted(links.counts)[::-1]
 
 
-def test_links_with_the_same_contexts_lie_together(tmp_path):
+def test_back_off_links_and_sides_are_counted(tmp_path):
+    mstlink.build_link_embeddings(TRAIN, tmp_path, min_count=2, method="svd")
+    links, naive = mstlink.Links.load(tmp_path), {"by_head": {}, "by_dependent": {}}
+    for sentence in mstlink.read(TRAIN):
+        forms, tags = ["<ROOT>", *sentence.forms], ["<ROOT>", *sentence.upos]
+        for m, h in enumerate(sentence.heads, 1):
+            naive["by_head"].setdefault((forms[h], tags[m]), []).append(m > h)
+            naive["by_dependent"].setdefault((tags[h], forms[m]), []).append(m > h)
+    for name, sides in naive.items():
+        table = getattr(links, name)
+        found = {pair: (table.counts[i], table.rightward[i]) for pair, i in table.index.items()}
+        assert found == {pair: (len(s), sum(s)) for pair, s in sides.items() if len(s) >= 2}
+
+
+def test_svd_vectors_keep_the_inner_products_of_the_ppmi_matrix():
+    rows = np.random.default_rng(0).integers([9, 9, 0, 9, 9], [20, 20, 9, 20, 20], (300, 5))
+    counts = np.zeros((9, 20))
+    np.add.at(counts, (rows[:, [2]], rows[:, [0, 1, 3, 4]]), 1)
+    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
+    ppmi = np.log(np.maximum(counts[:, 9:] / expected[:, 9:], 1))
+    vectors = svd_vectors(Tuples(rows, 9, []), 16, 2)
+    assert vectors @ vectors.T == pytest.approx(ppmi @ ppmi.T, abs=1e-4)
+    top = np.linalg.norm(svd_vectors(Tuples(rows, 9, []), 2, 2), axis=0)
+    assert top == pytest.approx(np.linalg.svd(ppmi)[1][:2], abs=1e-4)
+
+
+@pytest.mark.parametrize("method", ["skipgram", "svd"])
+def test_links_with_the_same_contexts_lie_together(tmp_path, method):
     sentences = [f"a{i}/X/2/det n{i}/X/3/nsubj v{i}/X/0/root" for i in range(20)] * 30
-    links = mstlink.build_link_embeddings(stream(conllu(*sentences)), tmp_path, epochs=10)
+    links = mstlink.build_link_embeddings(
+        stream(conllu(*sentences)), tmp_path, epochs=10, method=method
+    )
     kinds = np.array([form[0] for form in links.dependents])
     distances = ((links.vectors[:, None] - links.vectors) ** 2).sum(axis=2) + np.eye(60) * 1e9
     assert (kinds[distances.argmin(axis=1)] == kinds).all()
@@ -128,6 +161,61 @@ def test_link_features_are_unary_with_and_without_distance(links, tmp_path, feat
     assert fired(5, 3) == unknown and len(fired(4, 5) & unknown) == count // 2
 
 
+def test_count_features_tell_the_sides_apart_and_ignore_case(links):
+    resources = Resources.read(TrainingOptions(links=links, link_features="counts"))
+    _, words = treebank_of(conllu("THE/DET/0/x keeper/NOUN/1/x the/DET/1/x yak/NOUN/1/x"))
+    loaded, matrix = mstlink.Links.load(links), {}
+    seen = sum(loaded.counts[loaded.index["keeper", form]] for form in ("the", "The"))
+    for role in resources.links:
+        factors = Factors.untrained({"arc": [f"{role}.count"]}, 20, words, resources.links)
+        scorer = factors.scorer(Weights.zeros(factors.layout.size))
+        matrix[role] = [
+            scorer.part(factors.encode(words), 0, *arc)[1] for arc in ((2, 1), (2, 3), (4, 3))
+        ]
+    assert seen > 4
+    assert matrix["pair"][0] != matrix["pair"][1] == matrix["pair"][2]
+    assert matrix["by_head"][0] != matrix["by_head"][1] == matrix["by_head"][2]
+    assert matrix["by_dependent"][2] == matrix["by_dependent"][0] != matrix["by_dependent"][1]
+
+
+def test_browsing(cli, links):
+    loaded = mstlink.Links.load(links)
+    assert "keeper>The" in cli("links", links, "-n", 99).out
+    shown = json.loads(
+        cli("links", links, "--near", "keeper", "The", "--coverage", TRAIN, "--json").out
+    )
+    theirs = loaded.to_keyed_vectors().most_similar("keeper_The")
+    assert [cosine for *_, cosine in shown["nearest"]] == pytest.approx(
+        [c for _, c in theirs], abs=1e-5
+    )
+    arcs = [
+        (["<ROOT>", *s.forms][head], form) in loaded.index
+        for s in mstlink.read(TRAIN)
+        for head, form in zip(s.heads, s.forms, strict=True)
+    ]
+    assert shown["coverage"]["links"] == pytest.approx(100 * np.mean(arcs))
+    assert "no link from the head 'yak'" in cli("links", links, "--near", "yak", "the").err
+
+
+def test_exported_keys_stay_distinct_and_load_in_gensim(cli, tmp_path):
+    text = conllu("a_b/X/0/r c/X/1/x", "a/X/0/r b_c/X/1/x", "a/X/0/r b~c/X/1/x").replace("~", " ")
+    links = mstlink.build_link_embeddings(stream(text), "links", min_count=1, dimensions=4)
+    assert cli("links", "links", "--export", "out.vec").status == 0
+    keyed = KeyedVectors.load_word2vec_format("out.vec")
+    assert {"a%5Fb_c", "a_b%5Fc", "a_b%20c"} < set(keyed.index_to_key)
+    assert keyed.vectors == pytest.approx(links.vectors, rel=1e-4)
+
+
+def test_the_transformer_works_in_a_scikit_learn_pipeline(links):
+    sentences = list(mstlink.read(TRAIN))
+    long = [len(sentence) > 8 for sentence in sentences]
+    model = clone(make_pipeline(mstlink.LinkFeatures(links, "bits,bucket"), LogisticRegression()))
+    assert model.fit(sentences, long).score(sentences, long) > 0.9
+    matrix = model[0].transform(sentences)
+    assert np.ravel(matrix.sum(axis=1)).tolist() == [2 * (4 + 12) * len(s) for s in sentences]
+    assert "bits4=UNK -1" in model[0].get_feature_names_out()
+
+
 def test_mistakes_leave_no_folder(tmp_path):
     with pytest.raises(mstlink.InputError, match="not parsed"):
         mstlink.build_link_embeddings(SAMPLE / "text.txt", tmp_path / "links")
@@ -140,7 +228,7 @@ def test_mistakes_leave_no_folder(tmp_path):
     ("name", "text", "message"),
     [
         ("links.tsv", "a\tb\tmany\t01\n", "links.tsv:1: "),
-        ("links.tsv", "a\tb\t5\t01\n", "do not match"),
+        ("links.tsv", "a\tb\t5\t2\t01\n", "do not match"),
         ("links.json", '{"format_version": 9}', "version 9"),
         ("vectors.npy", "", "cannot be read"),
     ],

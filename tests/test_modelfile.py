@@ -1,9 +1,10 @@
 import json
 import struct
 import zlib
+from pathlib import Path
 
 import pytest
-from helpers import SAMPLE, parsed
+from helpers import SAMPLE, parsed, stream
 
 import mstlink
 
@@ -74,3 +75,22 @@ def test_sizes_and_indices_are_checked_before_a_kernel_sees_them(model, tmp_path
     (tmp_path / "bad").write_bytes(with_header(model.read_bytes(), change))
     with pytest.raises(mstlink.InputError, match="not valid"):
         mstlink.load(tmp_path / "bad")
+
+
+@pytest.mark.parametrize("features", ["bucket", "bits,counts"])
+def test_compacting_meets_a_size_and_keeps_the_commonest_links(cli, links, features):
+    pipeline = mstlink.train(SAMPLE / "train.conllu", links=links, link_features=features, epochs=2)
+    pipeline.save("full")
+    assert cli("compact", "full", "-o", "small").status == 0
+    size = Path("small").stat().st_size
+    assert size < Path("full").stat().st_size * 0.6
+    assert (
+        cli("compact", "full", "-o", "smaller", "--max-size", f"{size * 0.92 / 1000}KB").status == 0
+    )
+    assert Path("smaller").stat().st_size <= size * 0.92
+    kept, all_links = (mstlink.load(name).info()["links"] for name in ("smaller", "full"))
+    assert all(0 < kept[role] < count for role, count in all_links.items())
+    gold = SAMPLE / "test.conllu"
+    assert mstlink.evaluate(gold, stream(cli("parse", "-m", "smaller", gold).out)).uas > 90
+    status, _, err = cli("compact", "full", "-o", "tiny", "--max-size", "1KB")
+    assert status == 2 and "cannot be made smaller" in err and not Path("tiny").exists()

@@ -8,7 +8,7 @@ import pytest
 from helpers import SAMPLE, is_tree, parsed, sentences_of, with_cells
 
 import mstlink
-from mstlink.corpora import files
+from mstlink.corpora import chunks, files
 
 TEXT, TEST = (SAMPLE / "text.txt").read_text(), (SAMPLE / "test.conllu").read_text()
 
@@ -57,6 +57,7 @@ def test_a_parser_alone_says_what_it_needs():
 
 def test_threads_and_batches_change_nothing(pipeline, monkeypatch):
     whole = parsed(pipeline, TEXT * 3)
+    monkeypatch.setattr(chunks, "_TEXT_BYTES", 300)
     monkeypatch.setattr(files, "BLOCK_BYTES", 700)
     assert parsed(pipeline, TEXT * 3, jobs=3) == whole
 
@@ -83,7 +84,16 @@ def test_the_portable_kernels_train_and_parse_alike(links, tmp_path):
     results = []
     for setting in ("on", "off"):
         model = tmp_path / setting
-        train = ["train", SAMPLE / "train.conllu", "--links", links, "-o", model]
+        train = [
+            "train",
+            SAMPLE / "train.conllu",
+            "--links",
+            links,
+            "--link-features",
+            "bucket,bits",
+            "-o",
+            model,
+        ]
         for arguments in (train, ["parse", "-m", model, SAMPLE / "text.txt"]):
             command, env = [sys.executable, "-m", "mstlink", *arguments], {"MSTLINK_SIMD": setting}
             done = subprocess.run(command, env=os.environ | env, capture_output=True, check=True)

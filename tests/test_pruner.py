@@ -1,10 +1,18 @@
+from dataclasses import replace
+from itertools import permutations
+
 import numpy as np
 import pytest
-from helpers import all_trees
+from helpers import AFTER, BEFORE, SAMPLE, all_trees, treebank_of
 
+import mstlink
+from mstlink.features.templates import Template, built_in
 from mstlink.kernels.decoder import Decoder
+from mstlink.kernels.frame import ROOT_VALUE
 from mstlink.kernels.graph import Graph
 from mstlink.kernels.marginals import MaxMarginals
+from mstlink.presets import PRESETS
+from mstlink.stages.pruner import Pruner
 
 
 @pytest.mark.parametrize("n", range(1, 6))
@@ -33,3 +41,69 @@ def test_max_marginals_wider_than_a_vector_match_the_decoder(n):
             forced = arc * 1.0
             forced[np.arange(n + 1) != h, m] = -np.inf
             assert lags[h, m] == best(forced) - best(arc * 1.0)
+
+
+def trained_pruner(projective):
+    treebank, words = treebank_of(SAMPLE / "train.conllu")
+    pruning = PRESETS["default"].pruning
+    return *Pruner.train(
+        built_in("default"), {}, words, treebank.heads, pruning, projective, 1
+    ), treebank
+
+
+def naive_sieve(profiles, words):
+    """The scores of one sentence's arcs, from the formula at the top of sieve.pyx."""
+    n, weights = len(words), profiles.weights.values.astype(int)
+    tags, marks = [0, *words["#upos"].tolist()], [0, *(words["mark"] != 0).tolist()]
+
+    def slots(side, word):
+        for template in (Template.parse(text, side) for text in getattr(profiles, side)):
+            total = template.seed
+            for index, atom in enumerate(template.atoms):
+                values = [*[BEFORE] * 3, ROOT_VALUE, *words[atom.attribute].tolist(), *[AFTER] * 3]
+                total += values[3 + word + atom.offset] * template.multiplier(index)
+            yield total % 2**32 >> 32 - profiles.bits
+
+    scores = np.zeros((n + 1, n + 1), int)
+    for h, m in permutations(range(n + 1), 2):
+        side, inside = int(m > h), range(min(h, m) + 1, max(h, m))
+        distance = min(abs(h - m), 6) - 1 + (abs(h - m) > 10) + 7 * side
+        crowd = 3 * min(sum(marks[i] for i in inside), 2) + min(
+            sum(tags[i] == tags[h] for i in inside), 2
+        )
+        pair = 2**profiles.bits + profiles.width + 32 * (profiles.tags * tags[m] + tags[h])
+        read = [pair + distance, pair + 14 + 9 * side + crowd]
+        for role, word, other in (("as_child", m, h), ("as_head", h, m)):
+            read += [
+                s + at for s in slots(role, word) for at in (distance, 14 + 2 * tags[other] + side)
+            ]
+        scores[h, m] = weights[read].sum()
+    return scores
+
+
+def test_candidates_are_the_arcs_within_the_margin_under_both_passes():
+    pruner = replace(trained_pruner(True)[0], reach=1000, margin=6, most=99)
+    for sentence in list(mstlink.read(SAMPLE / "test.conllu")):
+        _, words = treebank_of(str(sentence))
+        found, n = pruner.prune(words, words.bounds), len(words)
+        scores, scorer = naive_sieve(pruner.profiles, words), pruner.factors.scorer()
+        for m in range(1, n + 1):
+            heads = [h for h in range(n + 1) if h != m]
+            scores[heads, m] += [
+                round(64 * scorer.part(pruner.factors.encode(words), 0, h, m)[0]) for h in heads
+            ]
+            scores[:, m] -= scores[heads, m].max()
+        lags = MaxMarginals().of(scores)
+        for m, (heads, behind) in enumerate(zip(*found, strict=True), 1):
+            expected = {
+                h: scores[h, m] / 64 for h in range(n + 1) if h != m and lags[h, m] >= -6 * 64
+            }
+            assert {h: b for h, b in zip(heads, behind, strict=True) if h >= 0} == expected
+
+
+@pytest.mark.parametrize("projective", [True, False])
+def test_the_pruner_learns_and_training_candidates_hold_the_gold_heads(projective):
+    pruner, candidates, treebank = trained_pruner(projective)
+    assert (candidates.heads == treebank.heads[:, None]).any(axis=1).all()
+    test, words = treebank_of(SAMPLE / "test.conllu")
+    assert (pruner.prune(words, words.bounds).heads[:, 0] == test.heads).mean() > 0.85

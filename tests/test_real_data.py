@@ -43,3 +43,13 @@ def test_the_mstparser_preset_matches_the_java_parser(data, parts, java):
     pipeline = mstlink.train(folder / "train.lab", preset="mstparser", tags="gold", parts=parts)
     output = parsed(pipeline, (folder / "test.lab").read_text())
     assert mstlink.evaluate(folder / "test.lab", stream(output)).uas > java - 1
+
+
+def test_converted_heads_mostly_agree_with_another_converter(data, tmp_path):
+    assert mstlink.convert(data / "wsj-sample" / "mrg", tmp_path / "out") == 3914
+    ours = [head for sentence in mstlink.read(tmp_path / "out") for head in sentence.heads]
+    files = sorted((data / "wsj-sample" / "dep").iterdir())
+    theirs = [
+        int(row.split()[2]) for f in files for row in f.read_text().splitlines() if row.strip()
+    ]
+    assert sum(a == b for a, b in zip(ours, theirs, strict=True)) > 0.9 * len(ours)

@@ -1,11 +1,14 @@
+import json
 import random
 from itertools import pairwise
 
+import numpy as np
 import pytest
 from helpers import DOGS, conllu, stream
 from official import assert_official_scores
 
 import mstlink
+from mstlink.corpora.bootstrap import p_value
 
 
 def random_cuts(chance, size, pick):
@@ -57,3 +60,21 @@ def test_files_of_different_texts_are_refused():
         mstlink.evaluate(stream(conllu(DOGS)), stream(conllu(DOGS.replace("cats", "rats"))))
     with pytest.raises(mstlink.InputError, match="the end of the file"):
         mstlink.evaluate(stream(conllu(DOGS, DOGS)), stream(conllu(DOGS)))
+
+
+def test_the_bootstrap_matches_plain_resampling():
+    random = np.random.default_rng(0)
+    gains = random.integers(-3, 5, 40) * (random.random(40) < 0.5)
+    naive = (random.choice(gains, (50_000, 40)).sum(axis=1) <= 0).mean()
+    assert 0.01 < naive < 0.9
+    assert p_value(gains) == pytest.approx(naive, abs=0.01)
+
+
+def test_one_system_against_another(cli, tmp_path):
+    wrong = DOGS.replace("cats/NOUN/2", "cats/NOUN/1")
+    for name, errors in (("gold", 0), ("ours", 1), ("theirs", 3)):
+        (tmp_path / name).write_text(conllu(*[wrong] * errors, *[DOGS] * (10 - errors)))
+    scores = json.loads(cli("evaluate", "gold", "ours", "--against", "theirs", "--json").out)
+    assert (scores["uas"], scores["against"]["uas"]) == (97.5, 92.5)
+    assert scores["against"]["p_uas"] == pytest.approx(0.8**10, abs=0.002)  # neither gain is drawn
+    assert "+5.00  p = 0.11" in cli("evaluate", "gold", "ours", "--against", "theirs").out

@@ -26,7 +26,7 @@ def test_the_pipeline_learns_every_column(pipeline):
     assert scores.las > 80
 
 
-@pytest.mark.parametrize("preset", ["default", "mstparser"])
+@pytest.mark.parametrize("preset", ["fast", "default", "mstparser"])
 @pytest.mark.parametrize("parts", ["arc", "arc,sibling", "arc,sibling,grandparent"])
 @pytest.mark.parametrize("decoder", ["projective", "nonprojective"])
 @pytest.mark.parametrize("k", [1, 3])
@@ -54,6 +54,14 @@ def test_without_dev_a_part_is_held_out_and_then_all_is_used(caplog):
         info = mstlink.train([TRAIN, DEV], tags="gold").info()
     assert "holding out" in caplog.text
     assert info["training"]["sentences"] == 58
+
+
+def test_cross_validation_scores_held_out_sentences(caplog):
+    with caplog.at_level(logging.INFO, "mstlink"):
+        info = mstlink.train(TRAIN, folds=3).info()
+    folds = [float(score) for score in re.findall(r"Fold \d: .*uas (\S+),", caplog.text)]
+    assert len(folds) == 3 and min(folds) <= info["cross_validation"]["uas"] <= max(folds)
+    assert 70 < info["cross_validation"]["upos"] < 100 and info["training"]["sentences"] == 50
 
 
 def test_two_bare_sentences_train_and_are_told_what_is_missing():
@@ -124,7 +132,14 @@ def test_multiword_tokens_are_learned():
 
 
 @pytest.mark.parametrize(
-    "options", [{"epochs": 0}, {"parts": "arc,cousin"}, {"preset": "x"}, {"link_features": "bits"}]
+    "options",
+    [
+        {"epochs": 0},
+        {"parts": "arc,cousin"},
+        {"preset": "x"},
+        {"folds": 51},
+        {"link_features": "bits"},
+    ],
 )
 def test_bad_options_are_refused(options):
     with pytest.raises(mstlink.UsageError):

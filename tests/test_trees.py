@@ -33,6 +33,9 @@ def naive_relatives(parents, word):
     def children(head):
         return [child for child, parent in enumerate(parents) if parent == head >= 0]
 
+    def first_below(head):
+        return min([head, *map(first_below, children(head))])
+
     head, own = parents[word], children(word)
     side = sorted(
         (child for child in children(head) if (child > head) == (word > head)),
@@ -49,6 +52,7 @@ def naive_relatives(parents, word):
         "last": [-1, *own][-1],
         "hfirst": [*children(head), -1][0],
         "hlast": [-1, *children(head)][-1],
+        "edge": first_below(word),
     }
 
 

@@ -64,7 +64,7 @@ cdef class Attacher:
         return head_array
 
     def score(self):
-        """Scores every sentence's parts and decodes none, so that a benchmark can time the two apart."""
+        """Scores every sentence's parts and decodes none, to time the two apart."""
         cdef int sentence
         with nogil:
             for sentence in range(self.bounds.shape[0] - 1):

@@ -17,7 +17,7 @@ cdef class MaxMarginals:
     cdef int run(self) noexcept nogil
 
     cdef inline int place(self, int h, int m) noexcept nogil:
-        """Where the arc from h to m is in `arcs` and `lags`. Root arcs lie in the row of width 0."""
+        """Where the arc from h to m is in `arcs` and `lags`. Root arcs take the row of width 0."""
         if h > m:
             return self.size + (h - m) * self.stride + m - 1
         return (m - h) * self.stride + h - 1 if h else m - 1

@@ -91,7 +91,8 @@ cdef class MaxMarginals:
                 wider = n - 1 - w - i  # words after the first of these spans
                 before = min(i + <int>SPANS, n - w) - 1  # words before the last of them
                 max_plus(out_R + at, out_G + at + row, row, L + i + w + 1, row, wider)
-                max_plus(out_R + at, out_R + at + row - 1, row - 1, IR + row + i - 1, row - 1, before)
+                max_plus(out_R + at, out_R + at + row - 1, row - 1, IR + row + i - 1, row - 1,
+                         before)
                 max_plus(out_L + at, out_G + at + row - 1, row - 1, R + i - 1, row - 1, before)
                 max_plus(out_L + at, out_L + at + row, row, IL + row + i + w, row, wider)
                 max_plus(out_I + at, out_R + at, row, R + i + w, row, wider + 1)

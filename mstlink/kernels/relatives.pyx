@@ -7,9 +7,9 @@ from libcpp.vector cimport vector
 import numpy as np
 
 cdef enum:
-    HEAD, GRANDPARENT, INNER, OUTER, FIRST, SECOND, LAST, HEAD_FIRST, HEAD_LAST, ROLE_COUNT
+    HEAD, GRANDPARENT, INNER, OUTER, FIRST, SECOND, LAST, HEAD_FIRST, HEAD_LAST, EDGE, ROLE_COUNT
 
-ROLES = ("h", "g", "inner", "outer", "first", "second", "last", "hfirst", "hlast")
+ROLES = ("h", "g", "inner", "outer", "first", "second", "last", "hfirst", "hlast", "edge")
 
 
 def find_relatives(const int[::1] parents):
@@ -25,6 +25,9 @@ def find_relatives(const int[::1] parents):
     cdef int[::1] distances = distance_array, sizes = size_array
     with nogil:
         for word in range(count):
+            head = word
+            while head >= 0 and kin[<int>EDGE, head] < 0:  # the first word of each subtree
+                kin[<int>EDGE, head], head = word, parents[head]
             head = kin[<int>HEAD, word] = parents[word]
             if head < 0:
                 continue

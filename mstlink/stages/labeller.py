@@ -10,7 +10,7 @@ import numpy as np
 
 from mstlink.attributes import Attributes, take
 from mstlink.checks import require
-from mstlink.corpora.arrays import Ints
+from mstlink.corpora.arrays import Ints, run_starts
 from mstlink.corpora.column import Column
 from mstlink.corpora.trees import parents_of
 from mstlink.features.program import padded
@@ -62,7 +62,10 @@ class Labeller:
 
 def _describe_arcs(words: Attributes, heads: Ints, names: Sequence[str]) -> Attributes:
     parents = parents_of(heads, words.bounds)
-    relatives, distances, children = find_relatives(parents)
+    found, distances, children = find_relatives(parents)
+    relatives = dict(zip(ROLES, found, strict=True))
+    edges = relatives["edge"]
+    relatives["before"] = np.where(edges > run_starts(words.bounds), edges - 1, -1)
     family, leaves, twins = survey_families(parents, words["upos"])
     numbers = {"distance": distances, "direction": np.sign(distances), "children": children}
     numbers["root"] = parents < 0
@@ -72,5 +75,5 @@ def _describe_arcs(words: Attributes, heads: Ints, names: Sequence[str]) -> Attr
     for name in dict.fromkeys(names):
         role, _, attribute = name.rpartition(".")
         values = own[attribute] if attribute in own else words[attribute]
-        arcs[name] = take(values, relatives[ROLES.index(role)], _NOBODY) if role else values
+        arcs[name] = take(values, relatives[role], _NOBODY) if role else values
     return arcs

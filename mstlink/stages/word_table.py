@@ -1,4 +1,4 @@
-"""A string for each word, from outside the treebank: its cluster's bits, or its vector's buckets."""
+"""A string for each word, from outside the treebank: its cluster's bits or vector's buckets."""
 
 from __future__ import annotations
 

@@ -74,7 +74,7 @@ class TrainingOptions:
 
     @property
     def chosen_link_features(self) -> list[str]:
-        return listed(self.link_features or ("bucket", "bits"))
+        return listed(self.link_features or "counts")
 
     @property
     def settings(self) -> Preset:

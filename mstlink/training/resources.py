@@ -37,7 +37,6 @@ from mstlink.training.options import TrainingOptions
 
 _BY_FORMS = ("linkform", "linkform")
 _VECTOR_CLUSTERS = 1000
-_WORD = "lower"
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,9 +89,9 @@ class Resources:
             atoms += [f"bits.{length}" for length in lengths]
         self._add({"arc": [atom + variant for atom in atoms for variant in ("", " distance")]})
         if "counts" in chosen:
-            self.links["pair"] = _count_table(links, (_WORD, _WORD))
-            self.links["by_head"] = _count_table(links.by_head, (_WORD, "upos"))
-            self.links["by_dependent"] = _count_table(links.by_dependent, ("upos", _WORD))
+            self.links["pair"] = _count_table(links, ("lower", "lower"))
+            self.links["by_head"] = _count_table(links.by_head, ("lower", "upos"))
+            self.links["by_dependent"] = _count_table(links.by_dependent, ("upos", "lower"))
             self._add(built_in("counts"))
 
     def _add_clusters(self, name: str, forms: Sequence[str], bits: Sequence[str]) -> None:

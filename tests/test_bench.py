@@ -1,0 +1,133 @@
+"""The experiments run from end to end on the sample. No test judges a time."""
+
+import json
+import shutil
+from collections import defaultdict
+from pathlib import Path
+
+import pytest
+from helpers import SAMPLE, parts_of, treebank_of
+from naive_features import naive_features
+from test_conversion import TREE
+
+import mstlink
+from mstlink.bench import plots
+from mstlink.bench.census import Census
+from mstlink.bench.report import Plot, Report, Table
+from mstlink.features.templates import built_in
+from mstlink.stages.factors import Factors
+from mstlink.weights import Weights
+
+SPLITS = [item for s in ("train", "dev", "test") for item in (f"--{s}", SAMPLE / f"{s}.conllu")]
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    """Options for one study, which the tests share as the commands do."""
+    folder = tmp_path_factory.mktemp("study")
+    where = ["--ood", SAMPLE / "dev.conllu", "--corpus", SAMPLE / "text.txt", "--clusters", 8]
+    return [*SPLITS, *where, "-o", folder]
+
+
+def result(folder, name):
+    return json.loads((Path(folder) / f"{name}.json").read_text())
+
+
+def test_uas_reports_every_row_and_resumes(cli, study):
+    status, out, err = cli("bench", "uas", *study, "--seeds", 1, "--epochs", 1)
+    assert status == 0 and "Working on" in err
+    data = result(study[-1], "uas-default")
+    assert len(data) == 15 and all(50 < row["test"]["uas"] <= 100 for row in data.values())
+    assert 0 < data["brown-bits"]["ood"]["p_brown"] <= 1
+    folder = study[-1] / "study"
+    parsed = cli("parse", "-m", folder / "default-bits.mstlink", folder / "test-plain", "-o", "out")
+    assert parsed.status == 0
+    assert mstlink.evaluate(SAMPLE / "test.conllu", "out").las == data["bits"]["test"]["las"]
+    again = cli("bench", "uas", *study, "--seeds", 1, "--epochs", 1)
+    assert again.out == out and "Working on" not in again.err
+    changed = cli("bench", "uas", *study, "--clusters", 9)
+    assert changed.status == 1 and "other options" in changed.err
+
+
+def test_feature_counts_and_learning_curve(cli, study):
+    assert cli("bench", "feature-counts", *study, "--epochs", 1, "--rows", "bits").status == 0
+    families = result(study[-1], "feature-counts-default")["families"]
+    assert 0 < families["bits"]["features"] < families["baseline"]["features"]
+    assert cli("bench", "learning-curve", *study, "--sizes", "5,2000").status == 0
+    curve = result(study[-1], "learning-curve")["baseline"]
+    assert list(curve) == ["5", "50"] and curve["5"]["las"] < curve["50"]["las"]
+
+
+def test_penn_treebank_and_bllip_folders(cli):
+    Path("wsj").mkdir()
+    for number in (100, 200, 2199, 2200, 2300):
+        Path(f"wsj/wsj_{number:04}.mrg").write_text(TREE * 4)
+    assert (
+        cli(
+            "bench",
+            "uas",
+            "--wsj",
+            "wsj",
+            "--bllip",
+            "wsj",
+            "--rows",
+            "svd-bits",
+            "--seeds",
+            1,
+            "-o",
+            "out",
+        ).status
+        == 0
+    )
+    assert "convention: ptb" in Path("out/uas-default.md").read_text()
+    assert len(list(mstlink.read("out/wsj-train/trees.conllu"))) == 8
+
+
+def test_speed_and_accuracy(cli):
+    shutil.copytree(SAMPLE, "data/ud/en_ewt")
+    shutil.copytree(SAMPLE, "data/text", ignore=shutil.ignore_patterns("*.conllu"))
+    options = ["--data", "data", "-o", "out"]
+    assert cli("bench", "speed", *options, "--words", 300, "--rounds", 1, "--no-peers").status == 0
+    data = result("out", "speed")
+    assert 300 <= data["words"] < 400 and data["stages"]["mstlink default"]["reads"] > 10
+    assert cli("bench", "accuracy", *options).status == 0
+    assert result("out", "accuracy")["en_ewt"]["gold"]["uas"] == data["systems"][0]["accuracy"][0]
+
+
+def test_the_census_matches_features_named_one_by_one():
+    treebank, words = treebank_of(SAMPLE / "dev.conllu")
+    templates = {k: built_in("default")[k] for k in ("arc", "sibling", "outermost", "grandparent")}
+    named = defaultdict(set)
+    for sentence in treebank.sentences:
+        _, own = treebank_of(str(sentence))
+        for kind, *part in parts_of(sentence.heads):
+            for feature in naive_features(templates[kind], own, len(own), kind, *part):
+                named[kind, feature[0]].add(feature)
+    census = Census(treebank, Factors.untrained(templates, 12, words))
+    for kind, texts in templates.items():
+        assert [census.count(kind, t) for t in texts] == [len(named[kind, t]) for t in texts]
+
+
+def test_the_census_matches_the_slots_of_link_and_mstparser_features(links):
+    options = {"preset": "mstparser", "link_features": "bucket,bits,counts", "epochs": 1}
+    trained = mstlink.train(
+        SAMPLE / "dev.conllu", tags="gold", links=links, **options
+    ).parser.factors
+    treebank, words = treebank_of(SAMPLE / "dev.conllu")
+    census, texts = Census(treebank, trained), trained.templates["arc"]
+    for text in [*texts[:-40:23], *texts[-40:]]:
+        alone, slots = Factors.untrained({"arc": [text]}, 26, words, trained.links), set()
+        scorer, matrix = alone.scorer(Weights.zeros(alone.layout.size)), alone.encode(words)
+        for start, sentence in zip(words.bounds, treebank.sentences, strict=False):
+            for m, h in enumerate(sentence.heads, 1):
+                slots |= set(scorer.part(matrix[start : start + len(sentence)], 0, h, m)[1])
+        assert census.count("arc", text) == len({slot for slot, _ in slots}), text
+
+
+def test_a_users_text_stays_text(tmp_path):
+    name = "<script>$a|b$"
+    plot = Plot("plot", name, plots.bars({name: {name: 1}}, name))
+    Report("page", name, [name, Table(name, [name], [[name]]), plot], {}).write(tmp_path)
+    for file in ("page.html", "page.md", "plot.svg"):
+        text = (tmp_path / file).read_text()
+        assert "<script" not in text and "&lt;script&gt;$a" in text

@@ -1,0 +1,80 @@
+from io import BytesIO
+from pathlib import Path
+
+import pytest
+from helpers import sentences_of, stream
+
+import mstlink
+from mstlink.corpora.head_rules import head_child
+
+TREE = """( (S
+    (NP-SBJ-1 (NP (DT The) (NN keeper) (POS 's)) (NNS dogs) )
+    (VP (VBD tried)
+      (S (NP-SBJ (-NONE- *-1) )
+        (VP (TO to) (VP (VB swim) (PP-LOC=2 (IN in) (NP (-LRB- -LRB-) (NN ice) ))))))
+    (. .) ))
+"""
+
+
+def converted(text):
+    mstlink.convert(stream(text), out := BytesIO())
+    return sentences_of(out.getvalue())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [TREE, " ".join(TREE.split()), "(S1" + TREE[1:], TREE[1:-2], "*x* A notice *x*\n" + TREE],
+)
+def test_a_tree_loses_its_traces_and_function_tags(text):
+    (sentence,) = converted(text)
+    assert sentence.text == "The keeper 's dogs tried to swim in -LRB- ice ."
+    assert sentence.heads == [3, 3, 4, 5, 0, 5, 6, 7, 10, 8, 5]
+    assert " ".join(sentence.labels) == (
+        "NP/DT NP/NN NP/NP S/NP ROOT VP/S VP/VP VP/PP NP/-LRB- PP/NP S/."
+    )
+    assert (sentence.xpos[3], sentence.upos[3]) == ("NNS", "NOUN")
+
+
+@pytest.mark.parametrize(
+    ("category", "children", "head"),
+    [
+        ("NP", "NP , NP ,", 0),
+        ("NP", "DT NNS NN JJ", 2),
+        ("NP", "DT JJ CD JJ", 2),
+        ("NP", "DT PRP", 1),
+        ("NP", "NN , CC NN", 0),
+        ("VP", "VB VBD NP", 1),
+        ("PP", "IN IN NP", 1),
+        ("ADVP", "DT DT", 1),
+        ("UNHEARD", "DT NN", 0),
+    ],
+)
+def test_head_rules(category, children, head):
+    assert head_child(category, children.split()) == head
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (TREE + TREE[:-2], ":7: this tree is never closed"),
+        (TREE[:-2] + "\n" + TREE, ":1: this tree holds a bracket with no label"),
+        (TREE + ")", ":7: '\\)' stands outside any tree"),
+        ("(S (NP the dog))", ":1: a word in NP has no tag"),
+        ("(" * 100_000, ":1: .* over 300 deep"),
+        ("\n", "no trees"),
+    ],
+    ids=range(6),
+)
+def test_broken_brackets_are_refused(text, message):
+    with pytest.raises(mstlink.InputError, match=message):
+        converted(text)
+
+
+def test_a_folder_is_converted_in_order_and_empty_trees_are_reported(cli):
+    for name, text in (("01/b.mrg", TREE + "(())\n" + TREE), ("00/a.MRG", TREE), ("README", "Hi")):
+        Path("wsj", name).parent.mkdir(parents=True, exist_ok=True)
+        Path("wsj", name).write_text(text)
+    status, out, err = cli("convert", "wsj")
+    assert status == 0 and "b.mrg:7: this tree has no words" in err
+    assert [s.comments[-1].split()[-1] for s in sentences_of(out)] == ["a-1", "b-1", "b-3"]
+    assert "mstlink convert" in cli("train", "wsj/00/a.MRG", "-o", "model").err
