@@ -98,7 +98,7 @@ class Census:
         length = np.minimum(length, 6) + (length > 10)
         plain = {"direction": rightward, "length": length, "distance": 2 * length + rightward}
         if name in plain or name == "upward":
-            return plain.get(name, parts.h > parts.third)
+            return np.asarray(plain.get(name, parts.h > parts.third))
         owner, inside = _between(parts, origin)
         like = parts._replace(m=origin if name == "like_h" else parts.m)
         alike = self._words["upos"][inside] == self._value(like, Atom("m", 0, "upos"))[owner]

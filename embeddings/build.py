@@ -10,7 +10,7 @@ import numpy as np
 from mstlink.corpora.arrays import Floats
 from mstlink.corpora.batch import Batch
 from mstlink.corpora.errors import MstlinkError, counted
-from mstlink.embeddings.folder import Links
+from mstlink.embeddings.links import Links
 from mstlink.embeddings.options import LinkOptions, SkipGramOptions
 from mstlink.embeddings.pairs import count_pairs
 from mstlink.embeddings.skipgram import skip_gram

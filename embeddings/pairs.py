@@ -13,6 +13,8 @@ from mstlink.corpora.arrays import Array
 from mstlink.embeddings.counting import count_keys
 from mstlink.embeddings.spool import Spool
 
+LISTS = ("heads", "dependents", "counts", "rightward")
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Counts:

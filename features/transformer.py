@@ -14,8 +14,7 @@ from mstlink.corpora.arrays import Array
 from mstlink.corpora.files import PathLike
 from mstlink.corpora.options import check_choice, listed
 from mstlink.corpora.sentence import Sentence
-from mstlink.embeddings.browsing import arcs_of
-from mstlink.embeddings.folder import Links
+from mstlink.embeddings.links import Links, arcs_of
 from mstlink.embeddings.spool import DISTANCES, distance_bins
 from mstlink.features.links import bucket_codes
 

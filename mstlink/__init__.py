@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from mstlink.corpora.reading import read
     from mstlink.corpora.scoring import Scores, evaluate
     from mstlink.corpora.sentence import Sentence
-    from mstlink.embeddings.folder import Links
+    from mstlink.embeddings.links import Links
     from mstlink.embeddings.paths import Clusters
     from mstlink.features.transformer import LinkFeatures
     from mstlink.pipeline import Pipeline, load
@@ -48,7 +48,7 @@ _HOMES = {
     "corpora.reading": ("read",),
     "corpora.scoring": ("Scores", "evaluate"),
     "corpora.sentence": ("Sentence",),
-    "embeddings.folder": ("Links",),
+    "embeddings.links": ("Links",),
     "building": ("build_brown_clusters", "build_link_embeddings", "build_word_vectors"),
     "embeddings.paths": ("Clusters",),
     "pipeline": ("Pipeline", "load"),

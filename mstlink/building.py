@@ -19,7 +19,8 @@ from mstlink.corpora.reading import batch_of
 from mstlink.corpora.trees import check_trees
 from mstlink.embeddings import build
 from mstlink.embeddings.brown import build_clusters
-from mstlink.embeddings.folder import Links
+from mstlink.embeddings.folder import write_folder
+from mstlink.embeddings.links import Links
 from mstlink.embeddings.options import BrownOptions, LinkOptions, SkipGramOptions
 from mstlink.embeddings.paths import Clusters
 from mstlink.embeddings.word2vec import write_vectors
@@ -43,7 +44,7 @@ def build_link_embeddings(inputs: Inputs, output: PathLike, **options: Any) -> L
         links = build.build_links(batches, chosen, Path(scratch))
         names = [Path(name_of(source)).name for source in as_sources(inputs)]
         links = replace(links, about={**links.about, "files": names})
-        links.write(folder)
+        write_folder(links, folder)
     return links
 
 

@@ -7,7 +7,6 @@ import click
 import mstlink
 from mstlink.cli.shared import json_option
 from mstlink.corpora.files import check_writable
-from mstlink.embeddings import browsing
 
 
 @click.command("links")
@@ -33,12 +32,12 @@ def command(
     links, lines = mstlink.Links.load(folder), []
     found: dict[str, Any] = {}
     if near:
-        found["nearest"] = browsing.nearest(links, *near, number)
+        found["nearest"] = links.nearest(*near, number)
         lines += [
             f"{cosine:.3f}\t{head}\t{dependent}" for head, dependent, cosine in found["nearest"]
         ]
     if coverage:
-        shares = found["coverage"] = browsing.coverage(links, mstlink.read(coverage))
+        shares = found["coverage"] = links.coverage(mstlink.read(coverage))
         lines.append(
             f"Of {shares['arcs']:,} arcs, {shares['links']:.1f}% have a link, "
             f"{shares['by_head']:.1f}% one from the head to a tag, and "
@@ -47,7 +46,7 @@ def command(
     if export:
         links.export(export)
     elif not found:
-        found = {"links": len(links), "clusters": browsing.example_clusters(links, number, 8)}
+        found = {"links": len(links), "clusters": links.example_clusters(number)}
         lines.append(f"{len(links):,} links, written head>dependent. Example clusters:")
         lines += [
             f"{bits}\t{'  '.join(map('>'.join, some))}" for bits, some in found["clusters"].items()

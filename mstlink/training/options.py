@@ -11,7 +11,7 @@ from typing import Any
 from mstlink.corpora.errors import UsageError
 from mstlink.corpora.files import PathLike
 from mstlink.corpora.options import check_at_least, check_choice, listed
-from mstlink.embeddings.folder import Links
+from mstlink.embeddings.links import Links
 from mstlink.presets import PRESETS, Preset
 
 PARTS = ("arc", "sibling", "grandparent")

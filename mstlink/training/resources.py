@@ -10,11 +10,11 @@ import numpy as np
 from mstlink.attributes import Attributes
 from mstlink.corpora.arrays import Array, bounds_of
 from mstlink.corpora.column import Column
-from mstlink.corpora.errors import counted
+from mstlink.corpora.errors import UsageError, counted
 from mstlink.corpora.options import listed
 from mstlink.corpora.treebank import Treebank
-from mstlink.embeddings.folder import Links
 from mstlink.embeddings.forms import ROOT
+from mstlink.embeddings.links import Links
 from mstlink.embeddings.pairs import Counts
 from mstlink.embeddings.paths import Clusters
 from mstlink.embeddings.ward import bit_strings
@@ -30,6 +30,7 @@ from mstlink.features.links import (
 )
 from mstlink.features.templates import built_in
 from mstlink.kernels.frame import ROOT_VALUE
+from mstlink.kernels.keys import VALUE_MASK
 from mstlink.progress import log
 from mstlink.stages.word_table import WordTable, columns_from
 from mstlink.tables import KeyTable, by_frequency, joint_keys
@@ -75,6 +76,8 @@ class Resources:
     def _add_links(self, links: Links, options: TrainingOptions) -> None:
         keys, atoms, chosen = _keys(links, _BY_FORMS), [], options.chosen_link_features
         if "bucket" in chosen:
+            if len(links) > VALUE_MASK:
+                raise UsageError(f"Buckets take {VALUE_MASK:,} links at most. Pass --max-links.")
             codes = bucket_codes(links.vectors, options.bucket_width, options.standardise)
             self.links["bucket"] = LinkTable(_BY_FORMS, KeyTable.of(keys).entries, codes)
             atoms.append(f"bucket.each rate:{options.bucket_value**2:g}")
