@@ -11,7 +11,7 @@ from pathlib import Path
 import mstlink
 from mstlink.bench.accuracy import score
 from mstlink.bench.cells import Cells
-from mstlink.bench.process import MSTLINK, measure
+from mstlink.bench.process import MSTLINK, Usage, measure
 from mstlink.corpora.errors import warn
 
 _PEERS = Path(__file__).parent / "peers"
@@ -25,7 +25,7 @@ class Contender:
     input: str  # tagged or text
     command: Callable[[Path, Path], Sequence[object]]  # for an input and an output
     model: Path | None = None
-    training: float | None = None  # seconds
+    training: str | None = None
     accuracy: tuple[float, float] | None = None
     is_peer: bool = False
     cores: int = 1
@@ -43,7 +43,7 @@ def ours(cells: Cells, treebank: Path, links: Path | None) -> Iterator[Contender
             return seconds, scores["uas"], scores["las"]
 
         seconds, uas, las = cells.get(model.stem, make)
-        training = seconds if making[0] == "train" else None
+        training = f"{seconds:.0f} s" if making[0] == "train" else None
         return Contender(f"mstlink {name}", input, _parse(model, 1), model, training, (uas, las))
 
     for input, tags in (("tagged", "gold"), ("text", "predicted")):
@@ -67,7 +67,9 @@ def _parse(model: Path, jobs: int) -> Callable[[Path, Path], Sequence[object]]:
 
 def peers(cells: Cells, treebank: Path, udpipe_model: Path | None) -> Iterator[Contender]:
     if find_spec("ufal") and find_spec("ufal.udpipe"):
-        yield from _udpipe(udpipe_model or _brief_udpipe(cells, treebank))
+        yield from _udpipe(
+            *((udpipe_model, None) if udpipe_model else _brief_udpipe(cells, treebank))
+        )
     else:
         warn("UDPipe is not installed, so there are no ratios to it. Install the extra `peers`.")
     if find_spec("spacy") and find_spec("en_core_web_sm"):
@@ -75,24 +77,24 @@ def peers(cells: Cells, treebank: Path, udpipe_model: Path | None) -> Iterator[C
         yield Contender("spaCy small", "text", lambda *files: [*script, *files], is_peer=True)
 
 
-def _udpipe(model: Path) -> Iterator[Contender]:
+def _udpipe(model: Path, training: str | None) -> Iterator[Contender]:
     def run(*options: str) -> Callable[[Path, Path], Sequence[object]]:
         script = (sys.executable, _PEERS / "run_udpipe.py", "parse", model)
         return lambda source, out: [*script, source, out, *options]
 
     for input, format in (("tagged", "conllu"), ("text", "text")):
-        yield Contender("UDPipe", input, run(format), model, None, _PUBLISHED[input], is_peer=True)
+        spent = training if input == "text" else None
+        yield Contender("UDPipe", input, run(format), model, spent, _PUBLISHED[input], is_peer=True)
     yield Contender("UDPipe greedy", "tagged", run("conllu", "beam_search=1"), model, is_peer=True)
 
 
-def _brief_udpipe(cells: Cells, treebank: Path) -> Path:
+def _brief_udpipe(cells: Cells, treebank: Path) -> tuple[Path, str]:
     """One pass over a quarter of the treebank: good for timing, and not for accuracy."""
     quarter, model = cells.folder / "quarter.conllu", cells.folder / "brief.udpipe"
 
-    def train() -> object:
+    def train() -> Usage:
         sentences = list(mstlink.read(treebank / "train.conllu"))[::4]
         quarter.write_text("".join(map(str, sentences)), "utf-8")
         return measure([sys.executable, _PEERS / "run_udpipe.py", "train", quarter, model], cores=1)
 
-    cells.get("udpipe", train)
-    return model
+    return model, f"{cells.get('udpipe', train)['seconds']:.0f} s, for one pass over a quarter"

@@ -160,11 +160,11 @@ def _table(title: str, results: Sequence[dict[str, Any]]) -> Table:
                 round(found["peak_mb"]),
                 found["model_mb"] and f"{found['model_mb']:.1f}",
                 found["start_up"],
-                found["training"] and round(found["training"]),
+                found["training"],
             ]
         )
     ratios = [f"ratio to {name}" for name in results[0]["ratios"]]
-    costs = ["peak MB", "model MB", "start-up, s", "training, s"]
+    costs = ["peak MB", "model MB", "start-up, s", "training"]
     return Table(title, ["System", "words/s (range)", *ratios, "UAS / LAS", *costs], rows)
 
 

@@ -53,8 +53,6 @@ ROWS = {
     "bucket": Row("+ bucket", _BUCKET),
     "bits": Row("+ bit-string", _BITS),
     "paper-bucket": Row("+ bucket, the paper's recipe", _PAPER | {"link_features": "bucket"}),
-    "paper-bits": Row("+ bit-string, the paper's recipe", _PAPER | {"link_features": "bits"}),
-    "svd-bucket": Row("+ bucket, by SVD", _BUCKET | {"links": "links-svd"}),
     "svd-bits": Row("+ bit-string, by SVD", _BITS | {"links": "links-svd"}),
     "links": Row("+ links, default features", {"links": "links"}),
     "brown-bucket": Row("+ Brown + bucket", _BROWN | _BUCKET),

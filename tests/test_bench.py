@@ -37,7 +37,7 @@ def test_uas_reports_every_row_and_resumes(cli, study):
     status, out, err = cli("bench", "uas", *study, "--seeds", 1, "--epochs", 1)
     assert status == 0 and "Working on" in err
     data = result(study[-1], "uas-default")
-    assert len(data) == 15 and all(50 < row["test"]["uas"] <= 100 for row in data.values())
+    assert len(data) == 13 and all(50 < row["test"]["uas"] <= 100 for row in data.values())
     assert 0 < data["brown-bits"]["ood"]["p_brown"] <= 1
     folder = study[-1] / "study"
     parsed = cli("parse", "-m", folder / "default-bits.mstlink", folder / "test-plain", "-o", "out")
