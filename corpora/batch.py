@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -16,6 +17,9 @@ from mstlink.corpora.errors import InputError
 from mstlink.corpora.formats import LAYOUTS
 from mstlink.corpora.sentence import Sentence
 from mstlink.corpora.table import Table
+
+if TYPE_CHECKING:
+    from mstlink.corpora.treebank import Treebank
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,3 +93,8 @@ class Batch:
 
     def error(self, word: int, cause: str, remedy: str) -> InputError:
         return InputError(self.table.path, int(self.table.lines[word]), cause, remedy)
+
+
+def coarse_tags(words: Batch | Treebank) -> Column:
+    """UPOS, or XPOS where there is none."""
+    return words["xpos"].where(words["upos"].is_blank(), words["upos"])

@@ -187,9 +187,13 @@ def _check_text(lines: bytes, path: str, first_line: int) -> None:
 
 
 def check_writable(path: PathLike, inputs: Sequence[PathLike | None] = ()) -> None:
-    """Refuses, before any long work, an output that cannot be made or would replace an input."""
+    """Refuses, before any long work, an output that cannot be made or would replace an input.
+
+    An input may be a folder, all of whose files are then kept.
+    """
     target = Path(path)
-    if any(source and Path(source).resolve() == target.resolve() for source in inputs):
+    read = {Path(source).resolve() for source in inputs if source}
+    if target.exists() and read & {target.resolve(), *target.resolve().parents}:
         raise InputError(str(path), None, "this is also an input", "Choose another output file")
     if target.is_dir():
         raise InputError(str(path), None, "this is a folder", "Name a file to write")
@@ -229,6 +233,8 @@ def atomic_folder(path: PathLike) -> Iterator[Path]:
     Other files in an existing folder stay as they are.
     """
     target = Path(path).resolve()
+    if path == "-":
+        raise UsageError("A folder cannot go to standard output. Name one with -o.")
     if target.exists() and not target.is_dir():
         raise InputError(str(path), None, "this is a file", "Name a folder to write")
     target.parent.mkdir(parents=True, exist_ok=True)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from mstlink.corpora.errors import UsageError
 from mstlink.corpora.options import check_at_least, check_choice
 
 METHODS = ("skipgram", "svd")
@@ -26,6 +27,8 @@ class SkipGramOptions:
         positive = ("dimensions", "window", "min_count", "epochs", "negative", "jobs")
         check_at_least(1, **{name: getattr(self, name) for name in positive})
         check_at_least(0, cap=self.cap, seed=self.seed, learning_rate=self.learning_rate)
+        if self.seed >= 2**32:
+            raise UsageError(f"seed is {self.seed}. Give one under {2**32}.")
         check_at_least(-1, ns_exponent=self.ns_exponent)
 
 

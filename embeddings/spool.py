@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mstlink.corpora.arrays import Array, Ints, run_starts
-from mstlink.corpora.batch import Batch
+from mstlink.corpora.batch import Batch, coarse_tags
 from mstlink.corpora.column import Column
 from mstlink.corpora.trees import parents_of
 from mstlink.embeddings.forms import ROOT, link_form
@@ -88,11 +88,10 @@ class Spool:
 
     def add(self, batch: Batch) -> None:
         offsets = np.arange(len(batch)) - run_starts(batch.bounds) + 1 - batch.heads
-        untagged = batch["upos"].is_blank()
         arcs = Arcs(
             parents_of(batch.heads, batch.bounds),
             self._vocabularies["forms"].number(batch["form"]),
-            self._vocabularies["tags"].number(batch["xpos"].where(untagged, batch["upos"])),
+            self._vocabularies["tags"].number(coarse_tags(batch)),
             self._vocabularies["labels"].number(batch["label"]),
             distance_bins(offsets),
         )

@@ -42,7 +42,9 @@ def read_vectors(source: Source, most: int | None = None) -> tuple[list[str], Fl
             raise InputError(path, line, cause, _REMEDY)
         keys.append(key)
         vectors.append(vector)
-    if len(keys) < max(min(promised, most or promised), 1):
+    if not keys:
+        raise InputError(path, None, "no vectors in the file", _REMEDY)
+    if len(keys) < min(promised, most or promised):
         cause = f"the file ends after {len(keys):,} of its {promised:,} vectors"
         raise InputError(path, None, cause, "Copy it again")
     return keys, np.array(vectors)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import fields, is_dataclass, replace
 from typing import Any, TypeVar
 
@@ -35,7 +36,7 @@ def shrink(record: Record, max_size: int | None) -> Record:
         if max_size is None or (size := model_size(smaller)) <= max_size:
             return smaller
     raise UsageError(
-        f"This model cannot be made smaller than {size / 1e6:.2f} MB. Allow that much."
+        f"This model cannot be made smaller than {math.ceil(size / 1e4) / 100} MB. Allow that much."
     )
 
 

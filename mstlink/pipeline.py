@@ -129,7 +129,7 @@ class Pipeline:
         jobs: int = 1,
     ) -> None:
         """Parses files into one, which appears only when all of it is written."""
-        chunks = _chunks(inputs, format, encoding, newlines)
+        chunks = _of_one_format(_chunks(inputs, format, encoding, newlines))
         with open_output(output) as stream:
             for text in self.map_parsed(Batch.to_bytes, chunks, retag=retag, jobs=jobs):
                 stream.write(text)
@@ -238,6 +238,17 @@ def _chunks(
 ) -> Iterator[Chunk]:
     for source in as_sources(inputs):
         yield from read_chunks(source, format, encoding, newlines)
+
+
+def _of_one_format(chunks: Iterator[Chunk]) -> Iterator[Chunk]:
+    """Refuses inputs whose outputs no reader could take from one file."""
+    first = None
+    for chunk in chunks:
+        written = "conllu" if chunk.format in ("text", "tokens", "conllx") else chunk.format
+        if (first := first or written) != written:
+            cause = f"this file would be written as {written}, and those before it as {first}"
+            raise InputError(chunk.path, chunk.first_line, cause, "Parse it into a file of its own")
+        yield chunk
 
 
 _RECORDS = (

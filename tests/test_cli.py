@@ -68,6 +68,20 @@ def test_a_bad_file_leaves_the_old_output_whole(cli, model):
     assert sorted(path.name for path in Path().iterdir()) == ["bad", "out"]
 
 
+def test_formats_that_cannot_share_an_output_are_refused(cli, model):
+    Path("mst").write_text("Dogs\tbark\nNNS\tVBP\n2\t0\n")
+    assert cli("parse", "-m", model, TEST, SAMPLE / "text.txt").status == 0
+    status, _, err = cli("parse", "-m", model, TEST, "mst", "-o", "out")
+    assert status == 1 and "mst:1: " in err and not Path("out").exists()
+
+
+def test_another_tagset_in_the_dev_file_or_the_links_gets_a_warning(cli, links):
+    Path("other").write_text(conllu("Dogs/N/2/s bark/V/0/r"))
+    err = cli("train", "other", "--dev", TEST, "--links", links, "-o", "m").err
+    assert "Most tags of the links" in err and "Most tags of the dev file" in err
+    assert "Most tags" not in cli("train", TRAIN, "--dev", TEST, "--links", links, "-o", "m").err
+
+
 def test_an_empty_file_parses_but_does_not_train(cli, model):
     Path("empty").touch()
     assert cli("parse", "-m", model, "empty") == (0, "", "")
@@ -83,6 +97,12 @@ def test_an_empty_file_parses_but_does_not_train(cli, model):
     [
         ("train missing -o m", 1, "missing: there is no such file"),
         ("train tiny -o tiny", 1, "also an input"),
+        ("parse -m m tiny -o tiny", 1, "also an input"),
+        ("convert . -o tiny", 1, "also an input"),
+        ("train other --links . -o tiny", 1, "also an input"),
+        ("train other --tokenizer-from tiny -o tiny", 1, "also an input"),
+        ("build-link-embeddings tiny -o -", 2, "standard output"),
+        ("build-word-vectors tiny -o v --seed 5000000000", 2, "seed is"),
         ("train tiny -o no/such/m", 1, "there is no folder"),
         ("train tiny -o m --links nowhere", 1, "not a links folder"),
         ("train tiny -o m --epochs 0", 2, "epochs is 0"),

@@ -138,6 +138,7 @@ def test_multiword_tokens_are_learned():
         {"parts": "arc,cousin"},
         {"preset": "x"},
         {"folds": 51},
+        {"k": 101},
         {"link_features": "bits"},
     ],
 )

@@ -1,11 +1,11 @@
 import json
-from pathlib import Path
 from typing import Any
 
 import click
 
 import mstlink
 from mstlink.cli.shared import json_option
+from mstlink.corpora.errors import counted
 from mstlink.corpora.files import check_writable
 
 
@@ -28,7 +28,7 @@ def command(
 ) -> None:
     """Look into a links folder. By default, show example clusters."""
     if export and export != "-":
-        check_writable(export, inputs=[coverage, *Path(folder).glob("*")])
+        check_writable(export, inputs=[coverage, folder])
     links, lines = mstlink.Links.load(folder), []
     found: dict[str, Any] = {}
     if near:
@@ -47,7 +47,7 @@ def command(
         links.export(export)
     elif not found:
         found = {"links": len(links), "clusters": links.example_clusters(number)}
-        lines.append(f"{len(links):,} links, written head>dependent. Example clusters:")
+        lines.append(f"{counted(len(links), 'link')}, written head>dependent. Example clusters:")
         lines += [
             f"{bits}\t{'  '.join(map('>'.join, some))}" for bits, some in found["clusters"].items()
         ]

@@ -19,5 +19,5 @@ from mstlink.corpora.files import check_writable
 def command(inputs: tuple[str, ...], model: str, output: str, **options: Any) -> None:
     """Parse text or treebank files, or standard input."""
     if output != "-":
-        check_writable(output, inputs=[model])
+        check_writable(output, inputs=[model, *inputs])
     mstlink.load(model).write_parsed(inputs or "-", output, **options)

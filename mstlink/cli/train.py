@@ -51,6 +51,12 @@ option = options_of(TrainingOptions)
 @encoding_option
 def command(treebank: tuple[str, ...], output: str, **options: Any) -> None:
     """Train a tokenizer, tagger, lemmatizer and parser."""
-    check_writable(output, inputs=[*treebank, *map(options.get, ("dev", "brown", "word_vectors"))])
+    check_writable(
+        output,
+        inputs=[
+            *treebank,
+            *map(options.get, ("dev", "brown", "word_vectors", "links", "tokenizer_from")),
+        ],
+    )
     mstlink.train(treebank, **options).save(output)
     log.info(f"Wrote {output}")

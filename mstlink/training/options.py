@@ -18,6 +18,7 @@ PARTS = ("arc", "sibling", "grandparent")
 DECODERS = ("auto", "projective", "nonprojective")
 TAGS = ("predicted", "gold")
 LINK_FEATURES = ("bucket", "bits", "counts")
+MOST_K = 100
 VECTOR_FEATURES = ("bucket", "bits")
 
 
@@ -62,6 +63,10 @@ class TrainingOptions:
             check_choice("link_features", feature, LINK_FEATURES)
         for feature in listed(self.vector_features):
             check_choice("vector_features", feature, VECTOR_FEATURES)
+        if self.k > MOST_K:
+            raise UsageError(
+                f"k is {self.k}. Give {MOST_K} at most: a step's cost grows as its square."
+            )
         check_at_least(2, folds=self.folds)
         check_at_least(1, max_vectors=self.max_vectors)
         if self.link_features is not None and self.links is None:

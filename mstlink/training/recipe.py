@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from mstlink.attributes import Attributes
+from mstlink.corpora.batch import coarse_tags
 from mstlink.corpora.errors import UsageError, counted
 from mstlink.corpora.files import Source, as_sources, name_of
 from mstlink.corpora.treebank import Treebank
@@ -37,6 +38,9 @@ def train(
     if (chosen.folds or 0) > len(gold.sentences):
         raise UsageError(f"folds is {chosen.folds}. Give no more than there are sentences.")
     recipe = Recipe(gold, chosen, Resources.read(chosen))
+    survey.check_tags(gold, recipe.resources.tags, "the links")
+    if gold_dev:
+        survey.check_tags(gold, coarse_tags(gold_dev).strings(), "the dev file")
     tokenizer = tokenizer_for(gold, chosen)
     validation = recipe.cross_validate(gold, chosen.folds) if chosen.folds else None
     pipeline = recipe.fit(gold, gold_dev, choose_epoch=not validation)

@@ -45,6 +45,7 @@ class Resources:
     templates: dict[str, list[str]] = field(default_factory=dict)  # to add, by section
     links: dict[str, LinkTable] = field(default_factory=dict)  # by their role in templates
     words: dict[str, WordTable] = field(default_factory=dict)  # by the column that each makes
+    tags: list[str] = field(default_factory=list)  # of the commonest back-off links
 
     @classmethod
     def read(cls, options: TrainingOptions) -> Resources:
@@ -95,6 +96,7 @@ class Resources:
             self.links["pair"] = _count_table(links, ("lower", "lower"))
             self.links["by_head"] = _count_table(links.by_head, ("lower", "upos"))
             self.links["by_dependent"] = _count_table(links.by_dependent, ("upos", "lower"))
+            self.tags.extend(links.by_head.dependents[:100])
             self._add(built_in("counts"))
 
     def _add_clusters(self, name: str, forms: Sequence[str], bits: Sequence[str]) -> None:

@@ -1,7 +1,10 @@
 """What a treebank's own make-up decides, and what the user is told of it."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
+from mstlink.corpora.batch import coarse_tags
 from mstlink.corpora.errors import InputError, counted, warn
 from mstlink.corpora.treebank import Treebank
 from mstlink.corpora.trees import nonprojective_arcs
@@ -70,3 +73,11 @@ def is_projective(train: Treebank, decoder: str) -> bool:
             "learns from them; --decoder nonprojective can."
         )
     return bool(projective)
+
+
+def check_tags(gold: Treebank, others: Sequence[str], whose: str) -> None:
+    """Warns if most of some coarse tags, from elsewhere, are not the treebank's."""
+    known = set(coarse_tags(gold).distinct()[0].strings())
+    if 2 * sum(tag in known for tag in others) < len(others):
+        example = next(tag for tag in others if tag not in known)
+        warn(f"Most tags of {whose}, such as {example!r}, are not the treebank's. Use one tagset.")
