@@ -12,6 +12,8 @@ from mstlink.corpora.errors import UsageError
 from mstlink.features.links import GRADES, LinkTable
 from mstlink.kernels.keys import VALUE_MASK, build_table
 from mstlink.modelfile import model_size
+from mstlink.stages.morphology import Morphology
+from mstlink.stages.tokenizer import Tokenizer
 from mstlink.weights import Weights
 
 Record = TypeVar("Record")
@@ -43,6 +45,8 @@ def shrink(record: Record, max_size: int | None) -> Record:
 def _shrunk(value: Any, times: int, share: float) -> Any:
     if isinstance(value, Weights):
         return value.coarser(times)
+    if isinstance(value, Morphology | Tokenizer):  # whose mistakes the parser then builds on
+        times = max(times - 1, 1)
     if isinstance(value, LinkTable):
         return _commonest(value, share) if share < 1 else value
     if isinstance(value, dict):
