@@ -57,7 +57,7 @@ def _smaller(chunk: Chunk) -> Iterator[Chunk]:
     while start < len(chunk.data):
         end = chunk.data.find(b"\n", start + _TEXT_BYTES) + 1 or len(chunk.data)
         yield replace(chunk, data=(data := chunk.data[start:end]), first_line=line)
-        start, line = end, line + data.count(b"\n") + data.count(b"\v")
+        start, line = end, line + count_lines(data) + data.count(b"\v")
 
 
 def _up_to_blank_lines(

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from mstlink.attributes import Attributes
+from mstlink.corpora._strings import hash_string
 from mstlink.corpora.arrays import Array, bounds_of
 from mstlink.corpora.column import Column
 from mstlink.corpora.errors import UsageError, counted
@@ -75,7 +76,9 @@ class Resources:
             self.templates.setdefault(name, []).extend(texts)
 
     def _add_links(self, links: Links, options: TrainingOptions) -> None:
-        keys, atoms, chosen = _keys(links, _BY_FORMS), [], options.chosen_link_features
+        atoms, chosen = [], options.chosen_link_features
+        if "bucket" in chosen or "bits" in chosen:
+            keys = _keys(links, _BY_FORMS)
         if "bucket" in chosen:
             if len(links) > VALUE_MASK:
                 raise UsageError(f"Buckets take {VALUE_MASK:,} links at most. Pass --max-links.")
@@ -130,7 +133,7 @@ def _keys(counts: Counts, attributes: tuple[str, str]) -> Array:
         words = Attributes(
             dict.fromkeys(("form", "upos", "xpos"), column), bounds_of([len(column)])
         )
-        is_root = column.hashes() == Column.of([ROOT]).hashes()
+        is_root = column.hashes() == hash_string(ROOT)
         return np.where(is_root, ROOT_VALUE, words[attribute]).astype(np.uint64)
 
     heads, dependents = map(hashes, (counts.heads, counts.dependents), attributes)
