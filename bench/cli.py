@@ -12,8 +12,10 @@ import click
 from mstlink.bench.sources import WSJ_SECTIONS, corpus_of, study_of
 from mstlink.bench.study import FAMILIES, ROWS
 from mstlink.corpora.errors import UsageError
+from mstlink.corpora.files import open_output
 from mstlink.corpora.options import check_choice, listed
 from mstlink.corpora.scoring import CONVENTIONS
+from mstlink.geometry.options import SIZES
 from mstlink.presets import PRESETS
 from mstlink.progress import log
 
@@ -23,8 +25,12 @@ if TYPE_CHECKING:
 _FILE, _FOLDER = (
     click.Path(True, is_file, not is_file, path_type=Path) for is_file in (True, False)
 )
+_GEOMETRY_PARTS = ("grid", "full", "encoders", "linear")
 _COUNT = click.IntRange(1)
 _data = click.option("--data", type=_FOLDER, help="Holds ud/en_ewt, ud/en_gum and text/.")
+_all_data = click.option(
+    "--data", type=_FOLDER, required=True, help="Holds ud/NAME/train, dev and test.conllu."
+)
 _out = click.option(
     "-o",
     "--out",
@@ -80,11 +86,29 @@ def _publish(report: Report, out: Path) -> None:
     log.info(f"Wrote {out / report.name}.md, .json and .html")
 
 
+def _numbers(name: str, text: str) -> list[int]:
+    if not all(number.isdecimal() and int(number) for number in listed(text)):
+        raise UsageError(f"{name} is {text!r}. Give whole numbers, with commas between them.")
+    return list(map(int, listed(text)))
+
+
+def _check_installed() -> None:
+    if not find_spec("matplotlib"):
+        raise UsageError("Reports need matplotlib. Install mstlink with the extra `report`.")
+
+
+def write_geometry_page(found: dict[str, Any], output: str) -> None:
+    _check_installed()
+    from mstlink.bench.geometry import page_of
+
+    with open_output(output) as stream:
+        stream.write(page_of(found).encode())
+
+
 @click.group("bench")
 def command() -> None:
     """Run an experiment, and write its report."""
-    if not find_spec("matplotlib"):
-        raise UsageError("Reports need matplotlib. Install mstlink with the extra `report`.")
+    _check_installed()
 
 
 @command.command()
@@ -110,9 +134,7 @@ def speed(
 
 
 @command.command()
-@click.option(
-    "--data", type=_FOLDER, required=True, help="Holds ud/NAME/train, dev and test.conllu."
-)
+@_all_data
 @_out
 @_jobs
 def accuracy(data: Path, out: Path, jobs: int) -> None:
@@ -156,6 +178,69 @@ def learning_curve(sizes: str, **where: Any) -> None:
     """Accuracy against the size of the treebank."""
     from mstlink.bench.learning_curve import report
 
-    if not all(size.isdecimal() and int(size) for size in listed(sizes)):
-        raise UsageError(f"sizes is {sizes!r}. Give numbers of sentences, such as 100,500.")
-    _publish(report(study_of(**where), list(map(int, listed(sizes)))), where["out"])
+    _publish(report(study_of(**where), _numbers("sizes", sizes)), where["out"])
+
+
+@command.command()
+@_data
+@_out
+@_corpus
+@click.option("-m", "--model", type=_FILE, help="[default: the English model]")
+@click.option("--sizes", default="3000000,30000000", help="In words.")
+@click.option("--dask-words", type=_COUNT, default=6_000_000, help="To time Dask on.")
+def scale(data: Path | None, corpus: tuple[Path, ...], sizes: str, **options: Any) -> None:
+    """Time and memory against the size of a corpus, and on Dask."""
+    from mstlink.bench.scale import Scaling
+
+    scaling = Scaling(corpus_of(data, corpus), sizes=_numbers("sizes", sizes), **options)
+    _publish(scaling.report(), options["out"])
+
+
+@command.command()
+@_all_data
+@_out
+@click.option("--treebanks", default="en_ewt,tr_imst,hu_szeged", help="Their folders' names.")
+@_jobs
+def confidence(data: Path, out: Path, treebanks: str, jobs: int) -> None:
+    """Calibration, k-best oracles and fine-tuning."""
+    from mstlink.bench.confidence import report
+
+    _publish(report(data, out, listed(treebanks), jobs), out)
+
+
+@command.command()
+@_all_data
+@_out
+@click.option("--parts", default=",".join(_GEOMETRY_PARTS), help="Of the experiment.")
+@click.option("--size", type=click.Choice(list(SIZES)), default="small", help="Of the full runs.")
+@click.option("--epochs", type=_COUNT, help="Of the full runs.  [default: the size's]")
+@click.option("--word-vectors", type=_FILE, help="For English.")
+@click.option("--encoder", metavar="NAME", multiple=True, help="To train a teacher on.")
+@click.option("--device", help="[default: a GPU, if there is one]")
+@click.option("--jobs", type=_COUNT, default=1, help="Runs at a time, of one thread each.")
+def geometry(parts: str, **options: Any) -> None:
+    """The structure-preserving parser (Kádár et al.'s Tables 1 and 2)."""
+    from mstlink.bench.geometry import Trial
+
+    for part in listed(parts):
+        check_choice("parts", part, _GEOMETRY_PARTS)
+    _publish(Trial(**options).report(listed(parts)), options["out"])
+
+
+@command.command()
+@_all_data
+@_out
+@click.option("--treebank", default="en_ewt", help="Its folder's name.")
+@click.option("--silver", type=click.Path(True, path_type=Path), required=True, help="Parsed text.")
+@click.option("--sizes", default="300000,1000000,3000000,10000000", help="In words.")
+@click.option("--links", type=_FOLDER, help="For every model.")
+@click.option("--brown", type=_FILE, help="For every model.")
+@click.option("--jobs", type=_COUNT, default=1, help="Runs at a time.")
+def silver(
+    data: Path, out: Path, treebank: str, silver: Path, sizes: str, jobs: int, **given: Path | None
+) -> None:
+    """Accuracy against the amount of silver text."""
+    from mstlink.bench.silver import report
+
+    resources, amounts = {n: path for n, path in given.items() if path}, _numbers("sizes", sizes)
+    _publish(report(data / "ud" / treebank, silver, amounts, resources, out, jobs), out)

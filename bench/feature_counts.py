@@ -14,6 +14,7 @@ from mstlink.bench.census import Census
 from mstlink.bench.process import MSTLINK, machine, measure
 from mstlink.bench.report import Plot, Report, Table
 from mstlink.bench.study import RESOURCES, ROWS, Study
+from mstlink.loading import load_linear
 from mstlink.corpora.chunks import read_chunks
 from mstlink.corpora.files import atomic_file
 from mstlink.corpora.reading import batch_of
@@ -102,9 +103,9 @@ def report(
 
 
 def _count(study: Study, preset: str, row: str) -> int:
-    pipeline, base = (mstlink.load(study.model(preset, name)) for name in (row, "baseline"))
+    pipeline, base = (load_linear(study.model(preset, name)) for name in (row, "baseline"))
     train = Treebank.read([study.tagged("plain")["train"]])
-    train = train.with_columns(columns_from(pipeline.word_tables, Attributes(train, train.bounds)))
+    train = pipeline.front.with_tables(train)
     census, shared = Census(train, pipeline.parser.factors), base.parser.factors.templates
     return sum(
         census.count(part, text)

@@ -61,6 +61,39 @@ def bars(series: Mapping[str, Mapping[str, float]], x: str, log_x: bool = False)
     return _bare(svg)
 
 
+def reliability(series: Mapping[str, Points]) -> str:
+    """How often a claim was right, against the probability that it was given."""
+    with _axes(svg := StringIO(), "probability given", "share that was right") as axes:
+        axes.plot((0, 1), (0, 1), color="#999", linestyle="--", label="perfect")
+        for name, points in series.items():
+            axes.plot(*zip(*points, strict=True), marker="o", label=name)
+        axes.legend(frameon=False)
+    return _bare(svg)
+
+
+def boxes(percentiles: Mapping[int, Sequence[float]], x: str, y: str) -> str:
+    """A box from five percentiles at each place, and the line on which y is x."""
+    names, places = ("whislo", "q1", "med", "q3", "whishi"), list(percentiles)
+    with _axes(svg := StringIO(), x, y) as axes:
+        axes.plot(places, places, color="#999", linestyle="--")
+        stats = [dict(zip(names, values, strict=True)) for values in percentiles.values()]
+        axes.bxp(stats, places, showfliers=False)
+    return _bare(svg)
+
+
+def shaded(values: Mapping[tuple[int, int], float], x: str, y: str) -> str:
+    """A square at each whole-numbered place, as dark as its value."""
+    with _axes(svg := StringIO(), x, y) as axes:
+        for place, value in values.items():
+            depth = value / max(values.values())
+            axes.scatter(*place, 420, [matplotlib.colormaps["Blues"](0.1 + 0.8 * depth)], "s")
+            colour = "white" if depth > 0.6 else "black"
+            axes.text(*place, f"{value:.1f}", ha="center", va="center", size=8, color=colour)
+        axes.margins(0.08)
+        axes.locator_params(integer=True)
+    return _bare(svg)
+
+
 @contextmanager
 def _axes(svg: StringIO, x: str, y: str, height: float = 4.2) -> Iterator[Any]:
     with matplotlib.rc_context(_SETTINGS):

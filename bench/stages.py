@@ -10,19 +10,19 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-import mstlink
 from mstlink.attributes import Attributes
-from mstlink.corpora.chunks import read_chunks
+from mstlink.corpora.chunks import Chunk, ReadOptions, read_chunks
 from mstlink.kernels.attaching import Attacher
-from mstlink.stages.parser import pieces_of
+from mstlink.loading import load_linear
+from mstlink.stages.pieces import Pieces
 
 Result = TypeVar("Result")
 _READS = 1 << 22
 
 
 def profile(model: Path, text: Path) -> dict[str, Any]:
-    pipeline, seconds, size, reads = mstlink.load(model), Counter[str](), 0, 0
-    parser, chunks = pipeline.parser, read_chunks(text, "text")
+    pipeline, seconds, size, reads = load_linear(model), Counter[str](), 0, 0
+    parser, chunks = pipeline.parser, read_chunks(text, Chunk(options=ReadOptions(format="text")))
     assert parser.pruner
 
     def timed(stage: str, work: Callable[..., Result], *arguments: Any) -> Result:
@@ -34,9 +34,9 @@ def profile(model: Path, text: Path) -> dict[str, Any]:
     while chunk := timed("read", next, chunks, None):
         batch = timed("tokenise", pipeline.words_of, chunk)
         words = Attributes(batch, batch.bounds)
-        batch = batch.with_columns(timed("tag", pipeline.morphology.predict, words))
+        batch = batch.with_columns(timed("tag", pipeline.front.morphology.predict, words))
         words, size = words.retagged(batch), size + len(batch)
-        matrix, pieces = timed("encode", parser.factors.encode, words), pieces_of(words)
+        matrix, pieces = timed("encode", parser.factors.encode, words), Pieces(words).bounds
         candidates, scorer = (
             timed("prune", parser.pruner.prune, words, pieces),
             parser.factors.scorer(),

@@ -19,7 +19,6 @@ from mstlink.corpora.reading import read_batches
 from mstlink.corpora.treebank import Treebank
 from mstlink.training.options import TrainingOptions
 from mstlink.training.recipe import Recipe
-from mstlink.training.resources import Resources
 from mstlink.training.tagging import train_morphology
 
 _LINKS = "build-link-embeddings"
@@ -128,17 +127,16 @@ class Study:
 
         def tag() -> None:
             options = TrainingOptions(**self.options(_BROWN if tags == "brown" else {}))
-            train, resources = Treebank.read([self.splits["train"]]), Resources.read(options)
-            recipe = Recipe(train, options, resources)
+            recipe = Recipe(train := Treebank.read([self.splits["train"]]), options)
             morphology, jackknifed = train_morphology(
-                resources.with_columns(train),
+                recipe.front.with_tables(train),
                 recipe.templates["tagger"],
-                recipe.blank,
+                recipe.front.blank_fields,
                 1,
                 self.jobs,
             )
             for split, source in self.splits.items():
-                gold = resources.with_columns(Treebank.read([source]))
+                gold = recipe.front.with_tables(Treebank.read([source]))
                 columns = morphology.predict(Attributes(gold, gold.bounds))
                 if split == "train":
                     columns = {name: jackknifed[name] for name in columns}

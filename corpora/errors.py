@@ -23,6 +23,10 @@ class InputError(MstlinkError):
         return f"{place}: {self.cause}. {self.remedy}."
 
 
+class UnfitInputError(InputError):
+    """The fault is not one document's, so passing over documents would not mend it."""
+
+
 class MstlinkWarning(UserWarning):
     """The work goes on, but its result may not be what the user expects."""
 

@@ -16,13 +16,19 @@ from typing import IO, Any, TypeAlias
 
 import numpy as np
 
-from mstlink.corpora.errors import InputError, UsageError
+from mstlink.corpora.errors import InputError, UsageError, warn
 
 PathLike: TypeAlias = str | os.PathLike[str]
 Source: TypeAlias = PathLike | IO[bytes]
 
 BLOCK_BYTES = 1 << 18
 MAX_LINE_BYTES = 1 << 24
+COMPRESSIONS = ("gz", "bz2", "xz")
+READ_ERRORS = (EOFError, zlib.error, lzma.LZMAError, OSError)
+UNFINISHED = ".unfinished"  # marks a folder of shards while some are missing
+_TEMPORARY = ".mstlink-tmp"
+# What cannot be decoded becomes a lone surrogate, which `check_text` finds later.
+codecs.register_error("mstlink.mark", lambda error: ("\udcff", getattr(error, "end", 0)))
 
 _DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {
     b"\x1f\x8b": gzip.open,
@@ -58,11 +64,42 @@ def files_in(path: PathLike) -> list[Path]:
     """A file itself, or the files at any depth in a folder, but for hidden ones and READMEs."""
     if not Path(path).is_dir():
         return [Path(path)]
-    found = (file for file in sorted(Path(path).rglob("*")) if file.is_file())
-    files = [file for file in found if not file.name.upper().startswith((".", "README"))]
+    files = []
+    for folder, inner, names in os.walk(path, onerror=_refuse_folder, followlinks=True):
+        above = {parent.resolve() for parent in Path(folder, "x").absolute().parents}
+        inner[:] = [n for n in inner if n[0] != "." and Path(folder, n).resolve() not in above]
+        files += [Path(folder, n) for n in names if not n.upper().startswith((".", "README"))]
+        if UNFINISHED in names:
+            warn(f"{folder}: the run that writes this folder has not finished all its shards.")
     if not files:
         raise InputError(name_of(path), None, "there are no files in this folder", "Check the path")
+    return sorted(files)
+
+
+def _refuse_folder(error: OSError) -> None:
+    raise InputError(str(error.filename), None, str(error.strerror), "Check the path")
+
+
+def all_files(given: Source | Sequence[Source], output: Source | None = None) -> list[Source]:
+    """The sources, with each folder's files in its place. No folder may hold the output."""
+    files: list[Source] = []
+    for source in as_sources(given):
+        if not isinstance(source, str | os.PathLike) or source == "-" or not Path(source).is_dir():
+            files.append(source)
+            continue
+        target = Path(output) if isinstance(output, str | os.PathLike) and output != "-" else None
+        if target and target.resolve().is_relative_to(Path(source).resolve()):
+            cause = f"this is in {name_of(source)}, which is also an input"
+            raise InputError(str(output), None, cause, "Write it outside that folder")
+        files += files_in(source)
     return files
+
+
+def regular_file(source: Source) -> Path | None:
+    """The source's path, if it can be read more than once."""
+    if isinstance(source, str | os.PathLike) and source != "-" and Path(source).is_file():
+        return Path(source)
+    return None
 
 
 def name_of(source: Source) -> str:
@@ -72,26 +109,29 @@ def name_of(source: Source) -> str:
     return str(getattr(source, "name", "<input>"))
 
 
-def read_blocks(source: Source, encoding: str | None = None) -> Iterator[tuple[int, bytes]]:
+def read_blocks(
+    source: Source, encoding: str | None = None, line: int = 1, check: bool = True
+) -> Iterator[tuple[int, bytes]]:
     """Blocks of whole lines, as UTF-8 with LF line ends, each with its first line's number.
 
-    Compression and byte-order marks are recognised by content. `-` is standard input.
+    Compression and byte-order marks are recognised by content. `-` is standard input. Without
+    `check`, bad lines are left for `check_text` to find.
     """
-    path, line, rest = name_of(source), 1, b""
+    path, rest = name_of(source), b""
     try:
-        for block in _unix_lines(_as_utf8(_raw_blocks(source), encoding, path)):
+        for block in _unix_lines(_as_utf8(_raw_blocks(source), encoding, path, check)):
             cut = block.rfind(b"\n") + 1
             if cut:
                 lines, rest = rest + block[:cut], block[cut:]
-                _check_text(lines, path, line)
+                if check:
+                    check_text(lines, path, line)
                 yield line, _without_marks(lines)
                 line += count_lines(lines)
-            else:
+            elif len(rest) <= MAX_LINE_BYTES:
                 rest += block
-            if len(rest) > MAX_LINE_BYTES:
-                cause = f"this line is over {MAX_LINE_BYTES >> 20} MB long"
-                raise InputError(path, line, cause, "Break it at paragraph or sentence ends")
-    except (EOFError, zlib.error, lzma.LZMAError, OSError) as error:
+            elif check:
+                check_text(rest, path, line)
+    except READ_ERRORS as error:
         if isinstance(error, OSError) and error.strerror:
             raise InputError(path, None, error.strerror, "Check the path") from error
         cause = f"the compressed data is damaged or cut short ({error})"
@@ -103,7 +143,13 @@ def count_lines(data: bytes) -> int:
     return int(np.count_nonzero(np.frombuffer(data, np.uint8) == 10))
 
 
-def _raw_blocks(source: Source) -> Iterator[bytes]:
+def count_characters(data: bytes) -> int:
+    return int(np.count_nonzero(np.frombuffer(data, np.int8) >= -0x40))
+
+
+@contextmanager
+def open_unpacked(source: Source, unpack: bool = True) -> Iterator[Any]:
+    """A buffered stream of a source's bytes, decompressed if they need it."""
     with ExitStack() as stack:
         stream: Any = source
         if source == "-":
@@ -115,13 +161,20 @@ def _raw_blocks(source: Source) -> Iterator[bytes]:
             stack.callback(stream.detach)
         start = stream.peek(8)
         for magic, decompress in _DECOMPRESSORS.items():
-            if start.startswith(magic):
+            if unpack and start.startswith(magic):
                 stream = stack.enter_context(decompress(stream, "rb"))
+        yield stream
+
+
+def _raw_blocks(source: Source) -> Iterator[bytes]:
+    with open_unpacked(source) as stream:
         while block := stream.read(BLOCK_BYTES):
             yield block
 
 
-def _as_utf8(blocks: Iterator[bytes], encoding: str | None, path: str) -> Iterator[bytes]:
+def _as_utf8(
+    blocks: Iterator[bytes], encoding: str | None, path: str, check: bool
+) -> Iterator[bytes]:
     block = next(blocks, b"")
     marked = (name for mark, name in _BYTE_ORDER_MARKS.items() if block.startswith(mark))
     encoding = encoding or next(marked, "utf-8")
@@ -133,7 +186,7 @@ def _as_utf8(blocks: Iterator[bytes], encoding: str | None, path: str) -> Iterat
         yield block
         yield from blocks
         return
-    decoder, line = codecs.getincrementaldecoder(encoding)(), 1
+    decoder, line = codecs.getincrementaldecoder(encoding)("strict" if check else "mstlink.mark"), 1
     while block:
         following = next(blocks, b"")
         try:
@@ -142,7 +195,7 @@ def _as_utf8(blocks: Iterator[bytes], encoding: str | None, path: str) -> Iterat
             line += block[: getattr(error, "start", 0)].decode(encoding, "replace").count("\n")
             remedy = "Give the file's encoding with --encoding"
             raise InputError(path, line, f"this is not {encoding} text", remedy) from None
-        yield text.encode()
+        yield text.encode(errors="surrogatepass")
         block, line = following, line + text.count("\n")
 
 
@@ -172,7 +225,13 @@ def _without_marks(lines: bytes) -> bytes:
     return lines.removeprefix(codecs.BOM_UTF8).replace(b"\n" + codecs.BOM_UTF8, b"\n")
 
 
-def _check_text(lines: bytes, path: str, first_line: int) -> None:
+def check_text(lines: bytes, path: str, first_line: int | None, wrapped: bool = False) -> None:
+    """Refuses a line that is too long or not UTF-8. In `wrapped` text, vertical tabs end lines."""
+    for number, row in enumerate(lines.split(b"\n") if len(lines) > MAX_LINE_BYTES else ()):
+        if len(row) > MAX_LINE_BYTES:
+            cause = f"this line is over {MAX_LINE_BYTES >> 20} MB long"
+            line = first_line and first_line + number
+            raise InputError(path, line, cause, "Break it at paragraph or sentence ends")
     try:
         lines.decode()
         offset = lines.find(0)
@@ -183,7 +242,8 @@ def _check_text(lines: bytes, path: str, first_line: int) -> None:
         cause = f"byte 0x{lines[offset]:02X} is not UTF-8"
         remedy = "Save the file as UTF-8, or name its encoding, as in --encoding latin-1"
     if offset >= 0:
-        raise InputError(path, first_line + lines.count(b"\n", 0, offset), cause, remedy)
+        passed = lines.count(b"\n", 0, offset) + lines.count(b"\v", 0, offset) * wrapped
+        raise InputError(path, first_line and first_line + passed, cause, remedy)
 
 
 def check_writable(path: PathLike, inputs: Sequence[PathLike | None] = ()) -> None:
@@ -205,7 +265,23 @@ def check_writable(path: PathLike, inputs: Sequence[PathLike | None] = ()) -> No
 
 
 def _beside(target: Path) -> Path:
-    return target.with_name(f".{target.name}.{os.getpid()}.tmp")
+    """Processes on two machines may share a folder and a process ID, so the name is random."""
+    return target.with_name(f".{target.name[:100]}.{os.urandom(6).hex()}{_TEMPORARY}")
+
+
+def remove_leftovers(folder: Path) -> None:
+    """Removes the temporary files of writers that were killed."""
+    for file in folder.glob(f".*{_TEMPORARY}"):
+        file.unlink(missing_ok=True)
+
+
+def make_folder(folder: Path) -> Path:
+    """Its absolute path."""
+    for path in (folder, *folder.parents):
+        if path.exists() and not path.is_dir():
+            raise InputError(str(path), None, "this is a file", "Name a folder to write")
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder.resolve()
 
 
 @contextmanager
@@ -221,7 +297,12 @@ def atomic_file(path: PathLike) -> Iterator[IO[bytes]]:
     try:
         with temporary.open("wb") as stream:
             yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
         temporary.replace(target)
+    except OSError as error:
+        error.filename = error.filename or str(path)
+        raise
     finally:
         temporary.unlink(missing_ok=True)
 
@@ -230,23 +311,16 @@ def atomic_file(path: PathLike) -> Iterator[IO[bytes]]:
 def atomic_folder(path: PathLike) -> Iterator[Path]:
     """A scratch folder whose files move to `path` only if the block ends without an error.
 
-    Other files in an existing folder stay as they are.
+    Other files in the folder stay as they are.
     """
-    target = Path(path).resolve()
-    if path == "-":
-        raise UsageError("A folder cannot go to standard output. Name one with -o.")
-    if target.exists() and not target.is_dir():
-        raise InputError(str(path), None, "this is a file", "Name a folder to write")
-    target.parent.mkdir(parents=True, exist_ok=True)
-    temporary = _beside(target)
-    temporary.mkdir(exist_ok=True)
+    target = make_folder(Path(path))
+    temporary = target / f".new{_TEMPORARY}"
+    shutil.rmtree(temporary, ignore_errors=True)  # a killed run's
+    temporary.mkdir()
     try:
         yield temporary
-        if target.exists():
-            for file in sorted(temporary.iterdir()):
-                file.replace(target / file.name)
-        else:
-            temporary.replace(target)
+        for file in sorted(temporary.iterdir()):
+            file.replace(target / file.name)
     finally:
         shutil.rmtree(temporary, ignore_errors=True)
 

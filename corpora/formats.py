@@ -4,7 +4,9 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
-FORMATS = ("conllu", "conllx", "conll09", "mst", "text", "tokens")
+FORMATS = ("conllu", "conllx", "conll09", "mst", "text", "tokens", "jsonl")
+TEXT_FORMATS = ("text", "jsonl")  # which need a tokenizer
+LINE_FORMATS = (*TEXT_FORMATS, "tokens")
 FIELDS = ("form", "lemma", "upos", "xpos", "feats", "head", "label")
 TAG_FIELDS = ("upos", "xpos", "feats")
 
@@ -33,6 +35,7 @@ LAYOUTS = {
     "mst": _CONLLU,  # held as CoNLL-U between reading and writing
 }
 
+_JSON_OBJECT = re.compile(r'\s*\{\s*"(?:[^"\\]|\\.)*"\s*:')
 _FIRST_ID = re.compile(r"1|1-\d+|0\.1")
 _CONLLU_COMMENT = re.compile(r"# *(sent_id|text|newdoc id|global\.columns) *=")
 _LOOSE_STOP = re.compile(r" [.,?!;:](?= |$)", re.MULTILINE)
@@ -45,6 +48,9 @@ def detect_format(sample: str) -> str:
     A broken table must still be taken for a table, to be refused rather than parsed as prose.
     """
     lines = [line.rstrip() for line in sample.strip().split("\n")]
+    top = [line for line in lines[:20] if line]
+    if _JSON_OBJECT.match(sample.lstrip("[ \n")) or 2 * sum(map(_is_json, top)) >= len(top) > 0:
+        return "jsonl"
     if _starts_as_mst(lines):
         return "mst"
     rows = [line for line in lines if line and not line.startswith("#")]
@@ -59,6 +65,10 @@ def detect_format(sample: str) -> str:
         return "conllu"
     loose, tight = len(_LOOSE_STOP.findall(sample)), len(_TIGHT_STOP.findall(sample))
     return "tokens" if loose > 10 * tight and 4 * loose >= len(rows) else "text"
+
+
+def _is_json(line: str) -> bool:
+    return bool(_JSON_OBJECT.match(line))
 
 
 def _starts_as_mst(lines: list[str]) -> bool:

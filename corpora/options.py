@@ -1,8 +1,14 @@
 """Checks on options, worded alike wherever they are made."""
 
+import re
 from collections.abc import Collection, Iterable
+from dataclasses import fields
+from typing import Any, TypeVar
 
-from mstlink.corpora.errors import UsageError
+from mstlink.corpora.errors import UsageError, counted
+
+Options = TypeVar("Options")
+_SIZE = re.compile(r"(\d{1,15}\.?\d*) ?([KMGT]?)(i?)(B?)", re.IGNORECASE)
 
 
 def check_choice(name: str, value: object, choices: Collection[object]) -> None:
@@ -14,6 +20,25 @@ def check_at_least(least: float, **options: float | None) -> None:
     for name, value in options.items():
         if value is not None and not least <= value < float("inf"):
             raise UsageError(f"{name} is {value}. Give {least:g} or more.")
+
+
+def byte_size(name: str, value: int | str, least: int = 1) -> int:
+    """A number of bytes, or a string such as `12MB`, `800K` or `2GiB`, in which `12` is 12MB."""
+    size = value
+    if isinstance(value, str):
+        if not (found := _SIZE.fullmatch(value.strip())):
+            raise UsageError(f"{name} is {value!r}. Give a size such as 12MB.")
+        power = " KMGT".index(found[2].upper() or (" " if found[4] else "M"))
+        size = int(float(found[1]) * (1024 if found[3] else 1000) ** power)
+    if int(size) < least:
+        raise UsageError(f"{name} is {value!r}. Give at least {counted(least, 'byte')}.")
+    return int(size)
+
+
+def take_options(kind: type[Options], given: dict[str, Any]) -> Options:
+    """Makes a dataclass of options from those of `given` that it knows, and removes them."""
+    names = [field.name for field in fields(kind) if field.name in given]  # type: ignore[arg-type]
+    return kind(**{name: given.pop(name) for name in names})
 
 
 def listed(value: str | Iterable[object]) -> list[str]:

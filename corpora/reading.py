@@ -2,33 +2,36 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from mstlink.corpora import mst
 from mstlink.corpora.batch import Batch
-from mstlink.corpora.chunks import Chunk, read_chunks
-from mstlink.corpora.errors import InputError
+from mstlink.corpora.chunks import Chunk, ReadOptions, read_chunks
+from mstlink.corpora.errors import InputError, UnfitInputError
 from mstlink.corpora.files import Source
+from mstlink.corpora.formats import TEXT_FORMATS
 from mstlink.corpora.sentence import Sentence
 from mstlink.corpora.table import Table
 
+_CONLLU_FIELDS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 _NO_VALUES = "\t_" * 8 + "\n"
 
 
 def batch_of(chunk: Chunk) -> Batch:
-    """The words of a chunk in any format but `text`, which needs a tokenizer."""
+    """The words of a chunk in any format but those that need a tokenizer."""
     if chunk.format == "mst":
         return converted_batch(chunk, *mst.to_conllu(chunk), format="mst")
     if chunk.format == "tokens":
         rows = chunk.data.split(b"\n")
         return batch_of_words(([word.decode() for word in row.split()] for row in rows), chunk)
-    if chunk.format == "text":
+    if chunk.format in TEXT_FORMATS:
         cause = "this looks like plain text, not a treebank"
         remedy = "Give a CoNLL-U, CoNLL-X, CoNLL 2009 or MSTParser file"
         if chunk.data.lstrip().startswith(b"("):
             remedy += "; `mstlink convert` makes one from Penn Treebank brackets"
-        raise InputError(chunk.path, chunk.first_line, cause, remedy)
+        raise UnfitInputError(chunk.path, chunk.first_line, cause, remedy)
     return Batch(Table.scan(chunk))
 
 
@@ -47,6 +50,32 @@ def batch_of_words(sentences: Iterable[Sequence[str]], origin: Chunk) -> Batch:
     return converted_batch(origin, "".join(rows).encode(), lines)
 
 
+def batch_of_sentences(sentences: Iterable[Any]) -> Batch:
+    """A CoNLL-U batch of lists of words, `Sentence`s, or the `conllu` package's `TokenList`s."""
+    given, origin = list(sentences), Chunk(b"", "conllu", "<sentences>")
+    if any(isinstance(sentence, str | dict) for sentence in given):
+        raise TypeError("Give one string of text, or a list with the words of each sentence.")
+    if not any(
+        hasattr(sentence, "serialize") or isinstance(sentence, Sentence) for sentence in given
+    ):
+        return batch_of_words(given, replace(origin, path="<words>"))
+    return batch_of(replace(origin, data="".join(map(_conllu_of, given)).encode()))
+
+
+def _conllu_of(sentence: Any) -> str:
+    if isinstance(sentence, Sentence):
+        return sentence.to_conllu()
+    if not hasattr(sentence, "serialize"):
+        return batch_of_words([sentence], Chunk(path="<words>")).to_bytes().decode()
+    # A token made by hand may lack fields, or have them in any order.
+    rows = [
+        {name: token.get(name) for name in _CONLLU_FIELDS} | {"id": token.get("id", number)}
+        for number, token in enumerate(sentence, 1)
+    ]
+    text: str = type(sentence)(rows, sentence.metadata).serialize()
+    return text
+
+
 def converted_batch(
     origin: Chunk, conllu: bytes, lines: "Sequence[int] | np.ndarray", format: str = "conllu"
 ) -> Batch:
@@ -58,7 +87,8 @@ def converted_batch(
 def read_batches(
     source: Source, format: str = "auto", encoding: str | None = None
 ) -> Iterator[Batch]:
-    return map(batch_of, read_chunks(source, format, encoding))
+    start = Chunk(options=ReadOptions(format=format, encoding=encoding))
+    return map(batch_of, read_chunks(source, start))
 
 
 def read(

@@ -2,14 +2,21 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+import re
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+
+from mstlink.corpora.errors import UsageError
+from mstlink.corpora.formats import FIELDS
 
 if TYPE_CHECKING:
     from conllu import TokenList
 
     from mstlink.corpora.batch import Batch
+
+_TOKEN_RANGE = re.compile(r"TokenRange=(\d{1,15}):(\d{1,15})")
 
 
 class Token(NamedTuple):
@@ -18,6 +25,8 @@ class Token(NamedTuple):
     form: str
     words: range  # indices into the sentence's lists
     space_after: bool
+    start: int  # in characters of the parsed text or document; failing one, of `Sentence.text`
+    end: int
 
 
 class Sentence:
@@ -83,18 +92,45 @@ class Sentence:
         return [line for line in above.decode().split("\n") if line.startswith("#")]
 
     @property
+    def head_probs(self) -> list[float | None]:
+        """None, like `label_probs` and `tree_prob`, unless it was parsed with `confidence`."""
+        return [_number("HeadProb=", misc.split("|")) for misc in self._strings("misc")]
+
+    @property
+    def label_probs(self) -> list[float | None]:
+        return [_number("LabelProb=", misc.split("|")) for misc in self._strings("misc")]
+
+    @property
+    def tree_prob(self) -> float | None:
+        return _number("# tree_prob =", self.comments)
+
+    @property
+    def rank(self) -> int | None:
+        """None, like `score`, unless it is from a k-best list."""
+        return None if (rank := _number("# rank =", self.comments)) is None else int(rank)
+
+    @property
+    def score(self) -> float | None:
+        return _number("# score =", self.comments)
+
+    @property
     def tokens(self) -> list[Token]:
         table, first = self._batch.table, self._words.start
         rows = table.ranges[slice(*np.searchsorted(table.ranges[:, 0], [first, self._words.stop]))]
         ranges = {word - first: rest for word, *rest in rows.tolist()}
+        spans, at = None if table.spans is None else table.spans[self._words].tolist(), 0
         forms, miscs, tokens, word = self.forms, self._strings("misc"), [], 0
         while word < len(forms):
             form, misc, size = forms[word], miscs[word], 1
             if word in ranges:
                 size, start, end = ranges[word]
                 _, form, *_, misc = table.text[start:end].decode().split("\t")
-            tokens.append(Token(form, range(word, word + size), "SpaceAfter=No" not in misc))
-            word += size
+            spaced, span = "SpaceAfter=No" not in misc, _TOKEN_RANGE.search(miscs[word])
+            place = (
+                spans[word] if spans else map(int, span.groups()) if span else (at, at + len(form))
+            )
+            tokens.append(Token(form, range(word, word + size), spaced, *place))
+            word, at = word + size, at + len(form) + spaced
         return tokens
 
     @property
@@ -102,12 +138,50 @@ class Sentence:
         """The tokens, with a space wherever SpaceAfter=No does not forbid one."""
         return "".join(token.form + " " * token.space_after for token in self.tokens).rstrip(" ")
 
+    def to_conllu(self) -> str:
+        if self.format == "conllu":
+            return str(self)
+        rows = enumerate(zip(*map(self._strings, FIELDS), strict=True), 1)
+        words = ["\t".join([str(number), *row, "_", "_"]) for number, row in rows]
+        return "\n".join([*self.comments, *words, "\n"])
+
     def to_tokenlist(self) -> TokenList:
         """The sentence as the `conllu` package holds one."""
         import conllu
 
-        if self.format == "conllu":
-            return conllu.parse(str(self))[0]
-        names = ("form", "lemma", "upos", "xpos", "feats", "head", "label")
-        rows = enumerate(zip(*map(self._strings, names), strict=True), 1)
-        return conllu.parse("".join("\t".join([str(i), *row, "_", "_\n"]) for i, row in rows))[0]
+        return conllu.parse(self.to_conllu())[0]
+
+    @classmethod
+    def from_tokenlist(cls, tokens: TokenList) -> Sentence:
+        from mstlink.corpora.reading import batch_of_sentences
+
+        if not tokens:
+            raise UsageError("This TokenList is empty. Give one with a word at least.")
+        return cls(batch_of_sentences([tokens]), 0)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle holds this sentence alone, and not its whole batch."""
+        table = self._batch.table
+        spans = None if table.spans is None else table.spans[self._words]
+        return _unpickled, (str(self), table.format, table.path, spans)
+
+    def _repr_svg_(self) -> str:
+        """How Jupyter draws it."""
+        from mstlink.corpora.drawing import figure, svg
+
+        return svg.draw([figure.Figure.of(self)])
+
+
+def _unpickled(text: str, format: str, path: str, spans: Any) -> Sentence:
+    from mstlink.corpora.chunks import Chunk
+    from mstlink.corpora.reading import batch_of
+
+    batch = batch_of(Chunk(text.encode(), format, path))
+    return Sentence(replace(batch, table=replace(batch.table, spans=spans)), 0)
+
+
+def _number(key: str, items: list[str]) -> float | None:
+    found = (
+        re.fullmatch(rf"{key} *(-?[0-9]+(\.[0-9]*)?(e-?[0-9]{{1,3}})?) *", item) for item in items
+    )
+    return next((float(match[1]) for match in found if match), None)

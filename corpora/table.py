@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from mstlink.corpora._table import Fault, Scan, splice
-from mstlink.corpora.arrays import Ints
+from mstlink.corpora.arrays import Array, Ints
 from mstlink.corpora.chunks import Chunk
 from mstlink.corpora.column import Column
 from mstlink.corpora.errors import InputError, counted
@@ -23,6 +23,9 @@ class Table:
     ranges: Ints  # per multiword token: first word, number of words, its row's start and end
     format: str
     path: str
+    spans: Array | None = (
+        None  # for text, the characters at which each word's token starts and ends
+    )
 
     @classmethod
     def scan(cls, chunk: Chunk) -> Table:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from mstlink.corpora.accents import composed_column
 from mstlink.corpora.arrays import Array, Ints, bounds_of, select_runs
 from mstlink.corpora.batch import Batch
 from mstlink.corpora.column import Column
@@ -30,12 +31,9 @@ class Treebank:
     lines: Ints
 
     @classmethod
-    def read(
-        cls, sources: Sequence[Source], format: str = "auto", encoding: str | None = None
-    ) -> Treebank:
-        batches = [batch for source in sources for batch in _checked(source, format, encoding)]
+    def of(cls, batches: Sequence[Batch]) -> Treebank:
         paths = Column.of(batch.table.path for batch in batches)
-        treebank = cls(
+        return cls(
             {name: _packed([batch[name] for batch in batches]) for name in FIELDS},
             np.concatenate([batch.heads for batch in batches]),
             bounds_of(np.concatenate([np.diff(batch.bounds) for batch in batches])),
@@ -43,6 +41,19 @@ class Treebank:
             paths[np.repeat(np.arange(len(batches)), [len(batch) for batch in batches])],
             np.concatenate([batch.table.lines for batch in batches]),
         )
+
+    @classmethod
+    def read(
+        cls,
+        sources: Sequence[Source],
+        format: str = "auto",
+        encoding: str | None = None,
+        partial: bool = False,
+    ) -> Treebank:
+        """With `partial`, a head may be `_`, and is then -1."""
+        treebank = cls.of([b for s in sources for b in _checked(s, format, encoding, partial)])
+        if (treebank.heads < 0).all():
+            raise InputError(name_of(sources[0]), None, "no word has a head", "Give some heads")
         if len(roots := extra_roots(treebank.heads, treebank.bounds)):
             warn(
                 f"{treebank.place(roots[0])}: a second root ({counted(len(roots), 'extra root')} "
@@ -81,10 +92,10 @@ class Treebank:
         return (np.arange(sentences) * min(count, sentences) // sentences).astype(np.int32)
 
 
-def _checked(source: Source, format: str, encoding: str | None) -> Iterator[Batch]:
+def _checked(source: Source, format: str, encoding: str | None, partial: bool) -> Iterator[Batch]:
     words = 0
     for batch in read_batches(source, format, encoding):
-        check_trees(batch)
+        check_trees(batch, partial)
         words += len(batch)
         yield batch
     if not words:
@@ -93,5 +104,4 @@ def _checked(source: Source, format: str, encoding: str | None) -> Iterator[Batc
 
 def _packed(columns: Sequence[Column]) -> Column:
     """The columns joined, without the rest of the text that each one points into."""
-    parts = [column.distinct() for column in columns]
-    return Column.join([Column.of(values.strings())[numbers] for values, numbers in parts])
+    return Column.join([composed_column(column) for column in columns])

@@ -1,5 +1,7 @@
 """Tree algebra on whole batches: heads count from 1 in each sentence, and 0 is the root."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from mstlink.corpora.arrays import Ints, Mask, owners, run_starts
@@ -12,19 +14,22 @@ def parents_of(heads: Ints, bounds: Ints) -> Ints:
     return np.where(heads > 0, run_starts(bounds) + heads - 1, -1).astype(np.int32)
 
 
-def check_trees(batch: Batch) -> None:
-    """Refuses a batch unless every word's heads lead to a root."""
+def check_trees(batch: Batch, partial: bool = False) -> None:
+    """Refuses a batch unless every word's heads lead to a root or, if `partial`, to a `_`."""
     heads, sizes = batch.heads, np.diff(batch.bounds)[owners(batch.bounds)]
-    for word in np.flatnonzero((heads < 0) | (heads > sizes))[:1].tolist():
+    missing = (heads < 0) & ~(batch["head"].is_blank() & partial)
+    for word in np.flatnonzero(missing | (heads > sizes))[:1].tolist():
         value, size = batch["head"][word : word + 1].strings()[0], int(sizes[word])
         remedy = f"Set HEAD to another word's ID (1-{size}), or to 0 for the root"
         if heads[word] > 0:
             cause = f"HEAD is {value}, but this sentence has only {counted(size, 'word')}"
+            cause += f", so {_named(batch, [word])} has no head to hold" * partial
         elif (heads < 0).all() and value == "_":
             cause = "HEAD is '_' (no word here has a head)"
             remedy = "Give a treebank with its trees; `mstlink parse` is what fills them in"
         else:
             cause = f"HEAD is {value[:20]!r}"
+            remedy += ". `train --partial` allows missing heads" * (value == "_")
         raise batch.error(word, cause, remedy)
     # Doubling the step reaches the root, index -1, from depth d in log d rounds.
     ancestors = np.append(parents_of(heads, batch.bounds), -1)
@@ -48,7 +53,27 @@ def _cycle_error(batch: Batch, member: int) -> InputError:
         key, _, value = comment[1:].partition("=")
         places += [f"sent_id {value.strip()}"] * (key.strip() == "sent_id")
     cause = f"the heads form a cycle {path} ({', '.join(places)})"
-    return batch.error(before + cycle[0], cause, "Give one of these words a head outside it")
+    words = _named(batch, [before + word for word in cycle])
+    return batch.error(before + cycle[0], cause, f"Give one of {words} a head outside it")
+
+
+def check_constraints(batch: Batch) -> None:
+    """Refuses heads that no tree has. With no cycle and one root at most, some tree has them."""
+    check_trees(batch, partial=True)
+    for extra in extra_roots(batch.heads, batch.bounds)[:1].tolist():
+        own = owners(batch.bounds) == owners(batch.bounds)[extra]
+        roots = _named(batch, np.flatnonzero(own & (batch.heads == 0)).tolist())
+        raise batch.error(
+            extra, f"no tree has the roots {roots}", "Set all their heads but one to _"
+        )
+
+
+def _named(batch: Batch, words: list[int]) -> str:
+    """Some words of one sentence, each with its ID."""
+    before, shown = int(run_starts(batch.bounds)[words[0]]) - 1, words[:8]
+    forms = batch["form"][np.array(shown)].strings()
+    named = [f"{form[:30]!r} ({word - before})" for form, word in zip(forms, shown, strict=True)]
+    return ", ".join(named + ["..."] * (len(words) > len(shown)))
 
 
 def extra_roots(heads: Ints, bounds: Ints) -> Ints:
@@ -78,3 +103,13 @@ def nonprojective_arcs(heads: Ints, bounds: Ints) -> Mask:
         if head >= 0 and (inner := rank[min(word, head) + 1 : max(word, head)]):
             crossing[word] = min(inner) < rank[head] or max(inner) >= rank[head] + size[head]
     return crossing
+
+
+def tree_distances(heads: Sequence[int]) -> Ints:
+    """The edges between every two nodes of one tree, of which the root is node 0."""
+    parents, nodes = np.array([0, *heads]), np.arange(len(heads) + 1)
+    paths, above = np.zeros((len(nodes), len(nodes)), np.int32), nodes
+    while above.any():
+        paths[nodes, above], above = above > 0, parents[above]
+    distances: Ints = paths @ (1 - paths.T) + (1 - paths) @ paths.T
+    return distances

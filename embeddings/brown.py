@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
-from pathlib import Path
+from collections.abc import Callable, Iterable
+from itertools import chain
 
 import numpy as np
 from scipy import sparse
@@ -12,42 +12,48 @@ from mstlink.corpora.arrays import Array
 from mstlink.corpora.batch import Batch
 from mstlink.corpora.errors import MstlinkError, counted
 from mstlink.embeddings._brown import Window
-from mstlink.embeddings.counting import count_keys
 from mstlink.embeddings.forms import link_form
 from mstlink.embeddings.options import BrownOptions
 from mstlink.embeddings.paths import Clusters
 from mstlink.embeddings.spool import Vocabulary
 from mstlink.embeddings.ward import paths_of
 
+_WORDS_PER_SUM = 1 << 21
+
 
 def build_clusters(
     batches: Iterable[Batch],
     options: BrownOptions,
-    scratch: Path,
     watch: Callable[[range], Iterable[int]] = iter,
 ) -> Clusters:
     """The text is one stream, across sentence ends. `watch` may show the words go by."""
     vocabulary = Vocabulary(link_form)
-
-    def bigrams() -> Iterator[Array]:
-        last = 0
-        for batch in filter(len, batches):
-            words = vocabulary.number(batch["form"]).astype(np.int64)
-            yield np.append(last, words[:-1]) << 32 | words
-            last = words[-1]
-
-    keys, counts = count_keys(bigrams(), 1, scratch)
-    forms, firsts, seconds = vocabulary.strings(), keys >> 32, keys & 0xFFFFFFFF
-    totals = np.bincount(seconds, counts, len(forms)).astype(np.int64)
+    matrix = _count_bigrams(vocabulary.number(batch["form"]) for batch in batches)
+    forms, totals = vocabulary.strings(), matrix.sum(axis=0)
     kept = np.argsort(-totals, kind="stable")[: (totals >= options.min_count).sum()]
     if not len(kept):
         raise MstlinkError(
             f"No word occurs {options.min_count} times in {counted(int(totals.sum()), 'word')}. "
             "Give more text, or lower --min-count."
         )
-    matrix = sparse.csr_array((counts, (firsts, seconds)), (len(forms), len(forms)))
     bits = brown_paths(matrix[kept][:, kept], totals[kept], options.clusters, watch)
     return Clusters([forms[word] for word in kept.tolist()], bits, totals[kept].tolist())
+
+
+def _count_bigrams(runs: Iterable[Array]) -> sparse.csr_array:
+    """[first, second] for words numbered from 1. Word 0 comes before them all."""
+    matrix, held, size = sparse.csr_array((1, 1), dtype=np.int64), [np.zeros(1, np.int32)], 0
+    for run in chain(runs, [None]):
+        if run is not None:
+            held.append(run)
+            if (size := size + len(run)) < _WORDS_PER_SUM:
+                continue
+        words = np.concatenate(held)
+        matrix.resize((max(matrix.shape[0], int(words.max()) + 1),) * 2)
+        ones = np.ones(len(words) - 1, np.int64)
+        matrix += sparse.csr_array((ones, (words[:-1], words[1:])), matrix.shape)
+        held, size = [words[-1:]], 0
+    return matrix
 
 
 def brown_paths(

@@ -1,18 +1,19 @@
-"""From parsed batches to vectors: count, sample tuples, embed, and for links, cluster."""
+"""From parsed text to vectors: sample tuples, embed, and for links, cluster."""
 
 import logging
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
 
-from mstlink.corpora.arrays import Floats
+from mstlink.corpora.arrays import Array, Floats
 from mstlink.corpora.batch import Batch
 from mstlink.corpora.errors import MstlinkError, counted
+from mstlink.embeddings.counting import name_totals
 from mstlink.embeddings.links import Links
 from mstlink.embeddings.options import LinkOptions, SkipGramOptions
-from mstlink.embeddings.pairs import count_pairs
 from mstlink.embeddings.skipgram import skip_gram
 from mstlink.embeddings.spool import Spool
 from mstlink.embeddings.svd import svd_vectors
@@ -22,13 +23,12 @@ from mstlink.embeddings.ward import bit_strings
 log = logging.getLogger("mstlink")
 
 
-def build_links(batches: Iterable[Batch], options: LinkOptions, scratch: Path) -> Links:
-    spool = Spool.of(batches, scratch / "arcs")
-    log.info(f"Counting the links of {counted(spool.words, 'word')}")
-    keys, pairs = count_pairs(spool, "forms", "forms", options.min_count, scratch)
+def build_links(
+    spool: Spool, totals: Sequence[Array], options: LinkOptions, scratch: Path
+) -> Links:
+    """`totals` is what each pile of the spool's counts added up to."""
+    keys, (pairs, by_head, by_dependent) = name_totals(totals, spool, options.max_links)
     _check_found(len(keys), "link", spool, options)
-    _, by_head = count_pairs(spool, "forms", "tags", options.min_count, scratch)
-    _, by_dependent = count_pairs(spool, "tags", "forms", options.min_count, scratch)
     tuples = link_tuples(spool, keys, np.array(pairs.counts), options)
     log.info(f"Embedding {counted(len(keys), 'link')} from {counted(len(tuples.rows), 'tuple')}")
     if options.method == "svd":
@@ -51,16 +51,15 @@ def build_word_vectors(
     batches: Iterable[Batch], options: SkipGramOptions, scratch: Path
 ) -> tuple[list[str], Floats]:
     """The frequent words, commonest first, and their vectors."""
-    spool = Spool.of(batches, scratch / "arcs")
-    forms = spool.strings("forms")
-    counts = np.zeros(len(forms), np.int64)
-    for arcs in spool:
-        np.add.at(counts, arcs.forms, 1)
-    kept = np.argsort(-counts, kind="stable")[: (counts >= options.min_count).sum()]
-    _check_found(len(kept), "word", spool, options)
-    tuples = word_tuples(spool, kept, counts[kept], options)
-    log.info(f"Embedding {counted(len(kept), 'word')} from {counted(len(tuples.rows), 'tuple')}")
-    return [forms[word] for word in kept.tolist()], skip_gram(tuples, options, scratch)
+    spool, counts = Spool.of(batches, scratch), Counter[str]()
+    for part in spool:
+        seen = np.bincount(part.numbers["forms"]).tolist()
+        counts.update(dict(zip(part.strings["forms"], seen, strict=False)))
+    words = [word for word, count in counts.most_common() if count >= options.min_count]
+    _check_found(len(words), "word", spool, options)
+    tuples = word_tuples(spool, words, np.array([counts[word] for word in words]), options)
+    log.info(f"Embedding {counted(len(words), 'word')} from {counted(len(tuples.rows), 'tuple')}")
+    return words, skip_gram(tuples, options, scratch)
 
 
 def _check_found(found: int, noun: str, spool: Spool, options: SkipGramOptions) -> None:

@@ -43,12 +43,13 @@ class LinkOptions(SkipGramOptions):
     cap: int = 30
     ns_exponent: float = 1.0
     clusters: int = 1000
+    max_links: int | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
         check_choice("method", self.method, METHODS)
         check_choice("equation", self.equation, (1, 2))
-        check_at_least(1, clusters=self.clusters)
+        check_at_least(1, clusters=self.clusters, max_links=self.max_links)
 
 
 @dataclass(frozen=True, kw_only=True)

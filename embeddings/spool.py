@@ -1,20 +1,25 @@
-"""Parsed text as integers on disk, so that it can be read twice in little memory."""
+"""Parsed text as integers on disk, in parts that each fit in memory and stand alone."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+import hashlib
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from mstlink.corpora.arrays import Array, Ints, run_starts
 from mstlink.corpora.batch import Batch, coarse_tags
 from mstlink.corpora.column import Column
-from mstlink.corpora.trees import parents_of
+from mstlink.corpora.files import atomic_file
 from mstlink.embeddings.forms import ROOT, link_form
 
 DISTANCES = [f"{sign}{size}" for sign in "-+" for size in (1, 2, 3, 4, 5, "6-10", "11+")]
+MOST_WORDS = 2_000_000  # in a part
+_FIELDS = ("forms", "tags", "labels")
 
 
 def distance_bins(offsets: Any) -> Any:
@@ -38,70 +43,98 @@ class Vocabulary:
         return list(self._numbers)
 
 
-class Arcs(NamedTuple):
-    """One arc for each word of a batch."""
+@dataclass(frozen=True, eq=False)
+class Part:
+    """One arc for each word. The fields are forms, tags and labels."""
 
-    parents: Ints  # indices into these arrays; -1 for the root
-    forms: Ints
-    tags: Ints
-    labels: Ints
-    distances: Ints  # indices into DISTANCES
+    offsets: Ints  # each word's position less its head's
+    roots: Array
+    numbers: Mapping[str, Ints]  # for each field, each word's index in its `strings`
+    strings: Mapping[str, list[str]]
+
+    def save(self, path: Path) -> None:
+        arrays: dict[str, Any] = {"offsets": self.offsets, "roots": self.roots, **self.numbers}
+        for field, strings in self.strings.items():
+            arrays[f"{field}_text"] = np.frombuffer("\n".join(strings).encode(), np.uint8)
+        with atomic_file(path) as stream:
+            np.savez_compressed(stream, **arrays)
+
+    @classmethod
+    def load(cls, path: Path) -> Part:
+        with np.load(path) as arrays:
+            numbers = {field: arrays[field] for field in _FIELDS}
+            return cls(arrays["offsets"], arrays["roots"], numbers, strings_in(path))
+
+    @cached_property
+    def _parents(self) -> Array:
+        return np.where(self.roots, -1, np.arange(len(self.roots)) - self.offsets)
 
     def above(self, values: Array, root: int = 0) -> Array:
         """For each word, its head's value."""
-        taken: Array = np.append(values, root)[self.parents]
+        taken: Array = np.append(values, root)[self._parents]
         return taken
 
-    @property
-    def rightward(self) -> Array:
-        return self.distances >= len(DISTANCES) // 2
+    @cached_property
+    def _hashes(self) -> dict[str, Array]:
+        """64 bits for each string, since a large corpus has forms whose 32-bit hashes collide."""
 
-    def pairs(self, head: str, dependent: str) -> Array:
-        """Each arc's key: a field of its head in the upper half, and one of its own below."""
-        keys: Array = self.above(getattr(self, head)).astype(np.int64) << 32 | getattr(
-            self, dependent
-        )
+        def hashes(strings: list[str]) -> Array:
+            digests = (hashlib.blake2b(s.encode(), digest_size=8).digest() for s in strings)
+            return np.frombuffer(b"".join(digests), "<u8")
+
+        return {field: hashes(self.strings[field]) for field in ("forms", "tags")}
+
+    def keys(self, head: str, dependent: str) -> Array:
+        """A 62-bit hash of a field of each word's head, and one of its own."""
+        above = self._hashes[head][self.above(self.numbers[head])] * np.uint64(0x9E3779B97F4A7C15)
+        keys: Array = (above ^ self._hashes[dependent][self.numbers[dependent]]) >> np.uint64(2)
         return keys
 
 
+def strings_in(path: Path) -> dict[str, list[str]]:
+    """The strings of a saved part."""
+    with np.load(path) as arrays:
+        return {f: arrays[f"{f}_text"].tobytes().decode().split("\n") for f in _FIELDS}
+
+
+def parts_of(batches: Iterable[Batch], words: int = MOST_WORDS) -> Iterator[Part]:
+    """Each part ends with the batch that brings it to `words`."""
+    left = filter(len, batches)
+    while True:
+        forms, tags, labels, rows, size = Vocabulary(link_form), Vocabulary(), Vocabulary(), [], 0
+        for batch in left:
+            offsets = np.arange(len(batch)) - run_starts(batch.bounds) + 1 - batch.heads
+            numbers = forms.number(batch["form"]), tags.number(coarse_tags(batch))
+            row = [offsets, batch.heads == 0, *numbers, labels.number(batch["label"])]
+            rows.append(np.array(row, np.int32))
+            if (size := size + len(batch)) >= min(words, MOST_WORDS):
+                break
+        if not rows:
+            return
+        offsets, roots, *columns = np.hstack(rows)
+        strings = [vocabulary.strings() for vocabulary in (forms, tags, labels)]
+        by_field = (dict(zip(_FIELDS, values, strict=True)) for values in (columns, strings))
+        yield Part(offsets, roots > 0, *by_field)  # type: ignore[arg-type]
+
+
+@dataclass(frozen=True)
 class Spool:
-    def __init__(self, path: Path) -> None:
-        self.words = self.sentences = 0
-        self._path, self._batches = path, 0
-        self._vocabularies = {
-            "forms": Vocabulary(link_form),
-            "tags": Vocabulary(),
-            "labels": Vocabulary(),
-        }
-        path.write_bytes(b"")
+    paths: Sequence[Path]
+    words: int
+    sentences: int
 
     @classmethod
-    def of(cls, batches: Iterable[Batch], path: Path) -> Spool:
-        spool = cls(path)
-        for batch in filter(len, batches):
-            spool.add(batch)
-        return spool
+    def of(cls, batches: Iterable[Batch], folder: Path) -> Spool:
+        paths, words, sentences = [], 0, 0
+        for number, part in enumerate(parts_of(batches)):
+            paths.append(folder / f"{number}.npz")
+            part.save(paths[-1])
+            words, sentences = words + len(part.roots), sentences + int(part.roots.sum())
+        return cls(paths, words, sentences)
 
-    def strings(self, field: str) -> list[str]:
-        """What the numbers in a field of `Arcs` stand for."""
-        return self._vocabularies[field].strings()
+    @cached_property
+    def labels(self) -> list[str]:
+        return sorted({label for path in self.paths for label in strings_in(path)["labels"]})
 
-    def add(self, batch: Batch) -> None:
-        offsets = np.arange(len(batch)) - run_starts(batch.bounds) + 1 - batch.heads
-        arcs = Arcs(
-            parents_of(batch.heads, batch.bounds),
-            self._vocabularies["forms"].number(batch["form"]),
-            self._vocabularies["tags"].number(coarse_tags(batch)),
-            self._vocabularies["labels"].number(batch["label"]),
-            distance_bins(offsets),
-        )
-        with self._path.open("ab") as stream:
-            np.save(stream, np.array(arcs, np.int32))
-        self._batches += 1
-        self.words += len(batch)
-        self.sentences += len(batch.bounds) - 1
-
-    def __iter__(self) -> Iterator[Arcs]:
-        with self._path.open("rb") as stream:
-            for _ in range(self._batches):
-                yield Arcs(*np.load(stream))
+    def __iter__(self) -> Iterator[Part]:
+        return map(Part.load, self.paths)

@@ -14,8 +14,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from mstlink.corpora.arrays import Array, Ints
+from mstlink.embeddings.forms import ROOT
 from mstlink.embeddings.options import LinkOptions, SkipGramOptions
-from mstlink.embeddings.spool import DISTANCES, Arcs, Spool
+from mstlink.embeddings.spool import DISTANCES, Part, Spool, distance_bins
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +30,7 @@ class Tuples:
 
 def link_tuples(spool: Spool, keys: Array, counts: Array, options: LinkOptions) -> Tuples:
     """The tuples of the links in `keys`."""
-    labels = spool.strings("labels")
+    labels = spool.labels
     contexts = [f"{distance}<D>" for distance in DISTANCES]
     contexts += [f"{label}<{kind}>" for kind in ("L", "GL") for label in labels]
     contexts += ["<RARE>", "<TOP>"]  # in Eq. 2, a link above that is too rare, and none at all
@@ -37,12 +38,12 @@ def link_tuples(spool: Spool, keys: Array, counts: Array, options: LinkOptions) 
     first_label, order = len(keys) + len(DISTANCES), np.argsort(keys)
     rising = keys[order]
 
-    def describe(arcs: Arcs) -> tuple[Array, list[Array]]:
-        pairs = arcs.pairs("forms", "forms")
+    def describe(arcs: Part) -> tuple[Array, list[Array]]:
+        pairs, own = arcs.keys("forms", "forms"), _labels(arcs, spool)
         found = np.searchsorted(rising, pairs).clip(max=len(keys) - 1)
         link = np.where(rising[found] == pairs, order[found], rare)
-        distance, label = len(keys) + arcs.distances, first_label + arcs.labels
-        label_above = first_label + len(labels) + arcs.above(arcs.labels)
+        distance, label = len(keys) + distance_bins(arcs.offsets), first_label + own
+        label_above = first_label + len(labels) + arcs.above(own, labels.index(ROOT))
         if options.equation == 1:
             return link, [distance, label_above, link, label, distance]
         return link, [label_above, arcs.above(link, top), link, distance, label]
@@ -50,32 +51,38 @@ def link_tuples(spool: Spool, keys: Array, counts: Array, options: LinkOptions) 
     return Tuples(_sample(spool, describe, counts, options), len(keys), contexts)
 
 
-def word_tuples(spool: Spool, words: Array, counts: Array, options: SkipGramOptions) -> Tuples:
+def word_tuples(spool: Spool, words: list[str], counts: Array, options: SkipGramOptions) -> Tuples:
     """The tuples whose child is one of `words`."""
-    forms = spool.strings("forms")
     contexts = [
         "<RARE>",
         "<TOP>",
-        *(f"{forms[word]}<G>" for word in words),
+        *(f"{word}<G>" for word in words),
         "<RARE><G>",
         "<TOP><G>",
     ]
     first_label, rare, top = len(words) + len(contexts), len(words), len(words) + 1
-    contexts += [f"{label}<L>" for label in spool.strings("labels")]
-    symbols = np.full(len(forms), rare)
-    symbols[words] = np.arange(len(words))
+    contexts += [f"{label}<L>" for label in spool.labels]
+    symbols = {word: symbol for symbol, word in enumerate(words)}
 
-    def describe(arcs: Arcs) -> tuple[Array, list[Array]]:
-        child, label = symbols[arcs.forms], first_label + arcs.labels
+    def describe(arcs: Part) -> tuple[Array, list[Array]]:
+        own = np.array([symbols.get(form, rare) for form in arcs.strings["forms"]])
+        child, label = own[arcs.numbers["forms"]], first_label + _labels(arcs, spool)
         parent = arcs.above(child, top)
         return child, [label, len(words) + 2 + arcs.above(parent, top), parent, child, label]
 
     return Tuples(_sample(spool, describe, counts, options), len(words), contexts)
 
 
+def _labels(part: Part, spool: Spool) -> Array:
+    """Each word's index in the spool's labels."""
+    numbers = {label: number for number, label in enumerate(spool.labels)}
+    labels: Array = np.array([numbers[s] for s in part.strings["labels"]])[part.numbers["labels"]]
+    return labels
+
+
 def _sample(
     spool: Spool,
-    describe: Callable[[Arcs], tuple[Array, list[Array]]],
+    describe: Callable[[Part], tuple[Array, list[Array]]],
     counts: Array,
     options: SkipGramOptions,
 ) -> Ints:

@@ -166,6 +166,8 @@ def _link_rows(templates: Sequence[Template], role: str, links: LinkTable) -> Ha
     for lane, template in enumerate(templates):
         for index, atom in enumerate(template.atoms):
             if atom.role == role:
+                if atom.attribute not in links.names:
+                    raise KeyError(f"{role}.{atom.attribute}")
                 values = links.values[:, links.names.index(atom.attribute)]
                 rows[:, lane] += values * np.uint32(template.multiplier(index))
     return rows

@@ -16,6 +16,7 @@ REACH = 3
 
 # Each is a small number that depends on where a part's words stand. See `geometry`.
 GEOMETRY = ("direction", "distance", "length", "upward", "like_h", "like_m", "marks")
+_CONDITION = re.compile(r"(if|unless):(adjacent|[hm]\.\S+)")
 _ATOM = re.compile(r"([a-z_]+)([+-]\d)?\.(\S+)")
 
 
@@ -42,12 +43,14 @@ class Template:
         atoms, geometry, conditions, identity = [], [], [], [section]
         rate = 1.0
         for word in text.split():
-            if word.startswith(("if:", "unless:")):
+            if _CONDITION.fullmatch(word):
                 conditions.append(word)
             elif word in GEOMETRY:
                 geometry.append(word)
             elif word.startswith("rate:"):
                 rate = float(word.removeprefix("rate:"))
+                if not 0 < rate <= 1000:
+                    raise ValueError(f"the rate in the template {text!r} is not from 0 to 1000")
             elif word.startswith("as:"):
                 identity.append(word)
             elif (match := _ATOM.fullmatch(word)) and abs(int(match[2] or 0)) <= REACH:
@@ -64,19 +67,21 @@ class Template:
 
 
 def read_sections(lines: Iterable[str]) -> dict[str, list[str]]:
-    """The templates under each `[section]`.
-
-    `atoms | a | b` stands for `atoms a` and `atoms b`, and a variant `-` for the atoms alone.
-    """
+    """The templates under each `[section]`."""
     sections: dict[str, list[str]] = {}
     for line in lines:
         line = line.partition("#")[0].strip()
         if line.startswith("["):
             templates = sections.setdefault(line.strip("[]"), [])
         elif line:
-            stem, *variants = (" ".join(piece.split()) for piece in line.split("|"))
-            templates += [f"{stem} {variant}".removesuffix(" -") for variant in variants or ["-"]]
+            templates += variants_of(line)
     return sections
+
+
+def variants_of(line: str) -> list[str]:
+    """`atoms | a | b` stands for `atoms a` and `atoms b`, and a variant `-` for the atoms alone."""
+    stem, *variants = (" ".join(piece.split()) for piece in line.split("|"))
+    return [f"{stem} {variant}".removesuffix(" -") for variant in variants or ["-"]]
 
 
 def built_in(name: str) -> dict[str, list[str]]:

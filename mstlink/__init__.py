@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from mstlink.building import build_brown_clusters, build_link_embeddings, build_word_vectors
     from mstlink.corpora.conversion import convert
+    from mstlink.corpora.drawing.viewing import view
     from mstlink.corpora.errors import InputError, MstlinkError, MstlinkWarning, UsageError
     from mstlink.corpora.reading import read
     from mstlink.corpora.scoring import Scores, evaluate
@@ -16,7 +17,11 @@ if TYPE_CHECKING:
     from mstlink.embeddings.links import Links
     from mstlink.embeddings.paths import Clusters
     from mstlink.features.transformer import LinkFeatures
-    from mstlink.pipeline import Pipeline, load
+    from mstlink.geometry.judging import report_geometry
+    from mstlink.geometry.training import train_geometry
+    from mstlink.loading import load
+    from mstlink.mstparser import run_mstparser
+    from mstlink.pipeline import Pipeline
     from mstlink.training.recipe import train
 
 __version__ = "0.1.0"
@@ -38,7 +43,11 @@ __all__ = [
     "evaluate",
     "load",
     "read",
+    "report_geometry",
+    "run_mstparser",
     "train",
+    "train_geometry",
+    "view",
 ]
 
 _HOMES = {
@@ -51,7 +60,12 @@ _HOMES = {
     "embeddings.links": ("Links",),
     "building": ("build_brown_clusters", "build_link_embeddings", "build_word_vectors"),
     "embeddings.paths": ("Clusters",),
-    "pipeline": ("Pipeline", "load"),
+    "corpora.drawing.viewing": ("view",),
+    "geometry.judging": ("report_geometry",),
+    "geometry.training": ("train_geometry",),
+    "mstparser": ("run_mstparser",),
+    "pipeline": ("Pipeline",),
+    "loading": ("load",),
     "training.recipe": ("train",),
 }
 

@@ -61,6 +61,11 @@ class Attributes:
         }
         return other
 
+    def select(self, words: Ints, bounds: Ints) -> Attributes:
+        """The attributes of some of the words, as sentences with these bounds."""
+        assert isinstance(self.columns, Mapping)
+        return Attributes({name: column[words] for name, column in self.columns.items()}, bounds)
+
     def matrix(self, names: Sequence[str]) -> Hashes:
         """A row per word, as kernels take them."""
         matrix = np.empty((len(self), len(names)), np.uint32)

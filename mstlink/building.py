@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeAlias
 
 from mstlink.corpora.arrays import Floats
 from mstlink.corpora.batch import Batch
-from mstlink.corpora.chunks import Chunk, read_chunks
-from mstlink.corpora.errors import InputError
-from mstlink.corpora.files import PathLike, Source, as_sources, atomic_folder, name_of, open_output
+from mstlink.corpora.chunks import Chunk, ReadOptions
+from mstlink.corpora.errors import UnfitInputError, UsageError
+from mstlink.corpora.files import PathLike, Source, all_files, atomic_folder, open_output
+from mstlink.corpora.formats import TEXT_FORMATS
+from mstlink.corpora.options import byte_size, take_options
 from mstlink.corpora.reading import batch_of
-from mstlink.corpora.trees import check_trees
 from mstlink.embeddings import build
 from mstlink.embeddings.brown import build_clusters
 from mstlink.embeddings.folder import write_folder
@@ -24,103 +24,110 @@ from mstlink.embeddings.links import Links
 from mstlink.embeddings.options import BrownOptions, LinkOptions, SkipGramOptions
 from mstlink.embeddings.paths import Clusters
 from mstlink.embeddings.word2vec import write_vectors
-from mstlink.pipeline import Pipeline, load
-from mstlink.progress import bar, log, with_word_count
-from mstlink.threads import ordered_map
+from mstlink.loading import load
+from mstlink.pipeline import Pipeline
+from mstlink.progress import bar
+from mstlink.runs.counting import COUNTS, count_links, trees_of
+from mstlink.runs.sharding import ShardOptions
+from mstlink.runs.streaming import chunks_of, meter_for, stream_through
+from mstlink.runs.tally import Tally
+from mstlink.runs.workers import Bench
 
 Inputs: TypeAlias = Source | Sequence[Source]
-Reader: TypeAlias = Callable[[Chunk, Iterator[Chunk], Pipeline | None, int], Iterator[Batch]]
+Model: TypeAlias = Pipeline | PathLike | None
+MEMORY = "1GB"
 
 
-def build_link_embeddings(inputs: Inputs, output: PathLike, **options: Any) -> Links:
-    """Writes a links folder and returns its contents.
+def build_link_embeddings(
+    inputs: Inputs,
+    output: PathLike,
+    *,
+    model: Model = None,
+    memory: int | str = MEMORY,
+    add: bool = False,
+    **options: Any,
+) -> Links | None:
+    """Writes a links folder and returns its contents, or with `shard` only counts and returns None.
 
     Parsed files are taken as they are, and anything else is parsed with `model`. The other options
-    are `format`, `encoding`, `newlines` and those of `LinkOptions`.
+    are those of `ReadOptions`, `ShardOptions` and `LinkOptions`.
     """
-    batches, rest = _read(inputs, _trees, **options)
-    chosen = LinkOptions(**rest)
+    reading, sharding = take_options(ReadOptions, options), take_options(ShardOptions, options)
+    chosen, size = LinkOptions(**options), byte_size("memory", memory, least=1_000_000)
+    if output == "-":
+        raise UsageError("A folder cannot go to standard output. Name one with -o.")
+    if add and not Path(output, COUNTS).is_dir():
+        raise UsageError(f"{output} has no {COUNTS}/ to add to. Give all the text, without --add.")
+    sources = [] if add and not inputs else all_files(inputs, output)
+    bench = Bench(_loaded(model), chosen.jobs)
+    counted = count_links(
+        sources,
+        Path(output),
+        bench,
+        reading,
+        sharding,
+        least=chosen.min_count,
+        memory=size,
+        add=add,
+    )
+    if counted is None:
+        return None
     with atomic_folder(output) as folder, TemporaryDirectory(dir=folder) as scratch:
-        links = build.build_links(batches, chosen, Path(scratch))
-        names = [Path(name_of(source)).name for source in as_sources(inputs)]
-        links = replace(links, about={**links.about, "files": names})
+        links = build.build_links(counted.spool, counted.totals, chosen, Path(scratch))
+        links = replace(links, about={**links.about, "files": counted.files})
         write_folder(links, folder)
     return links
 
 
-def build_word_vectors(inputs: Inputs, output: Source, **options: Any) -> tuple[list[str], Floats]:
+def build_word_vectors(
+    inputs: Inputs, output: Source, *, model: Model = None, **options: Any
+) -> tuple[list[str], Floats]:
     """Writes vectors learned from dependency contexts, and returns the words and their vectors.
 
-    It reads as `build_link_embeddings` does, and takes the options of `SkipGramOptions`.
+    It reads as `build_link_embeddings` does. See `ReadOptions` and `SkipGramOptions`.
     """
-    batches, rest = _read(inputs, _trees, **options)
-    chosen = SkipGramOptions(**rest)
+    reading, chosen = take_options(ReadOptions, options), SkipGramOptions(**options)
+    work = partial(trees_of, _loaded(model))
+    batches = _batches(work, all_files(inputs, output), reading, chosen.jobs)
     with open_output(output) as stream, TemporaryDirectory() as scratch:
         words, vectors = build.build_word_vectors(batches, chosen, Path(scratch))
         write_vectors(stream, words, vectors)
     return words, vectors
 
 
-def build_brown_clusters(inputs: Inputs, output: Source, **options: Any) -> Clusters:
+def build_brown_clusters(
+    inputs: Inputs, output: Source, *, model: Model = None, **options: Any
+) -> Clusters:
     """Writes a `paths` file and returns its contents.
 
-    Plain text is tokenised with `model`. The other options are `format`, `encoding`, `newlines`
-    and those of `BrownOptions`.
+    Plain text is tokenised with `model`. See `ReadOptions` and `BrownOptions`.
     """
-    batches, rest = _read(inputs, _words, **options)
-    chosen = BrownOptions(**rest)
-    with open_output(output) as stream, TemporaryDirectory() as scratch:
-        clusters = build_clusters(batches, chosen, Path(scratch), partial(bar, "Clustering"))
+    reading, chosen = take_options(ReadOptions, options), BrownOptions(**options)
+    work = partial(_words_of, _loaded(model))
+    batches = _batches(work, all_files(inputs, output), reading, chosen.jobs)
+    with open_output(output) as stream:
+        clusters = build_clusters(batches, chosen, partial(bar, "Clustering"))
         clusters.write(stream)
     return clusters
 
 
-def _read(
-    inputs: Inputs,
-    reader: Reader,
-    /,
-    *,
-    model: Pipeline | PathLike | None = None,
-    format: str = "auto",
-    encoding: str | None = None,
-    newlines: str = "auto",
-    **rest: Any,
-) -> tuple[Iterator[Batch], dict[str, Any]]:
-    """The batches, which are read only when asked for, and the options that are left."""
-    sources = as_sources(inputs)
-    pipeline = model if model is None or isinstance(model, Pipeline) else load(model)
-
-    def batches() -> Iterator[Batch]:
-        for source in sources:
-            log.info(f"Reading {name_of(source)}")
-            chunks = read_chunks(source, format, encoding, newlines)
-            if first := next(chunks, None):
-                yield from reader(first, chain([first], chunks), pipeline, rest.get("jobs", 1))
-
-    return with_word_count(batches(), len), rest
+def _loaded(model: Model) -> Pipeline | None:
+    return model if model is None or isinstance(model, Pipeline) else load(model)
 
 
-def _trees(
-    first: Chunk, chunks: Iterator[Chunk], model: Pipeline | None, jobs: int
+def _batches(
+    work: Callable[[Chunk], tuple[Batch, Tally]],
+    sources: Sequence[Source],
+    options: ReadOptions,
+    jobs: int,
 ) -> Iterator[Batch]:
-    """A file counts as parsed if any word near its start has a head."""
-
-    def checked(chunk: Chunk) -> Batch:
-        check_trees(batch := batch_of(chunk))
-        return batch
-
-    if first.format != "text" and (batch_of(first).heads >= 0).any():
-        return ordered_map(checked, chunks, jobs)
-    if model:
-        return model.map_parsed(lambda batch: batch, chunks, jobs=jobs)
-    remedy = "Give a model to parse it with (-m MODEL)"
-    raise InputError(first.path, first.first_line, "this file is not parsed", remedy)
+    with meter_for(sources) as meter:
+        yield from stream_through(work, chunks_of(sources, options), jobs, meter.add)
 
 
-def _words(
-    first: Chunk, chunks: Iterator[Chunk], model: Pipeline | None, jobs: int
-) -> Iterator[Batch]:
-    if first.format == "text" and not model:
+def _words_of(model: Pipeline | None, chunk: Chunk) -> tuple[Batch, Tally]:
+    if chunk.format in TEXT_FORMATS and not model:
         remedy = "Give a model to tokenise it with (-m MODEL), or pass --format tokens"
-        raise InputError(first.path, first.first_line, "this is plain text", remedy)
-    return ordered_map(model.words_of if model else batch_of, chunks, jobs)
+        raise UnfitInputError(chunk.path, chunk.first_line, "this is plain text", remedy)
+    batch = model.words_of(chunk) if model else batch_of(chunk)
+    return batch, Tally.of(chunk, batch, {})

@@ -6,6 +6,7 @@ checks its own sizes and indices as it is made. Nothing in a file is ever run.
 
 from __future__ import annotations
 
+import hashlib
 import json
 import math
 import mmap
@@ -14,7 +15,7 @@ import zlib
 from collections.abc import Iterable, Mapping
 from dataclasses import fields, is_dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -22,21 +23,32 @@ from mstlink.corpora.arrays import Array
 from mstlink.corpora.errors import InputError
 from mstlink.corpora.files import PathLike, atomic_file
 
+Buffer: TypeAlias = bytes | mmap.mmap
+
 MAGIC = b"\x89MSTLINK"
 VERSION = 1
 _PREAMBLE = struct.Struct("<8sIIQQ")  # magic, version, CRC-32 of the rest, header size, file size
+_GIVE_A_MODEL = "Give a file made by `mstlink train`"
 _ALIGNMENT = 64
 _DTYPES = ("|u1", "|i1", "<f4", "<i4", "<u4", "<u8")
 
 
 def write_model(path: PathLike, record: Any, compress: bool = False) -> None:
+    with atomic_file(path) as stream:
+        stream.writelines(model_pieces(record, compress))
+
+
+def model_pieces(record: Any, compress: bool = False) -> list[bytes]:
+    """A record's file, to be joined."""
     blobs, checksum = _encode(record, compress), 0
     for blob in blobs:
         checksum = zlib.crc32(blob, checksum)
-    with atomic_file(path) as stream:
-        total = _PREAMBLE.size + sum(map(len, blobs))
-        stream.write(_PREAMBLE.pack(MAGIC, VERSION, checksum, len(blobs[0]), total))
-        stream.writelines(blobs)
+    total = _PREAMBLE.size + sum(map(len, blobs))
+    return [_PREAMBLE.pack(MAGIC, VERSION, checksum, len(blobs[0]), total), *blobs]
+
+
+def model_digest(record: Any) -> str:
+    return hashlib.sha256(b"".join(_encode(record, False))).hexdigest()
 
 
 def model_size(record: Any) -> int:
@@ -69,7 +81,18 @@ def _encode(record: Any, compress: bool) -> list[bytes]:
 
 def read_model(path: PathLike, record_types: Iterable[type]) -> Any:
     """The file's top record. Its arrays are memory-mapped, unless they are compressed."""
-    data, header_end = _map_checked(path)
+    try:
+        with Path(path).open("rb") as stream:
+            data: Buffer = stream.read(_PREAMBLE.size)
+            if len(data) == _PREAMBLE.size and data[: len(MAGIC)] == MAGIC:
+                data = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
+    except OSError as error:
+        raise InputError(str(path), None, str(error.strerror), _GIVE_A_MODEL) from error
+    return decode_model(data, str(path), record_types)
+
+
+def decode_model(data: Buffer, path: str, record_types: Iterable[type]) -> Any:
+    header_end = _check(data, path)
     types = {record_type.__name__: record_type for record_type in record_types}
     arrays: dict[str, Array] = {}
 
@@ -89,7 +112,7 @@ def read_model(path: PathLike, record_types: Iterable[type]) -> Any:
         raise InputError(str(path), None, cause, "Train it again") from error
 
 
-def _array(data: mmap.mmap, start: int, described: Mapping[str, Any]) -> Array:
+def _array(data: Buffer, start: int, described: Mapping[str, Any]) -> Array:
     dtype, shape, at = described["dtype"], described["shape"], described["at"]
     if dtype not in _DTYPES or at < 0 or (start + at) % _ALIGNMENT or min(shape) < 0:
         raise ValueError("bad array")
@@ -100,18 +123,15 @@ def _array(data: mmap.mmap, start: int, described: Mapping[str, Any]) -> Array:
     return np.frombuffer(data, dtype, math.prod(shape), start + at).reshape(shape)
 
 
-def _map_checked(path: PathLike) -> tuple[mmap.mmap, int]:
+def _check(data: Buffer, path: str) -> int:
+    """Where the header ends."""
+
     def refuse(cause: str, remedy: str) -> InputError:
         return InputError(str(path), None, cause, remedy)
 
-    try:
-        with Path(path).open("rb") as stream:
-            preamble = stream.read(_PREAMBLE.size)
-            if not preamble.startswith(MAGIC):
-                raise refuse("this is not an mstlink model", "Give a file made by `mstlink train`")
-            data = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
-    except OSError as error:
-        raise refuse(str(error.strerror), "Give a file made by `mstlink train`") from error
+    preamble = data[: _PREAMBLE.size]
+    if not preamble.startswith(MAGIC):
+        raise refuse("this is not an mstlink model", _GIVE_A_MODEL)
     if len(preamble) < _PREAMBLE.size:
         raise refuse("this model is cut short", "Copy it again")
     _, version, checksum, header_size, size = _PREAMBLE.unpack(preamble)
@@ -122,4 +142,4 @@ def _map_checked(path: PathLike) -> tuple[mmap.mmap, int]:
         raise refuse(f"this model is cut short: {len(data):,} of {size:,} bytes", "Copy it again")
     if len(data) > size or zlib.crc32(memoryview(data)[_PREAMBLE.size :]) != checksum:
         raise refuse("this model is damaged: its checksum is wrong", "Copy or train it again")
-    return data, _PREAMBLE.size + header_size
+    return int(_PREAMBLE.size + header_size)

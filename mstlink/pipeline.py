@@ -1,276 +1,158 @@
-"""A trained model: text or words in, labelled trees out."""
+"""A trained model: text or words in, labelled trees out. A subclass supplies the trees."""
 
 from __future__ import annotations
 
 import json
+import os
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
-from io import BytesIO
-from typing import Any, TypeVar
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
 
-import numpy as np
-
-from mstlink.attributes import BLANK, Attributes
-from mstlink.compacting import shrink
+from mstlink.attributes import Attributes
 from mstlink.corpora.batch import Batch
-from mstlink.corpora.chunks import Chunk, read_chunks
-from mstlink.corpora.column import Column
-from mstlink.corpora.errors import InputError, warn
-from mstlink.corpora.files import PathLike, Source, as_sources, open_output
-from mstlink.corpora.options import check_at_least
-from mstlink.corpora.reading import batch_of, batch_of_words
+from mstlink.corpora.chunks import Chunk, smaller
+from mstlink.corpora.documents import text_chunk
+from mstlink.corpora.errors import UnfitInputError, UsageError
+from mstlink.corpora.files import PathLike, Source, all_files
+from mstlink.corpora.formats import TEXT_FORMATS
+from mstlink.corpora.notes import with_offsets
+from mstlink.corpora.options import take_options
+from mstlink.corpora.reading import batch_of, batch_of_sentences
 from mstlink.corpora.sentence import Sentence
-from mstlink.features.links import LinkTable
-from mstlink.modelfile import VERSION, read_model, write_model
-from mstlink.stages.classifier import Classifier
-from mstlink.stages.factors import Factors
-from mstlink.stages.labeller import Labeller
-from mstlink.stages.lexicon import Lexicon, Summary
-from mstlink.stages.morphology import Morphology
-from mstlink.stages.parser import MAX_WORDS, Parser
-from mstlink.stages.pruner import Profiles, Pruner
-from mstlink.stages.rewriter import Rewriter
-from mstlink.stages.tagger import Tagger
-from mstlink.stages.tokenizer import Tokenizer
-from mstlink.stages.word_table import WordTable, columns_from
-from mstlink.tables import KeyTable, Lists
-from mstlink.threads import ordered_map
-from mstlink.weights import Weights
+from mstlink.modelfile import VERSION, model_pieces, write_model
+from mstlink.parse_options import ParseOptions
+from mstlink.runs.streaming import chunks_of, meter_for, stream_through
+from mstlink.runs.tally import Meter, Tally
+from mstlink.stages.front import Front
+
+if TYPE_CHECKING:
+    from mstlink.explaining import Explanation
 
 Result = TypeVar("Result")
-_WORD_FIELDS = ("form", "lemma", "upos", "xpos", "feats")
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Pipeline:
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Pipeline(ABC):
     """Made by `mstlink.train` or `mstlink.load`. It never changes, so threads may share it."""
 
-    tokenizer: Tokenizer | None
-    word_tables: Mapping[str, WordTable]
-    morphology: Morphology
-    parser: Parser
-    labeller: Labeller
-    tagsets: Mapping[str, Sequence[str]]  # the UPOS and XPOS values of the training data
-    blank_fields: Sequence[str]  # the columns that the training data left empty
+    front: Front
     about: Mapping[str, Any]
     compacted: bool = False
+
+    @abstractmethod
+    def add_trees(
+        self, batch: Batch, words: Attributes, options: ParseOptions
+    ) -> tuple[Batch, dict[str, str]]:
+        """The tagged batch with its trees, and warnings by their kind."""
+
+    @abstractmethod
+    def describe(self) -> dict[str, Any]:
+        """For `info`: the `stages` after the front's, the `labels`, and anything else."""
+
+    def explain(self, sentence: Sentence, word: int) -> Explanation:
+        """The features that put a word, counted from 1, under its head and not the runner-up."""
+        raise UsageError("Only a model made by `mstlink train` has features to explain.")
+
+    def compact(self, max_size: int | str | None = None) -> Pipeline:
+        """A copy with coarser weights and perhaps fewer links, whose file fits `max_size`."""
+        raise UsageError("Only a model made by `mstlink train` can be compacted.")
 
     def save(self, path: PathLike) -> None:
         write_model(path, self, compress=self.compacted)
 
-    def compact(self, max_size: int | None = None) -> Pipeline:
-        """A copy with coarser weights and perhaps fewer links, whose file fits `max_size` bytes."""
-        return shrink(replace(self, compacted=True), max_size)
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle holds the model's file, so another process needs no access to it."""
+        from mstlink.loading import from_bytes
+
+        return from_bytes, (b"".join(model_pieces(self)),)
 
     def info(self) -> dict[str, Any]:
         """What the model can do and how it was made, as plain data."""
-        stages = {
-            "tokenizer": self.tokenizer,
-            "tagger": self.morphology.tagger,
-            "lemmatizer": self.morphology.lemmatizer,
-            "pruner": self.parser.pruner,
-            "parser": self.parser,
-            "labeller": self.labeller,
-        }
-        factors = self.parser.factors
+        own = self.describe()
         return {
             "format_version": VERSION,
-            "stages": [name for name, stage in stages.items() if stage],
-            "decoder": "projective" if self.parser.projective else "nonprojective",
-            "templates": {part: len(texts) for part, texts in factors.templates.items()},
-            "weights": factors.layout.size,
-            "links": {role: int(np.count_nonzero(t.entries)) for role, t in factors.links.items()},
-            "word_tables": list(self.word_tables),
+            **own,
+            "stages": [*self.front.stages, *own["stages"]],
+            "word_tables": list(self.front.word_tables),
             "compacted": self.compacted,
-            "labels": sorted(self.labeller.labels),
             **json.loads(json.dumps(self.about)),
         }
 
-    def parse(
-        self, text: str | Iterable[Sequence[str]], *, newlines: str = "auto"
-    ) -> list[Sentence]:
-        """The parsed sentences of a text, or of some lists of words."""
+    def parse(self, text: str | Iterable[Any], **options: Any) -> list[Sentence]:
+        """The parsed sentences of a text, or of lists of words, `TokenList`s or `Sentence`s."""
+        chosen, meter = ParseOptions(**options), Meter()
         if isinstance(text, str):
-            stream = BytesIO(text.encode(errors="surrogatepass"))
-            return list(self.parse_files(stream, format="text", newlines=newlines))
-        sentences = list(text)
-        if any(isinstance(words, str) for words in sentences):
-            raise TypeError("Give one string of text, or a list of words for each sentence.")
-        batch, doubts = self.annotate(batch_of_words(sentences, Chunk(b"", "tokens", "<words>")))
-        for doubt in doubts.values():
-            warn(doubt)
+            chunks = smaller(text_chunk(text, Chunk(options=chosen)))
+            return list(self._sentences(chunks, chosen, meter))
+        batch, doubts = self.annotate(batch_of_sentences(text), chosen)
+        meter.recall(Tally(doubts=doubts))
         return list(batch)
 
-    def parse_files(
-        self,
-        inputs: Source | Sequence[Source],
-        *,
-        format: str = "auto",
-        encoding: str | None = None,
-        newlines: str = "auto",
-        retag: bool = False,
-        jobs: int = 1,
-    ) -> Iterator[Sentence]:
-        """Streams the parsed sentences of files in any format."""
-        chunks = _chunks(inputs, format, encoding, newlines)
-        for batch in self.map_parsed(lambda batch: batch, chunks, retag=retag, jobs=jobs):
-            yield from batch
+    def parse_files(self, inputs: Source | Sequence[Source], **options: Any) -> Iterator[Sentence]:
+        """Streams the parsed sentences of files and folders in any format."""
+        chosen, sources = ParseOptions(**options), all_files(inputs)
+        return self._sentences(chunks_of(sources, chosen), chosen, meter_for(sources))
 
     def write_parsed(
         self,
         inputs: Source | Sequence[Source],
         output: Source,
         *,
-        format: str = "auto",
-        encoding: str | None = None,
-        newlines: str = "auto",
-        retag: bool = False,
-        jobs: int = 1,
-    ) -> None:
-        """Parses files into one, which appears only when all of it is written."""
-        chunks = _of_one_format(_chunks(inputs, format, encoding, newlines))
-        with open_output(output) as stream:
-            for text in self.map_parsed(Batch.to_bytes, chunks, retag=retag, jobs=jobs):
-                stream.write(text)
+        compress: str | None = None,
+        **options: Any,
+    ) -> Tally:
+        """Parses files into one, which appears when it is whole, or into a folder of shards.
 
-    def map_parsed(
-        self,
-        finish: Callable[[Batch], Result],
-        chunks: Iterable[Chunk],
-        *,
-        retag: bool = False,
-        jobs: int = 1,
-    ) -> Iterator[Result]:
-        """`finish` of each chunk once it is parsed, in order. Each kind of doubt is voiced once."""
-        check_at_least(1, jobs=jobs)
+        The output is a folder if it is one already, or if its name ends with a slash.
+        """
+        from mstlink.runs.parsing import parse_to_file, parse_to_folder
+        from mstlink.runs.sharding import ShardOptions
 
-        def work(chunk: Chunk) -> tuple[Result, dict[str, str]]:
-            batch, doubts = self.annotate(self.words_of(chunk), retag)
-            return finish(batch), doubts
+        sharding, sources = take_options(ShardOptions, options), all_files(inputs, output)
+        chosen = ParseOptions(**options)
+        if isinstance(output, str | os.PathLike) and names_folder(output):
+            return parse_to_folder(self, sources, Path(output), chosen, sharding, compress)
+        for name, value in {**vars(sharding), "compress": compress}.items():
+            if value is not None:
+                flag = "--" + name.replace("_", "-")
+                raise UsageError(f"{flag} is for shards. Name a folder for them, as in -o DIR/.")
+        return parse_to_file(self, sources, output, chosen)
 
-        voiced: set[str] = set()
-        for result, doubts in ordered_map(work, chunks, jobs):
-            for kind in sorted(doubts.keys() - voiced):
-                voiced.add(kind)
-                warn(doubts[kind])
-            yield result
+    def _sentences(
+        self, chunks: Iterable[Chunk], options: ParseOptions, meter: Meter
+    ) -> Iterator[Sentence]:
+        work = partial(self.parse_chunk, options=options, finish=iter)
+        with meter:
+            for sentences in stream_through(work, chunks, options.jobs, meter.add):
+                yield from sentences
+
+    def parse_chunk(
+        self, chunk: Chunk, options: ParseOptions, finish: Callable[[Batch], Result]
+    ) -> tuple[Result, Tally]:
+        """All of a thread's work on one chunk."""
+        parsed, doubts = self.annotate(batch := self.words_of(chunk), options)
+        return finish(parsed), Tally.of(chunk, batch, doubts)
 
     def words_of(self, chunk: Chunk) -> Batch:
-        if chunk.format != "text":
+        if chunk.format not in TEXT_FORMATS:
             return batch_of(chunk)
-        if self.tokenizer is None:
+        if self.front.tokenizer is None:
             cause = "this is plain text, and the model has no tokenizer"
-            remedy = "Give tagged CoNLL-U, or train without --tags gold"
-            raise InputError(chunk.path, chunk.first_line, cause, remedy)
-        return self.tokenizer.tokenize(chunk)
+            remedy = "Give CoNLL-U, or use a model that was trained to read text"
+            raise UnfitInputError(chunk.path, chunk.first_line, cause, remedy)
+        return self.front.tokenizer.tokenize(chunk)
 
-    def annotate(self, batch: Batch, retag: bool = False) -> tuple[Batch, dict[str, str]]:
+    def annotate(self, batch: Batch, options: ParseOptions) -> tuple[Batch, dict[str, str]]:
         """The batch with its tags and trees, and warnings by their kind."""
         if not len(batch):
             return batch, {}
-        words = Attributes(batch, batch.bounds)
-        batch = batch.with_columns(columns_from(self.word_tables, words))
-        batch, columns = self._tag(batch, words := words.retagged(batch), retag)
-        words = words.retagged(batch.with_columns(columns))
-        heads = self.parser.attach(words)
-        doubts = self._doubts(batch, columns)
-        return batch.with_trees(heads, self.labeller.label(words, heads)), doubts
-
-    def _tag(self, batch: Batch, words: Attributes, retag: bool) -> tuple[Batch, dict[str, Column]]:
-        """The batch with tags where they are due, and the columns for the parser to read.
-
-        A word with only one of UPOS and XPOS keeps its columns, but the parser is shown the rest.
-        """
-        blank = Column.blank(len(batch))
-        columns = {
-            name: blank if name in self.blank_fields else batch[name] for name in _WORD_FIELDS
-        }
-        untagged = batch["upos"].is_blank() & batch["xpos"].is_blank()
-        lacking = untagged.copy()
-        for name, tagset in self.tagsets.items():
-            if "_" not in tagset:
-                lacking |= batch[name].is_blank()
-        wants_tags = not {"upos", "xpos"} <= set(self.blank_fields)
-        if self.morphology.tagger is None and wants_tags and (retag or untagged.all()):
-            cause = (
-                f"{'retagging needs' if retag else 'these words have no tags, and need'} a tagger"
-            )
-            remedy = "This model has none: give it tagged words, or train without --tags gold"
-            raise batch.error(0, cause, remedy)
-        if not (retag or lacking.any()):
-            return batch, columns
-        written = {}
-        for name, predicted in self.morphology.predict(words).items():
-            empty = batch[name].is_blank()
-            columns[name] = predicted.where(retag | (lacking & empty), batch[name])
-            if retag or untagged.any():
-                written[name] = predicted.where(retag | (untagged & empty), batch[name])
-        return batch.with_columns(written), columns
-
-    @cached_property
-    def _known_tags(self) -> dict[str, KeyTable]:
-        return {name: KeyTable.of(Column.of(tags).hashes()) for name, tags in self.tagsets.items()}
-
-    def _doubts(self, batch: Batch, columns: Mapping[str, Column]) -> dict[str, str]:
-        doubts: dict[str, str] = {}
-        for name, known in self._known_tags.items():
-            hashes = columns[name].hashes()
-            for word in np.flatnonzero(known.find(hashes) < 0)[:1]:
-                tag = columns[name][word : word + 1].strings()[0]
-                what = "is missing" if hashes[word] == BLANK else f"{tag!r} is unknown to the model"
-                remedy = "Pass --retag" if self.morphology.tagger else "Use its treebank's tags"
-                doubts.setdefault(
-                    "tags",
-                    f"{batch.place(word)}: the {name.upper()} tag {what}. Unknown tags make trees "
-                    f"worse, and later ones are not reported. {remedy}.",
-                )
-        for sentence in np.flatnonzero(np.diff(batch.bounds) > MAX_WORDS)[:1]:
-            doubts["length"] = (
-                f"{batch.place(batch.bounds[sentence])}: this sentence has over {MAX_WORDS} words. "
-                "Such sentences are parsed in pieces, which are then joined into one tree."
-            )
-        return doubts
+        batch, words, doubts = self.front.prepare(batch, options.retag)
+        batch, more = self.add_trees(batch, words, options)
+        return with_offsets(batch) if options.offsets else batch, doubts | more
 
 
-def _chunks(
-    inputs: Source | Sequence[Source], format: str, encoding: str | None, newlines: str
-) -> Iterator[Chunk]:
-    for source in as_sources(inputs):
-        yield from read_chunks(source, format, encoding, newlines)
-
-
-def _of_one_format(chunks: Iterator[Chunk]) -> Iterator[Chunk]:
-    """Refuses inputs whose outputs no reader could take from one file."""
-    first = None
-    for chunk in chunks:
-        written = "conllu" if chunk.format in ("text", "tokens", "conllx") else chunk.format
-        if (first := first or written) != written:
-            cause = f"this file would be written as {written}, and those before it as {first}"
-            raise InputError(chunk.path, chunk.first_line, cause, "Parse it into a file of its own")
-        yield chunk
-
-
-_RECORDS = (
-    *(Pipeline, Tokenizer, Morphology, Tagger, Rewriter, Parser, Pruner, Labeller),
-    *(
-        Profiles,
-        Factors,
-        Classifier,
-        Lexicon,
-        Summary,
-        LinkTable,
-        KeyTable,
-        Lists,
-        Weights,
-        WordTable,
-    ),
-)
-
-
-def load(path: PathLike) -> Pipeline:
-    """Opens a model file."""
-    pipeline = read_model(path, _RECORDS)
-    if not isinstance(pipeline, Pipeline):
-        raise InputError(str(path), None, "this model holds no pipeline", "Train it again")
-    return pipeline
+def names_folder(output: PathLike) -> bool:
+    return output != "-" and (os.fspath(output).endswith(("/", os.sep)) or Path(output).is_dir())

@@ -30,6 +30,12 @@ class KeyTable:
         entries = make_entries(keys.astype(np.uint64), numbers)
         return cls(build_table(entries), int(numbers.max(initial=-1)) + 1)
 
+    def extended(self, keys: Array) -> KeyTable:
+        """With new keys, which map to the numbers from `limit` on."""
+        new = make_entries(keys, np.arange(len(keys), dtype=np.int32) + self.limit)
+        entries = np.append(self.entries[self.entries > 0], new)
+        return KeyTable(build_table(entries), self.limit + len(keys))
+
     def find(self, keys: Array) -> Ints:
         """Each key's value, or -1."""
         return find_keys(self.entries, np.ascontiguousarray(keys, np.uint64))

@@ -13,9 +13,8 @@ from sklearn.pipeline import make_pipeline
 
 import mstlink
 from mstlink.corpora.reading import read_batches
-from mstlink.embeddings.counting import count_keys
+from mstlink.embeddings.counting import name_totals, piles_of, write_counts
 from mstlink.embeddings.options import LinkOptions
-from mstlink.embeddings.pairs import count_pairs
 from mstlink.embeddings.spool import Spool
 from mstlink.embeddings.svd import svd_vectors
 from mstlink.embeddings.tuples import Tuples, link_tuples
@@ -30,8 +29,10 @@ TRAIN = SAMPLE / "train.conllu"
 
 
 def tuples_of(text, folder, **options):
-    spool = Spool.of(read_batches(stream(text)), folder / "arcs")
-    keys, pairs = count_pairs(spool, "forms", "forms", 1, folder)
+    spool = Spool.of(read_batches(stream(text)), folder)
+    write_counts(next(iter(spool)), counts := folder / "0.npy")
+    totals = [pile.add_up() for pile in piles_of([counts], 1, 1 << 30, 1)]
+    keys, (pairs, *_) = name_totals(totals, spool, None)
     tuples = link_tuples(spool, keys, np.array(pairs.counts), LinkOptions(**options))
     names = [*map("_".join, pairs.index), *tuples.contexts]
     return [" ".join(names[symbol] for symbol in row) for row in tuples.rows]
@@ -51,13 +52,6 @@ def test_the_tuples_of_both_equations(tmp_path):
 def test_the_cap_samples_a_common_link(tmp_path):
     assert len(tuples_of(conllu(DOGS) * 500, tmp_path, cap=0)) == 2000
     assert 80 < len(tuples_of(conllu(DOGS) * 500, tmp_path, cap=30)) < 160
-
-
-def test_counts_match_a_counter(tmp_path):
-    batches = list(np.random.default_rng(0).integers(0, 300, (5, 200)) << 30)
-    keys, counts = count_keys(batches, 4, tmp_path)
-    naive = Counter(np.concatenate(batches).tolist())
-    assert list(zip(keys, counts, strict=True)) == sorted(p for p in naive.items() if p[1] >= 4)
 
 
 def test_weighted_ward_matches_scipy_on_repeated_points():

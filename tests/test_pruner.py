@@ -12,7 +12,7 @@ from mstlink.kernels.frame import ROOT_VALUE
 from mstlink.kernels.graph import Graph
 from mstlink.kernels.marginals import MaxMarginals
 from mstlink.presets import PRESETS
-from mstlink.stages.pruner import Pruner
+from mstlink.training.pruning import PrunerLearner, practice_candidates, untrained_pruner
 
 
 @pytest.mark.parametrize("n", range(1, 6))
@@ -46,9 +46,10 @@ def test_max_marginals_wider_than_a_vector_match_the_decoder(n):
 def trained_pruner(projective):
     treebank, words = treebank_of(SAMPLE / "train.conllu")
     pruning = PRESETS["default"].pruning
-    return *Pruner.train(
-        built_in("default"), {}, words, treebank.heads, pruning, projective, 1
-    ), treebank
+    blank = untrained_pruner(built_in("default"), {}, words, len(words), pruning, projective)
+    pruner = PrunerLearner(blank, 1).learn(words, treebank.heads, pruning.epochs)
+    loose = pruning.practice, pruning.practice_most
+    return pruner, practice_candidates(pruner, words, treebank.heads, *loose), treebank
 
 
 def naive_sieve(profiles, words):

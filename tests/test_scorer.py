@@ -6,6 +6,7 @@ from helpers import SAMPLE, all_trees, conllu, parts_of, treebank_of
 from naive_features import as_counter, assert_same_features, naive_features
 
 from mstlink.features.templates import PARTS, built_in
+from mstlink.kernels.coaching import Coach
 from mstlink.kernels.mira import Mira
 from mstlink.stages.factors import Factors
 from mstlink.stages.parser import Parser
@@ -91,7 +92,7 @@ def test_an_update_moves_the_weights_towards_the_gold_tree_by_the_loss(projectiv
     mira = Mira(factors.layout.size)
     attacher = Parser(factors, None, projective).attacher(words, words.bounds, None, mira.weights)
     guess = attacher.parse()
-    attacher.train(treebank.heads, np.zeros(1, np.int32), mira, 1, False)
+    Coach(attacher, mira, treebank.heads).train(np.zeros(1, np.int32), 1, False)
     gold, rival = (tree_features(factors, words, h.tolist()) for h in (treebank.heads, guess))
     step = (guess != treebank.heads).sum() / ((gold - rival) ** 2).sum()
     assert step > 0
@@ -103,11 +104,10 @@ def test_only_features_of_gold_trees_get_weights_under_a_minimum_count():
     factors = Factors.untrained({"arc": ["h.upos m.upos", "h.lower m.lower"]}, 18, words)
     mira = Mira(factors.layout.size)
     attacher = Parser(factors, None, True).attacher(words, words.bounds, None, mira.weights)
-    attacher.count_gold_features(treebank.heads, mira)
+    coach = Coach(attacher, mira, treebank.heads)
+    coach.count_gold_features()
     mira.freeze_rare(2)
-    attacher.train(
-        treebank.heads, np.arange(len(treebank.sentences), dtype=np.int32), mira, 1, False
-    )
+    coach.train(np.arange(len(treebank.sentences), dtype=np.int32), 1, False)
     matrix, scorer, counts = factors.encode(words), factors.scorer(mira.weights), as_counter([])
     for start, sentence in zip(words.bounds, treebank.sentences, strict=False):
         for m, h in enumerate(sentence.heads, 1):

@@ -10,6 +10,8 @@ _COMMANDS = {
     "train": "cli.train:command",
     "parse": "cli.parse:command",
     "evaluate": "cli.evaluate:command",
+    "view": "cli.view:command",
+    "explain": "cli.explain:command",
     "build-link-embeddings": "cli.build:links",
     "build-brown-clusters": "cli.build:brown",
     "build-word-vectors": "cli.build:word_vectors",
@@ -17,6 +19,8 @@ _COMMANDS = {
     "convert": "cli.convert:command",
     "compact": "cli.compact:command",
     "info": "cli.info:command",
+    "geometry": "cli.geometry:command",
+    "mstparser": "cli.mstparser:command",
     "bench": "bench.cli:command",
     "demo": "cli.demo:command",
 }

@@ -6,7 +6,8 @@ from typing import Any
 import click
 
 import mstlink
-from mstlink.cli.shared import encoding_option, format_option, newlines_option, options_of
+from mstlink.building import MEMORY
+from mstlink.cli.shared import Command, corpus_options, options_of, shard_options, stacked
 from mstlink.corpora.errors import counted
 from mstlink.corpora.files import check_writable
 from mstlink.embeddings.options import METHODS, BrownOptions, LinkOptions, SkipGramOptions
@@ -26,23 +27,16 @@ _SKIP_GRAM = {
 }
 
 
-def _builder(
-    name: str, output: str, defaults: type, helps: dict[str, str]
-) -> Callable[[Callable[..., None]], click.Command]:
-    decorators = [
-        click.argument("inputs", metavar="INPUT...", nargs=-1, required=True),
+def _builder(name: str, output: str, defaults: type, helps: dict[str, str], *more: Any) -> Callable[[Command], Command]:
+    return stacked(
+        click.command(name),
+        click.argument("inputs", metavar="INPUT...", nargs=-1),
         click.option("-o", "--output", metavar=output, required=True, help="What to write."),
         click.option("-m", "--model", metavar="MODEL", help="Reads the inputs that are raw text."),
         *(options_of(defaults)(flag, help) for flag, help in helps.items()),
-        *(format_option, encoding_option, newlines_option),
-    ]
-
-    def decorate(function: Callable[..., None]) -> click.Command:
-        for decorator in reversed(decorators):
-            function = decorator(function)
-        return click.command(name)(function)
-
-    return decorate
+        corpus_options,
+        *more,
+    )
 
 
 @_builder(
@@ -55,11 +49,18 @@ def _builder(
         "--clusters": "Leaves of the Ward hierarchy.",
         **_SKIP_GRAM,
     },
+    click.option("--max-links", type=int, help="Keep only the commonest links."),
+    click.option("--memory", metavar="SIZE", default=MEMORY, help="For counting, in each worker."),
+    click.option("--add", is_flag=True, help="Add the inputs to the counts that DIR holds."),
+    shard_options,
 )
 def links(inputs: tuple[str, ...], output: str, **options: Any) -> None:
     """Count head-dependent pairs in text, and learn their vectors."""
     built = mstlink.build_link_embeddings(inputs, output, **options)
-    log.info(f"Wrote {counted(len(built), 'link')} to {output}")
+    if built is None:
+        log.info("When every share is counted, run the command again without --shard")
+    else:
+        log.info(f"Wrote {counted(len(built), 'link')} to {output}")
 
 
 @_builder("build-word-vectors", "FILE", SkipGramOptions, _SKIP_GRAM)

@@ -19,6 +19,7 @@ from mstlink.corpora.scoring import CONVENTIONS
 )
 @click.option("--encoding", metavar="NAME", help="GOLD's encoding, if not UTF-8.")
 @click.option("--against", metavar="OTHER", help="Test whether SYSTEM beats this output.")
+@click.option("--details", is_flag=True, help="Break errors down by label, length and kind.")
 @json_option
 def command(gold: str, system: str, as_json: bool, **options: Any) -> None:
     """Score SYSTEM against GOLD; - is standard input."""

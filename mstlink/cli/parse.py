@@ -3,21 +3,28 @@ from typing import Any
 import click
 
 import mstlink
-from mstlink.cli.shared import encoding_option, format_option, newlines_option
-from mstlink.corpora.files import check_writable
+from mstlink.cli.shared import corpus_options, jobs_option, model_option, shard_options
+from mstlink.corpora.files import COMPRESSIONS, check_writable
+from mstlink.pipeline import names_folder
 
 
 @click.command("parse")
 @click.argument("inputs", metavar="[INPUT...]", nargs=-1)
-@click.option("-m", "--model", metavar="MODEL", required=True, help="Made by `mstlink train`.")
-@click.option("-o", "--output", metavar="OUT", default="-", help="- is standard output.")
-@click.option("--jobs", default=1, help="Threads. They never change the output.")
+@model_option
+@click.option(
+    "-o", "--output", metavar="OUT", default="-", help="A file, or DIR/ for shards that resume."
+)
+@jobs_option
 @click.option("--retag", is_flag=True, help="Replace the input's tags, features and lemmas.")
-@format_option
-@encoding_option
-@newlines_option
-def command(inputs: tuple[str, ...], model: str, output: str, **options: Any) -> None:
-    """Parse text or treebank files, or standard input."""
-    if output != "-":
+@click.option("--keep-heads", is_flag=True, help="Hold the input's heads and labels; fill the _.")
+@click.option("--confidence", is_flag=True, help="Add the probability of heads, labels and trees.")
+@click.option("--k-best", metavar="N", type=int, help="Write the N best trees of each sentence.")
+@click.option("--offsets", is_flag=True, help="Add each token's place in the text, in characters.")
+@corpus_options
+@shard_options
+@click.option("--compress", type=click.Choice(COMPRESSIONS), help="For shards.")
+def command(inputs: tuple[str, ...], model: str | None, output: str, **options: Any) -> None:
+    """Parse files, folders or standard input: text, JSON Lines or treebanks."""
+    if output != "-" and not names_folder(output):
         check_writable(output, inputs=[model, *inputs])
     mstlink.load(model).write_parsed(inputs or "-", output, **options)

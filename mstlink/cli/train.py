@@ -7,6 +7,7 @@ from mstlink.cli.shared import encoding_option, format_option, options_of
 from mstlink.corpora.files import check_writable
 from mstlink.presets import PRESETS
 from mstlink.progress import log
+from mstlink.training.checkpoint import beside
 from mstlink.training.options import (
     DECODERS,
     LINK_FEATURES,
@@ -47,16 +48,20 @@ option = options_of(TrainingOptions)
 @option("--bucket-value", "The value of a bucket feature; the paper's is 1.")
 @option("--standardise/--no-standardise", "Scale each dimension before bucketing.")
 @option("--bit-prefixes", "Prefix lengths of the bit-string features.", metavar="LIST")
+@option("--templates", "Add the feature templates in this file.", metavar="FILE")
+@option("--partial", "Allow _ for a head or a label, and learn from the rest.", is_flag=True)
+@option("--init", "Fine-tune this model's parser and labeller.", metavar="MODEL")
+@click.option(
+    "--silver", metavar="FILE", multiple=True, help="First learn from these parsed trees."
+)
+@option("--silver-words", "Read only so many words of them.", type=int)
+@option("--last-epoch", "Keep the last epoch, and hold out nothing.", is_flag=True)
+@option("--punct-loss/--no-punct-loss", "Whether a wrong head of punctuation is a loss.")
 @format_option
 @encoding_option
 def command(treebank: tuple[str, ...], output: str, **options: Any) -> None:
-    """Train a tokenizer, tagger, lemmatizer and parser."""
-    check_writable(
-        output,
-        inputs=[
-            *treebank,
-            *map(options.get, ("dev", "brown", "word_vectors", "links", "tokenizer_from")),
-        ],
-    )
-    mstlink.train(treebank, **options).save(output)
+    """Train a tokenizer, tagger, lemmatizer and parser. After a stop, the same command resumes."""
+    dev, options["silver"] = options.pop("dev"), options["silver"] or None
+    check_writable(output, inputs=[*treebank, dev, *TrainingOptions(**options).files()])
+    mstlink.train(treebank, dev, checkpoint=beside(output), **options).save(output)
     log.info(f"Wrote {output}")

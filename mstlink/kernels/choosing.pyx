@@ -9,6 +9,7 @@ so one feature's weights for all parts lie side by side, and are added as vector
 
 cimport cython
 from libc.limits cimport INT_MIN
+from libc.math cimport exp
 from libc.stdint cimport int8_t, uint32_t
 from libcpp.vector cimport vector
 
@@ -69,8 +70,31 @@ cdef class Chooser:
                     self.leave_trace(item - start + 1, classes[item])
         return class_array
 
+    def chances(self, const int[::1] classes, const double[::1] temperatures):
+        """A row for each temperature, with each item's softmax probability of its class."""
+        chance_array = np.ones((temperatures.shape[0], self.items.shape[0]), np.float32)
+        cdef float[:, ::1] chances = chance_array
+        cdef int sequence, start, item, t, own, option
+        cdef double lead
+        with nogil:
+            for sequence in range(self.bounds.shape[0] - 1):
+                start = self.load(sequence)
+                for item in range(start, self.bounds[sequence + 1]):
+                    self.list_offers(item)
+                    self.read_features(item - start + 1)
+                    own = self.score(classes[item])
+                    for option in self.offered:
+                        lead = (self.score(option) - own) * self.unit[0]
+                        for t in range(temperatures.shape[0] if option != classes[item] else 0):
+                            chances[t, item] += exp(min(lead / temperatures[t], 50))
+                    self.leave_trace(item - start + 1, classes[item])
+        return 1 / chance_array
+
     def train(self, const int[::1] gold, const int[::1] order, Mira mira):
-        """A MIRA step for each item, with a margin of 1. Later items see the predicted classes."""
+        """A MIRA step for each item, but those whose gold is -1, with a margin of 1.
+
+        Later items see the predicted classes.
+        """
         cdef int i, start, item, rival, chosen
         with nogil:
             for i in range(order.shape[0]):
@@ -78,7 +102,7 @@ cdef class Chooser:
                 for item in range(start, self.bounds[order[i] + 1]):
                     self.list_offers(item)
                     chosen = self.offered[0]
-                    if self.offered.size() > 1:
+                    if self.offered.size() > 1 and gold[item] >= 0:
                         self.read_features(item - start + 1)
                         chosen = rival = self.best(gold[item], <int>(1 / self.unit[0]))
                         if rival != gold[item]:

@@ -21,9 +21,41 @@ cdef class Climber:
     def __init__(self, Graph graph):
         self.graph = graph
 
+    cdef int hold(self, const int* heads) except -1 nogil:
+        """Takes up a tree, all of whose arcs the graph must have."""
+        cdef int m
+        self.held.resize(self.graph.n + 1)
+        for m in range(1, self.graph.n + 1):
+            self.held[m] = self.graph.find(heads[m - 1], m)
+            if self.held[m] < 0:
+                raise ValueError("the graph lacks an arc of this tree")
+        return 0
+
+    cdef float total(self) noexcept nogil:
+        """The score of the tree that is held."""
+        cdef int m, a, h, step, inner, end, word
+        cdef float score = 0
+        cdef Arc* arc
+        for m in range(1, self.graph.n + 1):
+            a = self.held[m]
+            arc = &self.graph.arcs[a]
+            h, step = arc.head, 1 if m > arc.head else -1
+            score += arc.score
+            if self.graph.has_siblings:
+                inner = self.next_held(a, -step, self.graph.innermost(a) - step)
+                end = self.graph.first[h + 1] if m > h else self.graph.first[h] - 1
+                score += self.graph.siblings[self.graph.sibling(inner, a)]
+                score += arc.outermost if self.next_held(a, step, end) == a else 0
+            if self.graph.has_grandparents and h:
+                score += self.graph.grandparents[self.graph.grandparent(self.held[h], a)]
+            for word in range(1, self.graph.n + 1 if self.graph.has_crossings else 0):
+                if arcs_cross(h, m, self.graph.arcs[self.held[word]].head, word):
+                    score += arc.crossing
+        return score
+
     cdef int climb(self, int k, vector[int]& arcs) except -1 nogil:
         """Improves the tree in `arcs`, and appends its k - 1 best neighbours."""
-        cdef int n = self.graph.n, a, i
+        cdef int n = self.graph.n, a
         self.held.resize(n + 1)  # the arc into each word
         for a in arcs:
             self.held[self.graph.arcs[a].child] = a
@@ -33,12 +65,16 @@ cdef class Climber:
                 break
             self.held[self.graph.arcs[self.moves[0].second].child] = self.moves[0].second
         arcs.assign(self.held.begin() + 1, self.held.end())
-        if k > 1:
-            self.list_moves(-INFINITY)
-        for i in range(min(k - 1, <int>self.moves.size())):
+        return self.add_neighbours(k - 1, arcs) if k > 1 else 0
+
+    cdef int add_neighbours(self, int count, vector[int]& arcs) except -1 nogil:
+        """Appends the best trees that differ from the one held in one head."""
+        cdef int i, a
+        self.list_moves(-INFINITY)
+        for i in range(min(count, <int>self.moves.size())):
             arcs.insert(arcs.end(), self.held.begin() + 1, self.held.end())
             a = self.moves[i].second
-            arcs[(i + 1) * n + self.graph.arcs[a].child - 1] = a
+            arcs[arcs.size() - self.graph.n + self.graph.arcs[a].child - 1] = a
         return 0
 
     cdef int list_moves(self, float least) except -1 nogil:

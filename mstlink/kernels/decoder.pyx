@@ -1,6 +1,7 @@
 """Chooses the search that suits a graph's parts."""
 
 cimport cython
+from libcpp.vector cimport vector
 
 from mstlink.kernels.climbing cimport Climber
 from mstlink.kernels.eisner cimport Eisner
@@ -23,9 +24,8 @@ cdef class Decoder:
 
     cdef int decode(self, int k) except -1 nogil:
         """Writes up to k trees to `heads`, n heads each, and returns how many."""
-        cdef int n = self.graph.n, i
         self.arcs.clear()
-        if not (self.projective or self.graph.has_siblings or self.graph.has_grandparents):
+        if self.spans():
             self.spanning.k_best_arcs(k, self.arcs)
         elif self.eisner.fill(self.projective and k > 1):
             if self.eisner.keeps_ways:
@@ -34,6 +34,34 @@ cdef class Decoder:
                 self.eisner.best_arcs(GOAL, self.arcs)
             if not self.projective:
                 self.climber.climb(k, self.arcs)
+        return self.write_heads()
+
+    cdef int improve(self, const int* heads) except -1 nogil:
+        """Like `decode`, but it climbs from a tree of the graph, whose arcs may cross."""
+        self.climber.hold(heads)
+        self.arcs.assign(self.climber.held.begin() + 1, self.climber.held.end())
+        self.climber.climb(1, self.arcs)
+        return self.write_heads()
+
+    cdef int gather(self, const int* heads, int k, vector[int]& found) except -1 nogil:
+        """The heads of the k best trees or, where no exact search finds those, of the k best
+        projective trees and the k best neighbours of a given tree.
+        """
+        cdef bint charted = not self.spans() and self.eisner.fill(True)
+        self.arcs.clear()
+        if charted:
+            self.eisner.k_best_arcs(k, self.arcs)
+        if self.spans():
+            self.spanning.k_best_arcs(k, self.arcs)
+        elif not (charted and self.projective):
+            self.climber.hold(heads)
+            self.climber.add_neighbours(k, self.arcs)
+        self.write_heads()
+        found.swap(self.heads)
+        return 0
+
+    cdef int write_heads(self) except -1 nogil:
+        cdef int n = self.graph.n, i
         self.heads.resize(self.arcs.size())
         for i in range(<int>self.arcs.size()):
             self.heads[i - i % n + self.graph.arcs[self.arcs[i]].child - 1] = (

@@ -145,7 +145,7 @@ cdef class Eisner(Forest):
             self.scores[cell] = score
             self.cells[cell].left, self.cells[cell].right = left, right
         if self.keeps_ways and score > -INFINITY:
-            self.ways.push_back(Way(left, right, bonus, self.cells[cell].ways))
+            self.ways.push_back(Way(cell, left, right, bonus, self.cells[cell].ways))
             self.cells[cell].ways = self.ways.size() - 1
         return 0
 

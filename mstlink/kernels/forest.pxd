@@ -5,7 +5,7 @@ cdef enum:
     GOAL = 1
 
 cdef struct Way:  # to build a cell from two smaller ones
-    int left, right
+    int cell, left, right
     float bonus
     int next  # another way to build the same cell, or -1
 
@@ -25,9 +25,11 @@ cdef class Forest:
     cdef vector[float] scores
     cdef vector[Cell] cells
     cdef vector[Way] ways
+    cdef vector[double] inside, flow, weights
     cdef vector[Link] links
     cdef vector[Branch] branches
 
     cdef int best_arcs(self, int cell, vector[int]& arcs) except -1 nogil
     cdef int k_best_arcs(self, int k, vector[int]& arcs) except -1 nogil
+    cdef double sum_product(self, double temperature, vector[double]& marginals) except? -1 nogil
     cdef int push(self, int item, int rest) except -2 nogil

@@ -1,5 +1,6 @@
 """A filled chart as a hypergraph, and the trees read from it. It knows nothing of recurrences."""
 
+from libc.math cimport exp, log
 from libcpp.pair cimport pair
 from libcpp.queue cimport priority_queue
 from libcpp.vector cimport vector
@@ -62,6 +63,44 @@ cdef class Forest:
                 arcs.push_back(self.links[branch.arcs].item)
                 branch.arcs = self.links[branch.arcs].next
         return 0
+
+    cdef double sum_product(self, double temperature, vector[double]& marginals) except? -1 nogil:
+        """Adds each arc's probability to `marginals`, and returns the log of the sum over trees.
+
+        This is inside-outside, relative to each cell's best score so that no sum underflows:
+
+            weight(way)  = exp((the way's best score - its cell's) / temperature)
+                           * inside(left) * inside(right)
+            inside(cell) = sum over its ways of weight(way)
+            flow(way)    = flow(cell) * weight(way) / inside(cell)
+            flow(cell)   = sum of the flow of the ways that use it, and 1 for the goal
+
+        A way is kept only after its parts are filled, so one pass each way is enough.
+        """
+        cdef int w
+        cdef double share
+        cdef Way way
+        self.inside.resize(max(self.inside.size(), self.cells.size()))
+        self.flow.resize(self.inside.size())
+        self.weights.resize(self.ways.size())
+        for way in self.ways:
+            self.inside[way.cell] = self.flow[way.cell] = 0
+        self.inside[EMPTY] = self.flow[GOAL] = 1
+        for w in range(<int>self.ways.size()):
+            way = self.ways[w]
+            share = (self.scores[way.left] + self.scores[way.right] + way.bonus
+                     - self.scores[way.cell])
+            self.weights[w] = (
+                exp(share / temperature) * self.inside[way.left] * self.inside[way.right])
+            self.inside[way.cell] += self.weights[w]
+        for w in range(<int>self.ways.size() - 1, -1, -1):
+            way = self.ways[w]
+            share = self.flow[way.cell] * self.weights[w] / self.inside[way.cell]
+            self.flow[way.left] += share
+            self.flow[way.right] += share
+            if self.cells[way.cell].arc >= 0:
+                marginals[self.cells[way.cell].arc] += share
+        return self.scores[GOAL] / temperature + log(self.inside[GOAL])
 
     cdef int push(self, int item, int rest) except -2 nogil:
         self.links.push_back(Link(item, rest))

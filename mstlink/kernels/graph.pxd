@@ -26,6 +26,14 @@ cdef class Graph:
 
     cdef int build(self, int n) except -1 nogil
 
+    cdef inline int find(self, int head, int child) noexcept nogil:
+        """The arc between two words, or -1."""
+        cdef int i
+        for i in range(self.first_into[child], self.first_into[child + 1]):
+            if self.arcs[self.into[i]].head == head:
+                return self.into[i]
+        return -1
+
     cdef inline int sibling(self, int inner, int a) noexcept nogil:
         """Where to find the score of arc `a` next after `inner`; `inner == a` for a first child."""
         return self.arcs[a].siblings_at + abs(a - inner)

@@ -4,6 +4,8 @@ cimport cython
 from libc.math cimport fabs
 from libc.stdint cimport int8_t
 
+import numpy as np
+
 from mstlink.weights import Weights
 
 cdef double TINY = 1e-12, TOLERANCE = 1e-8
@@ -25,6 +27,26 @@ cdef class Mira:
         self.slots.assign(size, Slot(0, 0, 1, 0))
         self.slots[0].free = 0  # unused lanes read slot 0
         self.ends.push_back(0)
+
+    def start_from(self, weights):
+        """Takes up a trained model's weights. The mean will be over the steps from here on."""
+        state = np.zeros((self.slots.size(), 3), np.float32)
+        state[:len(weights.values), 0], state[1:, 2] = weights.values * weights.unit[0], 1
+        self.restore(state, 0, weights.unit[0])
+
+    def state(self):
+        """The arguments with which `restore` carries on exactly from here."""
+        slots = np.asarray(<float[:self.slots.size(), :4]><float*>self.slots.data())
+        return slots[:, :3].copy(), self.steps, self.unit[0]
+
+    def restore(self, const float[:, ::1] slots, long steps, float unit):
+        cdef uint32_t i
+        if <size_t>slots.shape[0] != self.slots.size() or slots.shape[1] != 3:
+            raise ValueError("this state is another learner's")
+        self.steps, self.unit[0] = steps, unit
+        for i in range(self.slots.size()):
+            self.slots[i] = Slot(slots[i, 0], slots[i, 1], slots[i, 2], 0)
+            self.w[i] = to_byte(slots[i, 0] / unit, i)
 
     def averaged(self):
         """The mean of the weights after each step so far."""

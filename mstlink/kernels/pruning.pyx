@@ -58,6 +58,14 @@ cdef class AdaGrad:
         self.slots.assign(size, Learned(0, FIRST_SQUARE))
         self.rate = rate
 
+    def start_from(self, weights, float squares):
+        """Takes up trained weights, as if their squared gradients so far had summed to this."""
+        cdef const int8_t[::1] values = weights.values
+        cdef Py_ssize_t i
+        for i in range(min(values.shape[0], self.w.shape[0])):
+            self.w[i] = values[i]
+            self.slots[i] = Learned(<float>values[i] / <int>LOGIT, squares)
+
     cdef void step(self) noexcept nogil:
         cdef Learned* slot
         for feature in self.gradient:
@@ -89,10 +97,11 @@ cdef class Shortlister:
         self.scorer, self.scorer_words, self.chart = scorer, scorer_words, MaxMarginals()
         self.reach, self.slack = <int>(reach * <int>LOGIT), <int>(slack * <int>LOGIT)
 
-    def prune(self, int most, float margin, const int[::1] gold=None):
+    def prune(self, int most, float margin, const int[::1] gold=None, bint hold=False):
         """Each word's `most` best heads that lag by `margin` at most, and their arcs' scores.
 
-        Both arrays have a row per word, best first; -1 ends a row's heads. Gold heads are kept.
+        Both arrays have a row per word, best first; -1 ends a row's heads. Gold heads are kept,
+        but for -1. With `hold` they have no rivals, so other arcs are judged by trees with them.
         """
         head_array = np.full((self.sieve_words.shape[0], most + 1), -1, np.int32)
         score_array = np.zeros((self.sieve_words.shape[0], most + 1), np.float32)
@@ -103,7 +112,7 @@ cdef class Shortlister:
         with nogil:
             for sentence in range(self.bounds.shape[0] - 1):
                 start = self.bounds[sentence]
-                self.sift(sentence, &gold[start] if gold is not None else NULL)
+                self.sift(sentence, &gold[start] if gold is not None else NULL, hold)
                 self.rescore(sentence)
                 for m in range(1, self.sieve.n + 1):
                     word, kept = start + m - 1, 0
@@ -124,14 +133,14 @@ cdef class Shortlister:
         with nogil:
             for sentence in range(order.shape[0]):
                 truth = &gold[self.bounds[order[sentence]]]
-                self.sift(order[sentence], truth)
+                self.sift(order[sentence], truth, False)
                 self.differentiate(truth, True, &first.gradient)
                 self.rescore(order[sentence])
                 self.differentiate(truth, False, &second.gradient)
                 first.step()
                 second.step()
 
-    cdef int sift(self, int sentence, const int* gold) except -1 nogil:
+    cdef int sift(self, int sentence, const int* gold, bint hold) except -1 nogil:
         """Shortlists the arcs that pass the sieve, and those of `gold`."""
         cdef int start = self.bounds[sentence], n = self.bounds[sentence + 1] - start
         cdef int m, h, top, best, behind, lag, truth, count = 0
@@ -145,6 +154,9 @@ cdef class Shortlister:
         for m in range(1, n + 1):
             scores, top = &self.coarse[m * (n + 1)], INT_MIN
             self.sieve.score_heads(m, scores)
+            if hold and gold[m - 1] >= 0:
+                for h in range(n + 1):
+                    scores[h] = 0 if h == gold[m - 1] else FLOOR
             scores[m] = INT_MIN // 2
             for h in range(n + 1):
                 top = max(top, scores[h])
@@ -207,6 +219,8 @@ cdef class Shortlister:
         cdef int m, i, h
         cdef float total, gradient
         for m in range(1, self.sieve.n + 1):
+            if gold[m - 1] < 0:
+                continue
             total = 0
             for i in range(self.ends[m - 1], self.ends[m]):
                 total += odds(self.listed[i])

@@ -6,7 +6,9 @@ from libcpp.pair cimport pair
 from libcpp.queue cimport priority_queue
 from libcpp.vector cimport vector
 
-from mstlink.kernels.graph cimport Graph
+from mstlink.kernels.graph cimport Graph, Offer
+
+import numpy as np
 
 # Every root arc pays this, so the best tree has as few roots as the candidates allow.
 cdef double ROOT_TOLL = 1e8
@@ -104,3 +106,31 @@ cdef class Spanning:
             banned = subsets[queue.top().second]
             queue.pop()
         return 0
+
+
+def best_spanning_trees(const float[:, :, ::1] scores, const int[::1] sizes):
+    """A row of heads for each dense, finite scores[tree, child, head] over `sizes[tree]` nodes.
+
+    Node 0 is the root, and its own head is 0.
+    """
+    if not (scores.shape[0] == sizes.shape[0] and scores.shape[1] == scores.shape[2]
+            and np.max(sizes, initial=0) <= scores.shape[1] and np.min(sizes, initial=2) > 1):
+        raise ValueError("the sizes do not fit the scores")
+    head_array = np.zeros((scores.shape[0], scores.shape[1]), np.int32)
+    cdef int[:, ::1] heads = head_array
+    cdef Graph graph = Graph(False, False, False)
+    cdef Spanning spanning = Spanning(graph)
+    cdef vector[int] arcs
+    cdef int tree, m, h, a
+    with nogil:
+        for tree in range(scores.shape[0]):
+            for m in range(1, sizes[tree]):
+                for h in range(sizes[tree]):
+                    if h != m:
+                        graph.offers.push_back(Offer(h, m, scores[tree, m, h]))
+            graph.build(sizes[tree] - 1)
+            arcs.clear()
+            spanning.k_best_arcs(1, arcs)
+            for a in arcs:
+                heads[tree, graph.arcs[a].child] = graph.arcs[a].head
+    return head_array

@@ -54,17 +54,22 @@ cdef inline int add_row(string& out, int first, int last, const char* form, int 
     return 0
 
 
-def write_conllu(bytes data, const int[:, ::1] tokens, const int[::1] bounds, words):
+def write_conllu(bytes data, const int[:, ::1] tokens, const int[::1] bounds, words,
+                 headings, bytes prefix):
     """CoNLL-U for the sentences of `cut_tokens`, and each token's number of words.
 
-    `words` is a column with each token's words, separated by tabs. A sentence's ID is its line
-    and its rank on that line, which no other part of the text can change.
+    `words` is a column with each token's words, separated by tabs, and `headings` one with each
+    sentence's first comments. A sentence's ID is `prefix`, its line and its rank on that line,
+    which no other part of the text can change.
     """
     cdef const char* text = data
     cdef const char* word_text = <bytes>words.data
     cdef const int[:] word_starts = words.starts, word_ends = words.ends
     cdef const int[::1] starts = tokens[0], ends = tokens[1]
     cdef const int[::1] lines = tokens[2], paragraphs = tokens[3]
+    cdef const char* heading_text = <bytes>headings.data
+    cdef const int[:] heading_starts = headings.starts, heading_ends = headings.ends
+    cdef string opening = b"# sent_id = " + prefix
     size_array = np.ones(starts.shape[0], np.int32)
     cdef int[::1] sizes = size_array
     cdef int sentence, first, token, number, at, start, rank = 0
@@ -73,10 +78,12 @@ def write_conllu(bytes data, const int[:, ::1] tokens, const int[::1] bounds, wo
     with nogil:
         for sentence in range(bounds.shape[0] - 1):
             first = bounds[sentence]
+            start = heading_starts[sentence]
+            out.append(heading_text + start, heading_ends[sentence] - start)
             if first == 0 or paragraphs[first] != paragraphs[first - 1]:
                 out.append(b"# newpar\n")
             rank = rank + 1 if first and lines[first] == lines[bounds[sentence - 1]] else 1
-            out.append(b"# sent_id = ").append(to_string(lines[first]))
+            out.append(opening).append(to_string(lines[first]))
             out.append(b"-").append(to_string(rank)).append(b"\n# text =")
             for token in range(first, bounds[sentence + 1]):
                 if token == first or starts[token] > ends[token - 1]:

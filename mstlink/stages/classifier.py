@@ -10,7 +10,7 @@ import numpy as np
 
 from mstlink.attributes import Attributes
 from mstlink.checks import require, require_array, require_below
-from mstlink.corpora.arrays import Hashes, Ints
+from mstlink.corpora.arrays import Floats, Hashes, Ints
 from mstlink.features.program import Program, compile_program, lane_of, padded
 from mstlink.features.templates import Atom, Template
 from mstlink.kernels.choosing import Chooser
@@ -87,8 +87,24 @@ class Classifier:
         assert self.weights is not None
         return self._chooser(self.weights, items, menus).choose()
 
+    def chances(self, items: Attributes, menus: Ints, temperatures: Sequence[float]) -> Floats:
+        """A row for each temperature, with the probability of the class that each item gets."""
+        assert self.weights is not None
+        chooser = self._chooser(self.weights, items, menus)
+        return chooser.chances(chooser.choose(), np.array(temperatures, np.float64))
+
+    def with_classes(self, parts: Lists, menus: Lists) -> Classifier:
+        """With more classes after those that it has, and room for their weights."""
+        assert self.weights is not None
+        wider = replace(self, parts=parts, menus=menus, weights=None)
+        values = np.pad(self.weights.values, (0, wider.size - self.size))
+        return replace(wider, weights=Weights(values, self.weights.unit))
+
     def fit(self, items: Attributes, menus: Ints, gold: Ints, epochs: int, seed: int) -> Classifier:
+        """Learns on from any weights that it has. A gold class of -1 teaches nothing."""
         mira, random = Mira(self.size), np.random.default_rng(seed)
+        if self.weights:
+            mira.start_from(self.weights)
         chooser = self._chooser(mira.weights, items, menus)
         for _ in range(epochs):
             order = random.permutation(len(items.bounds) - 1).astype(np.int32)

@@ -10,16 +10,16 @@ import numpy as np
 
 from mstlink.attributes import Attributes, take
 from mstlink.checks import require
-from mstlink.corpora.arrays import Ints, run_starts
+from mstlink.corpora.arrays import Floats, Ints, Mask, run_starts
 from mstlink.corpora.column import Column
 from mstlink.corpora.trees import parents_of
 from mstlink.features.program import padded
 from mstlink.kernels.relatives import ROLES, find_relatives, survey_families
 from mstlink.stages.classifier import Classifier, table_bits
 from mstlink.stages.lexicon import Level, Lexicon
-from mstlink.tables import Lists, by_frequency, joint_hashes
+from mstlink.tables import KeyTable, Lists, by_frequency, joint_hashes
 
-_EPOCHS = 5
+_EPOCHS, _FURTHER_EPOCHS = 5, 3
 _MOST_SHARED = 64
 _NOBODY = 0x632BE5AB
 # Only labels seen in such a place are offered. Where there is just one, nothing is scored.
@@ -38,29 +38,75 @@ class Labeller:
         require(self.lexicon.table.limit <= len(self.classifier.menus), "label lexicon")
 
     @classmethod
-    def train(cls, templates: Sequence[str], words: Attributes, heads: Ints, seed: int) -> Labeller:
-        column = words.columns["label"]
-        examples, gold = by_frequency(column.hashes())
-        parts = Lists.of([[label] for label in range(len(examples))])
-        bits = table_bits(len(words) * len(templates), 21)
-        blank = Classifier(
-            templates, parts, Lists.of([]), bits, min(padded(len(examples), 16), _MOST_SHARED)
+    def train(
+        cls,
+        templates: Sequence[str],
+        words: Attributes,
+        heads: Ints,
+        seed: int,
+        known: Mask | None = None,
+    ) -> Labeller:
+        """It learns from the words that are `known`; by default, all."""
+        column = words.columns["label"][slice(None) if known is None else known]
+        labels = column[by_frequency(column.hashes())[0]].strings()
+        bits, shared = table_bits(len(words) * len(templates), 21), padded(len(labels), 16)
+        blank = Classifier(templates, _parts(labels), Lists.of([]), bits, min(shared, _MOST_SHARED))
+        arcs, gold = (
+            describe_arcs(words, heads, [*blank.columns, *_KEYS]),
+            _classes(labels, words, known),
         )
-        arcs = _describe_arcs(words, heads, [*blank.columns, *_KEYS])
-        lexicon, menus = Lexicon.learn(_LEVELS, arcs, gold)
+        levels = [replace(level, examples=gold >= 0) for level in _LEVELS]
+        lexicon, menus = Lexicon.learn(levels, arcs, gold)
         classifier = replace(blank, menus=menus).fit(arcs, lexicon.menus(arcs), gold, _EPOCHS, seed)
-        return cls(column[examples].strings(), classifier, lexicon)
+        return cls(labels, classifier, lexicon)
+
+    def extended(self, words: Attributes, heads: Ints, known: Mask) -> Labeller:
+        """With these words' labels, each on offer in the places where it was seen."""
+        seen = words.columns["label"][known].distinct()[0].strings()
+        labels = list(dict.fromkeys([*self.labels, *(label for label in seen if label != "_")]))
+        arcs, gold = describe_arcs(words, heads, _KEYS), _classes(labels, words, known)
+        lexicon, menus = self.lexicon.merged(self.classifier.menus, arcs, gold)
+        return Labeller(labels, self.classifier.with_classes(_parts(labels), menus), lexicon)
+
+    def continued(
+        self,
+        words: Attributes,
+        heads: Ints,
+        seed: int,
+        known: Mask | None = None,
+        epochs: int = _FURTHER_EPOCHS,
+    ) -> Labeller:
+        """After more training. A label that it lacks teaches it nothing."""
+        arcs, menus = self._questions(words, heads)
+        gold = _classes(self.labels, words, known)
+        return replace(self, classifier=self.classifier.fit(arcs, menus, gold, epochs, seed))
 
     @cached_property
     def _column(self) -> Column:
         return Column.of(self.labels)
 
     def label(self, words: Attributes, heads: Ints) -> Column:
-        arcs = _describe_arcs(words, heads, [*self.classifier.columns, *_KEYS])
-        return self._column[self.classifier.choose(arcs, self.lexicon.menus(arcs))]
+        return self._column[self.classifier.choose(*self._questions(words, heads))]
+
+    def chances(self, words: Attributes, heads: Ints, temperatures: Sequence[float]) -> Floats:
+        """A row for each temperature, with the probability of each label that `label` gives."""
+        return self.classifier.chances(*self._questions(words, heads), temperatures)
+
+    def _questions(self, words: Attributes, heads: Ints) -> tuple[Attributes, Ints]:
+        arcs = describe_arcs(words, heads, [*self.classifier.columns, *_KEYS])
+        return arcs, self.lexicon.menus(arcs)
 
 
-def _describe_arcs(words: Attributes, heads: Ints, names: Sequence[str]) -> Attributes:
+def _parts(labels: Sequence[str]) -> Lists:
+    return Lists.of([[label] for label in range(len(labels))])
+
+
+def _classes(labels: Sequence[str], words: Attributes, known: Mask | None) -> Ints:
+    found = KeyTable.of(Column.of(labels).hashes()).find(words.columns["label"].hashes())
+    return found if known is None else np.where(known, found, -1)
+
+
+def describe_arcs(words: Attributes, heads: Ints, names: Sequence[str]) -> Attributes:
     parents = parents_of(heads, words.bounds)
     found, distances, children = find_relatives(parents)
     relatives = dict(zip(ROLES, found, strict=True))

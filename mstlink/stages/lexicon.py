@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -65,6 +65,22 @@ class Lexicon:
         return lexicon, Lists(
             bounds_of(np.concatenate(sizes)), np.concatenate(offers).astype(np.int32)
         )
+
+    def merged(self, menus: Lists, items: Attributes, classes: Ints) -> tuple[Lexicon, Lists]:
+        """With the keys and classes of more items, but those whose class is -1."""
+        lists = [some.tolist() for some in np.split(menus.items, menus.bounds[1:-1])][: len(menus)]
+        counts, new = self.counts.tolist(), dict[int, int]()
+        for depth, key in enumerate(self.keys):
+            keys = _keys(key, depth, items, classes >= 0)
+            rows = (keys.tolist(), self.table.find(keys).tolist(), classes[classes >= 0].tolist())
+            for own, menu, seen in zip(*rows, strict=True):
+                if menu < 0 and (menu := new.setdefault(own, len(lists))) == len(lists):
+                    lists.append([])
+                    counts.append(0)
+                counts[menu] += 1
+                lists[menu] += [seen] * (seen not in lists[menu])
+        table = self.table.extended(np.array(list(new), np.uint64))
+        return replace(self, table=table, counts=np.array(counts, np.int32)), Lists.of(lists)
 
     def menus(self, items: Attributes, at_least: int = 0) -> Ints:
         """A row of menu numbers for each item. `at_least` raises every level's `enough`."""

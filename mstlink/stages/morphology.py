@@ -16,6 +16,11 @@ class Morphology:
     tagger: Tagger | None = None
     lemmatizer: Rewriter | None = None
 
+    @property
+    def fields(self) -> list[str]:
+        """Those that `predict` gives."""
+        return [*(self.tagger.columns if self.tagger else ()), *["lemma"] * bool(self.lemmatizer)]
+
     def predict(self, words: Attributes) -> dict[str, Column]:
         """A column for each field that was learned, from the forms alone."""
         columns = self.tagger.tag(words) if self.tagger else {}

@@ -1,34 +1,83 @@
-"""Gives each word its head: prune, score, decode."""
+"""Gives each word its head: prune, score, decode. It also weighs a tree, and lists its rivals."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 
 from mstlink.attributes import Attributes
-from mstlink.corpora.arrays import Ints, owners, run_starts
+from mstlink.corpora.arrays import Array, Floats, Ints
 from mstlink.kernels.attaching import Attacher
+from mstlink.kernels.inspecting import Inspector
 from mstlink.stages.factors import Factors
+from mstlink.stages.pieces import Pieces
 from mstlink.stages.pruner import Candidates, Pruner
 from mstlink.weights import Weights
 
-# Exact search is cubic or worse, so a longer sentence is parsed in pieces of at most this length.
-MAX_WORDS = 250
+Ranking: TypeAlias = list[tuple[float, list[int]]]  # scores and heads, best first
+_SHORT = 15  # words in a sentence whose every arc can be tried
+_ROUNDING = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
 class Parser:
+    """Wherever `held` is taken, it has the heads that must be kept and -1 for the others."""
+
     factors: Factors
     pruner: Pruner | None
     projective: bool
 
-    def attach(self, words: Attributes) -> Ints:
+    def attach(self, words: Attributes, held: Ints | None = None) -> Ints:
         """Each word's head. Every sentence gets a tree with one root."""
-        pieces = pieces_of(words)
-        candidates = self.pruner.prune(words, pieces) if self.pruner else None
-        heads = self.attacher(words, pieces, candidates).parse()
-        return heads if len(pieces) == len(words.bounds) else _joined(heads, pieces, words.bounds)
+        pieces = Pieces(words)
+        inside = pieces.inside(held)
+        candidates = self._prune(words, pieces.bounds, inside)
+        return pieces.joined(self.attacher(words, pieces.bounds, candidates).parse(inside), held)
+
+    def chances(
+        self, words: Attributes, heads: Ints, held: Ints | None, temperatures: Sequence[float]
+    ) -> tuple[Floats, Array]:
+        """A row for each temperature of each head's probability, and one of each tree's."""
+        pieces = Pieces(words)
+        own, inside = heads, pieces.inside(held)
+        if cut := len(pieces.bounds) > len(words.bounds):
+            candidates = self._prune(words, pieces.bounds, inside)
+            own = self.attacher(words, pieces.bounds, candidates).parse(inside)
+        inspector = self._inspector(words, pieces.bounds, own, inside)
+        of_heads, of_trees = inspector.chances(np.array(temperatures, np.float64))
+        if cut:  # no search chose the arcs that join the pieces
+            of_heads[:, own != pieces.inside(heads)] = 0
+            of_heads[:, held >= 0 if held is not None else []] = 1
+            whole = np.diff(firsts := np.searchsorted(pieces.bounds, words.bounds)) == 1
+            of_trees = of_trees[:, firsts[:-1]] * whole
+        return of_heads, of_trees
+
+    def k_best(
+        self, words: Attributes, heads: Ints, held: Ints | None, k: int, moved: int = 0
+    ) -> list[Ranking]:
+        """Up to k trees for each sentence, the first of which is the one in `heads`.
+
+        In all the others, the word `moved`, if not 0, has another head.
+        """
+        pieces, rankings = Pieces(words), []
+        inside, own = pieces.inside(held), pieces.inside(heads)
+        usual = self._prune(words, pieces.bounds, inside)
+        assert own is not None
+        inspector = self._inspector(words, pieces.bounds, own, inside)
+        spans = zip(words.bounds[:-1].tolist(), words.bounds[1:].tolist(), strict=True)
+        for start, end in spans:
+            piece, tree = int(np.searchsorted(pieces.bounds, start)), heads[start:end].tolist()
+            ranking = [(0.0, tree)]
+            # Where candidates make too few trees, offer the neighbours, or every head.
+            for breadth in (0, 1 + (len(tree) <= _SHORT)) * (pieces.bounds[piece + 1] == end):
+                score, rivals = inspector.rivals(piece, k, breadth, usual and usual.heads, moved)
+                if len(ranking := _ranked(score, tree, rivals, moved)[:k]) == k:
+                    break
+            rankings.append(ranking)
+        return rankings
 
     def attacher(
         self,
@@ -41,22 +90,28 @@ class Parser:
         trust = self.pruner.trust if self.pruner else 0
         return Attacher(scorer, self.projective, matrix, bounds, candidates, trust)
 
+    def _prune(
+        self, words: Attributes, bounds: Ints, held: Ints | None, wide: bool = False
+    ) -> Candidates | None:
+        if self.pruner is None:
+            return None
+        pruner = self.pruner.widened() if wide else self.pruner
+        return pruner.prune(words, bounds, held, hold=held is not None)
 
-def pieces_of(words: Attributes) -> Ints:
-    """The sentence bounds, with more in long sentences: after punctuation, where there is some."""
-    cuts = []
-    for sentence in np.flatnonzero(np.diff(words.bounds) > MAX_WORDS):
-        start, end = words.bounds[sentence : sentence + 2].tolist()
-        while end - start > MAX_WORDS:
-            marks = np.flatnonzero(words["mark"][start + MAX_WORDS // 4 : start + MAX_WORDS // 2])
-            start += MAX_WORDS // 4 + int(marks[-1]) + 1 if len(marks) else MAX_WORDS // 2
-            cuts.append(start)
-    return np.sort(np.append(words.bounds, np.array(cuts, np.int32)))
+    def _inspector(
+        self, words: Attributes, bounds: Ints, heads: Ints, held: Ints | None
+    ) -> Inspector:
+        """It has more candidates than parsing does: most words there have no rival to doubt by."""
+        wide = self._prune(words, bounds, held, wide=True)
+        return Inspector(self.attacher(words, bounds, wide), heads, held)
 
 
-def _joined(heads: Ints, pieces: Ints, bounds: Ints) -> Ints:
-    """Hangs the root of each later piece on the root of its sentence's first."""
-    offsets = run_starts(pieces) - run_starts(bounds)
-    roots = np.flatnonzero((heads == 0) & (offsets == 0)) - bounds[:-1] + 1
-    joined = np.where(heads > 0, heads + offsets, roots[owners(bounds)] * (offsets > 0))
-    return joined.astype(np.int32)
+def _ranked(score: float, tree: list[int], rivals: Ranking, moved: int) -> Ranking:
+    """The chosen tree, and then the distinct rivals that do not pass it."""
+    kept = {
+        tuple(heads): min(own, score)
+        for own, heads in rivals
+        if own <= score + _ROUNDING
+        and (heads[moved - 1] != tree[moved - 1] if moved else heads != tree)
+    }
+    return [(score, tree), *((kept[h], list(h)) for h in sorted(kept, key=lambda h: -kept[h]))]

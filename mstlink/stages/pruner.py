@@ -2,29 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
-import numpy as np
-
 from mstlink.attributes import Attributes
 from mstlink.checks import require
 from mstlink.corpora.arrays import Floats, Ints
-from mstlink.features.links import LinkTable
 from mstlink.features.program import Program, compile_program, lane_of, padded
 from mstlink.features.templates import Template
-from mstlink.kernels.pruning import AdaGrad, Shortlister
+from mstlink.kernels.pruning import Shortlister
 from mstlink.kernels.sieve import Sieve
-from mstlink.presets import Pruning
-from mstlink.stages.classifier import table_bits
 from mstlink.stages.factors import Factors
 from mstlink.weights import Weights
 
-_RATES = (0.05, 0.05)  # of the first pass and of the second
-_LEARNING_REACH = 6.0
-_NO_SLACK = 1000.0
+NO_SLACK = 1000.0
+_WIDE_MARGIN, _WIDE_MOST = 10.0, 12
 
 
 class Candidates(NamedTuple):
@@ -86,54 +80,22 @@ class Pruner:
 
     def __post_init__(self) -> None:
         require(1 <= self.most <= 1000 and self.margin >= 0 and 0 <= self.reach <= 1000, "pruner")
-        require(0 <= self.slack <= _NO_SLACK, "pruner slack")
+        require(0 <= self.slack <= NO_SLACK, "pruner slack")
         require(self.profiles.tags == self.factors.vocabularies["upos"].limit + 2, "pruner tags")
 
-    @classmethod
-    def train(
-        cls,
-        templates: Mapping[str, Sequence[str]],
-        links: Mapping[str, LinkTable],
-        words: Attributes,
-        gold: Ints,
-        pruning: Pruning,
-        projective: bool,
-        seed: int,
-    ) -> tuple[Pruner, Candidates]:
-        """The pruner, and candidates for its own training data that include the gold heads.
-
-        It is far surer of these sentences than it will be of new ones, so their candidates are
-        chosen more loosely. Otherwise the parser would have few mistakes to learn from.
-        """
-        factors = Factors.untrained(
-            {"arc": templates["pruner"]}, table_bits(len(words) * 4, 18), words, links
+    def prune(
+        self, words: Attributes, bounds: Ints, gold: Ints | None = None, hold: bool = False
+    ) -> Candidates:
+        """Heads in `gold` are kept; with `hold`, the others are chosen to suit them."""
+        return Candidates(
+            *self.shortlister(words, bounds).prune(self.most, self.margin, gold, hold)
         )
-        tags, bits = factors.vocabularies["upos"].limit + 2, table_bits(len(words) * 8, 19)
-        profiles = Profiles(templates["as_child"], templates["as_head"], tags, bits)
-        first, second = map(AdaGrad, (profiles.size, factors.layout.size), _RATES)
-        pruner = cls(
-            replace(profiles, weights=first.weights),
-            replace(factors, weights=second.weights),
-            pruning.reach,
-            pruning.margin,
-            _NO_SLACK if projective else pruning.slack,
-            pruning.most,
-            pruning.trust,
-        )
-        learner = replace(pruner, reach=_LEARNING_REACH, slack=0)
-        shortlister, random = learner._shortlister(words, words.bounds), np.random.default_rng(seed)
-        for _ in range(pruning.epochs):
-            order = random.permutation(len(words.bounds) - 1).astype(np.int32)
-            shortlister.train(gold, order, first, second)
-        loose = replace(
-            pruner, reach=pruning.practice + 1, margin=pruning.practice, most=pruning.practice_most
-        )
-        return pruner, loose.prune(words, words.bounds, gold)
 
-    def prune(self, words: Attributes, bounds: Ints, gold: Ints | None = None) -> Candidates:
-        return Candidates(*self._shortlister(words, bounds).prune(self.most, self.margin, gold))
+    def widened(self) -> Pruner:
+        """One that keeps heads that are only a little likely, to weigh the likely ones against."""
+        return replace(self, reach=_WIDE_MARGIN + 1, margin=_WIDE_MARGIN, most=_WIDE_MOST)
 
-    def _shortlister(self, words: Attributes, bounds: Ints) -> Shortlister:
+    def shortlister(self, words: Attributes, bounds: Ints) -> Shortlister:
         second = self.factors.encode(words)  # which also numbers the tags for the first
         first = words.matrix(self.profiles.columns)
         sieve, scorer = Sieve(self.profiles, self.profiles.weights), self.factors.scorer()

@@ -44,6 +44,9 @@ class RunningText:
             for token, space in zip(tokens, spaces, strict=True):
                 pieces += [token.form, space]
                 words.append("\t".join(forms[word] for word in token.words))
+        pieces, words = (
+            [unicodedata.normalize("NFC", s) for s in some] for some in (pieces, words)
+        )
         bounds = bounds_of([len(tokens) for tokens in tokenised])
         paragraphs = np.append(bounds[:-1:_PARAGRAPH_SENTENCES], bounds[-1])
         mostly_guessed = 2 * guessed > len(sentences)

@@ -69,7 +69,7 @@ class Tagger:
         return cls(tags, classifier, lexicon, known, usual)
 
     @cached_property
-    def _columns(self) -> dict[str, Column]:
+    def columns(self) -> dict[str, Column]:
         return {name: Column.of(tags) for name, tags in self.tags.items() if set(tags) != {"_"}}
 
     def tag(self, words: Attributes) -> dict[str, Column]:
@@ -79,7 +79,7 @@ class Tagger:
             self.usual.of(words["lower"]),
         )
         classes = self.classifier.choose(words, self.lexicon.menus(words))
-        return {name: column[classes] for name, column in self._columns.items()}
+        return {name: column[classes] for name, column in self.columns.items()}
 
 
 def _parts(tags: Mapping[str, Sequence[str]], counts: Sequence[int]) -> Lists:

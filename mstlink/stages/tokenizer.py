@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from mstlink.attributes import Attributes
 from mstlink.checks import require
+from mstlink.corpora.accents import composed, original_offsets
 from mstlink.corpora.arrays import Array, Hashes, Ints, Mask
 from mstlink.corpora.batch import Batch
 from mstlink.corpora.chunks import Chunk
 from mstlink.corpora.column import Column
+from mstlink.corpora.documents import Documents
 from mstlink.corpora.reading import converted_batch
 from mstlink.features.templates import built_in
 from mstlink.kernels import gaps
@@ -60,20 +62,39 @@ class Tokenizer:
         return cls(exceptions, cutter, splitter, usual, expander)
 
     def tokenize(self, chunk: Chunk) -> Batch:
-        """Bare CoNLL-U for a chunk of text, whose every line is a paragraph."""
-        doubts = _gaps(chunk.data, self.exceptions)
+        """Bare CoNLL-U for a chunk of text or of JSON Lines."""
+        documents = Documents.of(chunk)
+        places = self._cut(text := composed(documents.text))
+        tokens = _token_attributes(Column(text, *places[:2]), _runs(places[3]))
+        bounds = self._sentence_bounds(tokens)
+        if text is not documents.text:
+            places[:2] = original_offsets(places[:2], text, documents.text)
+        starts, ends, lines, _ = places
+        lines[:] = documents.file_lines(starts, lines)
+        words = Column(documents.text, starts, ends)
+        if self.expander:
+            expanded = self.expander.apply(tokens)
+            words = words.where(expanded.hashes() == tokens["form"], expanded)
+        headings = documents.sentence_headings(starts[bounds[:-1]])
+        prefix = b"%d-" % chunk.input_number if chunk.input_number > 1 else b""
+        conllu, sizes = write_conllu(documents.text, places, bounds, words, headings, prefix)
+        batch = converted_batch(chunk, conllu, np.repeat(lines, sizes))
+        spans = np.repeat(documents.spans(starts, ends), sizes, axis=0)
+        return Batch(replace(batch.table, spans=spans))
+
+    def split(self, forms: Column, paragraphs: Ints) -> Ints:
+        """The sentence bounds among tokens that were cut elsewhere. Their data is the text."""
+        return self._sentence_bounds(_token_attributes(forms, paragraphs))
+
+    def _cut(self, text: bytes) -> Ints:
+        doubts = _gaps(text, self.exceptions)
         cuts = self.cutter.choose(doubts, np.zeros(len(doubts), np.int32))
-        places = cut_tokens(chunk.data, doubts["offset"][cuts != doubts["spaced"]].astype(np.int32))
-        starts, ends, lines, paragraphs = places
-        lines += chunk.first_line
-        forms = Column(chunk.data, starts, ends)
-        tokens = _token_attributes(forms, _runs(paragraphs))
+        return cut_tokens(text, doubts["offset"][cuts != doubts["spaced"]].astype(np.int32))
+
+    def _sentence_bounds(self, tokens: Attributes) -> Ints:
         tokens["usual"] = self.usual.of(tokens["lower"])
         last = self.splitter.choose(tokens, _last_of(tokens.bounds))
-        bounds = np.flatnonzero(np.append(1, last)).astype(np.int32)
-        words = self.expander.apply(tokens) if self.expander else forms
-        conllu, sizes = write_conllu(chunk.data, places, bounds, words)
-        return converted_batch(chunk, conllu, np.repeat(lines, sizes))
+        return np.flatnonzero(np.append(1, last)).astype(np.int32)
 
 
 def _gaps(text: bytes, exceptions: KeyTable | None) -> Attributes:

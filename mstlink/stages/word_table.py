@@ -10,6 +10,7 @@ import numpy as np
 
 from mstlink.attributes import Attributes
 from mstlink.checks import require, require_array
+from mstlink.corpora.accents import composed_column
 from mstlink.corpora.arrays import Array, bounds_of
 from mstlink.corpora.column import Column
 from mstlink.tables import KeyTable
@@ -34,7 +35,7 @@ class WordTable:
         values, numbers = Column.of(strings).distinct()
         joined = [i for i, form in enumerate(forms) if "_" in form]
         spellings = Column.of([*forms, *(forms[i].replace("_", " ") for i in joined)])
-        words = Attributes({"form": spellings}, bounds_of([len(spellings)]))
+        words = Attributes({"form": composed_column(spellings)}, bounds_of([len(spellings)]))
         keys = np.concatenate([words["linkform"], words["lower"] + _LOWERED])
         keys, firsts = np.unique(keys, return_index=True)
         rows = np.tile(np.append(numbers, numbers[joined]), 2)[firsts]

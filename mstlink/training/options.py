@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,8 @@ from mstlink.corpora.errors import UsageError
 from mstlink.corpora.files import PathLike
 from mstlink.corpora.options import check_at_least, check_choice, listed
 from mstlink.embeddings.links import Links
+from mstlink.modelfile import model_digest
+from mstlink.pipeline import Pipeline
 from mstlink.presets import PRESETS, Preset
 
 PARTS = ("arc", "sibling", "grandparent")
@@ -19,6 +21,13 @@ DECODERS = ("auto", "projective", "nonprojective")
 TAGS = ("predicted", "gold")
 LINK_FEATURES = ("bucket", "bits", "counts")
 MOST_K = 100
+_FILES = ("links", "brown", "word_vectors", "tokenizer_from", "templates", "init", "silver")
+# What a model's tables are made of, which fine-tuning cannot change.
+_STRUCTURE = (
+    *("preset", "parts", "decoder", "templates", "no_spaces", "brown", "word_vectors", "links"),
+    *("vector_features", "max_vectors", "link_features", "max_links", "bit_prefixes"),
+    *("bucket_width", "bucket_value", "standardise"),
+)
 VECTOR_FEATURES = ("bucket", "bits")
 
 
@@ -52,6 +61,14 @@ class TrainingOptions:
     bucket_value: float = 0.3
     standardise: bool = True
     bit_prefixes: str | Sequence[int] = (4, 6, 8, 12)
+    templates: PathLike | None = None
+    partial: bool = False
+    init: Pipeline | PathLike | None = None
+    silver: PathLike | Sequence[PathLike] | None = None
+    silver_words: int | None = None
+    last_epoch: bool = False
+    punct_loss: bool = True
+    checkpoint: PathLike | None = None
 
     def __post_init__(self) -> None:
         check_choice("preset", self.preset, PRESETS)
@@ -68,7 +85,11 @@ class TrainingOptions:
                 f"k is {self.k}. Give {MOST_K} at most: a step's cost grows as its square."
             )
         check_at_least(2, folds=self.folds)
-        check_at_least(1, max_vectors=self.max_vectors)
+        check_at_least(1, max_vectors=self.max_vectors, silver_words=self.silver_words)
+        if self.silver_words and self.silver is None:
+            raise UsageError("--silver-words needs --silver.")
+        if self.silver is not None and self.settings.min_count:
+            raise UsageError("Silver trees are read once, too few to count by. Pass --min-count 0.")
         if self.link_features is not None and self.links is None:
             raise UsageError("Link features need links. Give a links folder with --links.")
         check_at_least(1, epochs=self.epochs, k=self.k, jobs=self.jobs, max_links=self.max_links)
@@ -93,16 +114,48 @@ class TrainingOptions:
             min_count=preset.min_count if self.min_count is None else self.min_count,
         )
 
+    def continuing(self, earlier: Mapping[str, Any]) -> TrainingOptions:
+        """The options for fine-tuning a model that was trained with the `earlier` ones."""
+        for name in _STRUCTURE:
+            own, others = getattr(self, name), (getattr(TrainingOptions, name), earlier.get(name))
+            if _plain(own) not in map(_plain, others):
+                flag = "--" + name.replace("_", "-")
+                raise UsageError(f"Fine-tuning keeps the model's own {flag}. Leave it out.")
+        kept = {name: earlier[name] for name in ("preset", "parts")}
+        return replace(self, **kept, min_count=self.min_count or 0)
+
+    def files(self) -> list[PathLike]:
+        """Those that are read, besides the treebanks."""
+        values = [getattr(self, name) for name in _FILES]
+        flat = [
+            v for value in values for v in (value if isinstance(value, list | tuple) else [value])
+        ]
+        return [value for value in flat if isinstance(value, str | os.PathLike)]
+
+    def identity(self) -> dict[str, Any]:
+        """What a checkpoint must share with the run that takes it up."""
+        held = [self.links.vectors.sum() if isinstance(self.links, Links) else None]
+        held += [model_digest(self.init)] if isinstance(self.init, Pipeline) else []
+        return self.recorded() | {"files": [Path(file) for file in self.files()], "held": held}
+
     def recorded(self) -> dict[str, Any]:
         """The options that shaped the model. Of a path, only the last name is kept."""
         recorded = vars(self) | {
             n: getattr(self.settings, n) for n in ("parts", "epochs", "min_count")
         }
         recorded["link_features"] = None if self.links is None else self.chosen_link_features
-        for name in ("links", "brown", "word_vectors", "tokenizer_from"):
-            if isinstance(recorded[name], str | os.PathLike):
-                recorded[name] = Path(os.path.normpath(recorded[name])).name
-            elif recorded[name] is not None:
-                recorded[name] = "<memory>"
-        unrelated = ("jobs", "format", "encoding", "licence")
+        recorded |= {name: _last_name(recorded[name]) for name in _FILES}
+        unrelated = ("jobs", "format", "encoding", "licence", "checkpoint")
         return {name: value for name, value in recorded.items() if name not in unrelated}
+
+
+def _last_name(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return list(map(_last_name, value))
+    if isinstance(value, str | os.PathLike):
+        return Path(os.path.normpath(value)).name
+    return None if value is None else "<memory>"
+
+
+def _plain(value: Any) -> Any:
+    return listed(value) if isinstance(value, str | list | tuple) else value

@@ -2,103 +2,136 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import count, islice
+from typing import Any
 
 import numpy as np
 
 from mstlink.attributes import Attributes
-from mstlink.corpora.errors import counted
+from mstlink.corpora.arrays import Ints
 from mstlink.corpora.treebank import Treebank
 from mstlink.features.links import LinkTable
+from mstlink.kernels.coaching import Coach
 from mstlink.kernels.mira import Mira
 from mstlink.presets import Preset
 from mstlink.progress import bar, log
 from mstlink.stages.classifier import table_bits
 from mstlink.stages.factors import Factors
 from mstlink.stages.parser import Parser
-from mstlink.stages.pruner import Pruner
+from mstlink.stages.pruner import Candidates
+from mstlink.training.checkpoint import Checkpoint
+from mstlink.training.options import TrainingOptions
+from mstlink.training.pruning import PrunerLearner, practice_candidates, untrained_pruner
 
 _SENTENCES_PER_TICK = 500
-_LEAST_TO_HOLD_OUT = 50  # sentences
+
+
+def untrained_parser(
+    templates: Mapping[str, Sequence[str]],
+    links: Mapping[str, LinkTable],
+    preset: Preset,
+    projective: bool,
+    words: Attributes,
+    size: int,
+) -> Parser:
+    """With no weights, and with tables that suit `size` words."""
+    parts = {name: templates[name] for name in parts_of(preset, projective) if templates.get(name)}
+    fired = size * sum(" if:" not in text for texts in parts.values() for text in texts)
+    bits = table_bits(fired * preset.slots_per_feature, preset.most_bits)
+    pruner = None
+    if preset.pruning:
+        pruner = untrained_pruner(templates, links, words, size, preset.pruning, projective)
+    return Parser(Factors.untrained(parts, bits, words, links), pruner, projective)
+
+
+def parts_of(preset: Preset, projective: bool) -> list[str]:
+    """The parts asked for, and those that come with them."""
+    names = [*preset.parts, *["outermost"] * ("sibling" in preset.parts)]
+    return names + ["crossing"] * (len(names) > 1 and not projective)
+
+
+class ParserLearner:
+    """MIRA on a parser's weights, from those that it has, if any."""
+
+    def __init__(self, start: Parser, options: TrainingOptions) -> None:
+        self.parser, self._options, self.mira = start, options, Mira(start.factors.layout.size)
+        if start.factors.weights:
+            self.mira.start_from(start.factors.weights)
+
+    def coach(self, words: Attributes, gold: Ints, candidates: Candidates | None) -> Coach:
+        attacher = self.parser.attacher(words, words.bounds, candidates, self.mira.weights)
+        scored = gold if self._options.punct_loss else np.where(_is_punctuation(words), -1, gold)
+        return Coach(attacher, self.mira, gold, scored)
+
+    def learn(self, coach: Coach, order: Ints, title: str) -> None:
+        for start in bar(title, range(0, len(order), _SENTENCES_PER_TICK)):
+            some = order[start : start + _SENTENCES_PER_TICK]
+            coach.train(some, self._options.k, self._options.settings.augment)
+
+    def averaged(self) -> Parser:
+        factors = replace(self.parser.factors, weights=self.mira.averaged())
+        return replace(self.parser, factors=factors)
 
 
 @dataclass(frozen=True, eq=False)
 class ParserTrainer:
-    templates: Mapping[str, Sequence[str]]
-    links: Mapping[str, LinkTable]
-    preset: Preset
-    projective: bool
-    k: int
-    seed: int
+    start: Parser
+    options: TrainingOptions
+    checkpoint: Checkpoint
 
-    def fit_best(self, train: Treebank, dev: Treebank | None) -> tuple[Parser, int]:
-        """Like `fit`, but without `dev` a first run on a part of `train` chooses the epoch."""
-        if dev or len(train.sentences) < _LEAST_TO_HOLD_OUT or self.preset.epochs == 1:
-            return self.fit(train, dev)
-        log.info("No dev file: holding out a tenth of the sentences to choose the epoch")
-        held_out = np.arange(len(train.sentences)) // 10 % 10 == 4  # runs of ten, all through
-        _, epoch = self.fit(train.select(~held_out), train.select(held_out))
-        log.info(f"Training on all sentences for {counted(epoch, 'epoch')}")
-        return replace(self, preset=replace(self.preset, epochs=epoch)).fit(train, None)
-
-    def fit(self, train: Treebank, dev: Treebank | None) -> tuple[Parser, int]:
+    def fit(self, train: Treebank, dev: Treebank | None, epochs: int) -> tuple[Parser, int]:
         """The parser and its epoch: the best on `dev`, or without one the last."""
-        parsers = self._epochs(train)
-        if not dev:
-            for epoch in range(1, self.preset.epochs + 1):
-                parser = next(parsers)
-                log.info(f"Epoch {epoch} of {self.preset.epochs}")
-            return parser, epoch
-        words, highest = Attributes(dev, dev.bounds), -1.0
-        for epoch, parser in enumerate(islice(parsers, self.preset.epochs), 1):
-            score = 100 * float(np.mean(parser.attach(words) == dev.heads))
-            log.info(f"Epoch {epoch} of {self.preset.epochs}: dev UAS {score:.2f}")
-            if score >= highest:
-                best, highest = (parser, epoch), score
-        log.info(f"Keeping epoch {best[1]}")
-        return best
-
-    @property
-    def parts(self) -> dict[str, Sequence[str]]:
-        """The templates of the parts asked for, and of those that come with them."""
-        names = list(self.preset.parts)
-        names += ["outermost"] * ("sibling" in names)
-        names += ["crossing"] * (len(names) > 1 and not self.projective)
-        return {name: self.templates[name] for name in names if self.templates.get(name)}
-
-    def _epochs(self, train: Treebank) -> Iterator[Parser]:
-        """The averaged parser after each epoch, without end."""
-        preset, words = self.preset, Attributes(train, train.bounds)
-        pruner, candidates = None, None
-        if preset.pruning:
-            log.info("Training the pruner")
-            pruner, candidates = Pruner.train(
-                self.templates,
-                self.links,
-                words,
-                train.heads,
-                preset.pruning,
-                self.projective,
-                self.seed,
-            )
-        fired = len(train) * sum(" if:" not in t for texts in self.parts.values() for t in texts)
-        bits = table_bits(fired * preset.slots_per_feature, preset.most_bits)
-        parser = Parser(
-            Factors.untrained(self.parts, bits, words, self.links), pruner, self.projective
-        )
-        mira = Mira(parser.factors.layout.size)
-        attacher = parser.attacher(words, train.bounds, candidates, mira.weights)
-        if preset.min_count:
-            attacher.count_gold_features(train.heads, mira)
-            mira.freeze_rare(preset.min_count)
-        random = np.random.default_rng(self.seed)
+        learner, coach = self._begin(train)
+        state: dict[str, Any] = self.checkpoint.load("epoch") or {"epoch": 0, "score": -1.0}
+        if state["epoch"]:
+            log.info(f"Carrying on after epoch {state['epoch']}")
+            learner.mira.restore(*state["mira"])
+        random = np.random.default_rng(self.options.seed)
         order = np.arange(len(train.sentences), dtype=np.int32)
-        for epoch in count(1):
-            if preset.shuffle:
+        words = dev and Attributes(dev, dev.bounds)
+        for epoch in range(1, epochs + 1):
+            if self.options.settings.shuffle:
                 random.shuffle(order)
-            for start in bar(f"Epoch {epoch}", range(0, len(order), _SENTENCES_PER_TICK)):
-                some = order[start : start + _SENTENCES_PER_TICK]
-                attacher.train(train.heads, some, mira, self.k, preset.augment)
-            yield replace(parser, factors=replace(parser.factors, weights=mira.averaged()))
+            if epoch <= state["epoch"]:
+                continue
+            learner.learn(coach, order, f"Epoch {epoch}")
+            parser, score, note = learner.averaged(), 0.0, ""
+            if dev and words:
+                score = 100 * float(np.mean((parser.attach(words) == dev.heads)[dev.heads >= 0]))
+                note = f": dev UAS {score:.2f}"
+            if score >= state["score"] or self.options.last_epoch:
+                state |= {"best": epoch, "score": score, "weights": parser.factors.weights}
+            state["epoch"] = epoch
+            if self.checkpoint.folder:
+                self.checkpoint.save("epoch", state | {"mira": learner.mira.state()})
+            log.info(f"Epoch {epoch} of {epochs}{note}")
+        if dev:
+            log.info(f"Keeping epoch {state['best']}")
+        factors = replace(learner.parser.factors, weights=state["weights"])
+        return replace(learner.parser, factors=factors), state["best"]
+
+    def _begin(self, train: Treebank) -> tuple[ParserLearner, Coach]:
+        preset, words = self.options.settings, Attributes(train, train.bounds)
+        parser, candidates = self.start, None
+        if (pruning := preset.pruning) and parser.pruner:
+            log.info("Training the pruner")
+            pupil = PrunerLearner(parser.pruner, self.options.seed)
+            pruner = self.checkpoint.get(
+                "pruner", lambda: pupil.learn(words, train.heads, pruning.epochs)
+            )
+            loose = pruning.practice, pruning.practice_most
+            parser = replace(parser, pruner=pruner)
+            candidates = practice_candidates(pruner, words, train.heads, *loose)
+        learner = ParserLearner(parser, self.options)
+        coach = learner.coach(words, train.heads, candidates)
+        if preset.min_count:
+            coach.count_gold_features()
+            learner.mira.freeze_rare(preset.min_count)
+        return learner, coach
+
+
+def _is_punctuation(words: Attributes) -> Any:
+    """By the fine tag, as MSTParser tells it, or by UD's PUNCT."""
+    tags = zip(words.columns["upos"].strings(), words.columns["xpos"].strings(), strict=True)
+    return np.array([upos == "PUNCT" or not xpos.strip(",:.'`") for upos, xpos in tags])

@@ -12,115 +12,190 @@ import numpy as np
 from mstlink.attributes import Attributes
 from mstlink.corpora.batch import coarse_tags
 from mstlink.corpora.errors import UsageError, counted
-from mstlink.corpora.files import Source, as_sources, name_of
+from mstlink.corpora.files import Source, all_files, name_of
 from mstlink.corpora.treebank import Treebank
 from mstlink.features.templates import built_in
-from mstlink.pipeline import Pipeline
+from mstlink.linear import LinearPipeline
+from mstlink.loading import load_linear
 from mstlink.progress import log
+from mstlink.stages.front import Front
 from mstlink.stages.labeller import Labeller
-from mstlink.stages.morphology import Morphology
+from mstlink.stages.parser import Parser
 from mstlink.training import survey
+from mstlink.training.calibrating import calibrate
+from mstlink.training.checkpoint import Checkpoint, checkpoint_in
+from mstlink.training.custom import with_custom
 from mstlink.training.options import TrainingOptions
-from mstlink.training.parsing import ParserTrainer
+from mstlink.training.parsing import ParserTrainer, parts_of, untrained_parser
 from mstlink.training.resources import Resources
-from mstlink.training.tagging import train_morphology
+from mstlink.training.silver import learn_silver
+from mstlink.training.tagging import kept_morphology
 from mstlink.training.tokenizing import tokenizer_for
+from mstlink.training.validating import hits_of, percentages
+
+_LEAST_TO_HOLD_OUT = 50  # sentences
+_ENDLESS = 1 << 30  # words, for which tables get their full size
 
 
 def train(
     treebank: Source | Sequence[Source], dev: Source | None = None, **options: Any
-) -> Pipeline:
-    """Trains a pipeline on one or more treebank files. `TrainingOptions` lists the options."""
-    chosen, sources = TrainingOptions(**options), as_sources(treebank)
-    gold = Treebank.read(sources, chosen.format, chosen.encoding)
-    gold_dev = Treebank.read([dev], chosen.format, chosen.encoding) if dev else None
+) -> LinearPipeline:
+    """Trains a pipeline on treebank files or folders. `TrainingOptions` lists the options."""
+    chosen, sources = TrainingOptions(**options), all_files(treebank)
+    base = None if chosen.init is None else load_linear(chosen.init)
+    chosen = chosen.continuing(base.about["options"]) if base else chosen
+    how = chosen.format, chosen.encoding, chosen.partial
+    gold, gold_dev = Treebank.read(sources, *how), Treebank.read([dev], *how) if dev else None
     log.info(f"Read {counted(len(gold.sentences), 'sentence')}, {counted(len(gold), 'word')}")
     if (chosen.folds or 0) > len(gold.sentences):
         raise UsageError(f"folds is {chosen.folds}. Give no more than there are sentences.")
-    recipe = Recipe(gold, chosen, Resources.read(chosen))
-    survey.check_tags(gold, recipe.resources.tags, "the links")
+    recipe = Recipe(gold, chosen, base)
     if gold_dev:
         survey.check_tags(gold, coarse_tags(gold_dev).strings(), "the dev file")
-    tokenizer = tokenizer_for(gold, chosen)
-    validation = recipe.cross_validate(gold, chosen.folds) if chosen.folds else None
-    pipeline = recipe.fit(gold, gold_dev, choose_epoch=not validation)
-    about = {"options": chosen.recorded(), **pipeline.about, "licence": chosen.licence}
+    with checkpoint_in(chosen.checkpoint, [gold, gold_dev], chosen.identity()) as checkpoint:
+        tokenizer = checkpoint.get("tokenizer", lambda: [tokenizer_for(gold, chosen, base)])[0]
+        validation = recipe.cross_validate(gold, checkpoint) if chosen.folds else None
+        pipeline = recipe.fit(gold, gold_dev, checkpoint, hold_out=not validation)
+    about = {"options": chosen.recorded(), **pipeline.about}
+    about["licence"] = chosen.licence or (base and base.about["licence"])
     about["training"]["files"] = [Path(name_of(source)).name for source in sources]
+    if base:
+        about["earlier_training"] = [
+            *base.about.get("earlier_training", ()),
+            base.about["training"],
+        ]
     if validation:
         about["cross_validation"] = {"folds": chosen.folds, **validation}
     if dev and gold_dev:
-        scores = _percentages("Dev", [_hits(pipeline, recipe.resources.with_columns(gold_dev))])
+        scores = percentages("Dev", [hits_of(pipeline, gold_dev)])
         about["dev"] = {"file": Path(name_of(dev)).name, **scores}
-    return replace(pipeline, tokenizer=tokenizer, about=about)
+    return replace(pipeline, front=replace(pipeline.front, tokenizer=tokenizer), about=about)
 
 
 class Recipe:
-    """What is settled from the whole treebank, and holds for any part of it."""
+    """What is settled from the whole treebank, and holds for any part of it.
 
-    def __init__(self, gold: Treebank, options: TrainingOptions, resources: Resources) -> None:
-        self.options, self.resources = options, resources
-        self.blank = survey.blank_fields(gold, options.tags == "predicted")
+    A `base` to fine-tune brings its own templates, resources and front.
+    """
+
+    def __init__(
+        self, gold: Treebank, options: TrainingOptions, base: LinearPipeline | None = None
+    ) -> None:
+        self.options, self.base = options, base
+        if base:
+            survey.check_new_tags(gold, base.front)
+            self.front = base.front
+            return
+        self.resources = Resources.read(options)
+        survey.check_tags(gold, self.resources.tags, "the links")
+        blank = survey.blank_fields(gold, options.tags == "predicted")
+        self.front = Front(survey.tagsets_of(gold), blank, word_tables=self.resources.words)
         templates = survey.templates_for(gold, options.settings) | built_in("raw_text")
-        self.templates = resources.with_templates(templates)
+        self.templates = self.resources.with_templates(templates)
         self.projective = survey.is_projective(gold, options.decoder)
-
-    def fit(self, gold: Treebank, dev: Treebank | None, choose_epoch: bool) -> Pipeline:
-        """A pipeline without its tokenizer."""
-        options, morphology = self.options, Morphology()
-        tagged, dev = self.resources.with_columns(gold), dev and self.resources.with_columns(dev)
-        if options.tags == "predicted":
-            morphology, tagged = train_morphology(
-                tagged, self.templates["tagger"], self.blank, options.seed, options.jobs
+        if options.templates is not None:
+            used = [*parts_of(options.settings, self.projective), "labeller"]
+            used += ["pruner", "as_child", "as_head"] * bool(options.settings.pruning)
+            used += ["tagger"] * (options.tags == "predicted")
+            self.templates = with_custom(
+                options.templates,
+                self.templates,
+                used,
+                self.resources.links,
+                self.front.with_tables(gold),
             )
-            dev = dev and dev.with_columns(morphology.predict(Attributes(dev, dev.bounds)))
-        tagged = survey.without_long_sentences(tagged)
-        trainer = ParserTrainer(
-            self.templates,
-            self.resources.links,
-            options.settings,
-            self.projective,
-            options.k,
-            options.seed,
-        )
-        parser, epoch = trainer.fit_best(tagged, dev) if choose_epoch else trainer.fit(tagged, dev)
-        log.info("Training the labeller")
-        words = Attributes(tagged, tagged.bounds)
-        labeller = Labeller.train(self.templates["labeller"], words, tagged.heads, options.seed)
-        tagsets = {name: sorted(gold[name].distinct()[0].strings()) for name in ("upos", "xpos")}
-        about = {
-            "training": {"sentences": len(tagged.sentences), "words": len(tagged), "epoch": epoch}
-        }
-        return Pipeline(
-            None, self.resources.words, morphology, parser, labeller, tagsets, self.blank, about
+
+    def fit(
+        self, gold: Treebank, dev: Treebank | None, checkpoint: Checkpoint, hold_out: bool
+    ) -> LinearPipeline:
+        """A pipeline without its tokenizer. With `hold_out`, a part of `gold` may stand for dev."""
+        front, train = self._tagged(gold, checkpoint)
+        train, dev = survey.without_long_sentences(train), dev and front.as_read(dev)
+        parser, labeller, silver = self._start(front, train, checkpoint)
+        epochs = self.options.settings.epochs
+        calibration = self.base.calibration if self.base else None
+        hold_out &= len(train.sentences) >= _LEAST_TO_HOLD_OUT and not self.options.last_epoch
+        if hold_out and not dev:
+            log.info("No dev file: holding out a tenth of the sentences to choose the epoch")
+            held = np.arange(len(train.sentences)) // 10 % 10 == 4  # runs of ten, all through
+            rest, tenth = train.select(~held), train.select(held)
+            if (tenth.heads >= 0).any():
+                trainer = ParserTrainer(parser, self.options, checkpoint.within("trial"))
+                trial, epochs = trainer.fit(rest, tenth, epochs)
+                calibration = calibrate(trial, self._labeller(labeller, rest, trial), tenth)
+            log.info(f"Training on all sentences for {counted(epochs, 'epoch')}")
+        parser, epoch = ParserTrainer(parser, self.options, checkpoint).fit(train, dev, epochs)
+        labeller = self._labeller(labeller, train, parser)
+        training = {"sentences": len(train.sentences), "words": len(train), "epoch": epoch}
+        return LinearPipeline(
+            front=front,
+            parser=parser,
+            labeller=labeller,
+            calibration=calibrate(parser, labeller, dev) if dev else calibration,
+            about={"training": training | ({"silver_words": silver} if silver else {})},
         )
 
-    def cross_validate(self, gold: Treebank, count: int) -> dict[str, float]:
+    def _tagged(self, gold: Treebank, checkpoint: Checkpoint) -> tuple[Front, Treebank]:
+        """The front, and the treebank with the tags that the parser is to learn on."""
+        if self.base or self.options.tags == "gold":
+            return self.front, self.front.as_read(gold, self.options.tags == "predicted")
+        morphology, tagged = kept_morphology(
+            self.front.with_tables(gold),
+            self.templates["tagger"],
+            self.front.blank_fields,
+            self.options,
+            checkpoint,
+        )
+        return replace(self.front, morphology=morphology), tagged
+
+    def _start(
+        self, front: Front, train: Treebank, checkpoint: Checkpoint
+    ) -> tuple[Parser, Labeller | None, int]:
+        """What the gold trees will train, and the number of silver words that it has seen."""
+        options, silver = self.options, self.options.silver is not None
+        if self.base:
+            parser, labeller = self.base.parser, self.base.labeller
+        else:
+            words, size = Attributes(train, train.bounds), _ENDLESS if silver else len(train)
+            parser, labeller = (
+                untrained_parser(
+                    self.templates,
+                    self.resources.links,
+                    options.settings,
+                    self.projective,
+                    words,
+                    size,
+                ),
+                None,
+            )
+        if not silver:
+            return parser, labeller, 0
+        return checkpoint.get(
+            "silver",
+            lambda: learn_silver(parser, labeller or self._labeller(None, train), front, options),
+        )
+
+    def _labeller(
+        self, start: Labeller | None, train: Treebank, parser: Parser | None = None
+    ) -> Labeller:
+        """It reads whole trees, so the parser fills in any missing heads."""
+        log.info("Training the labeller")
+        words, known, seed = Attributes(train, train.bounds), train.heads >= 0, self.options.seed
+        heads = parser.attach(words, train.heads) if parser and not known.all() else train.heads
+        if self.options.partial and not (blank := train["label"].is_blank()).all():
+            known &= ~blank
+        if start:
+            return start.extended(words, heads, known).continued(words, heads, seed, known=known)
+        return Labeller.train(self.templates["labeller"], words, heads, seed, known)
+
+    def cross_validate(self, gold: Treebank, checkpoint: Checkpoint) -> dict[str, float]:
         """Scores each fold with a pipeline trained on the others, for the preset's epochs."""
+        count = self.options.folds or 0
         folds, hits = gold.folds(count), []
         for fold in range(count):
             log.info(f"Fold {fold + 1} of {count}")
-            pipeline = self.fit(gold.select(folds != fold), None, choose_epoch=False)
-            hits.append(_hits(pipeline, self.resources.with_columns(gold.select(folds == fold))))
-            _percentages(f"Fold {fold + 1}", hits[-1:])
-        return _percentages(f"Over {count} folds", hits)
-
-
-def _hits(pipeline: Pipeline, gold: Treebank) -> dict[str, Any]:
-    """For each measure, which words are right."""
-    predicted = pipeline.morphology.predict(Attributes(gold, gold.bounds))
-    hits = {name: column.hashes() == gold[name].hashes() for name, column in predicted.items()}
-    words = Attributes(gold.with_columns(predicted), gold.bounds)
-    heads = pipeline.parser.attach(words)
-    labels = zip(
-        pipeline.labeller.label(words, heads).strings(), gold["label"].strings(), strict=True
-    )
-    hits["uas"] = heads == gold.heads
-    hits["las"] = hits["uas"] & [a.split(":")[0] == b.split(":")[0] for a, b in labels]
-    return hits
-
-
-def _percentages(heading: str, parts: Sequence[dict[str, Any]]) -> dict[str, float]:
-    names = [name for name in parts[0] if all(name in hits for hits in parts)]
-    scores = {n: round(100 * float(np.concatenate([p[n] for p in parts]).mean()), 2) for n in names}
-    log.info(f"{heading}: " + ", ".join(f"{name} {score:.2f}" for name, score in scores.items()))
-    return scores
+            own = checkpoint.within(f"fold{fold}")
+            pipeline = self.fit(gold.select(folds != fold), None, own, hold_out=False)
+            hits.append(hits_of(pipeline, gold.select(folds == fold)))
+            percentages(f"Fold {fold + 1}", hits[-1:])
+        return percentages(f"Over {count} folds", hits)

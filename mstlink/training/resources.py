@@ -13,7 +13,6 @@ from mstlink.corpora.arrays import Array, bounds_of
 from mstlink.corpora.column import Column
 from mstlink.corpora.errors import UsageError, counted
 from mstlink.corpora.options import listed
-from mstlink.corpora.treebank import Treebank
 from mstlink.embeddings.forms import ROOT
 from mstlink.embeddings.links import Links
 from mstlink.embeddings.pairs import Counts
@@ -33,7 +32,7 @@ from mstlink.features.templates import built_in
 from mstlink.kernels.frame import ROOT_VALUE
 from mstlink.kernels.keys import VALUE_MASK
 from mstlink.progress import log
-from mstlink.stages.word_table import WordTable, columns_from
+from mstlink.stages.word_table import WordTable
 from mstlink.tables import KeyTable, by_frequency, joint_keys
 from mstlink.training.options import TrainingOptions
 
@@ -65,11 +64,6 @@ class Resources:
     def with_templates(self, base: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
         """The sections of `base`, with ours added."""
         return {name: [*texts, *self.templates.get(name, ())] for name, texts in base.items()}
-
-    def with_columns(self, treebank: Treebank) -> Treebank:
-        return treebank.with_columns(
-            columns_from(self.words, Attributes(treebank, treebank.bounds))
-        )
 
     def _add(self, sections: Mapping[str, Sequence[str]]) -> None:
         for name, texts in sections.items():

@@ -12,7 +12,8 @@ from mstlink.features.mstparser import mstparser_templates
 from mstlink.features.templates import built_in
 from mstlink.presets import Preset
 from mstlink.progress import log
-from mstlink.stages.parser import MAX_WORDS
+from mstlink.stages.front import Front
+from mstlink.stages.pieces import MAX_WORDS
 
 # From this share of non-projective arcs, `auto` allows crossing arcs.
 _CROSSING_SHARE = 0.01
@@ -60,6 +61,11 @@ def templates_for(gold: Treebank, preset: Preset) -> dict[str, list[str]]:
 
 
 def is_projective(train: Treebank, decoder: str) -> bool:
+    """`auto` goes by the sentences that have all their heads."""
+    whole = np.logical_and.reduceat(train.heads >= 0, train.bounds[:-1])
+    if not whole.any():
+        return decoder != "nonprojective"
+    train = train if whole.all() else train.select(whole)
     crossing = nonprojective_arcs(train.heads, train.bounds)
     projective = crossing.mean() < _CROSSING_SHARE if decoder == "auto" else decoder == "projective"
     name = "projective" if projective else "non-projective"
@@ -73,6 +79,20 @@ def is_projective(train: Treebank, decoder: str) -> bool:
             "learns from them; --decoder nonprojective can."
         )
     return bool(projective)
+
+
+def tagsets_of(gold: Treebank) -> dict[str, list[str]]:
+    return {name: sorted(gold[name].distinct()[0].strings()) for name in ("upos", "xpos")}
+
+
+def check_new_tags(gold: Treebank, front: Front) -> None:
+    for name, tags in tagsets_of(gold).items():
+        new = sorted(set(tags) - {"_", *front.tagsets[name]})
+        if new and name not in front.blank_fields:
+            warn(
+                f"The treebank has {counted(len(new), f'{name.upper()} tag')} that the model "
+                f"lacks, such as {new[0]!r}. Fine-tuning adds labels, but no tags."
+            )
 
 
 def check_tags(gold: Treebank, others: Sequence[str], whose: str) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -15,13 +16,33 @@ from mstlink.stages.morphology import Morphology
 from mstlink.stages.rewriter import Rewriter
 from mstlink.stages.tagger import Tagger
 from mstlink.threads import ordered_map
+from mstlink.training.checkpoint import Checkpoint
+from mstlink.training.options import TrainingOptions
 
 _FOLDS = 5
 _LEAST_SENTENCES = 20  # with fewer, held-out tags are noise that teaches the parser nothing
 
 
+def kept_morphology(
+    train: Treebank,
+    templates: Sequence[str],
+    blank: Sequence[str],
+    options: TrainingOptions,
+    checkpoint: Checkpoint,
+) -> tuple[Morphology, Treebank]:
+    """`train_morphology`, unless an interrupted run has done it."""
+
+    def fit() -> tuple[Morphology, dict[str, Any]]:
+        morphology, tagged = train_morphology(train, templates, blank, options.seed, options.jobs)
+        distinct = {name: tagged[name].distinct() for name in ("lemma", *TAG_FIELDS)}
+        return morphology, {name: (some.strings(), at) for name, (some, at) in distinct.items()}
+
+    morphology, columns = checkpoint.get("morphology", fit)
+    return morphology, train.with_columns({n: Column.of(s)[at] for n, (s, at) in columns.items()})
+
+
 def train_morphology(
-    train: Treebank, templates: Sequence[str], blank: list[str], seed: int, jobs: int
+    train: Treebank, templates: Sequence[str], blank: Sequence[str], seed: int, jobs: int
 ) -> tuple[Morphology, Treebank]:
     """The morphology, and the treebank with each fold tagged by a model of the other folds.
 

@@ -2,22 +2,27 @@
 
 from mstlink.corpora.errors import InputError, warn
 from mstlink.corpora.treebank import Treebank
-from mstlink.pipeline import load
+from mstlink.loading import load
+from mstlink.pipeline import Pipeline
 from mstlink.progress import log
 from mstlink.stages.running_text import RunningText
 from mstlink.stages.tokenizer import Tokenizer
 from mstlink.training.options import TrainingOptions
 
 
-def tokenizer_for(gold: Treebank, options: TrainingOptions) -> Tokenizer | None:
+def tokenizer_for(
+    gold: Treebank, options: TrainingOptions, base: Pipeline | None
+) -> Tokenizer | None:
     if options.tokenizer_from:
-        tokenizer = load(options.tokenizer_from).tokenizer
+        tokenizer = load(options.tokenizer_from).front.tokenizer
         if not tokenizer:
             remedy = "Borrow from a model trained without --tags gold"
             raise InputError(
                 str(options.tokenizer_from), None, "this model has no tokenizer", remedy
             )
         return tokenizer
+    if base:
+        return base.front.tokenizer
     if options.tags == "gold":
         return None
     log.info("Training the tokenizer")

@@ -1,0 +1,1 @@
+"""Draws trees: in the terminal, as SVG, and as a page."""

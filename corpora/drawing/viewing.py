@@ -1,0 +1,98 @@
+"""Draws a file or some sentences, and against a gold file marks what is wrong."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from html import escape
+from io import BytesIO
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from mstlink.corpora.drawing import svg, terminal
+from mstlink.corpora.drawing.figure import Figure, printable
+from mstlink.corpora.files import Source, name_of, open_output
+from mstlink.corpora.matching import Analysis, Matching
+from mstlink.corpora.options import check_at_least, check_choice
+from mstlink.corpora.reading import read_batches
+from mstlink.corpora.sentence import Sentence
+
+STYLES = ("text", "svg", "html")
+_PAGE = """<!doctype html>
+<html><meta charset="utf-8"><meta name="viewport" content="width=device-width">
+<title>Dependency trees</title>
+<style>
+body { font: 16px/1.5 system-ui, sans-serif; margin: 1.5em; color: #111; background: white }
+figure { margin: 0; padding: 1em 0; border-top: 1px solid #ddd }
+figcaption { overflow-wrap: anywhere } div { overflow-x: auto } b { color: #666 }
+</style>
+"""
+_LEGEND = (
+    "<p>A wrong head is red and dashed, and a wrong label orange. Gold is under the word.</p>\n"
+)
+
+
+def view(
+    trees: Source | Iterable[Sentence],
+    output: Source = "-",
+    *,
+    gold: Source | None = None,
+    format: str | None = None,
+    first: int = 1,
+    limit: int | None = None,
+    encoding: str | None = None,
+) -> None:
+    """The format is `text`, `svg` or `html`; by default, that of the output's extension."""
+    suffix = Path(name_of(output)).suffix.lower()
+    format = format or {".svg": "svg", ".html": "html", ".htm": "html"}.get(suffix, "text")
+    check_choice("format", format, STYLES)
+    check_at_least(1, first=first, limit=limit)
+    given: Any = [trees] if isinstance(trees, Sentence) else trees
+    if not isinstance(given, str | os.PathLike) and not hasattr(given, "read"):
+        given, encoding = BytesIO("".join(s.to_conllu() for s in given).encode()), None
+    figures = islice(_figures(given, gold, encoding), first - 1, limit and first - 1 + limit)
+    if format == "text":
+        colour = output == "-" and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+        pieces: Iterable[str] = (terminal.draw(figure, colour) for figure in figures)
+    else:
+        pieces = [svg.draw(figures)] if format == "svg" else _page(figures, first, gold is not None)
+    with open_output(output) as stream:
+        stream.writelines(piece.encode() for piece in pieces)
+
+
+def _page(figures: Iterable[Figure], first: int, marked: bool) -> Iterator[str]:
+    yield _PAGE + _LEGEND * marked
+    for number, figure in enumerate(figures, first):
+        caption = f'<figcaption dir="auto"><b>{number}</b> {escape(figure.title)}</figcaption>'
+        yield f"<figure>{caption}<div>{svg.draw([figure])}</div></figure>\n"
+    yield "</html>\n"
+
+
+def _figures(source: Source, gold: Source | None, encoding: str | None) -> Iterator[Figure]:
+    batches = (replace(b, prefer_predicted=True) for b in read_batches(source, encoding=encoding))
+    if gold is None:
+        yield from (Figure.of(sentence) for batch in batches for sentence in batch)
+        return
+    held, truth = list(batches), Analysis.of(name_of(gold), read_batches(gold, encoding=encoding))
+    match, start = Matching(truth, Analysis.of(name_of(source), held), None), 0
+    rows = {word: row for row, word in enumerate(match.system.tolist())}
+    for sentence in (sentence for batch in held for sentence in batch):
+        figure = Figure.of(sentence)
+        for word in range(1, len(sentence) + 1):
+            if (row := rows.get(start + word - 1)) is None:
+                figure.wrong_heads[word] = "not a gold word"
+            elif not match.labelled[row]:
+                label, head = (
+                    truth.columns["label"][match.gold[row]],
+                    truth.parents[match.gold[row]],
+                )
+                if match.attached[row]:
+                    figure.wrong_labels[word] = printable(label)
+                else:
+                    above = f" of {truth.words[head].form}" if head >= 0 else ""
+                    figure.wrong_heads[word] = printable(label + above)
+        start += len(sentence)
+        yield figure

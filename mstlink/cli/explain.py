@@ -1,0 +1,55 @@
+import json
+from itertools import islice
+from typing import Any
+
+import click
+
+import mstlink
+from mstlink.cli.shared import (
+    encoding_option,
+    format_option,
+    json_option,
+    model_option,
+    newlines_option,
+)
+from mstlink.corpora.files import name_of
+
+_COUNT = click.IntRange(1)
+
+
+@click.command("explain")
+@click.argument("source", metavar="[INPUT]", default="-")
+@model_option
+@click.option("--sentence", type=_COUNT, default=1, help="Its number in the input.")
+@click.option("--word", help="Its ID or its form.  [default: every word]")
+@click.option("--top", type=click.IntRange(0), default=12, help="Features to list; 0 lists all.")
+@click.option("--retag", is_flag=True, help="Replace the input's tags, features and lemmas.")
+@format_option
+@encoding_option
+@newlines_option
+@json_option
+def command(
+    source: str,
+    model: str | None,
+    sentence: int,
+    word: str | None,
+    top: int,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """List the features that put a word under its head, and not under the runner-up."""
+    pipeline = mstlink.load(model)
+    found = next(islice(pipeline.parse_files(source, **options), sentence - 1, None), None)
+    if found is None:
+        cause = f"there is no sentence {sentence}"
+        raise mstlink.InputError(name_of(source), None, cause, "Give more text, or a lower number")
+    numbers = [n for n, form in enumerate(found.forms, 1) if word in (None, form)]
+    if word and word.isdecimal():
+        numbers = [int(word[:9])]
+    if not numbers:
+        raise mstlink.UsageError(f"The sentence {found.text[:60]!r} has no word {word!r}.")
+    explanations = [pipeline.explain(found, number) for number in numbers]
+    if as_json:
+        click.echo(json.dumps({"explanations": [one.to_dict() for one in explanations]}))
+    else:
+        click.echo("\n\n".join(one.to_text(top or None) for one in explanations))

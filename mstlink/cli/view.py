@@ -1,0 +1,23 @@
+from typing import Any
+
+import click
+
+import mstlink
+from mstlink.cli.shared import encoding_option
+from mstlink.corpora.drawing.viewing import STYLES
+from mstlink.corpora.files import check_writable
+
+
+@click.command("view")
+@click.argument("trees", metavar="[INPUT]", default="-")
+@click.option("-o", "--output", metavar="OUT", default="-", help="- is standard output.")
+@click.option("--format", type=click.Choice(STYLES), help="[default: by OUT's extension; text]")
+@click.option("--gold", metavar="GOLD", help="Mark the arcs that differ from this file's.")
+@click.option("--first", default=1, help="The first sentence to draw.")
+@click.option("--limit", type=int, help="How many to draw.  [default: all]")
+@encoding_option
+def command(trees: str, output: str, **options: Any) -> None:
+    """Draw parsed sentences in the terminal, as SVG, or as an HTML page."""
+    if output != "-":
+        check_writable(output, inputs=[trees, options["gold"]])
+    mstlink.view(trees, output, **options)

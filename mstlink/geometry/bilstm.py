@@ -1,0 +1,134 @@
+"""Reads words, letters, tags and features into a state for each word (Qi et al. 2018)."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.utils.rnn import PackedSequence, pack_padded_sequence, pad_packed_sequence
+
+from mstlink.attributes import Columns
+from mstlink.corpora.arrays import Array
+from mstlink.embeddings.forms import link_form
+from mstlink.geometry.batching import Grid
+from mstlink.geometry.model import Shape
+from mstlink.geometry.options import Budget
+
+_PAD, _UNKNOWN, _FIRST = 0, 1, 2  # the root reads as padding, and has a vector of its own
+_MOST_ITEMS = 24
+# Each input's column, how a string becomes its items, and how often an item must be seen.
+_INPUTS: Mapping[str, tuple[str, Callable[[str], Sequence[str]], int]] = {
+    "word": ("form", lambda form: [form.lower()], 7),
+    "lemma": ("lemma", lambda lemma: [lemma.lower()], 7),
+    "upos": ("upos", lambda tag: [tag], 1),
+    "xpos": ("xpos", lambda tag: tag.split("+")[-_MOST_ITEMS:], 1),
+    "feats": ("feats", lambda feats: feats.split("|")[:_MOST_ITEMS], 1),
+    "letter": ("form", lambda form: form[:8] + form[8:][8 - _MOST_ITEMS :], 2),
+}
+
+
+def vocabularies_of(columns: Columns) -> dict[str, list[str]]:
+    vocabularies = {}
+    for name, (field, split, least) in _INPUTS.items():
+        counts = Counter(item for string in columns[field].strings() for item in split(string))
+        vocabularies[name] = [item for item, count in counts.most_common() if count >= least]
+    return vocabularies
+
+
+class BiLSTM(nn.Module):
+    pretrained: Tensor
+
+    def __init__(
+        self, shape: Shape, vocabularies: Mapping[str, Sequence[str]], budget: Budget
+    ) -> None:
+        super().__init__()
+        self._numbers = {
+            name: {item: number for number, item in enumerate(items, _FIRST)}
+            for name, items in vocabularies.items()
+        }
+        widths = {"word": shape.word, "lemma": shape.word, "letter": shape.letter}
+        self.tables = nn.ModuleDict(
+            {
+                name: nn.Embedding(
+                    len(vocabularies[name]) + _FIRST, widths.get(name, shape.tag), _PAD
+                )
+                for name in _INPUTS
+            }
+        )
+        self.letters = nn.LSTM(shape.letter, shape.letter_state, batch_first=True)
+        self.attention = nn.Linear(shape.letter_state, 1, bias=False)
+        self.from_letters = nn.Linear(shape.letter_state, shape.mapped, bias=False)
+        width = 2 * shape.word + 2 * shape.tag + shape.mapped
+        if shape.pretrained:
+            rows = len(vocabularies["pretrained"]) + _FIRST
+            self.register_buffer("pretrained", torch.zeros(rows, shape.pretrained))
+            self.from_pretrained = nn.Linear(shape.pretrained, shape.mapped, bias=False)
+            width += shape.mapped
+        self.root, self.dropped = (nn.Parameter(torch.randn(width) / width**0.5) for _ in range(2))
+        self.width = 2 * shape.state
+        sizes = [width, *[self.width] * (shape.layers - 1)]
+        self.layers = nn.ModuleList(nn.LSTM(n, shape.state, bidirectional=True) for n in sizes)
+        self.highways = nn.ModuleList(nn.Linear(n, 2 * self.width) for n in sizes)
+        self.dropout, self._word_dropout = nn.Dropout(budget.dropout), budget.word_dropout
+
+    def set_pretrained(self, vectors: Array) -> None:
+        self.pretrained[_FIRST:] = torch.from_numpy(vectors / max(float(vectors.std()), 1e-6))
+
+    def number(self, columns: Columns) -> dict[str, tuple[Array, Array]]:
+        """For each input, a row of items for each distinct string, and each word's row."""
+        numbered = {}
+        for name, (field, split, _) in _INPUTS.items():
+            values, rows = columns[field].distinct()
+            items = [
+                [self._numbers[name].get(i, _UNKNOWN) for i in split(s)] for s in values.strings()
+            ]
+            table = np.zeros((len(items), max(map(len, items))), np.int64)
+            for row, own in zip(table, items, strict=True):
+                row[: len(own)] = own
+            numbered[name] = table, rows
+        if known := self._numbers.get("pretrained"):
+            values, rows = columns["form"].distinct()
+            forms = map(link_form, values.strings())
+            found = [[known.get(form) or known.get(form.lower(), _UNKNOWN)] for form in forms]
+            numbered["pretrained"] = np.array(found), rows
+        return numbered
+
+    def forward(self, numbered: Mapping[str, tuple[Array, Array]], grid: Grid) -> Tensor:
+        def tensor(array: Array) -> Tensor:
+            return torch.from_numpy(array).to(self.root.device)
+
+        def items(name: str) -> Tensor:
+            table, rows = numbered[name]
+            return tensor(table[grid.of(rows)])
+
+        word, lemma, upos, xpos, feats = (
+            self.tables[n](items(n)).sum(2) for n in list(_INPUTS)[:5]
+        )
+        spellings, which = np.unique(grid.of(numbered["letter"][1]), return_inverse=True)
+        inputs = [word, lemma, upos + xpos, feats]
+        inputs.append(self._spell(tensor(numbered["letter"][0][spellings]))[tensor(which)])
+        if "pretrained" in numbered:
+            inputs.append(self.from_pretrained(self.pretrained[items("pretrained")[:, :, 0]]))
+        joined = torch.cat(inputs, 2)[:, 1:]
+        if self.training:
+            lost = torch.rand_like(joined[:, :, :1]) < self._word_dropout
+            joined = torch.where(lost, self.dropped, joined)
+        joined = torch.cat([self.root.expand(len(joined), 1, -1), joined], 1)
+        packed = pack_padded_sequence(joined, torch.from_numpy(grid.lengths), True, False)
+        states = packed.data
+        for layer, highway in zip(self.layers, self.highways, strict=True):
+            states = self.dropout(states)
+            gate, carried = highway(states).chunk(2, 1)
+            recurrent = layer(PackedSequence(states, packed.batch_sizes))[0].data
+            states = recurrent + gate.sigmoid() * carried.tanh()
+        return pad_packed_sequence(PackedSequence(states, *packed[1:]), True)[0]
+
+    def _spell(self, letters: Tensor) -> Tensor:
+        """The states of a one-way LSTM, summed under a learned gate. Padding comes after them."""
+        states, _ = self.letters(self.dropout(self.tables["letter"](letters)))
+        gates = self.attention(self.dropout(states)).sigmoid() * (letters != _PAD)[:, :, None]
+        spelled: Tensor = self.from_letters(self.dropout((states * gates).sum(1)))
+        return spelled

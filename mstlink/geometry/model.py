@@ -1,0 +1,130 @@
+"""A neural parser as a model file holds it. PyTorch is imported only to run it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from mstlink.attributes import Attributes
+from mstlink.checks import require
+from mstlink.corpora.arrays import Array, Floats
+from mstlink.corpora.batch import Batch
+from mstlink.corpora.chunks import Chunk
+from mstlink.corpora.column import Column
+from mstlink.corpora.errors import UsageError
+from mstlink.corpora.files import Source, all_files
+from mstlink.corpora.sentence import Sentence
+from mstlink.parse_options import ParseOptions
+from mstlink.pipeline import Pipeline
+from mstlink.runs.streaming import chunks_of, meter_for, stream_through
+from mstlink.runs.tally import Tally
+from mstlink.stages.pieces import MAX_WORDS, Pieces, length_doubts
+
+if TYPE_CHECKING:
+    from mstlink.geometry.predicting import Predictor
+
+SCORERS, METRICS = ("distance", "biaffine"), ("l1", "l2sq")
+
+
+@dataclass(frozen=True)
+class Shape:
+    """The widths of the layers. The defaults are the paper's, after Qi et al. (2018)."""
+
+    scorer: str = "distance"
+    metric: str = "l1"
+    word: int = 75
+    tag: int = 50
+    letter: int = 100
+    letter_state: int = 400
+    mapped: int = 125  # what the letters and the pretrained vector each become
+    state: int = 400
+    layers: int = 3
+    space: int = 800  # in which trees are embedded
+    biaffine: int = 400
+    pretrained: int = 0
+
+    def __post_init__(self) -> None:
+        require(self.scorer in SCORERS and self.metric in METRICS, "scorer")
+        sizes = list(vars(self).values())[2:]
+        require(all(0 <= size <= 4096 for size in sizes) and self.layers <= 16, "layer sizes")
+
+
+class Embedding(NamedTuple):
+    """Row 0 of both arrays is the root's, and row i is word i's."""
+
+    sentence: Sentence
+    vectors: Floats
+    distances: Floats
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class GeometryPipeline(Pipeline):
+    shape: Shape
+    labels: Sequence[str]
+    vocabularies: Mapping[str, Sequence[str]]  # of the BiLSTM's inputs
+    encoder: Mapping[str, Any] | None  # in the BiLSTM's place: its `config` and `tokenizer`
+    tensors: Mapping[str, Array]
+
+    def __post_init__(self) -> None:
+        require(len(self.labels) > 0, "labels")
+        require(all(tensor.dtype == np.float32 for tensor in self.tensors.values()), "tensors")
+
+    @cached_property
+    def predictor(self) -> Predictor:
+        check_installed(self.encoder is not None)
+        from mstlink.geometry.predicting import Predictor
+
+        return Predictor.of(self)
+
+    def add_trees(
+        self, batch: Batch, words: Attributes, options: ParseOptions
+    ) -> tuple[Batch, dict[str, str]]:
+        for name in ("keep_heads", "confidence", "k_best"):
+            if getattr(options, name):
+                flag = "--" + name.replace("_", "-")
+                raise UsageError(f"{flag} needs a model made by `mstlink train`.")
+        pieces = Pieces(words)
+        heads, labels = self.predictor.parse(words.columns, pieces.bounds)
+        joined = pieces.joined(heads)
+        if (stray := (heads == 0) & (joined > 0)).any():  # roots no longer
+            labels[stray] = np.bincount(labels[heads > 0]).argmax()
+        return batch.with_trees(joined, Column.of(self.labels)[labels]), length_doubts(batch)
+
+    def embed(self, inputs: Source | Sequence[Source], **options: Any) -> Iterator[Embedding]:
+        """Streams each parsed sentence with its words' vectors and the distances between them."""
+        if self.shape.scorer != "distance":
+            raise UsageError("A biaffine model embeds no trees. Train one with --scorer distance.")
+        chosen, sources = ParseOptions(**options), all_files(inputs)
+
+        def work(chunk: Chunk) -> tuple[list[Embedding], Tally]:
+            batch, tally = self.parse_chunk(chunk, chosen, lambda batch: batch)
+            for long in np.flatnonzero(np.diff(batch.bounds) > MAX_WORDS)[:1]:
+                cause = f"this sentence has over {MAX_WORDS} words, too many to embed"
+                raise batch.error(batch.bounds[long], cause, "Split it, or pass --skip-bad")
+            if not len(batch):
+                return [], tally
+            found = self.predictor.embed(self.front.prepare(batch, False)[1].columns, batch.bounds)
+            return [Embedding(own, *rest) for own, rest in zip(batch, found, strict=True)], tally
+
+        with meter_for(sources) as meter:
+            for some in stream_through(work, chunks_of(sources, chosen), chosen.jobs, meter.add):
+                yield from some
+
+    def describe(self) -> dict[str, Any]:
+        return {
+            "stages": ["encoder" if self.encoder else "bilstm", self.shape.scorer, "labeller"],
+            "decoder": "nonprojective",
+            "weights": sum(tensor.size for tensor in self.tensors.values()),
+            "labels": sorted(self.labels),
+        }
+
+
+def check_installed(encoder: bool) -> None:
+    for package in ("torch", "transformers")[: 1 + encoder]:
+        if not find_spec(package):
+            raise UsageError(f"This needs {package}. Install mstlink with the extra `geometry`.")

@@ -1,0 +1,87 @@
+"""The options of training a neural parser."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from mstlink.corpora.errors import UsageError
+from mstlink.corpora.files import PathLike
+from mstlink.corpora.options import check_at_least, check_choice
+from mstlink.geometry.model import METRICS, SCORERS, Shape
+
+LOSSES = ("mae", "mle", "triplet", "ce")
+
+
+@dataclass(frozen=True)
+class Budget:
+    epochs: int
+    batch_words: int
+    learning_rate: float
+    dropout: float
+    word_dropout: float
+    top_dropout: float = 0.2  # before the MLP. Much more would shrink distances once it is off.
+
+
+SIZES = {
+    "small": (
+        Shape("distance", "l1", 50, 32, 32, 48, 48, 128, 2, 128, 96),
+        Budget(15, 1000, 4e-3, 0.2, 0.15, 0.1),
+    ),
+    "paper": (Shape(), Budget(120, 5000, 2e-3, 0.5, 0.33)),
+}
+ENCODER_BUDGET = Budget(10, 700, 1e-3, 0.2, 0, 0.1)
+ENCODER_RATE = 6e-5
+
+
+@dataclass(frozen=True, kw_only=True)
+class GeometryOptions:
+    """The keyword arguments of `mstlink.train_geometry`. None is the paper's, or the size's."""
+
+    scorer: str = "distance"
+    metric: str = "l1"
+    loss: str | None = None  # ce for distances, and mle for the biaffine scorer
+    mae_weight: float | None = None
+    margin: float = 3.0
+    temperature: float | None = None
+    size: str = "small"
+    encoder: str | None = None
+    word_vectors: PathLike | None = None
+    max_vectors: int = 100_000
+    tagger_from: PathLike | None = None
+    epochs: int | None = None
+    device: str | None = None
+    seed: int = 1
+    jobs: int | None = None
+    format: str = "auto"
+    encoding: str | None = None
+    licence: str | None = None
+    checkpoint: PathLike | None = None
+
+    def __post_init__(self) -> None:
+        check_choice("scorer", self.scorer, SCORERS)
+        check_choice("metric", self.metric, METRICS)
+        check_choice("loss", self.loss or "ce", LOSSES)
+        check_choice("size", self.size, SIZES)
+        check_at_least(0, mae_weight=self.mae_weight, margin=self.margin, seed=self.seed)
+        check_at_least(1e-3, temperature=self.temperature)
+        check_at_least(1, epochs=self.epochs, jobs=self.jobs, max_vectors=self.max_vectors)
+        if self.scorer == "biaffine" and (self.loss not in (None, "mle") or self.mae_weight):
+            raise UsageError("The biaffine scorer has no distances. Leave out the loss's options.")
+        if self.encoder and self.word_vectors:
+            raise UsageError("An encoder reads words only. Leave out --word-vectors.")
+
+    def settled(self) -> GeometryOptions:
+        """With a value for each choice that was left open."""
+        loss = self.loss or ("mle" if self.scorer == "biaffine" else "ce")
+        weight = 0 if self.scorer == "biaffine" else {"mae": 0, "triplet": 0.2}.get(loss, 0.1)
+        return replace(
+            self,
+            loss=loss,
+            mae_weight=weight if self.mae_weight is None else self.mae_weight,
+            temperature=self.temperature or (0.2 if loss == "ce" else 1.0),
+            epochs=self.epochs or self.budget.epochs,
+        )
+
+    @property
+    def budget(self) -> Budget:
+        return ENCODER_BUDGET if self.encoder else SIZES[self.size][1]

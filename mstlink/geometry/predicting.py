@@ -1,0 +1,86 @@
+"""Runs a trained network: trees by Chu-Liu-Edmonds, labels, and embeddings."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+
+from mstlink.attributes import Columns
+from mstlink.corpora.arrays import Floats, Ints
+from mstlink.corpora.errors import MstlinkError, UsageError
+from mstlink.geometry.batching import grids
+from mstlink.geometry.bilstm import BiLSTM
+from mstlink.geometry.model import GeometryPipeline
+from mstlink.geometry.network import Network
+from mstlink.geometry.options import ENCODER_BUDGET
+from mstlink.geometry.scores import vector_distances
+from mstlink.kernels.spanning import best_spanning_trees
+
+_CELLS = {"cpu": 1500}  # in a grid; any other device takes ten times as many
+
+
+def device_named(name: str | None) -> torch.device:
+    """By default a GPU, if there is one."""
+    try:
+        device = torch.device(name or ("cuda" if torch.cuda.is_available() else "cpu"))
+        torch.zeros(1, device=device).cpu()
+    except (RuntimeError, AssertionError, ImportError) as error:
+        raise UsageError(f"There is no device {name!r} here. Try cpu.") from error
+    return device
+
+
+@dataclass(frozen=True)
+class Predictor:
+    network: Network
+
+    @classmethod
+    def of(cls, model: GeometryPipeline) -> Predictor:
+        reader: Any
+        try:
+            if model.encoder:
+                from mstlink.geometry.encoder import Encoder
+
+                reader = Encoder(model.encoder)
+            else:
+                reader = BiLSTM(model.shape, model.vocabularies, ENCODER_BUDGET)
+            network = Network(reader, model.shape, len(model.labels), ENCODER_BUDGET)
+            network.load_state_dict({n: torch.tensor(array) for n, array in model.tensors.items()})
+        except Exception as error:  # a header is free to be wrong in any way at all
+            cause = str(error).partition("\n")[0]
+            raise MstlinkError(f"This model's network cannot be built ({cause}).") from error
+        return cls(network.to(device_named(None)).eval())
+
+    @property
+    def _cells(self) -> int:
+        return _CELLS.get(self.network.device.type, 10 * _CELLS["cpu"])
+
+    @torch.inference_mode()
+    def parse(self, columns: Columns, bounds: Ints) -> tuple[Ints, Ints]:
+        """Each word's head and the number of its label."""
+        heads, labels = np.zeros((2, bounds[-1]), np.int32)
+        numbered = self.network.reader.number(columns)
+        for grid in grids(bounds, self._cells):
+            states, inside = self.network.reader(numbered, grid), grid.words >= 0
+            scores = self.network.score_arcs(states)[0].nan_to_num(0, 1e4, -1e4).clamp(-1e4, 1e4)
+            trees = best_spanning_trees(scores.cpu().numpy(), grid.lengths.astype(np.int32))
+            named = self.network.labeller.under(
+                states, torch.from_numpy(trees).long().to(states.device)
+            )
+            heads[grid.words[inside]] = trees[inside]
+            labels[grid.words[inside]] = named.argmax(2).cpu().numpy()[inside]
+        return heads, labels
+
+    @torch.inference_mode()
+    def embed(self, columns: Columns, bounds: Ints) -> list[tuple[Floats, Floats]]:
+        """Each sentence's vectors and distances."""
+        found, numbered = {}, self.network.reader.number(columns)
+        for grid in grids(bounds, self._cells):
+            vectors = self.network.embed(self.network.reader(numbered, grid))
+            distances = vector_distances(vectors, self.network.shape.metric)
+            rows = vectors.cpu().numpy(), distances.cpu().numpy()
+            for sentence, n, own, apart in zip(grid.sentences, grid.lengths, *rows, strict=True):
+                found[sentence] = own[:n].copy(), apart[:n, :n].copy()
+        return [found[sentence] for sentence in range(len(found))]

@@ -1,0 +1,94 @@
+"""From a treebank to a neural pipeline."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from mstlink.corpora.errors import counted
+from mstlink.corpora.files import Source, all_files, name_of
+from mstlink.corpora.treebank import Treebank
+from mstlink.embeddings.word2vec import read_vectors
+from mstlink.geometry.model import GeometryPipeline, check_installed
+from mstlink.geometry.options import SIZES, GeometryOptions
+from mstlink.loading import load
+from mstlink.progress import log
+from mstlink.stages.front import WORD_FIELDS, Front
+from mstlink.training import survey
+from mstlink.training.checkpoint import checkpoint_in
+
+_UNRECORDED = ("device", "jobs", "format", "encoding", "licence", "checkpoint")
+_FILES = ("word_vectors", "tagger_from")
+
+
+def train_geometry(
+    treebank: Source | Sequence[Source], dev: Source | None = None, **options: Any
+) -> GeometryPipeline:
+    """Trains on the treebank's own tags. `GeometryOptions` lists the options."""
+    chosen, sources = GeometryOptions(**options).settled(), all_files(treebank)
+    check_installed(chosen.encoder is not None)
+    from mstlink.geometry.learning import Learner
+
+    how = chosen.format, chosen.encoding
+    gold = survey.without_long_sentences(Treebank.read(sources, *how))
+    gold_dev = survey.without_long_sentences(Treebank.read([dev], *how)) if dev else None
+    log.info(f"Read {counted(len(gold.sentences), 'sentence')}, {counted(len(gold), 'word')}")
+    front, labels = _front(gold, chosen), gold["label"].distinct()[0].strings()
+    network, members = _network(gold, len(labels), chosen)
+    recorded = {name: value for name, value in vars(chosen).items() if name not in _UNRECORDED}
+    files = {name: Path(recorded[name]) for name in _FILES if recorded[name]}
+    with checkpoint_in(chosen.checkpoint, [gold, gold_dev], recorded | files) as checkpoint:
+        read_dev = gold_dev and front.as_read(gold_dev, retag=False)
+        best = Learner(network, gold, labels, chosen).fit(read_dev, checkpoint)
+    recorded |= {name: file.name for name, file in files.items()}
+    if chosen.encoder and Path(chosen.encoder).exists():
+        recorded["encoder"] = Path(os.path.normpath(chosen.encoder)).name
+    training = {"sentences": len(gold.sentences), "words": len(gold), "epoch": best["epoch"]}
+    training["files"] = [Path(name_of(source)).name for source in sources]
+    about = {"options": recorded, "training": training, "licence": chosen.licence}
+    if dev:
+        about["dev"] = {"file": Path(name_of(dev)).name, "uas": best["uas"], "las": best["las"]}
+    return GeometryPipeline(
+        front=front, labels=labels, tensors=best["tensors"], about=about, **members
+    )
+
+
+def _front(gold: Treebank, options: GeometryOptions) -> Front:
+    unread = WORD_FIELDS[1:] if options.encoder else survey.blank_fields(gold, tagging=False)
+    own = {"tagsets": survey.tagsets_of(gold), "blank_fields": unread}
+    lent = load(options.tagger_from).front if options.tagger_from else Front({}, ())
+    return replace(lent, **own)  # type: ignore[arg-type]
+
+
+def _network(gold: Treebank, labels: int, options: GeometryOptions) -> tuple[Any, dict[str, Any]]:
+    """The untrained network, and what a model file must hold to build it again."""
+    import torch
+
+    from mstlink.geometry.bilstm import BiLSTM, vocabularies_of
+    from mstlink.geometry.network import Network
+    from mstlink.geometry.predicting import device_named
+
+    device = device_named(options.device)
+    torch.manual_seed(options.seed % (1 << 62))
+    torch.set_num_threads(options.jobs or torch.get_num_threads())
+    shape = SIZES["paper" if options.encoder else options.size][0]
+    shape = replace(shape, scorer=options.scorer, metric=options.metric)
+    reader: Any
+    vocabularies, description = {}, None
+    if options.encoder:
+        from mstlink.geometry.encoder import Encoder
+
+        description = (reader := Encoder.fetch(options.encoder)).description
+    else:
+        vocabularies, vectors = vocabularies_of(gold), None
+        if options.word_vectors:
+            words, vectors = read_vectors(options.word_vectors, options.max_vectors)
+            vocabularies["pretrained"], shape = words, replace(shape, pretrained=vectors.shape[1])
+        reader = BiLSTM(shape, vocabularies, options.budget)
+        if vectors is not None:
+            reader.set_pretrained(vectors)
+    network = Network(reader, shape, labels, options.budget).to(device)
+    return network, {"shape": shape, "vocabularies": vocabularies, "encoder": description}

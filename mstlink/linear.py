@@ -1,0 +1,98 @@
+"""The pipeline that `train` makes, whose trees come from a linear parser and labeller."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from mstlink.attributes import Attributes
+from mstlink.corpora.arrays import Ints, select_runs
+from mstlink.corpora.batch import Batch
+from mstlink.corpora.column import Column
+from mstlink.corpora.notes import repeated, with_notes
+from mstlink.corpora.options import byte_size
+from mstlink.corpora.sentence import Sentence
+from mstlink.corpora.trees import check_constraints
+from mstlink.parse_options import ParseOptions
+from mstlink.pipeline import Pipeline
+from mstlink.stages.calibration import Calibration
+from mstlink.stages.labeller import Labeller
+from mstlink.stages.parser import Parser
+from mstlink.stages.pieces import length_doubts
+
+if TYPE_CHECKING:
+    from mstlink.explaining import Explanation
+
+_UNFITTED = (
+    "This model had no held-out sentences to calibrate on, so its confidence is only a ranking. "
+    "Train it with --dev."
+)
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class LinearPipeline(Pipeline):
+    parser: Parser
+    labeller: Labeller
+    calibration: Calibration | None = None
+
+    def add_trees(
+        self, batch: Batch, words: Attributes, options: ParseOptions
+    ) -> tuple[Batch, dict[str, str]]:
+        doubts, held, given = length_doubts(batch), None, None
+        if options.keep_heads:
+            check_constraints(batch)
+            held, given = batch.heads, batch["label"]
+        heads, comments = self.parser.attach(words, held), {}
+        if options.k_best is not None:
+            lists = self.parser.k_best(words, heads, held, options.k_best)
+            order = np.repeat(np.arange(len(lists)), list(map(len, lists)))
+            copies, bounds = select_runs(batch.bounds, order)
+            batch, words = repeated(batch, order), words.select(copies, bounds)
+            held, given = (None, None) if given is None else (batch.heads, batch["label"])
+            heads = np.array([h for trees in lists for _, tree in trees for h in tree], np.int32)
+            comments["rank"] = [str(rank + 1) for trees in lists for rank in range(len(trees))]
+            comments["score"] = [f"{score:.3f}" for trees in lists for score, _ in trees]
+        labels = self.labeller.label(words, heads)
+        batch = batch.with_trees(heads, labels.where(given.is_blank(), given) if given else labels)
+        misc = {}
+        if options.confidence:
+            *of_words, comments["tree_prob"] = self._chances(words, heads, held, given)
+            misc = dict(zip(("HeadProb", "LabelProb"), of_words, strict=True))
+            doubts |= {} if self.calibration else {"calibration": _UNFITTED}
+        return with_notes(batch, comments, misc) if comments else batch, doubts
+
+    def _chances(
+        self, words: Attributes, heads: Ints, held: Ints | None, labels: Column | None
+    ) -> list[list[str]]:
+        """Of each head, each label and each tree."""
+        fitted = self.calibration or Calibration()
+        of_heads, of_trees = self.parser.chances(words, heads, held, [fitted.head, fitted.tree])
+        of_labels = self.labeller.chances(words, heads, [fitted.label])[0]
+        of_labels = np.where(labels.is_blank(), of_labels, 1) if labels else of_labels
+        shown = [[f"{chance:.4f}" for chance in some.tolist()] for some in (of_heads[0], of_labels)]
+        return [*shown, [f"{chance:.4g}" for chance in of_trees[1].tolist()]]
+
+    def describe(self) -> dict[str, Any]:
+        factors = self.parser.factors
+        return {
+            "stages": [*["pruner"] * bool(self.parser.pruner), "parser", "labeller"],
+            "decoder": "projective" if self.parser.projective else "nonprojective",
+            "templates": {part: len(texts) for part, texts in factors.templates.items()},
+            "weights": factors.layout.size,
+            "links": {role: int(np.count_nonzero(t.entries)) for role, t in factors.links.items()},
+            "labels": sorted(self.labeller.labels),
+            "temperatures": self.calibration and vars(self.calibration),
+        }
+
+    def explain(self, sentence: Sentence, word: int) -> Explanation:
+        from mstlink.explaining import explain
+
+        return explain(self, sentence, word)
+
+    def compact(self, max_size: int | str | None = None) -> LinearPipeline:
+        from mstlink.compacting import shrink
+
+        size = None if max_size is None else byte_size("max_size", max_size)
+        return shrink(replace(self, compacted=True), size)

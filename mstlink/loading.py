@@ -1,0 +1,62 @@
+"""Opens models. These are all the records that a pipeline's file may hold."""
+
+from __future__ import annotations
+
+from importlib import resources
+from typing import Any
+
+from mstlink.corpora.errors import InputError
+from mstlink.corpora.files import PathLike
+from mstlink.features.links import LinkTable
+from mstlink.geometry.model import GeometryPipeline, Shape
+from mstlink.linear import LinearPipeline
+from mstlink.modelfile import decode_model, read_model
+from mstlink.pipeline import Pipeline
+from mstlink.stages.calibration import Calibration
+from mstlink.stages.classifier import Classifier
+from mstlink.stages.factors import Factors
+from mstlink.stages.front import Front
+from mstlink.stages.labeller import Labeller
+from mstlink.stages.lexicon import Lexicon, Summary
+from mstlink.stages.morphology import Morphology
+from mstlink.stages.parser import Parser
+from mstlink.stages.pruner import Profiles, Pruner
+from mstlink.stages.rewriter import Rewriter
+from mstlink.stages.tagger import Tagger
+from mstlink.stages.tokenizer import Tokenizer
+from mstlink.stages.word_table import WordTable
+from mstlink.tables import KeyTable, Lists
+from mstlink.weights import Weights
+
+RECORDS = (
+    *(LinearPipeline, GeometryPipeline, Shape, Front, Tokenizer, Morphology, Tagger, Rewriter),
+    *(Parser, Pruner, Profiles, Factors, Labeller, Calibration, Classifier, Lexicon, Summary),
+    *(LinkTable, WordTable, KeyTable, Lists, Weights),
+)
+ENGLISH = "english/en.mstlink"
+
+
+def load(path: PathLike | None = None) -> Pipeline:
+    """Opens a model file, or without one the English model that comes with mstlink."""
+    if path is None:
+        with resources.as_file(resources.files("mstlink") / ENGLISH) as shipped:
+            return load(shipped)
+    return _checked(read_model(path, RECORDS), str(path))
+
+
+def load_linear(model: Pipeline | PathLike | None) -> LinearPipeline:
+    pipeline = model if isinstance(model, Pipeline) else load(model)
+    if not isinstance(pipeline, LinearPipeline):
+        name = "<model>" if isinstance(model, Pipeline) else str(model)
+        raise InputError(name, None, "this is a neural model", "Give one made by `mstlink train`")
+    return pipeline
+
+
+def from_bytes(data: bytes) -> Pipeline:
+    return _checked(decode_model(data, "<model>", RECORDS), "<model>")
+
+
+def _checked(record: Any, path: str) -> Pipeline:
+    if not isinstance(record, Pipeline):
+        raise InputError(path, None, "this model holds no pipeline", "Train it again")
+    return record

@@ -1,0 +1,121 @@
+"""The Java MSTParser's command line, over the `mstparser` preset."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import numpy as np
+
+from mstlink.corpora.errors import InputError, UsageError, warn
+from mstlink.corpora.files import check_writable
+from mstlink.corpora.matching import Analysis, Matching
+from mstlink.corpora.options import check_choice
+from mstlink.corpora.reading import read_batches
+from mstlink.loading import load
+from mstlink.training.checkpoint import beside
+from mstlink.training.recipe import train
+
+# Each step, in the order that they run, and the file that it needs.
+_STEPS = {"train": "train-file", "test": "test-file", "eval": "gold-file"}
+_DEFAULTS = {
+    "model-name": "dep.model",
+    "output-file": "out.txt",
+    "iters": "10",
+    "training-k": "1",
+    "order": "1",
+    "decode-type": "proj",
+    "loss-type": "punc",
+    "format": "",  # told from the content
+    "create-forest": "true",  # there is no cache of features, so either value does
+    "discourse-mode": "false",
+    "relational-features": "false",
+}
+_PARTS = {"1": ["arc"], "2": ["arc", "sibling"]}
+_DECODERS = {"proj": "projective", "non-proj": "nonprojective"}
+_FORMATS = {"CONLL": "conllx", "MST": "mst"}
+_CHOICES: dict[str, Collection[str]] = {
+    "order": _PARTS,
+    "decode-type": _DECODERS,
+    "loss-type": ("punc", "nopunc"),
+    "format": _FORMATS,
+    **dict.fromkeys(("create-forest", "discourse-mode", "relational-features"), ("true", "false")),
+}
+_USE_CONFIDENCE = "`mstlink parse --confidence` gives calibrated probabilities"
+_UNSUPPORTED = {
+    "discourse-mode:true": "Write the features as templates, for `mstlink train --templates`",
+    "relational-features:true": "Write the features as templates, for `mstlink train --templates`",
+    "confidence-estimation": _USE_CONFIDENCE,
+    "rankEdgesByConfidence": _USE_CONFIDENCE,
+}
+
+
+def run_mstparser(arguments: Sequence[str]) -> str:
+    """Runs the steps that the arguments name, and returns the lines of `eval`, if it is one."""
+    steps, given = _read_arguments(arguments)
+    options = _DEFAULTS | given
+    format, model = _FORMATS.get(options["format"], "auto"), options["model-name"]
+    inputs, output = [given.get(name) for name in _STEPS.values()], options["output-file"]
+    settings: dict[str, Any] = {"parts": _PARTS[options["order"]], "decoder": _DECODERS[options["decode-type"]]}
+    if "test" in steps:
+        check_writable(output, inputs=[*inputs, model])
+    if "train" in steps:
+        check_writable(model, inputs=inputs)
+        train(
+            options["train-file"],
+            preset="mstparser",
+            tags="gold",
+            epochs=int(options["iters"]),
+            last_epoch=True,
+            k=int(options["training-k"]),
+            punct_loss=options["loss-type"] == "punc",
+            format=format,
+            checkpoint=beside(model),
+            **settings,
+        ).save(model)
+    if "test" in steps:
+        pipeline = load(model)
+        for java, own in (("order", "parts"), ("decode-type", "decoder")):
+            if java in given and pipeline.info()["options"].get(own) != settings[own]:
+                warn(f"{model} was not trained with {java}:{given[java]}, and keeps its own.")
+        pipeline.write_parsed(options["test-file"], output, format=format)
+    return _evaluation(options["gold-file"], output, format) if "eval" in steps else ""
+
+
+def _read_arguments(arguments: Sequence[str]) -> tuple[set[str], dict[str, str]]:
+    steps, given = {word for word in arguments if word in _STEPS}, {}
+    for argument in (word for word in arguments if word not in _STEPS):
+        name, _, value = argument.partition(":")
+        if remedy := _UNSUPPORTED.get(argument) or _UNSUPPORTED.get(name):
+            raise UsageError(f"{name} is not supported. {remedy}.")
+        if name not in (known := [*_STEPS.values(), *_DEFAULTS]):
+            raise UsageError(f"There is no option {name!r}. Choose from {', '.join(known)}.")
+        if not value:
+            raise UsageError(f"{name} has no value. Write {name}:VALUE.")
+        if name in _CHOICES:
+            check_choice(name, value, _CHOICES[name])
+        if name in ("iters", "training-k") and not (value.isdecimal() and int(value[:9])):
+            raise UsageError(f"{name} is {value!r}. Give a whole number, 1 or more.")
+        given[name] = value
+    if not steps:
+        raise UsageError("There is nothing to do. Give train, test or eval.")
+    for step, file in _STEPS.items():
+        if step in steps and file not in given:
+            raise UsageError(f"{step} needs {file}:FILE.")
+    return steps, given
+
+
+def _evaluation(gold: str, system: str, format: str) -> str:
+    truth, guess = (Analysis.of(path, read_batches(path, format)) for path in (gold, system))
+    match = Matching(truth, guess, None)
+    if truth.sizes != guess.sizes or len(match.gold) < len(truth.words):
+        cause = f"its sentences or words are not those of {gold}"
+        raise InputError(system, None, cause, "Use `mstlink evaluate`, which aligns them")
+    lines = ["EVALUATION PERFORMANCE:", f"Tokens: {len(truth.words)}"]
+    lines.append(f"Correct: {match.attached.sum()}")
+    measures = {"Unlabeled": match.attached, "Labeled": match.labelled}
+    for name, right in list(measures.items())[: 1 + (set(truth.columns["label"]) != {"_"})]:
+        whole = np.bincount(truth.owners(), ~right) == 0
+        lines.append(f"{name} Accuracy: {float(right.mean())}")
+        lines.append(f"{name} Complete Correct: {float(whole.mean())}")
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,30 @@
+"""The options of parsing."""
+
+from dataclasses import dataclass
+
+from mstlink.corpora.chunks import ReadOptions
+from mstlink.corpora.errors import UsageError
+from mstlink.corpora.options import check_at_least
+
+MOST_TREES = 1000
+
+
+@dataclass(frozen=True, kw_only=True)
+class ParseOptions(ReadOptions):
+    jobs: int = 1
+    retag: bool = False
+    keep_heads: bool = False
+    confidence: bool = False
+    k_best: int | None = None
+    offsets: bool = False
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_at_least(1, jobs=self.jobs, k_best=self.k_best)
+        if (self.k_best or 0) > MOST_TREES:
+            raise UsageError(f"k_best is {self.k_best}. Give {MOST_TREES} at most.")
+
+    @property
+    def adds_notes(self) -> bool:
+        """Whether the output needs comments or MISC, which only CoNLL-U has."""
+        return self.confidence or self.offsets or self.k_best is not None

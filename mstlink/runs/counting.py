@@ -1,0 +1,146 @@
+"""Counts links in shards, which a links folder keeps for resuming and for adding text."""
+
+from __future__ import annotations
+
+import shutil
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from mstlink.corpora.arrays import Array
+from mstlink.corpora.batch import Batch
+from mstlink.corpora.chunks import Chunk, ReadOptions
+from mstlink.corpora.errors import InputError, UnfitInputError
+from mstlink.corpora.files import Source, make_folder, name_of, open_unpacked, regular_file
+from mstlink.corpora.formats import TEXT_FORMATS
+from mstlink.corpora.reading import batch_of
+from mstlink.corpora.trees import check_trees
+from mstlink.embeddings.counting import Pile, piles_of, write_counts
+from mstlink.embeddings.spool import Spool, parts_of
+from mstlink.parse_options import ParseOptions
+from mstlink.pipeline import Pipeline
+from mstlink.runs.ledger import Ledger, Record, Task, difference, tasks_of
+from mstlink.runs.sharding import ShardOptions, finishing, settings_of, usable
+from mstlink.runs.streaming import Listener, stream_through
+from mstlink.runs.tally import Tally
+from mstlink.runs.workers import Bench
+
+COUNTS = "counts"
+_BYTES_PER_WORD = 400  # while a part is counted
+
+
+@dataclass(frozen=True)
+class Counted:
+    spool: Spool
+    totals: Sequence[Array]  # of the frequent links, for each pile
+    files: list[str]
+
+
+def trees_of(model: Pipeline | None, chunk: Chunk) -> tuple[Batch, Tally]:
+    """A chunk counts as parsed if any of its words has a head."""
+    if chunk.format not in TEXT_FORMATS and ((batch := batch_of(chunk)).heads >= 0).any():
+        check_trees(batch)
+        return batch, Tally.of(chunk, batch, {})
+    if model:
+        return model.parse_chunk(chunk, ParseOptions(), lambda batch: batch)
+    remedy = "Give a model to parse it with (-m MODEL)"
+    raise UnfitInputError(chunk.path, chunk.first_line, "this file is not parsed", remedy)
+
+
+def count_links(
+    sources: Sequence[Source],
+    folder: Path,
+    bench: Bench,
+    options: ReadOptions,
+    sharding: ShardOptions,
+    *,
+    least: int,
+    memory: int,
+    add: bool,
+) -> Counted | None:
+    """None after one share of the shards, since the other jobs may still be at work."""
+    with _ledger_in(folder) as ledger, _as_files(sources, ledger.folder) as files:
+        settings = settings_of(bench.model, options, sharding)
+        tasks = tasks_of(ledger.plan(files, options, sharding.size), settings)
+        records = ledger.records()
+        _check_others(records, tasks, folder, add)
+        make = partial(_make, ledger.outputs, options, max(memory // _BYTES_PER_WORD, 1))
+        done = usable(records, options.skip_bad)
+        with finishing(make, tasks, done, ledger, bench, sharding) as (_, workers):
+            if sharding.shard:
+                return None
+            ledger.tidy()
+            kept = sorted(ledger.records().values(), key=_place)
+            paths = [ledger.outputs / name for record in kept for name in record.files]
+            piles = piles_of([p for p in paths if p.suffix == ".npy"], least, memory, workers.count)
+            totals = list(workers.map(_add_up, piles))
+    words, sentences = (sum(getattr(r.tally, n) for r in kept) for n in ("words", "sentences"))
+    spool = Spool([path for path in paths if path.suffix == ".npz"], words, sentences)
+    return Counted(spool, totals, list(dict.fromkeys(_place(record)[0] for record in kept)))
+
+
+def _place(record: Record) -> tuple[str, str, int, int]:
+    """An order that does not depend on when a shard was added."""
+    shard = record.task.shard
+    return Path(shard.name).name, shard.name, record.task.repeat, shard.first_line
+
+
+def _make(
+    folder: Path, options: ReadOptions, words: int, bench: Bench, task: Task, listen: Listener
+) -> list[Path]:
+    chunks, written = task.shard.chunks(options), []
+    batches = stream_through(partial(trees_of, bench.model), chunks, bench.jobs, listen)
+    for number, part in enumerate(parts_of(batches, words)):
+        arcs, counts = (folder / f"{task.key}-{number}.{suffix}" for suffix in ("npz", "npy"))
+        part.save(arcs)
+        write_counts(part, counts)
+        written += [arcs, counts]
+    return written
+
+
+def _add_up(_: Bench, pile: Pile) -> Array:
+    return pile.add_up()
+
+
+def _check_others(
+    records: Mapping[str, Record], tasks: Sequence[Task], folder: Path, add: bool
+) -> None:
+    keys = {task.key for task in tasks}
+    changed = {task.shard.path for task in tasks if task.key not in records}
+    for key in sorted(records.keys() - keys):
+        old = records[key].task
+        if not add or old.shard.path in changed:
+            cause = f"this folder holds the counts of another run: {difference(old, tasks)}"
+            adding = "Give new text a new name" if add else "Pass --add to add new files to them"
+            remedy = f"{adding}, or delete {folder / COUNTS} to start again"
+            raise InputError(str(folder), None, cause, remedy)
+
+
+@contextmanager
+def _ledger_in(folder: Path) -> Iterator[Ledger]:
+    """A run that meets bad input before it finishes any shard leaves no folder behind."""
+    existed = folder.exists()
+    ledger = Ledger(counts := make_folder(folder / COUNTS), counts)
+    try:
+        yield ledger
+    except InputError:
+        if not existed and not any(counts.glob("*.json")):
+            shutil.rmtree(folder, ignore_errors=True)
+        raise
+
+
+@contextmanager
+def _as_files(sources: Sequence[Source], folder: Path) -> Iterator[list[tuple[Path, str]]]:
+    """Each source's file and name. A stream is first copied to where workers can read it."""
+    with TemporaryDirectory(dir=folder) as scratch:
+        files = []
+        for number, source in enumerate(sources):
+            if not (file := regular_file(source)):
+                file = Path(scratch, str(number))
+                with open_unpacked(source, unpack=False) as stream, file.open("wb") as copy:
+                    shutil.copyfileobj(stream, copy)
+            files.append((file, name_of(source)))
+        yield files

@@ -1,0 +1,119 @@
+"""Records each finished shard, so that the same command carries on and no other is mixed in.
+
+A record's name is a hash of all that shaped the shard's output: its content, its place, the model
+and the options. Only the process that made a shard writes its record, so runs need no lock.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from mstlink.corpora.chunks import ReadOptions
+from mstlink.corpora.errors import InputError
+from mstlink.corpora.files import atomic_file, remove_leftovers
+from mstlink.runs.shards import Shard, cut_file, stamp_of
+from mstlink.runs.tally import Tally
+
+
+@dataclass(frozen=True)
+class Task:
+    shard: Shard
+    settings: Mapping[str, Any]  # whatever else shapes the output
+    repeat: int = 0  # of a shard just like it, in a file of the same name
+
+    @property
+    def key(self) -> str:
+        shard = self.shard
+        place = [Path(shard.name).name, shard.first_line, shard.format, shard.newlines]
+        return _hash([shard.digest, *place, self.settings, self.repeat])
+
+
+@dataclass(frozen=True)
+class Record:
+    task: Task
+    tally: Tally
+    files: Mapping[str, int]  # each output's name and size
+
+
+@dataclass(frozen=True)
+class Ledger:
+    outputs: Path
+    folder: Path
+
+    def plan(
+        self, files: Iterable[tuple[Path, str]], options: ReadOptions, size: int | None
+    ) -> list[Shard]:
+        """The shards of some files and their names. A file is read again only if it has changed."""
+        shards = []
+        for number, (file, name) in enumerate(files, 1):
+            how = [options.format, options.encoding, options.newlines, size]
+            kept = self.folder / f"{_hash([str(file.resolve()), stamp_of(file), *how])}.plan"
+            try:
+                own = [Shard(**members) for members in json.loads(kept.read_bytes())]
+            except (OSError, ValueError, TypeError):
+                own = cut_file(file, name, options, size)
+                _write(kept, list(map(asdict, own)))
+            shards += [replace(shard, name=name, input_number=number) for shard in own]
+        return shards
+
+    def records(self) -> dict[str, Record]:
+        """Those of the shards whose outputs are still there, by their keys."""
+        found = {}
+        for file in sorted(self.folder.glob("*.json")):
+            try:
+                shard, settings, repeat, tally, files = json.loads(file.read_bytes())
+                record = Record(Task(Shard(**shard), settings, repeat), Tally(**tally), files)
+            except (ValueError, TypeError) as error:
+                remedy = "Delete it, and that shard will be done again"
+                raise InputError(str(file), None, "this record is damaged", remedy) from error
+            paths = {self.outputs / name: size for name, size in files.items()}
+            if all(path.exists() and path.stat().st_size == size for path, size in paths.items()):
+                found[file.stem] = record
+        return found
+
+    def record(self, task: Task, tally: Tally, outputs: Sequence[Path]) -> Record:
+        files = {path.name: path.stat().st_size for path in outputs}
+        entry = [asdict(task.shard), task.settings, task.repeat, asdict(tally), files]
+        _write(self.folder / f"{task.key}.json", entry)
+        return Record(task, tally, files)
+
+    def tidy(self) -> None:
+        """Removes what killed processes left half-written. No shard may be under way."""
+        for folder in {self.outputs, self.folder}:
+            remove_leftovers(folder)
+
+
+def tasks_of(shards: Iterable[Shard], settings: Mapping[str, Any]) -> list[Task]:
+    seen, tasks = Counter[str](), []
+    for shard in shards:
+        key = Task(shard, settings).key
+        tasks.append(Task(shard, settings, seen[key]))
+        seen[key] += 1
+    return tasks
+
+
+def difference(old: Task, tasks: Sequence[Task]) -> str:
+    """Why a finished shard is none of this run's."""
+    settings = tasks[0].settings if tasks else old.settings
+    for name in sorted(settings.keys() - {"output"}):
+        if old.settings.get(name) != settings[name]:
+            other = {"model": "another model", "version": "another version of mstlink"}
+            return f"it was made with {other.get(name, 'another --' + name.replace('_', '-'))}"
+    if any(task.shard.path == old.shard.path for task in tasks):
+        return f"it was made before {old.shard.name} changed or moved in the list of inputs"
+    return f"it was made from {old.shard.name}, which is not an input now"
+
+
+def _hash(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:24]
+
+
+def _write(path: Path, value: object) -> None:
+    with atomic_file(path) as stream:
+        stream.write(json.dumps(value).encode())

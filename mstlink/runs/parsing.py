@@ -1,0 +1,126 @@
+"""Writes parsed text: to one file or stream, or in shards to a folder."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import IO, TYPE_CHECKING
+
+from mstlink.corpora.batch import Batch
+from mstlink.corpora.chunks import Chunk
+from mstlink.corpora.errors import InputError, UnfitInputError, UsageError
+from mstlink.corpora.files import (
+    COMPRESSIONS,
+    UNFINISHED,
+    Source,
+    make_folder,
+    name_of,
+    open_output,
+    regular_file,
+)
+from mstlink.corpora.formats import LINE_FORMATS
+from mstlink.corpora.options import check_choice
+from mstlink.parse_options import ParseOptions
+from mstlink.progress import log
+from mstlink.runs.ledger import Ledger, Task, difference, tasks_of
+from mstlink.runs.sharding import ShardOptions, finishing, settings_of, usable
+from mstlink.runs.streaming import Listener, chunks_of, meter_for, stream_through
+from mstlink.runs.tally import Tally
+from mstlink.runs.workers import Bench
+
+if TYPE_CHECKING:
+    from mstlink.pipeline import Pipeline
+
+
+def parse_to_file(
+    pipeline: Pipeline, sources: Sequence[Source], output: Source, options: ParseOptions
+) -> Tally:
+    chunks = _of_one_format(chunks_of(sources, options), options)
+    with meter_for(sources) as meter, open_output(output) as stream:
+        _write(Bench(pipeline, options.jobs), chunks, options, stream, meter.add)
+    if regular_file(output):
+        log.info(f"Wrote {name_of(output)}: {meter.status()}")
+    return meter.tally
+
+
+def parse_to_folder(
+    pipeline: Pipeline,
+    sources: Sequence[Source],
+    folder: Path,
+    options: ParseOptions,
+    sharding: ShardOptions,
+    compress: str | None,
+) -> Tally:
+    if compress is not None:
+        check_choice("compress", compress, COMPRESSIONS)
+    files = [(file, name_of(source)) for source in sources if (file := regular_file(source))]
+    if len(files) < len(sources):
+        raise UsageError(
+            "Shards need files that can be read again. Save the input, or use -o FILE."
+        )
+    ledger = Ledger(folder.resolve(), make_folder(folder / ".shards"))
+    settings = settings_of(pipeline, options, sharding) | {"compress": compress}
+    tasks = [
+        replace(task, settings=settings | {"output": _output_name(number, task, options, compress)})
+        for number, task in enumerate(tasks_of(ledger.plan(files, options, sharding.size), {}))
+    ]
+    records, keys = ledger.records(), {task.key for task in tasks}
+    for key in sorted(records.keys() - keys):
+        cause = f"this folder holds another run: {difference(records[key].task, tasks)}"
+        raise InputError(str(folder), None, cause, "Delete it, or choose another with -o")
+    done = usable(records, options.skip_bad)
+    if keys - done.keys():
+        (folder / UNFINISHED).touch()
+    make, bench = partial(_make, ledger.outputs, options), Bench(pipeline, options.jobs)
+    with finishing(make, tasks, done, ledger, bench, sharding) as (tally, _):
+        if keys <= ledger.records().keys():
+            ledger.tidy()
+            (folder / UNFINISHED).unlink(missing_ok=True)
+    return tally
+
+
+def _make(
+    folder: Path, options: ParseOptions, bench: Bench, task: Task, listen: Listener
+) -> list[Path]:
+    with open_output(output := folder / task.settings["output"]) as stream:
+        _write(bench, task.shard.chunks(options), options, stream, listen)
+    return [output]
+
+
+def _write(
+    bench: Bench,
+    chunks: Iterator[Chunk],
+    options: ParseOptions,
+    stream: IO[bytes],
+    listen: Listener,
+) -> None:
+    work = partial(bench.model.parse_chunk, options=options, finish=Batch.to_bytes)
+    for text in stream_through(work, chunks, bench.jobs, listen):
+        stream.write(text)
+
+
+def _written_format(format: str, options: ParseOptions) -> str:
+    return "conllu" if format in (*LINE_FORMATS, "auto") or options.adds_notes else format
+
+
+def _output_name(number: int, task: Task, options: ParseOptions, compress: str | None) -> str:
+    """Names sort in the order of the input. The input's number is part of its sentences' IDs."""
+    shard = task.shard
+    stem = re.sub(r"\W+", "_", Path(shard.name).name.partition(".")[0])[:40]
+    name = f"{number:06}-{shard.input_number}-{stem}.{_written_format(shard.format, options)}"
+    return f"{name}.{compress}" if compress else name
+
+
+def _of_one_format(chunks: Iterator[Chunk], options: ParseOptions) -> Iterator[Chunk]:
+    """Refuses inputs whose outputs no reader could take from one file."""
+    first = None
+    for chunk in chunks:
+        written = _written_format(chunk.format, options)
+        if not chunk.fault and (first := first or written) != written:
+            cause = f"this file would be written as {written}, and those before it as {first}"
+            remedy = "Parse it into a file of its own, or all into a folder"
+            raise UnfitInputError(chunk.path, chunk.first_line, cause, remedy)
+        yield chunk

@@ -1,0 +1,102 @@
+"""Takes a list of tasks to its end: those not yet recorded, or one job's share of them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, fields
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from mstlink import __version__
+from mstlink.corpora.chunks import ReadOptions
+from mstlink.corpora.errors import UsageError, counted
+from mstlink.corpora.options import byte_size
+from mstlink.modelfile import model_digest
+from mstlink.progress import log
+from mstlink.runs.ledger import Ledger, Record, Task
+from mstlink.runs.streaming import Listener
+from mstlink.runs.tally import Meter, Tally
+from mstlink.runs.workers import Bench, Workers, workers_for
+
+# Does one task, tells the listener of each chunk, and returns the files that it wrote.
+Maker: TypeAlias = Callable[[Bench, Task, Listener], Sequence[Path]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ShardOptions:
+    shard: str | None = None  # I/N
+    shard_size: int | str | None = None
+    scheduler: str | None = None
+
+    def __post_init__(self) -> None:
+        _ = self.share, self.size
+
+    @property
+    def size(self) -> int | None:
+        return None if self.shard_size is None else byte_size("shard_size", self.shard_size)
+
+    @property
+    def share(self) -> slice:
+        """Job arrays count from 0 or from 1, so 0/N and N/N name the same share."""
+        found = re.fullmatch(r"([0-9]{1,9})/([1-9][0-9]{0,8})", self.shard or "1/1")
+        if not found or int(found[1]) > int(found[2]):
+            raise UsageError(f"shard is {self.shard!r}. Give I/N, with I from 1 to N, such as 2/8.")
+        return slice((int(found[1]) - 1) % int(found[2]), None, int(found[2]))
+
+
+def settings_of(model: Any, options: ReadOptions, sharding: ShardOptions) -> dict[str, Any]:
+    """All that can change what a shard gives."""
+    names = [field.name for field in fields(options) if field.name not in ("jobs", "skip_bad")]
+    return {name: getattr(options, name) for name in names} | {
+        "model": model and model_digest(model),
+        "version": __version__,
+        "shard_size": sharding.size,
+    }
+
+
+@contextmanager
+def finishing(
+    make: Maker,
+    tasks: Sequence[Task],
+    done: Mapping[str, Record],
+    ledger: Ledger,
+    bench: Bench,
+    sharding: ShardOptions,
+) -> Iterator[tuple[Tally, Workers]]:
+    """Does what is left, and then lends the workers for anything that follows."""
+    own = tasks[sharding.share]
+    left = [task for task in own if task.key not in done]
+    if len(left) < len(own):
+        log.info(f"Carrying on: {len(own) - len(left):,} of {counted(len(own), 'shard')} done")
+    meter = Meter(sum(task.shard.weight for task in left))
+    with workers_for(sharding.scheduler, Bench(bench.model, bench.jobs, meter.add)) as workers:
+        with meter:
+            for task in own:
+                meter.recall(done[task.key].tally if task.key in done else Tally())
+            for record in workers.map(partial(_finish, make, ledger), left):
+                if not workers.live:
+                    meter.add(record.tally, record.task.shard.weight)
+        if left:
+            log.info(f"Finished {counted(len(left), 'shard')}: {meter.status()}")
+        yield meter.tally, workers
+
+
+def usable(records: Mapping[str, Record], skip_bad: bool) -> dict[str, Record]:
+    """A shard that passed over documents serves only a run that may do so too."""
+    return {key: record for key, record in records.items() if skip_bad or not record.tally.skipped}
+
+
+def _finish(make: Maker, ledger: Ledger, bench: Bench, task: Task) -> Record:
+    total = Tally()
+
+    def listen(tally: Tally, weight: int) -> None:
+        total.add(tally)
+        if bench.listen:
+            bench.listen(tally, weight)
+
+    if not ledger.folder.is_dir():
+        raise UsageError(f"A worker cannot find {ledger.outputs}. All must share that folder.")
+    return ledger.record(task, total, make(bench, task, listen))

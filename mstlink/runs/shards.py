@@ -1,0 +1,149 @@
+"""Cuts files into shards, each of which any process can read on its own."""
+
+from __future__ import annotations
+
+import codecs
+import hashlib
+import io
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import IO, Any
+
+from mstlink.corpora.chunks import Chunk, ReadOptions, read_chunks
+from mstlink.corpora.errors import InputError, UnfitInputError
+from mstlink.corpora.files import (
+    BLOCK_BYTES,
+    READ_ERRORS,
+    count_characters,
+    count_lines,
+    open_unpacked,
+)
+from mstlink.corpora.formats import LINE_FORMATS
+from mstlink.runs.streaming import weighed
+
+TEXT_BYTES, TABLE_BYTES = 4_000_000, 40_000_000  # either is some seconds' work
+# A shard of a compressed file is reached by unpacking all that comes before it.
+_MOST_PACKED_SHARDS = 32
+
+
+@dataclass(frozen=True)
+class Shard:
+    path: str  # absolute, for workers
+    name: str  # as the user gave it, for messages
+    stamp: str  # of the file
+    format: str
+    newlines: str
+    digest: str = ""  # of the content
+    start: int = 0  # in unpacked bytes
+    size: int | None = None  # None for a whole file
+    first_line: int = 1
+    first_character: int = 0
+    weight: int = 0  # its share of the file's size on disk
+    input_number: int = 1
+
+    def chunks(self, options: ReadOptions) -> Iterator[Chunk]:
+        options = replace(options, format=self.format, newlines=self.newlines)
+        place = self.first_line, self.first_character, self.input_number
+        start = Chunk(b"", self.format, self.name, *place, options)
+        self._check_unchanged()
+        with open_unpacked(self.path, unpack=self.size is not None) as stream:
+            stream.seek(self.start)
+            size = self.weight if self.size is None else self.size
+            excerpt = io.BufferedReader(_Excerpt(stream, size, self.name))
+            for chunk in weighed(read_chunks(excerpt, start), excerpt):
+                yield replace(chunk, weight=chunk.weight * self.weight // size)
+        self._check_unchanged()
+
+    def _check_unchanged(self) -> None:
+        if not Path(self.path).exists():
+            remedy = "Every worker must see the inputs and the output under the same paths"
+            raise UnfitInputError(self.path, None, "a worker cannot find this file", remedy)
+        if stamp_of(Path(self.path)) != self.stamp:
+            cause = "this file changed during the run"
+            raise UnfitInputError(self.name, None, cause, "Run the command again")
+
+
+class _Excerpt(io.RawIOBase):
+    """The next `size` bytes of a stream."""
+
+    def __init__(self, stream: IO[bytes], size: int, name: str) -> None:
+        self._stream, self._size, self._passed, self.name = stream, size, 0, name
+
+    def readable(self) -> bool:
+        return True
+
+    def tell(self) -> int:
+        return self._passed
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._stream.read(min(len(buffer), self._size - self._passed))
+        buffer[: len(data)] = data
+        self._passed += len(data)
+        return len(data)
+
+
+def stamp_of(file: Path) -> str:
+    status = file.stat()
+    return f"{status.st_size}:{status.st_mtime_ns}"
+
+
+def cut_file(file: Path, name: str, options: ReadOptions, size: int | None) -> list[Shard]:
+    """Shards of about `size` bytes, which end where a paragraph or a sentence does."""
+    stamp, weight = stamp_of(file), file.stat().st_size
+    first = next(read_chunks(file, Chunk(options=replace(options, skip_bad=True))), None)
+    if first is None:
+        return []
+    settled = first.options
+    whole = Shard(str(file.resolve()), name, stamp, settled.format, settled.newlines, weight=weight)
+    size = size or (TEXT_BYTES if settled.format in LINE_FORMATS else TABLE_BYTES)
+    try:
+        shards = list(_cut(whole, size, settled)) if not options.encoding else []
+    except (*READ_ERRORS, InputError):  # whoever reads the one shard will say what is wrong
+        shards = []
+    if not shards:
+        with file.open("rb") as stream:
+            return [replace(whole, digest=hashlib.file_digest(stream, "sha256").hexdigest())]
+    unpacked = shards[-1].start + (shards[-1].size or 0)
+    if unpacked != weight and len(shards) > _MOST_PACKED_SHARDS:
+        shards = list(_cut(whole, unpacked // _MOST_PACKED_SHARDS + 1, settled))
+    return [replace(shard, weight=(shard.size or 0) * weight // unpacked) for shard in shards]
+
+
+def _cut(shard: Shard, size: int, options: ReadOptions) -> Iterator[Shard]:
+    """Nothing, for a file whose bytes are not UTF-8 by its own mark."""
+    with open_unpacked(shard.path) as stream:
+        if stream.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, b"\0\0")):
+            return
+        while stream.peek(1):
+            digest, lines, characters = hashlib.sha256(), 0, 0
+            for block in _blocks(stream, size, options.by_line):
+                digest.update(block)
+                lines += count_lines(block)
+                characters += _characters(block) if options.format == "text" else 0
+            yield replace(shard, size=stream.tell() - shard.start, digest=digest.hexdigest())
+            shard = replace(
+                shard,
+                start=stream.tell(),
+                first_line=shard.first_line + lines,
+                first_character=shard.first_character + characters,
+            )
+
+
+def _blocks(stream: IO[bytes], size: int, by_line: bool) -> Iterator[bytes]:
+    """`size` bytes, and then those up to the next place where a shard may end."""
+    ended = True
+    while size > 0 and (block := stream.read(min(size, BLOCK_BYTES)) + stream.readline(1 << 16)):
+        size, ended = size - len(block), block.endswith(b"\n")
+        yield block
+    while not (by_line and ended) and (line := stream.readline(1 << 16)):
+        yield line
+        if ended and line.endswith(b"\n") and not line.strip(b" \t\r\n"):
+            break
+        ended = line.endswith(b"\n")
+
+
+def _characters(block: bytes) -> int:
+    """As many as a reader gives, which drops CRs before an LF and byte-order marks after one."""
+    dropped = block.count(b"\r\n") + block.count(b"\r\r\n")
+    return count_characters(block) - dropped - (b"\n" + block).count(b"\n" + codecs.BOM_UTF8)

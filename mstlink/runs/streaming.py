@@ -1,0 +1,59 @@
+"""Takes inputs of any size through some work, a few chunks at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import IO, TypeAlias, TypeVar
+
+from mstlink.corpora.chunks import Chunk, ReadOptions, read_chunks
+from mstlink.corpora.files import Source, regular_file
+from mstlink.corpora.skipping import each_good
+from mstlink.runs.tally import Meter, Tally
+from mstlink.threads import ordered_map
+
+Result = TypeVar("Result")
+Listener: TypeAlias = Callable[[Tally, int], None]  # hears of each chunk, and of its weight
+
+
+def meter_for(sources: Sequence[Source]) -> Meter:
+    files = list(map(regular_file, sources))
+    return Meter(sum(file.stat().st_size for file in files if file) if all(files) else None)
+
+
+def chunks_of(sources: Sequence[Source], options: ReadOptions) -> Iterator[Chunk]:
+    for number, source in enumerate(sources, 1):
+        start = Chunk(input_number=number, options=options)
+        if file := regular_file(source):
+            with file.open("rb") as stream:
+                yield from weighed(read_chunks(stream, start), stream)
+        else:
+            yield from read_chunks(source, start)
+
+
+def weighed(chunks: Iterable[Chunk], stream: IO[bytes]) -> Iterator[Chunk]:
+    """Gives each chunk the bytes by which its stream moved."""
+    passed = 0
+    for chunk in chunks:
+        yield replace(chunk, weight=(now := stream.tell()) - passed)
+        passed = now
+
+
+def stream_through(
+    work: Callable[[Chunk], tuple[Result, Tally]],
+    chunks: Iterable[Chunk],
+    jobs: int,
+    listen: Listener,
+) -> Iterator[Result]:
+    """The results in order, on any number of threads."""
+
+    def guarded(chunk: Chunk) -> tuple[list[Result], Tally, int]:
+        outcomes, errors = each_good(work, chunk)
+        total = Tally(skipped=list(map(str, errors)))
+        for _, tally in outcomes:
+            total.add(tally)
+        return [result for result, _ in outcomes], total, chunk.weight
+
+    for results, tally, weight in ordered_map(guarded, chunks, jobs):
+        listen(tally, weight)
+        yield from results

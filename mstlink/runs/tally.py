@@ -1,0 +1,103 @@
+"""What a run has read, and how it shows its progress."""
+
+from __future__ import annotations
+
+import logging
+import sys
+import time
+from dataclasses import dataclass, field
+from typing import Any
+
+from mstlink.corpora.batch import Batch
+from mstlink.corpora.chunks import Chunk
+from mstlink.corpora.errors import counted, warn
+from mstlink.progress import bar, log
+
+_BAR_DELAY, _LOG_DELAY = 0.5, 10.0  # seconds
+
+
+@dataclass
+class Tally:
+    """`skipped` has a message for each bad document, and `empty` counts those with no words."""
+
+    words: int = 0
+    sentences: int = 0
+    empty: int = 0
+    skipped: list[str] = field(default_factory=list)
+    doubts: dict[str, str] = field(default_factory=dict, repr=False)  # the first of each kind
+
+    @classmethod
+    def of(cls, chunk: Chunk, batch: Batch, doubts: dict[str, str]) -> Tally:
+        empty: list[int] = []
+        if chunk.format == "jsonl":
+            rows = enumerate(chunk.data.split(b"\n"), chunk.first_line)
+            filled = set(batch.table.lines[batch.bounds[:-1]].tolist())
+            empty = [line for line, row in rows if row.strip() and line not in filled]
+        for line in empty[:1]:
+            place = f"{chunk.path}:{line}"
+            doubts = {**doubts, "empty": f"{place}: this document has no words, so no sentence."}
+        return cls(len(batch), len(batch.bounds) - 1, len(empty), [], doubts)
+
+    def add(self, other: Tally) -> None:
+        self.words += other.words
+        self.sentences += other.sentences
+        self.empty += other.empty
+        self.skipped += other.skipped
+        self.doubts = other.doubts | self.doubts
+
+
+class Meter:
+    """Adds up a run's tallies, voices their warnings, and shows words/s and the time left.
+
+    Time left goes by the input's bytes, of which `size` is the total, if it is known.
+    """
+
+    def __init__(self, size: int | None = None) -> None:
+        self.tally, self._size = Tally(), size
+        self._words = self._read = 0  # in this run, and not in one that it carries on
+        self._start = time.monotonic()
+        self._bar: Any = None
+        self._due = _BAR_DELAY if sys.stderr.isatty() else _LOG_DELAY
+
+    def __enter__(self) -> Meter:
+        return self
+
+    def __exit__(self, failure: object, *_: Any) -> None:
+        if self._bar is not None:
+            self._bar.close()
+        if self.tally.skipped and not failure:
+            warn(f"Passed over {counted(len(self.tally.skipped), 'bad document')}, listed above.")
+        if self.tally.empty > 1 and not failure:
+            warn(f"{counted(self.tally.empty, 'document')} had no words.")
+
+    def recall(self, tally: Tally) -> None:
+        """Counts work that takes none of this run's time."""
+        for kind in sorted(tally.doubts.keys() - self.tally.doubts.keys()):
+            warn(tally.doubts[kind])
+        for message in tally.skipped:
+            warn(f"Skipped {message}")
+        self.tally.add(tally)
+
+    def add(self, tally: Tally, weight: int) -> None:
+        self.recall(tally)
+        self._words, self._read = self._words + tally.words, self._read + weight
+        seconds = time.monotonic() - self._start
+        if seconds < self._due or not log.isEnabledFor(logging.INFO):
+            return
+        if not sys.stderr.isatty():
+            self._due = seconds + max(_LOG_DELAY, seconds / 10)
+            log.info(self.status())
+            return
+        if self._bar is None:
+            shape = "{percentage:3.0f}%|{bar:20}| {desc}" if self._size else "{desc}"
+            self._bar = bar("", total=self._size, bar_format=shape)
+        self._bar.set_description_str(self.status(), refresh=False)
+        self._bar.update(min(self._read, self._size or self._read) - self._bar.n)
+
+    def status(self) -> str:
+        seconds = max(time.monotonic() - self._start, 1e-6)
+        status = f"{counted(self._words, 'word')}, {self._words / seconds:,.0f} words/s"
+        if not self._size or not 0 < self._read < self._size:
+            return status
+        minutes, rest = divmod(round(seconds * (self._size / self._read - 1)), 60)
+        return f"{status}, {minutes // 60}:{minutes % 60:02}:{rest:02} left"

@@ -1,0 +1,38 @@
+"""The temperatures that turn a model's scores into probabilities."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mstlink.checks import require
+from mstlink.corpora.arrays import Array, Mask
+
+TEMPERATURES = np.geomspace(0.08, 8, 14)  # that are tried
+_SUREST = 1e-3  # a mistake costs no more than this probability would
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """The defaults are about what treebanks give."""
+
+    head: float = 0.8
+    label: float = 0.3
+    tree: float = 0.8
+
+    def __post_init__(self) -> None:
+        require(all(0.01 <= value <= 100 for value in vars(self).values()), "temperature")
+
+
+def best_temperature(chances: Array, right: Mask) -> float:
+    """The one with the least log loss, where `chances` has a row for each of TEMPERATURES.
+
+    A parabola through the best three finds it between those that were tried.
+    """
+    losses = -np.log(np.where(right, chances, 1 - chances).clip(_SUREST)).sum(axis=1)
+    best = int(losses.argmin().clip(1, len(losses) - 2))
+    before, own, after = losses[best - 1 : best + 2]
+    shift = (before - after) / max(2 * (before - 2 * own + after), 1e-9)
+    step = TEMPERATURES[1] / TEMPERATURES[0]
+    return round(float(TEMPERATURES[best] * step ** np.clip(shift, -1, 1)), 3)

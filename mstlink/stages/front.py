@@ -1,0 +1,104 @@
+"""All that comes before a parser: the tokenizer, tables of words, the tagger and lemmatizer."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from mstlink.attributes import BLANK, Attributes
+from mstlink.corpora.accents import composed_column, is_composed
+from mstlink.corpora.batch import Batch
+from mstlink.corpora.column import Column
+from mstlink.corpora.errors import UnfitInputError
+from mstlink.corpora.treebank import Treebank
+from mstlink.stages.morphology import Morphology
+from mstlink.stages.tokenizer import Tokenizer
+from mstlink.stages.word_table import WordTable, columns_from
+from mstlink.tables import KeyTable
+
+WORD_FIELDS = ("form", "lemma", "upos", "xpos", "feats")
+
+
+@dataclass(frozen=True, eq=False)
+class Front:
+    tagsets: Mapping[str, Sequence[str]]  # the UPOS and XPOS values of the training data
+    blank_fields: Sequence[str]  # the columns that the parser does not read
+    tokenizer: Tokenizer | None = None
+    word_tables: Mapping[str, WordTable] = field(default_factory=dict)
+    morphology: Morphology = field(default_factory=Morphology)
+
+    @property
+    def stages(self) -> list[str]:
+        held = {"tokenizer": self.tokenizer, **vars(self.morphology)}
+        return [name for name, stage in held.items() if stage]
+
+    def prepare(self, batch: Batch, retag: bool) -> tuple[Batch, Attributes, dict[str, str]]:
+        """The batch with tags where they are due, what the parser reads, and any warnings."""
+        own = {name: batch[name] for name in WORD_FIELDS}
+        if not is_composed(batch.table.text):
+            own |= {name: composed_column(own[name]) for name in ("form", "lemma")}
+        words = Attributes(own, batch.bounds)
+        own |= columns_from(self.word_tables, words)
+        blanks = dict.fromkeys(self.blank_fields, Column.blank(len(batch)))
+        written, read = self._tag(batch, words := words.retagged(own), retag)
+        columns = own | read | blanks
+        return batch.with_columns(written), words.retagged(columns), self._doubts(batch, columns)
+
+    def with_tables(self, treebank: Treebank) -> Treebank:
+        words = Attributes(treebank, treebank.bounds)
+        return treebank.with_columns(columns_from(self.word_tables, words))
+
+    def as_read(self, treebank: Treebank, retag: bool = True) -> Treebank:
+        """A treebank as the parser meets it: with this front's own tags, if it has a tagger."""
+        treebank = self.with_tables(treebank)
+        columns = self.morphology.predict(Attributes(treebank, treebank.bounds)) if retag else {}
+        unread = [name for name in self.blank_fields if name in WORD_FIELDS]
+        return treebank.with_columns(columns | dict.fromkeys(unread, Column.blank(len(treebank))))
+
+    def _tag(
+        self, batch: Batch, words: Attributes, retag: bool
+    ) -> tuple[dict[str, Column], dict[str, Column]]:
+        """The columns to write, and those for the parser to read.
+
+        A word with only one of UPOS and XPOS keeps its columns, but the parser is shown the rest.
+        """
+        untagged = batch["upos"].is_blank() & batch["xpos"].is_blank()
+        lacking = untagged.copy()
+        for name, tagset in self.tagsets.items():
+            if "_" not in tagset:
+                lacking |= batch[name].is_blank()
+        wants_tags = not {"upos", "xpos"} <= set(self.blank_fields)
+        if self.morphology.tagger is None and wants_tags and (retag or untagged.all()):
+            cause = "retagging needs" if retag else "these words have no tags, and need"
+            remedy = "This model has none: give it tagged words, or use a whole pipeline"
+            line = int(batch.table.lines[0])
+            raise UnfitInputError(batch.table.path, line, f"{cause} a tagger", remedy)
+        written, read = {}, {}
+        predictions = self.morphology.predict(words) if retag or lacking.any() else {}
+        for name, predicted in predictions.items():
+            empty = batch[name].is_blank()
+            read[name] = predicted.where(retag | (lacking & empty), words.columns[name])
+            if retag or untagged.any():
+                written[name] = predicted.where(retag | (untagged & empty), batch[name])
+        return written, read
+
+    @cached_property
+    def _known_tags(self) -> dict[str, KeyTable]:
+        read = {name: tags for name, tags in self.tagsets.items() if name not in self.blank_fields}
+        return {name: KeyTable.of(Column.of(tags).hashes()) for name, tags in read.items()}
+
+    def _doubts(self, batch: Batch, columns: Mapping[str, Column]) -> dict[str, str]:
+        for name, known in self._known_tags.items():
+            hashes = columns[name].hashes()
+            for word in np.flatnonzero(known.find(hashes) < 0)[:1]:
+                tag = columns[name][word : word + 1].strings()[0]
+                what = "is missing" if hashes[word] == BLANK else f"{tag!r} is unknown to the model"
+                remedy = "Pass --retag" if self.morphology.tagger else "Use its treebank's tags"
+                return {
+                    "tags": f"{batch.place(word)}: the {name.upper()} tag {what}. Unknown tags "
+                    f"make trees worse, and later ones are not reported. {remedy}."
+                }
+        return {}

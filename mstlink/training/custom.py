@@ -1,0 +1,86 @@
+"""A user's own templates, each tried on real words so that a mistake is named by its line."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+
+import numpy as np
+
+from mstlink.attributes import Attributes
+from mstlink.corpora.errors import InputError, warn
+from mstlink.corpora.files import Source, name_of, read_blocks
+from mstlink.corpora.treebank import Treebank
+from mstlink.features.links import LinkTable
+from mstlink.features.templates import PARTS, Template, variants_of
+from mstlink.stages.factors import Factors
+from mstlink.stages.labeller import describe_arcs
+
+SECTIONS = (*PARTS, "pruner", "as_child", "as_head", "labeller", "tagger")
+_MOST = 256  # templates in a section of those that are not the parser's own
+_REMEDY = "See the template language in docs/features.md"
+
+
+def with_custom(
+    source: Source,
+    base: Mapping[str, Sequence[str]],
+    used: Collection[str],
+    links: Mapping[str, LinkTable],
+    treebank: Treebank,
+) -> dict[str, list[str]]:
+    """`[arc]` adds to a section of `base`, and `[only arc]` replaces it."""
+    sections, section = {name: list(texts) for name, texts in base.items()}, None
+    sample = treebank.select(np.arange(len(treebank.sentences)) == 0)
+    words, path = Attributes(sample, sample.bounds), name_of(source)
+    for first_line, block in read_blocks(source):
+        for line, row in enumerate(block.decode().split("\n"), first_line):
+            row = row.partition("#")[0].strip()
+            if row.startswith("["):
+                *only, section = row.strip("[]").split() or [""]
+                if section not in SECTIONS or only not in ([], ["only"]):
+                    remedy = f"Choose from {', '.join(SECTIONS)}"
+                    raise InputError(path, line, f"there is no section {row[:40]}", remedy)
+                sections[section] = [] if only else sections.get(section, [])
+                if section not in used:
+                    warn(f"{path}:{line}: these options train no {section} section, so it is idle.")
+            elif row and section is None:
+                raise InputError(path, line, "this template is in no section", "Put [arc] above it")
+            elif row and section:
+                for text in variants_of(row):
+                    if fault := _fault(text, section, links, words):
+                        raise InputError(path, line, fault, _REMEDY)
+                    sections[section] += [text] * (text not in sections[section])
+                if section not in PARTS and len(sections[section]) > _MOST:
+                    raise InputError(path, line, f"[{section}] has over {_MOST} templates", _REMEDY)
+    for name in ("arc", "as_child", "as_head", "labeller", "tagger"):
+        if name in used and not sections.get(name):
+            raise InputError(path, None, f"[only {name}] has no template", "Give it one at least")
+    return sections
+
+
+def _fault(text: str, section: str, links: Mapping[str, LinkTable], words: Attributes) -> str:
+    try:
+        template = Template.parse(text, section)
+        if section in (*PARTS, "pruner"):
+            part = "arc" if section == "pruner" else section
+            Factors.untrained({part: [text]}, 12, words, links).encode(words)
+            return ""
+        if template.geometry or template.conditions:
+            return f"the template {text!r} has a bare atom or a condition, which [{section}] lacks"
+        for atom in template.atoms:
+            if section == "labeller" and not (atom.offset and atom.role != "w"):
+                name = atom.attribute if atom.role == "w" else f"{atom.role}.{atom.attribute}"
+                describe_arcs(words, np.arange(len(words), dtype=np.int32), [name])
+            elif atom.role != "w" or (section == "tagger" and _is_predicted(atom.attribute)):
+                return f"the template {text!r} reads what [{section}] cannot see"
+            elif section != "tagger" or atom.attribute not in ("known", "usual"):
+                words[atom.attribute]
+    except KeyError as error:
+        return f"the template {text!r} reads {error}, which these words do not have"
+    except ValueError as error:
+        return str(error)
+    return ""
+
+
+def _is_predicted(attribute: str) -> bool:
+    """Training would show the tagger these from the gold file."""
+    return attribute.startswith(("lemma", "numlemma", "xpos", "feats", "item"))

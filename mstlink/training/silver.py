@@ -1,0 +1,74 @@
+"""Learns from another parser's trees, a block at a time, before the gold ones are seen."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain
+
+import numpy as np
+
+from mstlink.attributes import Attributes
+from mstlink.corpora.batch import Batch
+from mstlink.corpora.errors import InputError, counted
+from mstlink.corpora.files import all_files, name_of
+from mstlink.corpora.reading import read_batches
+from mstlink.corpora.treebank import Treebank
+from mstlink.corpora.trees import check_trees
+from mstlink.progress import log
+from mstlink.stages.front import WORD_FIELDS, Front
+from mstlink.stages.labeller import Labeller
+from mstlink.stages.parser import Parser
+from mstlink.stages.pieces import MAX_WORDS
+from mstlink.training.options import TrainingOptions
+from mstlink.training.parsing import ParserLearner
+from mstlink.training.pruning import PrunerLearner, practice_candidates
+
+BLOCK_WORDS = 200_000
+_LOOSER = 1.5  # logits more than parsing allows: these sentences are new to the pruner
+
+
+def learn_silver(
+    parser: Parser, labeller: Labeller, front: Front, options: TrainingOptions
+) -> tuple[Parser, Labeller, int]:
+    """The parser and labeller after one pass, and the number of words."""
+    pupil = PrunerLearner(parser.pruner, options.seed) if parser.pruner else None
+    learner = ParserLearner(replace(parser, pruner=pupil.pruner if pupil else None), options)
+    random, seen = np.random.default_rng(options.seed), 0
+    for block in _blocks(front, options):
+        words, candidates = Attributes(block, block.bounds), None
+        if pupil:
+            if not seen:  # a pruner that knows nothing has no candidates to give
+                pupil.learn(words, block.heads, 1)
+            margin, most = pupil.pruner.margin + _LOOSER, pupil.pruner.most
+            candidates = practice_candidates(pupil.pruner, words, block.heads, margin, most)
+        order = random.permutation(len(block.sentences)).astype(np.int32)
+        learner.learn(learner.coach(words, block.heads, candidates), order, "Silver trees")
+        if pupil:
+            pupil.learn(words, block.heads, 1)
+        labeller = labeller.continued(words, block.heads, options.seed, epochs=1)
+        log.info(f"Learned from {counted(seen := seen + len(block), 'silver word')}")
+    return learner.averaged(), labeller, seen
+
+
+def _blocks(front: Front, options: TrainingOptions) -> Iterator[Treebank]:
+    """The words as the parser will meet them: with our tagger's tags, if there is one."""
+    assert options.silver is not None
+    sources = all_files(options.silver)
+    left, retag = options.silver_words or float("inf"), front.morphology.tagger is not None
+    held: list[Batch] = []
+    batches = filter(len, chain.from_iterable(map(read_batches, sources)))
+    if (batch := next(batches, None)) is None:
+        raise InputError(name_of(sources[0]), None, "no sentences in the file", "Give parsed text")
+    while batch is not None:
+        check_trees(batch)
+        _, words, _ = front.prepare(batch, retag)
+        held.append(batch.with_columns({name: words.columns[name] for name in WORD_FIELDS}))
+        size = sum(map(len, held))
+        batch = next(batches, None) if size < left else None
+        if size >= BLOCK_WORDS or batch is None:
+            block = Treebank.of(held)
+            block = block.select((np.diff(block.bounds) <= MAX_WORDS) & (block.bounds[:-1] < left))
+            held, left = [], left - size
+            if len(block):
+                yield front.with_tables(block)
