@@ -244,3 +244,21 @@ def silver(
 
     resources, amounts = {n: path for n, path in given.items() if path}, _numbers("sizes", sizes)
     _publish(report(data / "ud" / treebank, silver, amounts, resources, out, jobs), out)
+
+
+@command.command()
+@click.option("--data", type=_FOLDER, help="Holds wsj-sample/, and ud/en_ewt and text/ for links.")
+@_out
+@click.option("--wsj", type=_FOLDER, help="Penn Treebank files, for the standard split.")
+@click.option("--sections", default=WSJ_SECTIONS, help="The file numbers of WSJ's three parts.")
+@click.option("--nbest", type=_FOLDER, help="Holds lists for each gold file, under its name.")
+@click.option("--links", type=_FOLDER, help="Use these Collins-style links, and build none.")
+@click.option("--treebank", type=_FILE, help="Teaches the tokenizer that reads the corpus.")
+@_corpus
+@_jobs
+def rerank(**where: Any) -> None:
+    """What links add to a constituent reranker (the paper's Table 5)."""
+    from mstlink.bench.rerank import report
+    from mstlink.bench.rerank_data import plan_and_links
+
+    _publish(report(*plan_and_links(**where), where["out"]), where["out"])

@@ -88,6 +88,10 @@ class Report:
         return "\n".join(parts) + "\n"
 
 
+def shown_p(p: float | None) -> str | None:
+    return None if p is None else "under 0.0001" if p < 1e-4 else f"{p:.4f}"
+
+
 def _shown(value: object) -> str:
     if isinstance(value, float):
         return f"{value:,.2f}"

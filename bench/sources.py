@@ -52,6 +52,12 @@ def study_of(
 
 
 def _wsj_splits(wsj: Path, sections: str, out: Path) -> dict[str, Path]:
+    parts = wsj_files(wsj, sections).items()
+    return {split: _converted(f"wsj-{split}", files, out) for split, files in parts}
+
+
+def wsj_files(wsj: Path, sections: str) -> dict[str, list[Path]]:
+    """The files of train, dev and test."""
     if not re.fullmatch(r"\d+-\d+,\d+-\d+,\d+-\d+", sections):
         raise UsageError(f"sections is {sections!r}. Give three ranges, such as {WSJ_SECTIONS}.")
     found = ((re.match(r"wsj_(\d{4})\.mrg", file.name.lower()), file) for file in files_in(wsj))
@@ -62,7 +68,7 @@ def _wsj_splits(wsj: Path, sections: str, out: Path) -> dict[str, Path]:
         if not files:
             cause = f"there is no file from wsj_{first:04}.mrg to wsj_{last:04}.mrg here"
             raise InputError(str(wsj), None, cause, "Check the folder, or set --sections")
-        splits[split] = _converted(f"wsj-{split}", files, out)
+        splits[split] = files
     return splits
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 import mstlink
 from mstlink.bench import plots
-from mstlink.bench.report import Plot, Report, Table
+from mstlink.bench.report import Plot, Report, Table, shown_p
 from mstlink.bench.study import ROWS, Study
 from mstlink.corpora.bootstrap import SAMPLES, p_value
 
@@ -60,7 +60,7 @@ def report(
     def results(row: str, split: str) -> list[object]:
         found = data[row][split]
         gain = None if row == "baseline" else f"{gains[split][ROWS[row].title]:+.2f}"
-        tests = [_shown(found.get(name)) for name in ("p_baseline", "p_brown")]
+        tests = [shown_p(found.get(name)) for name in ("p_baseline", "p_brown")]
         return [found["uas"], found["las"], gain, *tests]
 
     def paper(row: str, index: int) -> str | None:
@@ -111,10 +111,6 @@ def report(
     name = f"uas-{preset}"
     blocks.append(Plot(name, "Gain over the baseline", plots.bars(gains, "UAS gain")))
     return Report(name, f"Accuracy by feature family: the {preset} preset", blocks, data)
-
-
-def _shown(p: float | None) -> str | None:
-    return None if p is None else "under 0.0001" if p < 1e-4 else f"{p:.4f}"
 
 
 def _genres(study: Study) -> dict[str, Any]:

@@ -2,76 +2,129 @@
 
 from __future__ import annotations
 
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 from mstlink.corpora.errors import InputError
-from mstlink.corpora.files import Source, name_of, read_blocks
+from mstlink.corpora.files import Source, as_sources, files_in, name_of, read_blocks
 
 MAX_DEPTH = 300
-_PIECE = re.compile(r"[()]|[^() \t\v\f\r]+")
+MAX_WORDS = 10_000
+_ATOM = r"[^() \t\v\f\r]"
+# A whole (TAG word), an opening bracket with its label, a closing bracket, or a loose word.
+_PIECE = re.compile(rf"\({_ATOM}*(?: {_ATOM}+\))?|\)|{_ATOM}+")
 _CATEGORY = re.compile(r"-\w+-|.[^-=#|^]*")  # without function tags and indices
 _WRAPPERS = ("", "TOP", "ROOT", "S1")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, slots=True)
 class Node:
-    """A phrase and its children, or a tag and its word."""
+    """A phrase and its children, or, with no children, a tag and its one word."""
 
     label: str
+    words: tuple[str, ...]
     children: tuple[Node, ...] = ()
-    word: str | None = None
 
 
-def read_trees(source: Source, encoding: str | None = None) -> Iterator[tuple[int, Node | None]]:
-    """Each tree's first line, and the tree without traces, function tags or an outer bracket.
+_Items: TypeAlias = list["str | Node | None"]  # a bracket's label, then what it holds
 
-    A tree of no words is None. Lines that start with `*` outside a tree are notices, and skipped.
+
+class TreeParser:
+    """Takes lines, and gives the trees that end on each. A tree of no words is None.
+
+    Trees lose their traces, function tags and outer bracket. With `verbatim` they keep them, and
+    the outer bracket is named TOP. Equal subtrees are one object, until `forget` is called.
     """
-    open_nodes: list[list[str | Node | None]] = []  # each has its label, then what it holds
-    start, path = 0, name_of(source)
-    for first_line, block in read_blocks(source, encoding):
-        for line, text in enumerate(block.decode().split("\n"), first_line):
-            for piece in _PIECE.findall(text if open_nodes or text[:1] != "*" else ""):
-                if piece == "(":
-                    start = start if open_nodes else line
-                    open_nodes.append([])
-                    if len(open_nodes) > MAX_DEPTH:
-                        cause = f"this tree's brackets are over {MAX_DEPTH} deep"
-                        raise InputError(path, start, cause, "Close each of its brackets")
-                elif not open_nodes:
+
+    def __init__(self, path: str, verbatim: bool = False) -> None:
+        self.path, self.verbatim = path, verbatim
+        self.start = 0  # the line on which the latest tree starts
+        self.open: list[_Items] = []
+        self._known: dict[object, Node | None] = {}
+
+    def forget(self) -> None:
+        self._known.clear()
+
+    def feed(self, line: int, text: str) -> Iterator[Node | None]:
+        """Lines that start with `*` outside a tree are notices, and skipped."""
+        opened, known = self.open, self._known
+        for piece in _PIECE.findall(text if opened or text[:1] != "*" else ""):
+            if not opened:
+                self.start = line
+                if piece[0] != "(":
                     cause = f"{piece[:20]!r} stands outside any tree"
-                    raise InputError(
-                        path, line, cause, "Give Penn Treebank trees, with paired brackets"
-                    )
-                elif piece != ")":
-                    open_nodes[-1].append(piece)
+                    remedy = "Give Penn Treebank trees, with paired brackets"
+                    raise InputError(self.path, line, cause, remedy)
+            if piece[-1] == ")":
+                key = tuple(opened.pop()) if piece == ")" else piece
+                node = known.get(key)
+                if node is None:
+                    items = key[1:-1].split(" ") if isinstance(key, str) else key
+                    node = known[key] = self._node(list(items), line)
+                if opened:
+                    opened[-1].append(node)
                 else:
-                    node = _node(open_nodes.pop(), not open_nodes, path, line, start)
-                    if open_nodes:
-                        open_nodes[-1].append(node)
-                    else:
-                        yield start, node
-    if open_nodes:
-        raise InputError(path, start, "this tree is never closed", "Add its missing brackets")
+                    yield node
+            elif piece[0] != "(":
+                opened[-1].append(piece)
+            elif len(opened) < MAX_DEPTH:
+                opened.append([piece[1:]] if piece != "(" else [])
+            else:
+                raise self._unclosed(f"this tree's brackets are over {MAX_DEPTH} deep")
+
+    def finish(self) -> None:
+        if self.open:
+            raise self._unclosed("this tree is never closed")
+
+    def _unclosed(self, cause: str) -> InputError:
+        return InputError(self.path, self.start, cause, "Close each of its brackets")
+
+    def _node(self, items: _Items, line: int) -> Node | None:
+        label = items.pop(0) if items and isinstance(items[0], str) else ""
+        assert isinstance(label, str)
+        if len(items) == 1 and isinstance(items[0], str):
+            return None if label == "-NONE-" and not self.verbatim else Node(label, (items[0],))
+        children, words = [], list[str]()
+        for item in filter(None, items):
+            if isinstance(item, str):
+                cause = f"a word in {label[:20] or 'a bracket'} has no tag of its own"
+                remedy = "Write each word as (TAG word), as .mrg files do"
+                raise InputError(self.path, line, cause, remedy)
+            children.append(item)
+            words += item.words
+        if not children:
+            return None
+        if not label and self.open:
+            raise self._unclosed(
+                "this tree holds a bracket with no label, which may start the next tree"
+            )
+        if len(words) > MAX_WORDS:
+            cause = f"this tree has over {MAX_WORDS:,} words"
+            raise InputError(self.path, self.start, cause, "Give a tree for each sentence")
+        if label in _WRAPPERS:
+            if len(children) == 1 and not self.verbatim:
+                return children[0]
+            label = "TOP"
+        elif not self.verbatim and (category := _CATEGORY.match(label)):
+            label = category[0]
+        return Node(label, tuple(words), tuple(children))
 
 
-def _node(
-    items: list[str | Node | None], is_top: bool, path: str, line: int, start: int
-) -> Node | None:
-    label = items.pop(0) if items and isinstance(items[0], str) else ""
-    assert isinstance(label, str)
-    if len(items) == 1 and isinstance(items[0], str):
-        return None if label == "-NONE-" else Node(label, word=items[0])
-    if any(isinstance(item, str) for item in items):
-        cause = f"a word in {label or 'a bracket'} has no tag of its own"
-        raise InputError(path, line, cause, "Write each word as (TAG word), as .mrg files do")
-    children = tuple(item for item in items if isinstance(item, Node))
-    if not label and children and not is_top:
-        cause = "this tree holds a bracket with no label, which may start the next tree"
-        raise InputError(path, start, cause, "Close each of its brackets")
-    if len(children) == 1 and label in _WRAPPERS:
-        return children[0]
-    category = _CATEGORY.match(label)
-    return Node(category[0] if category else "TOP", children) if children else None
+def numbered_lines(source: Source, encoding: str | None = None) -> Iterator[tuple[int, str]]:
+    for first_line, block in read_blocks(source, encoding):
+        yield from enumerate(block.decode().split("\n")[:-1], first_line)
+
+
+def read_trees(
+    source: Source, encoding: str | None = None, verbatim: bool = False
+) -> Iterator[tuple[int, Node | None]]:
+    """Each tree's first line, and the tree as `TreeParser` gives it."""
+    parser = TreeParser(name_of(source), verbatim)
+    for line, text in numbered_lines(source, encoding):
+        for tree in parser.feed(line, text):
+            parser.forget()
+            yield parser.start, tree
+    parser.finish()

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
 
 from mstlink.corpora.brackets import Node, read_trees
 from mstlink.corpora.errors import InputError, counted, warn
-from mstlink.corpora.files import Source, as_sources, files_in, name_of, open_output
+from mstlink.corpora.files import all_files, Source, name_of, open_output
 from mstlink.corpora.head_rules import head_child
 
 # The coarse tag that each Penn tag most often has; any other is X.
@@ -33,6 +32,10 @@ _COARSE = {
 _UPOS = {tag: coarse for coarse, tags in _COARSE.items() for tag in tags.split()}
 
 
+def coarse_tag(tag: str) -> str:
+    return _UPOS.get(tag, "X")
+
+
 class Word(NamedTuple):
     form: str
     tag: str
@@ -45,11 +48,11 @@ def dependencies(tree: Node) -> list[Word]:
     words: list[Word] = []
 
     def head_of(node: Node) -> int:
-        if node.word is not None:
-            words.append(Word(node.word, node.label))
+        if not node.children:
+            words.append(Word(node.words[0], node.label))
             return len(words)
         heads = list(map(head_of, node.children))
-        chosen = heads[head_child(node.label, [child.label for child in node.children])]
+        chosen = heads[head_child(node.label, tuple(child.label for child in node.children))]
         for head, child in zip(heads, node.children, strict=True):
             if head != chosen:
                 words[head - 1] = Word(*words[head - 1][:2], chosen, f"{node.label}/{child.label}")
@@ -63,12 +66,7 @@ def convert(
     inputs: Source | Sequence[Source], output: Source, *, encoding: str | None = None
 ) -> int:
     """Converts files, and the files in folders, into one. Returns the number of sentences."""
-    sources: list[Source] = []
-    for source in as_sources(inputs):
-        sources += (
-            files_in(source) if isinstance(source, str | PathLike) and source != "-" else [source]
-        )
-    written, empty = 0, []
+    sources, written, empty = all_files(inputs), 0, []
     with open_output(output) as stream:
         for source in sources:
             name = "_".join(Path(name_of(source)).name.partition(".")[0].split())
@@ -80,7 +78,7 @@ def convert(
                 rows.append(f"# sent_id = {name}-{number}")
                 for i, (form, tag, head, label) in enumerate(dependencies(tree), 1):
                     rows.append(
-                        f"{i}\t{form}\t_\t{_UPOS.get(tag, 'X')}\t{tag}\t_\t{head}\t{label}\t_\t_"
+                        f"{i}\t{form}\t_\t{coarse_tag(tag)}\t{tag}\t_\t{head}\t{label}\t_\t_"
                     )
                 stream.write(("\n".join(rows) + "\n\n").encode())
                 rows, written = [], written + 1

@@ -3,7 +3,7 @@
 As in the Berkeley parser, NX and X have rules, and the AUX and AUXG tags can head a VP.
 """
 
-from collections.abc import Sequence
+from functools import lru_cache
 
 # The side to search from, and the labels to search for, one at a time.
 _RULES = {
@@ -34,7 +34,8 @@ _RULES = {
 _NP_STEPS = ("R NN NNP NNPS NNS NX POS JJR", "L NP", "R $ ADJP PRN", "R CD", "R JJ JJS RB QP")
 
 
-def head_child(category: str, children: Sequence[str]) -> int:
+@lru_cache(1 << 16)
+def head_child(category: str, children: tuple[str, ...]) -> int:
     """The index of the head among a phrase's children. Of conjuncts, it is the one before `CC`."""
     if category in ("NP", "NML"):
         steps, last_side = [(step[0], step.split()[1:]) for step in _NP_STEPS], "R"

@@ -16,7 +16,7 @@ from mstlink.corpora.batch import Batch
 from mstlink.corpora.errors import InputError
 from mstlink.corpora.trees import check_trees, parents_of
 
-_PTB_PUNCTUATION = {"``", "''", ":", ",", "."}
+PTB_PUNCTUATION = {"``", "''", ":", ",", "."}
 _COMPARED = ("upos", "xpos", "feats", "lemma", "label")
 
 
@@ -70,7 +70,7 @@ class Analysis:
     def is_skipped(self, punct: str | None) -> Mask:
         if punct == "ptb":
             tags = zip(self.columns["xpos"], self.columns["upos"], strict=True)
-            return np.array([(x if x != "_" else u) in _PTB_PUNCTUATION for x, u in tags])
+            return np.array([(x if x != "_" else u) in PTB_PUNCTUATION for x, u in tags])
         if punct == "conllx":
             forms = (word.form for word in self.words)
             return np.array([all(unicodedata.category(c)[0] == "P" for c in f) for f in forms])

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from mstlink.corpora.conversion import convert
     from mstlink.corpora.drawing.viewing import view
     from mstlink.corpora.errors import InputError, MstlinkError, MstlinkWarning, UsageError
+    from mstlink.corpora.evalb import BracketScores, evalb
     from mstlink.corpora.reading import read
     from mstlink.corpora.scoring import Scores, evaluate
     from mstlink.corpora.sentence import Sentence
@@ -22,10 +23,13 @@ if TYPE_CHECKING:
     from mstlink.loading import load
     from mstlink.mstparser import run_mstparser
     from mstlink.pipeline import Pipeline
+    from mstlink.rerank.reranker import Reranker
+    from mstlink.rerank.training import train_reranker
     from mstlink.training.recipe import train
 
 __version__ = "0.1.0"
 __all__ = [
+    "BracketScores",
     "Clusters",
     "InputError",
     "LinkFeatures",
@@ -33,6 +37,7 @@ __all__ = [
     "MstlinkError",
     "MstlinkWarning",
     "Pipeline",
+    "Reranker",
     "Scores",
     "Sentence",
     "UsageError",
@@ -40,6 +45,7 @@ __all__ = [
     "build_link_embeddings",
     "build_word_vectors",
     "convert",
+    "evalb",
     "evaluate",
     "load",
     "read",
@@ -47,12 +53,16 @@ __all__ = [
     "run_mstparser",
     "train",
     "train_geometry",
+    "train_reranker",
     "view",
 ]
 
 _HOMES = {
     "corpora.errors": ("InputError", "MstlinkError", "MstlinkWarning", "UsageError"),
     "corpora.conversion": ("convert",),
+    "corpora.evalb": ("BracketScores", "evalb"),
+    "rerank.reranker": ("Reranker",),
+    "rerank.training": ("train_reranker",),
     "features.transformer": ("LinkFeatures",),
     "corpora.reading": ("read",),
     "corpora.scoring": ("Scores", "evaluate"),

@@ -30,6 +30,10 @@ VERSION = 1
 _PREAMBLE = struct.Struct("<8sIIQQ")  # magic, version, CRC-32 of the rest, header size, file size
 _GIVE_A_MODEL = "Give a file made by `mstlink train`"
 _ALIGNMENT = 64
+_KINDS = {  # of top record: what such a model is, and the command that takes it
+    **dict.fromkeys(("LinearPipeline", "GeometryPipeline"), ("parser", "mstlink parse")),
+    "Reranker": ("reranker", "mstlink rerank apply"),
+}
 _DTYPES = ("|u1", "|i1", "<f4", "<i4", "<u4", "<u8")
 
 
@@ -81,19 +85,34 @@ def _encode(record: Any, compress: bool) -> list[bytes]:
 
 def read_model(path: PathLike, record_types: Iterable[type]) -> Any:
     """The file's top record. Its arrays are memory-mapped, unless they are compressed."""
+    return decode_model(_mapped(path), str(path), record_types)
+
+
+def model_kind(path: PathLike) -> str | None:
+    """The name of a file's top record, if it is a whole model."""
+    return _kind_of(_mapped(path))
+
+
+def _mapped(path: PathLike) -> Buffer:
     try:
         with Path(path).open("rb") as stream:
-            data: Buffer = stream.read(_PREAMBLE.size)
-            if len(data) == _PREAMBLE.size and data[: len(MAGIC)] == MAGIC:
-                data = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
+            start = stream.read(_PREAMBLE.size)
+            if len(start) < _PREAMBLE.size or not start.startswith(MAGIC):
+                return start
+            if not stream.seekable():  # a pipe
+                return start + stream.read()
+            return mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
     except OSError as error:
         raise InputError(str(path), None, str(error.strerror), _GIVE_A_MODEL) from error
-    return decode_model(data, str(path), record_types)
 
 
 def decode_model(data: Buffer, path: str, record_types: Iterable[type]) -> Any:
     header_end = _check(data, path)
     types = {record_type.__name__: record_type for record_type in record_types}
+    if (kind := _kind_of(data)) and kind not in types:
+        noun, command = _KINDS[kind]
+        cause = f"this is a {noun}'s model, which this command cannot use"
+        raise InputError(str(path), None, cause, f"Give it to `{command}`")
     arrays: dict[str, Array] = {}
 
     def decode(members: dict[str, Any]) -> Any:
@@ -110,6 +129,11 @@ def decode_model(data: Buffer, path: str, record_types: Iterable[type]) -> Any:
     except Exception as error:  # a header is free to be wrong in any way at all
         cause = f"this model is not valid ({type(error).__name__}: {error})"
         raise InputError(str(path), None, cause, "Train it again") from error
+
+
+def _kind_of(data: Buffer) -> str | None:
+    start = data[_PREAMBLE.size : _PREAMBLE.size + _ALIGNMENT]
+    return next((kind for kind in _KINDS if start.startswith(b'{"@":"%b"' % kind.encode())), None)
 
 
 def _array(data: Buffer, start: int, described: Mapping[str, Any]) -> Array:

@@ -50,7 +50,7 @@ def test_a_tree_loses_its_traces_and_function_tags(text):
     ],
 )
 def test_head_rules(category, children, head):
-    assert head_child(category, children.split()) == head
+    assert head_child(category, tuple(children.split())) == head
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,8 @@ _COMMANDS = {
     "build-word-vectors": "cli.build:word_vectors",
     "links": "cli.links:command",
     "convert": "cli.convert:command",
+    "rerank": "cli.rerank:command",
+    "evalb": "cli.evalb:command",
     "compact": "cli.compact:command",
     "info": "cli.info:command",
     "geometry": "cli.geometry:command",

@@ -5,14 +5,18 @@ import click
 
 import mstlink
 from mstlink.cli.shared import json_option
+from mstlink.modelfile import model_kind
 
 
 @click.command("info")
-@click.argument("model")
+@click.argument("model", required=False)
 @json_option
-def command(model: str, as_json: bool) -> None:
-    """Show what a model holds and how it was trained."""
-    info = mstlink.load(model).info()
+def command(model: str | None, as_json: bool) -> None:
+    """Show what a model holds and how it was trained; by default, the English one."""
+    if model and model_kind(model) == "Reranker":
+        info = mstlink.Reranker.load(model).info()
+    else:
+        info = mstlink.load(model).info()
     if as_json:
         click.echo(json.dumps(info))
         return

@@ -72,7 +72,7 @@ class Resources:
     def _add_links(self, links: Links, options: TrainingOptions) -> None:
         atoms, chosen = [], options.chosen_link_features
         if "bucket" in chosen or "bits" in chosen:
-            keys = _keys(links, _BY_FORMS)
+            keys = link_keys(links, _BY_FORMS)
         if "bucket" in chosen:
             if len(links) > VALUE_MASK:
                 raise UsageError(f"Buckets take {VALUE_MASK:,} links at most. Pass --max-links.")
@@ -90,9 +90,7 @@ class Resources:
             atoms += [f"bits.{length}" for length in lengths]
         self._add({"arc": [atom + variant for atom in atoms for variant in ("", " distance")]})
         if "counts" in chosen:
-            self.links["pair"] = _count_table(links, ("lower", "lower"))
-            self.links["by_head"] = _count_table(links.by_head, ("lower", "upos"))
-            self.links["by_dependent"] = _count_table(links.by_dependent, ("upos", "lower"))
+            self.links.update(count_tables(links))
             self.tags.extend(links.by_head.dependents[:100])
             self._add(built_in("counts"))
 
@@ -119,7 +117,7 @@ class Resources:
             )
 
 
-def _keys(counts: Counts, attributes: tuple[str, str]) -> Array:
+def link_keys(counts: Counts, attributes: tuple[str, str]) -> Array:
     """The keys that the scorer makes of two words' attributes."""
 
     def hashes(strings: list[str], attribute: str) -> Array:
@@ -135,9 +133,18 @@ def _keys(counts: Counts, attributes: tuple[str, str]) -> Array:
     return keys
 
 
+def count_tables(links: Links) -> dict[str, LinkTable]:
+    """The tables of links and back-off links, by their role in templates."""
+    return {
+        "pair": _count_table(links, ("lower", "lower")),
+        "by_head": _count_table(links.by_head, ("lower", "upos")),
+        "by_dependent": _count_table(links.by_dependent, ("upos", "lower")),
+    }
+
+
 def _count_table(counts: Counts, attributes: tuple[str, str]) -> LinkTable:
     """Links that differ only in case are counted as one, and each side apart."""
-    pairs, numbers = np.unique(_keys(counts, attributes), return_inverse=True)
+    pairs, numbers = np.unique(link_keys(counts, attributes), return_inverse=True)
     both, right = (np.bincount(numbers, seen) for seen in (counts.counts, counts.rightward))
     sides = np.column_stack([both - right, right])
     pair, side = np.nonzero(sides > 0)

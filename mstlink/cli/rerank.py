@@ -1,0 +1,79 @@
+from typing import Any
+
+import click
+
+import mstlink
+from mstlink.cli.shared import encoding_option
+from mstlink.corpora.files import check_writable, open_output
+from mstlink.corpora.nbest import LOG_BASES
+from mstlink.progress import log
+from mstlink.rerank.consensus import CHOICES
+from mstlink.rerank.features import FAMILIES
+from mstlink.rerank.learner import L2
+
+_log_base = click.option(
+    "--log-base",
+    type=click.Choice(LOG_BASES),
+    default="auto",
+    help="Of the scores; auto is 2 for BLLIP's lists and e for Berkeley's.",
+)
+
+
+class _WithManyGolds(click.Command):
+    """Reads `--gold A B` as `--gold A --gold B`, so that a shell's wildcard may follow it."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        spread: list[str] = []
+        for argument in args:
+            if spread[-2:-1] == ["--gold"] and not argument.startswith("-"):
+                spread.append("--gold")
+            spread.append(argument)
+        return super().parse_args(ctx, spread)
+
+
+@click.group("rerank")
+def command() -> None:
+    """Choose among a constituent parser's n best trees."""
+
+
+@command.command(cls=_WithManyGolds)
+@click.argument("nbest", metavar="NBEST...", nargs=-1, required=True)
+@click.option(
+    "--gold", metavar="TREES...", multiple=True, required=True, help="A tree for each list."
+)
+@click.option("-o", "--output", metavar="MODEL", required=True, help="The model file to write.")
+@click.option(
+    "--features",
+    metavar="LIST",
+    help=f"Some of {','.join(FAMILIES)}.  [default: config; all, with --links]",
+)
+@click.option("--links", metavar="DIR", help="Links between Collins' heads, for bits and counts.")
+@click.option("--l2", default=L2, help="The penalty on large weights.")
+@_log_base
+@encoding_option
+def train(nbest: tuple[str, ...], gold: tuple[str, ...], output: str, **options: Any) -> None:
+    """Train on files or folders of n-best lists and gold trees."""
+    check_writable(output, inputs=[*nbest, *gold, options["links"]])
+    mstlink.train_reranker(nbest, gold, **options).save(output)
+    log.info(f"Wrote {output}")
+
+
+@command.command()
+@click.argument("nbest", metavar="[NBEST...]", nargs=-1)
+@click.option("-m", "--model", metavar="MODEL", required=True, help="Made by `rerank train`.")
+@click.option("-o", "--output", metavar="OUT", default="-", help="- is standard output.")
+@click.option(
+    "--choose",
+    type=click.Choice(CHOICES),
+    default="consensus",
+    help="The tree of highest expected F1, or the one of highest score, as in the paper.",
+)
+@_log_base
+@encoding_option
+def apply(nbest: tuple[str, ...], model: str, output: str, **options: Any) -> None:
+    """Print the best tree of each list, one on a line."""
+    if output != "-":
+        check_writable(output, inputs=[model, *nbest])
+    trees = mstlink.Reranker.load(model).rerank(nbest or "-", **options)
+    with open_output(output) as stream:
+        stream.writelines(f"{tree}\n".encode() for tree in trees)

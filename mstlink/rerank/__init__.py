@@ -1,0 +1,1 @@
+"""The constituent reranker: forest, attributes, features, learner and model."""

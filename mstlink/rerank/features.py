@@ -1,0 +1,81 @@
+"""Counts the features of a list's trees."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from mstlink.corpora._strings import hash_string
+from mstlink.corpora.arrays import Array
+from mstlink.corpora.brackets import Node
+from mstlink.features.links import LinkTable
+from mstlink.features.templates import built_in
+from mstlink.rerank.atoms import Nodes, edge_atoms
+from mstlink.rerank.forest import Forest
+from mstlink.rerank.link_atoms import LinkAtoms
+from mstlink.tables import joint_keys
+
+LINK_FAMILIES = ("bits", "counts")
+FAMILIES = ("config", *LINK_FAMILIES)
+
+
+def templates_for(features: Collection[str], tables: Mapping[str, LinkTable]) -> list[str]:
+    """Bit-strings take every prefix alone, but only the short ones and the whole beside Config."""
+    sections = built_in("rerank")
+    if "bits" in features:
+        names = tables["bits"].names
+        prefixes = [*names[:-1][:5], "full"] if "config" in features else names
+        sections["bits"] = [
+            text.replace("bits.N", f"bits.{name}") for name in prefixes for text in sections["bits"]
+        ]
+    return [text for family in FAMILIES if family in features for text in sections[family]]
+
+
+class Counts(NamedTuple):
+    """The features in which a list's trees differ."""
+
+    keys: Array
+    templates: Array  # the index of each key's template
+    counts: Array  # for each key and tree, less the count in the first tree
+
+
+class Extractor:
+    def __init__(self, templates: Sequence[str], tables: Mapping[str, LinkTable]) -> None:
+        self.templates = [(hash_string(text), text.split()) for text in templates]
+        self.links = LinkAtoms(tables)
+
+    def __call__(self, trees: Sequence[Node]) -> Counts:
+        if not trees or not self.templates:
+            return Counts(np.zeros(0, np.uint64), np.zeros(0, int), np.zeros((0, len(trees))))
+        forest = Forest.of(trees)
+        keys, templates, edges = self.fired(forest)
+        keys, firsts, numbers = np.unique(keys, return_index=True, return_inverse=True)
+        at_nodes = sparse.coo_array(
+            (np.ones(len(edges), np.float32), (numbers, forest.parents[edges])),
+            (len(keys), len(forest)),
+        )
+        counts = at_nodes @ (forest.members - forest.members[:, :1])
+        varies = counts.any(axis=1)
+        return Counts(keys[varies], templates[firsts[varies]], counts[varies])
+
+    def fired(self, forest: Forest) -> tuple[Array, Array, Array]:
+        """The key, template and edge of each firing. It takes a value from every atom."""
+        nodes = Nodes(forest)
+        of_links, of_forest = self.links.at_edges(nodes), edge_atoms(nodes)
+
+        @cache
+        def values(atom: str) -> Array:
+            return (of_links[atom] if atom in of_links else of_forest(atom)).astype(np.uint64)
+
+        keys = np.empty((len(self.templates), len(forest.children)), np.uint64)
+        fires = np.empty(keys.shape, bool)
+        for row, (seed, atoms) in enumerate(self.templates):
+            columns = [values(atom) for atom in atoms]
+            keys[row] = joint_keys([np.array([seed]), *columns])
+            fires[row] = np.all(columns, axis=0)
+        templates, edges = np.nonzero(fires)
+        return keys[fires], templates, edges

@@ -1,0 +1,76 @@
+"""The atoms that look up the link from a phrase's head word to a child's."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+
+import numpy as np
+
+from mstlink.attributes import Attributes
+from mstlink.checks import require, require_array
+from mstlink.corpora.arrays import Array, bounds_of
+from mstlink.corpora.column import Column
+from mstlink.embeddings.forms import link_form
+from mstlink.embeddings.links import Links
+from mstlink.features.links import GRADES, LinkTable, bit_prefixes
+from mstlink.kernels.frame import ROOT_VALUE
+from mstlink.rerank.atoms import Nodes
+from mstlink.tables import KeyTable
+from mstlink.training.resources import count_tables, link_keys
+
+_BY_FORMS = ("linkform", "linkform")
+
+
+def link_tables(links: Links, features: Collection[str]) -> dict[str, LinkTable]:
+    """The tables that some families of features read, by their role in templates."""
+    tables = count_tables(links) if "counts" in features else {}
+    return tables | ({"bits": _bits_table(links)} if "bits" in features else {})
+
+
+def _bits_table(links: Links) -> LinkTable:
+    """A prefix as long as its whole string has no value, so that the string fires only once."""
+    strings, clusters = Column.of(links.bits).distinct()
+    sizes = np.append(strings.ends - strings.starts, 0)
+    lengths = [4, 6, 8, *range(12, sizes.max(), 4)]
+    values = bit_prefixes(strings.strings(), [*lengths, sizes.max()])
+    values[:, :-1][sizes[:, None] <= lengths] = 0
+    entries = KeyTable.of(link_keys(links, _BY_FORMS), clusters * GRADES).entries
+    return LinkTable(_BY_FORMS, entries, values, (*map(str, lengths), "full"))
+
+
+class LinkAtoms:
+    """Checks some tables once, and then reads them for each forest."""
+
+    def __init__(self, tables: Mapping[str, LinkTable]) -> None:
+        self.tables, self.keys = tables, {}
+        for role, table in tables.items():
+            require_array(table.values, np.uint32, (None, len(table.names)), "link classes")
+            require(len(table.values) > 0, "link table")
+            self.keys[role] = KeyTable(table.entries, len(table.values) * GRADES)
+
+    def rows(self, nodes: Nodes) -> dict[str, Array]:
+        """The row of each edge's link in each table. An unknown link has -1, the last row."""
+        forest, rows = nodes.forest, {}
+        forms = Column.of(map(link_form, forest.words))
+        words = Attributes({"form": forms}, bounds_of([len(forms)]))
+        of_nodes = {name: words[name][nodes.position] for name in ("linkform", "lower")}
+        of_nodes["upos"] = nodes.coarse[nodes.head_leaf]
+        for values in of_nodes.values():
+            values[0] = ROOT_VALUE
+        heads, children = forest.heads[forest.parents], forest.children
+        is_rightward = nodes.position[children] > nodes.position[heads]
+        for role, table in self.tables.items():
+            head, dependent = (of_nodes[name].astype(np.uint64) for name in table.attributes)
+            keys = head[heads] << np.uint64(32) | dependent[children]
+            rows[role] = self.keys[role].find(keys ^ (is_rightward & table.directed)) // GRADES
+        return rows
+
+    def at_edges(self, nodes: Nodes) -> dict[str, Array]:
+        """Each `role.name`, which has no value where the child is the head."""
+        forest, atoms = nodes.forest, dict[str, Array]()
+        for role, rows in self.rows(nodes).items() if self.tables else ():
+            table = self.tables[role]
+            found = table.values[rows]
+            found[forest.children == forest.heads[forest.parents]] = 0
+            atoms |= {f"{role}.{name}": found[:, i] for i, name in enumerate(table.names)}
+        return atoms
