@@ -1,5 +1,6 @@
 """Small treebanks, and slow, plain statements of what a tree is."""
 
+import sys
 from functools import cache
 from io import BytesIO
 from itertools import combinations, product
@@ -11,6 +12,7 @@ from mstlink.corpora.treebank import Treebank
 
 ROOT = Path(__file__).parent.parent
 SAMPLE = ROOT / "mstlink" / "sample"
+MSTLINK = [sys.executable, "-m", "mstlink"]
 
 BEFORE, AFTER = 0x1B873593, 0x2C1B3C6D  # what a template reads beyond a sentence's ends
 DOGS = "Dogs/NOUN/2/nsubj chase/VERB/0/root cats/NOUN/2/obj ./PUNCT/2/punct"

@@ -5,10 +5,9 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import DOGS, SAMPLE, conllu
+from helpers import DOGS, MSTLINK, SAMPLE, conllu
 
 TRAIN, TEST = SAMPLE / "train.conllu", SAMPLE / "test.conllu"
-MSTLINK = [sys.executable, "-m", "mstlink"]
 
 
 def test_the_demo_ends_with_a_parsed_sentence(cli):

@@ -125,7 +125,7 @@ def test_links_with_the_same_contexts_lie_together(tmp_path, method):
 def test_one_job_gives_the_same_folder(pipeline, links, tmp_path):
     options = json.loads((links / "links.json").read_text())["options"]
     mstlink.build_link_embeddings(SAMPLE / "text.txt", tmp_path, model=pipeline, **options)
-    for file in links.iterdir():
+    for file in links.glob("*.*"):
         assert (tmp_path / file.name).read_bytes() == file.read_bytes()
 
 
@@ -213,9 +213,14 @@ def test_the_transformer_works_in_a_scikit_learn_pipeline(links):
 def test_mistakes_leave_no_folder(tmp_path):
     with pytest.raises(mstlink.InputError, match="not parsed"):
         mstlink.build_link_embeddings(SAMPLE / "text.txt", tmp_path / "links")
-    with pytest.raises(mstlink.MstlinkError, match="No link occurs 4 times"):
-        mstlink.build_link_embeddings(stream(conllu(DOGS)), tmp_path / "links")
     assert not list(tmp_path.iterdir())
+
+
+def test_too_little_text_keeps_only_its_counts_for_another_try(tmp_path):
+    with pytest.raises(mstlink.MstlinkError, match="No link occurs 4 times"):
+        mstlink.build_link_embeddings(stream(conllu(DOGS)), tmp_path)
+    assert [path.name for path in tmp_path.iterdir()] == ["counts"]
+    assert len(mstlink.build_link_embeddings([], tmp_path, add=True, min_count=1)) == 4
 
 
 @pytest.mark.parametrize(

@@ -60,8 +60,8 @@ def test_damaged_files_are_refused(model, tmp_path, damage, message):
         ("parser pruner profiles tags", 3),
         ("labeller labels", ["one"]),
         ("labeller classifier shared", 1 << 20),
-        ("morphology tagger lexicon table limit", 1),
-        ("tokenizer @", "os.system"),
+        ("front morphology tagger lexicon table limit", 1),
+        ("front tokenizer @", "os.system"),
     ],
 )
 def test_sizes_and_indices_are_checked_before_a_kernel_sees_them(model, tmp_path, path, value):

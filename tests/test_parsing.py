@@ -27,7 +27,7 @@ def test_words_can_be_given(pipeline):
     (sentence,) = pipeline.parse([["The", "old keeper", "slept"]])
     assert sentence.forms == ["The", "old keeper", "slept"] and is_tree(sentence.heads)
     assert pipeline.parse([]) == pipeline.parse(" \n") == []
-    with pytest.raises(TypeError, match="list of words"):
+    with pytest.raises(TypeError, match="list with the words"):
         pipeline.parse(["One sentence.", "Another."])
 
 

@@ -92,7 +92,7 @@ def test_detection(text, format):
 def test_ranges_empty_nodes_and_odd_forms():
     (sentence,) = sentences_of(AWKWARD)
     assert sentence.forms == ["do", "n't", "#", "10 000", "a\u2028b\x85c"]
-    assert sentence.tokens[0] == ("don't", range(2), False)
+    assert sentence.tokens[0] == ("don't", range(2), False, 0, 5)
     assert sentence.comments == ["# newdoc id = d", "# text =  two  spaces"]
 
 

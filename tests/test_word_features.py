@@ -58,8 +58,8 @@ def test_what_only_the_resource_knows_reaches_unseen_words(tmp_path, option):
 
 
 def test_the_tuples_of_word_vectors(tmp_path):
-    spool = Spool.of(read_batches(stream(conllu(DOGS))), tmp_path / "arcs")
-    tuples = word_tuples(spool, np.array([1, 2]), np.ones(2), SkipGramOptions())
+    spool = Spool.of(read_batches(stream(conllu(DOGS))), tmp_path)
+    tuples = word_tuples(spool, ["Dogs", "chase"], np.ones(2), SkipGramOptions())
     names = ["Dogs", "chase", *tuples.contexts]
     assert sorted(" ".join(names[symbol] for symbol in row) for row in tuples.rows) == [
         "nsubj<L> <TOP><G> chase Dogs nsubj<L>",

@@ -26,6 +26,9 @@ from mstlink.tables import KeyTable
 from mstlink.training.checkpoint import Checkpoint
 
 _WARM_UP = 0.05  # of the run, after which the rate falls in a straight line to 0
+# With a low temperature from the start, a model can make every distance under 1, where the farthest
+# word scores best, and never get out. So the temperature falls from 1 over this share of the run.
+_COOLING = 0.3
 _MOST_SCORINGS = 30  # on dev
 _LEAST_STEPS = 20  # in an epoch, so that a small treebank is not one batch
 _SAVING_SHARE = 0.05  # of the time, at most
@@ -78,7 +81,7 @@ class Learner:
             for group, rate in zip(self._adam.param_groups, self._rates, strict=True):
                 group["lr"] = rate * min(progress / _WARM_UP, (1 - progress) / (1 - _WARM_UP))
             self._adam.zero_grad()
-            (loss := self._loss(grid)).backward()
+            (loss := self._loss(grid, progress)).backward()
             torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1.0)
             self._adam.step()
             total = total + loss.detach()
@@ -86,7 +89,7 @@ class Learner:
             raise MstlinkError("The loss overflowed. Raise --temperature, or lower --mae-weight.")
         return float(total) / len(batches)
 
-    def _loss(self, grid: Grid) -> Tensor:
+    def _loss(self, grid: Grid, progress: float) -> Tensor:
         """For each word: its head's loss, a share of its sentence's MAE, and its label's loss."""
         options, device = self._options, self.network.device
         arrays = grid.of(self._train.heads), grid.of(self._labels), grid.lengths - 1
@@ -97,6 +100,7 @@ class Learner:
         named = self.network.labeller.under(states, heads).log_softmax(2)
         total = -(named.take_along_dim(labels[:, :, None], 2)[:, :, 0] * present)[:, 1:].sum(1)
         temperature, weight = options.temperature or 1, options.mae_weight or 0
+        temperature = max(temperature, temperature ** min(progress / _COOLING, 1))
         if options.loss == "mle":
             total = total + losses.mle(scores, heads, present, temperature)
         if options.loss == "triplet":

@@ -13,7 +13,7 @@ from mstlink.corpora.arrays import Array, Floats, Ints
 from mstlink.kernels.attaching import Attacher
 from mstlink.kernels.inspecting import Inspector
 from mstlink.stages.factors import Factors
-from mstlink.stages.pieces import Pieces
+from mstlink.stages.pieces import MAX_WORDS, Pieces
 from mstlink.stages.pruner import Candidates, Pruner
 from mstlink.weights import Weights
 
@@ -72,7 +72,7 @@ class Parser:
             piece, tree = int(np.searchsorted(pieces.bounds, start)), heads[start:end].tolist()
             ranking = [(0.0, tree)]
             # Where candidates make too few trees, offer the neighbours, or every head.
-            for breadth in (0, 1 + (len(tree) <= _SHORT)) * (pieces.bounds[piece + 1] == end):
+            for breadth in (0, 1 + (len(tree) <= _SHORT)) if len(tree) <= MAX_WORDS else ():
                 score, rivals = inspector.rivals(piece, k, breadth, usual and usual.heads, moved)
                 if len(ranking := _ranked(score, tree, rivals, moved)[:k]) == k:
                     break

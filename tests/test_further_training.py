@@ -1,0 +1,110 @@
+"""Partial trees, fine-tuning, silver trees, templates of one's own, and resuming."""
+
+import json
+import random
+import re
+import signal
+from pathlib import Path
+
+import pytest
+from helpers import SAMPLE, conllu, parsed, stream
+from processes import stop_when
+
+import mstlink
+from mstlink.training import silver
+
+TRAIN, DEV, TEST = (SAMPLE / f"{name}.conllu" for name in ("train", "dev", "test"))
+
+
+def scores_of(pipeline, gold=TEST):
+    return mstlink.evaluate(gold, stream(parsed(pipeline, gold.read_text())))
+
+
+def without_some_heads(text, share):
+    lots = random.Random(1)
+    rows = [row.split("\t") for row in text.split("\n")]
+    for row in rows:
+        if row[0].isdigit() and lots.random() < share:
+            row[6:8] = "_", "_"
+    return "\n".join(map("\t".join, rows))
+
+
+@pytest.mark.parametrize("decoder", ["projective", "nonprojective"])
+def test_half_the_heads_are_enough_to_learn_from(decoder):
+    text = without_some_heads(TRAIN.read_text(), 0.5)
+    with pytest.raises(mstlink.InputError, match="--partial"):
+        mstlink.train(stream(text), tags="gold")
+    pipeline = mstlink.train(stream(text), tags="gold", partial=True, decoder=decoder)
+    assert scores_of(pipeline).las > 75 and "_" not in pipeline.info()["labels"]
+
+
+def test_fine_tuning_learns_a_new_label_and_a_new_attachment_and_keeps_the_rest(cli, model):
+    new = [f"The/DET/2/det {noun}/NOUN/3/nsubj slept/VERB/0/root okay/ADV/2/tag" for noun in "abcd"]
+    Path("new").write_text(conllu(*new * 3))
+    assert cli("train", "new", "--init", model, "-o", "tuned").status == 0
+    before, after = mstlink.load(model), mstlink.load("tuned")
+    (sentence,) = after.parse("The keeper slept okay")
+    assert (sentence.heads[3], sentence.labels[3]) == (2, "tag")
+    assert before.parse("The keeper slept okay")[0].heads[3] != 2
+    assert scores_of(after).las > scores_of(before).las - 8
+    assert after.info()["earlier_training"] == [before.info()["training"]]
+    status, _, err = cli("train", "new", "--init", model, "-o", "tuned", "--preset", "fast")
+    assert status == 2 and "own --preset" in err
+
+
+@pytest.mark.parametrize("tags", ["gold", "predicted"])
+def test_silver_trees_teach_what_the_gold_ones_lack(monkeypatch, tags):
+    monkeypatch.setattr(silver, "BLOCK_WORDS", 100)
+    few = "".join(map(str, list(mstlink.read(TRAIN))[:3]))
+    alone = mstlink.train(stream(few), tags=tags)
+    taught = mstlink.train(stream(few), tags=tags, silver=[TRAIN] * 3)
+    assert scores_of(taught).uas > scores_of(alone).uas + 3
+    assert taught.info()["training"]["silver_words"] == 3 * sum(map(len, mstlink.read(TRAIN)))
+    cut = mstlink.train(stream(few), tags=tags, silver=TRAIN, silver_words=200)
+    assert 200 <= cut.info()["training"]["silver_words"] < 230
+
+
+def test_a_killed_training_resumes_to_the_same_bytes(cli):
+    command = ["train", TRAIN, TRAIN, TRAIN, "--dev", DEV, "--epochs", 60, "--silver", TEST, "-o"]
+    stop_when(lambda: list(Path().glob(".m.checkpoint/*-epoch.state")), signal.SIGKILL, *command, "m")
+    err = cli(*command, "m").err
+    assert re.search("Carrying on after epoch", err) and "Epoch 1 of" not in err
+    assert "Training the tagger" not in err and "silver" not in err
+    cli(*command, "unbroken")
+    assert Path("m").read_bytes() == Path("unbroken").read_bytes()
+    assert sorted(path.name for path in Path().iterdir()) == ["m", "unbroken"]
+
+
+def test_a_checkpoint_of_other_options_is_not_taken_up(cli):
+    command = ["train", TRAIN, "--dev", DEV, "--tags", "gold", "-o", "m", "--epochs"]
+    stop_when(lambda: list(Path().glob(".m.checkpoint/*-epoch.state")), signal.SIGINT, *command, 9999)
+    assert "starts afresh" in cli(*command, 2).err
+
+
+def test_templates_of_ones_own_are_the_ones_that_fire(cli):
+    Path("mine").write_text("[only arc]\nh+1.form distance\n[arc]  # mine\nh+3.length h+2.form\n")
+    options = ["--tags", "gold", "--preset", "mstparser", "--parts", "arc"]
+    assert cli("train", TRAIN, *options, "--templates", "mine", "-o", "m").status == 0
+    assert json.loads(cli("info", "m", "--json").out)["templates"] == {"arc": 2}
+    features = re.findall(r"arc +(.*?)  \[", cli("explain", "-m", "m", TEST, "--top", 0).out)
+    assert {re.sub(r"=\S+", "", text) for text in features} == {"h+1.form distance", "h+3.length h+2.form"}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("h.form", "mine:1: this template is in no section"),
+        ("[arcs]", "mine:1: there is no section"),
+        ("[arc]\n\nh.colour m.form", "mine:3: .*colour"),
+        ("[arc]\nh+9.form", "mine:2: "),
+        ("[arc]\ng.form m.form", "mine:2: "),
+        ("[arc]\nh.brown:4", "mine:2: .*brown"),
+        ("[tagger]\nw.lemma", "mine:2: .*cannot see"),
+        ("[labeller]\nuncle.form", "mine:2: "),
+        ("[only arc]", "no template"),
+    ],
+)
+def test_a_bad_template_is_named_by_its_line(cli, text, message):
+    Path("mine").write_text(text)
+    status, _, err = cli("train", TRAIN, "--templates", "mine", "-o", "m")
+    assert status == 1 and re.search(message, err)
