@@ -1,9 +1,11 @@
 PYTHON ?= python3
+# Pinned, so that a CPU build of this version, where pip can find one, spares gigabytes of CUDA.
+TORCH ?= torch==2.13.0
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 KERNELS := $(shell find corpora embeddings features mstlink -name '*.pyx' -o -name '*.pxd' -o -name '*.h')
 
-.PHONY: build demo test lint clean
+.PHONY: build demo test lint package fuzz clean
 
 build: .venv/built
 
@@ -23,6 +25,28 @@ lint: .venv/extras
 	cp -rs $(foreach folder,corpora embeddings features bench,"$(CURDIR)/$(folder)") build/typed/mstlink/
 	cd build/typed && ../../$(BIN)/mypy --config-file ../../pyproject.toml --cache-dir ../mypy -p mstlink
 
+# An sdist, a wheel built from it, and the main job from that wheel, away from this folder.
+package: .venv/extras
+	rm -rf dist && $(BIN)/python -m build --quiet
+	folder=$$(mktemp -d) && trap 'rm -rf "$$folder"' EXIT && $(BIN)/python -m venv "$$folder" && \
+	cd "$$folder" && bin/pip install --quiet "$(CURDIR)"/dist/*.whl && bin/mstlink demo
+
+# Each target runs for FUZZ_SECONDS, on a build with AddressSanitizer and bounds checks. Needs gcc.
+FUZZ_SECONDS ?= 300
+FUZZ_TARGETS ?= parse treebank trees resources model
+fuzz: build/fuzz/built
+	cd build/fuzz && for target in $(FUZZ_TARGETS); do \
+	  LD_PRELOAD="$$(gcc -print-file-name=libasan.so) $$(gcc -print-file-name=libstdc++.so)" \
+	  ASAN_OPTIONS=detect_leaks=0 PYTHONMALLOC=malloc \
+	  bin/python "$(CURDIR)/tests/fuzz.py" $$target -max_total_time=$(FUZZ_SECONDS) || exit; \
+	done
+
+build/fuzz/built: .venv/extras $(shell find corpora embeddings features mstlink -name '*.py')
+	$(BIN)/python -m venv build/fuzz && rm -f build/fuzz/*.tar.gz
+	$(BIN)/python -m build --quiet --sdist --outdir build/fuzz
+	MSTLINK_CHECKED=1 build/fuzz/bin/pip install --quiet atheris build/fuzz/*.tar.gz
+	touch $@
+
 clean:
 	rm -rf build .venv/built
 	find corpora embeddings features mstlink -name '*.so' -delete
@@ -36,5 +60,5 @@ $(BIN)/python:
 
 .venv/extras: .venv/built
 	$(BIN)/python -c "import tomllib; extras = tomllib.load(open('pyproject.toml', 'rb'))['project']['optional-dependencies']; print(*sum(extras.values(), []), sep='\n')" > $@.txt
-	$(BIN)/pip install --quiet --requirement $@.txt
+	$(BIN)/pip install --quiet $(TORCH) --requirement $@.txt
 	touch $@

@@ -13,6 +13,9 @@ FOLDERS = {"mstlink": "mstlink"} | {
 HEADERS = ["corpora/hash.h", "mstlink/kernels/simd.h"]
 # A fused multiply-add rounds differently, and a model must parse alike on every machine.
 FLAGS = ["/O2"] if sys.platform == "win32" else ["-O3", "-g0", "-ffp-contract=off"]
+# For fuzzing: every index is checked, by Cython, by the C++ library or by AddressSanitizer.
+CHECKED = bool(os.environ.get("MSTLINK_CHECKED"))
+CHECKS = ["-O1", "-g1", "-fsanitize=address", "-D_GLIBCXX_ASSERTIONS"] if CHECKED else []
 
 extensions = [
     Extension(
@@ -21,7 +24,8 @@ extensions = [
         language="c++",
         include_dirs=[str(Path(header).parent) for header in HEADERS],
         depends=HEADERS,
-        extra_compile_args=FLAGS,
+        extra_compile_args=FLAGS + CHECKS,
+        extra_link_args=CHECKS,
     )
     for package, folder in FOLDERS.items()
     for source in sorted(Path(folder).rglob("*.pyx"))
@@ -37,16 +41,19 @@ setup(
         ),
     ],
     package_dir=FOLDERS,
-    package_data={"": ["*.pyi", "py.typed", "*.conllu", "*.txt"]},
+    package_data={
+        "": ["*.pyi", "py.typed", "*.conllu", "*.txt"],
+        "mstlink": ["english/*.md", "english/*.mstlink"],
+    },
     include_package_data=False,
     ext_modules=cythonize(
         extensions,
         build_dir="build/cython",
         compiler_directives={
             "language_level": 3,
-            "boundscheck": False,
+            "boundscheck": CHECKED,
             "wraparound": False,
-            "initializedcheck": False,
+            "initializedcheck": CHECKED,
             "cdivision": True,
         },
     ),

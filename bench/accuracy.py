@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import partial
 from io import BytesIO
 from pathlib import Path
@@ -40,6 +41,22 @@ def report(data: Path, out: Path, jobs: int) -> Report:
         table("Raw text", "raw", cuts | _TAGS | _TREES),
     ]
     return Report("accuracy", "Accuracy on each treebank", blocks, found)
+
+
+def compare(models: Sequence[Path], golds: Sequence[Path]) -> Report:
+    blocks: list[str | Table] = ["As CoNLL 2018 counts them, with each model's own tags."]
+    data = {}
+    for gold in golds:
+        name, rows = "/".join(gold.resolve().parts[-2:]), []
+        for model in models:
+            raw, given = (score(mstlink.load(model), gold, way) for way in ("raw", "predicted"))
+            data[f"{model.name} on {name}"] = {"raw": raw, "predicted": given}
+            found = [*map(raw.get, ("words", "sentences", "upos", "lemmas", *_TREES))]
+            rows.append([model.name, model.stat().st_size / 1e6, *found, *map(given.get, _TREES)])
+        columns = ["Model", "MB", "words", "sentences", "UPOS", "lemmas", "UAS", "LAS"]
+        columns += ["UAS, gold tokens", "LAS, gold tokens"]
+        blocks.append(Table(f"{name}, from raw text", columns, rows))
+    return Report("score", "Scores of trained pipelines", blocks, data)
 
 
 def _scores(folder: Path, jobs: int) -> dict[str, Any]:

@@ -12,8 +12,8 @@ import click
 from mstlink.bench.sources import WSJ_SECTIONS, corpus_of, study_of
 from mstlink.bench.study import FAMILIES, ROWS
 from mstlink.corpora.errors import UsageError
-from mstlink.corpora.files import open_output
 from mstlink.corpora.options import check_choice, listed
+from mstlink.corpora.outputs import open_output
 from mstlink.corpora.scoring import CONVENTIONS
 from mstlink.geometry.options import SIZES
 from mstlink.presets import PRESETS
@@ -145,6 +145,18 @@ def accuracy(data: Path, out: Path, jobs: int) -> None:
 
 
 @command.command()
+@click.argument("models", metavar="MODEL...", nargs=-1, required=True, type=_FILE)
+@click.option("--gold", type=_FILE, multiple=True, required=True, help="May be repeated.")
+@_out
+def score(models: tuple[Path, ...], gold: tuple[Path, ...], out: Path) -> None:
+    """Score trained pipelines on treebanks, from their raw text and from their tokens."""
+    from mstlink.bench.accuracy import compare
+
+    out.mkdir(parents=True, exist_ok=True)
+    _publish(compare(models, gold), out)
+
+
+@command.command()
 @_study_options
 @_preset
 @_epochs
@@ -214,6 +226,8 @@ def confidence(data: Path, out: Path, treebanks: str, jobs: int) -> None:
 @click.option("--parts", default=",".join(_GEOMETRY_PARTS), help="Of the experiment.")
 @click.option("--size", type=click.Choice(list(SIZES)), default="small", help="Of the full runs.")
 @click.option("--epochs", type=_COUNT, help="Of the full runs.  [default: the size's]")
+@click.option("--grid-epochs", type=_COUNT, help="Of Table 1's runs.  [default: the small size's]")
+@click.option("--encoder-epochs", type=_COUNT, help="[default: as for `geometry train`]")
 @click.option("--word-vectors", type=_FILE, help="For English.")
 @click.option("--encoder", metavar="NAME", multiple=True, help="To train a teacher on.")
 @click.option("--device", help="[default: a GPU, if there is one]")

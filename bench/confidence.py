@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
-from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -72,24 +71,36 @@ def report(data: Path, out: Path, treebanks: Sequence[str], jobs: int) -> Report
     kinds = ("heads", "labels", "trees")
     columns = [f"{kind}: {name}" for kind in kinds for name in ("ECE", "AUC")]
     rows = [
-        [name, own["decoder"], *(cell for kind in kinds for cell in _cells(own[kind])), own["uas"], own["oracle"]]
+        [
+            name,
+            own["decoder"],
+            *(cell for kind in kinds for cell in _cells(own[kind])),
+            own["uas"],
+            own["oracle"],
+        ]
         for name, own in found.items()
     ]
     curves = {
-        kind: [(said, seen) for n, said, seen in found[treebanks[0]][kind]["bins"] if n >= _LEAST_TO_PLOT]
+        kind: [
+            (said, seen)
+            for n, said, seen in found[treebanks[0]][kind]["bins"]
+            if n >= _LEAST_TO_PLOT
+        ]
         for kind in kinds
     }
     blocks: list[str | Table | Plot] = [
         "Test sets, with gold tokens and the pipeline's own tags. Temperatures are fitted on dev. "
-        f"ECE is the expected calibration error in percent, over {_BINS} bins of equal width. AUC is "
-        "the area under the ROC curve for telling right from wrong. Labels are judged where the "
+        f"ECE is the expected calibration error in percent, over {_BINS} bins of equal width. AUC "
+        "is the area under the ROC curve for telling right from wrong. Labels count where the "
         f"head is right, and trees by their heads. The oracle takes the best of {_TREES} trees.",
         Table("Confidence", ["Treebank", "decoder", *columns, "UAS", "oracle UAS"], rows),
         Plot("confidence", f"Reliability on {treebanks[0]}", plots.reliability(curves)),
     ]
     if (gum := data / "ud" / "en_gum").exists():
         model, home = cells.folder / f"{treebanks[0]}.mstlink", files[treebanks[0]][2]
-        tuned = found["fine-tuning"] = cells.get("fine-tuning", partial(_fine_tuning, model, gum, home))
+        tuned = found["fine-tuning"] = cells.get(
+            "fine-tuning", partial(_fine_tuning, model, gum, home)
+        )
         columns = ["Model", "GUM UAS", "GUM LAS", f"{treebanks[0]} UAS", f"{treebanks[0]} LAS"]
         blocks.append(Table("Fine-tuning on GUM dev: test scores", columns, tuned))
     return Report("confidence", "Confidence, k-best lists and fine-tuning", blocks, found)
@@ -106,5 +117,9 @@ def _fine_tuning(model: Path, gum: Path, home: Path) -> Any:
         "trained on GUM dev alone": mstlink.train(gum / "dev.conllu"),
     }
     tests = (gum / "test.conllu", home)
-    scores = {name: [score(own, test, "predicted") for test in tests] for name, own in models.items()}
-    return [[name, *(s[key] for s in some for key in ("uas", "las"))] for name, some in scores.items()]
+    scores = {
+        name: [score(own, test, "predicted") for test in tests] for name, own in models.items()
+    }
+    return [
+        [name, *(s[key] for s in some for key in ("uas", "las"))] for name, some in scores.items()
+    ]

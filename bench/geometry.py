@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import json
 import subprocess
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import mstlink
 from mstlink.bench import plots
@@ -33,12 +33,22 @@ _PUBLISHED = {
 _LINEAR_PARTS = ("arc", "arc,sibling", "arc,grandparent", "arc,sibling,grandparent")
 
 
+class Run(NamedTuple):
+    title: str
+    treebank: str
+    options: Sequence[object]
+    epochs: int | None
+    published: Sequence[float | None] = (None, None)
+
+
 @dataclass(frozen=True)
 class Trial:
     data: Path
     out: Path
     size: str
     epochs: int | None
+    grid_epochs: int | None
+    encoder_epochs: int | None
     word_vectors: Path | None
     encoder: Sequence[str]
     device: str | None
@@ -49,42 +59,44 @@ class Trial:
 
     @cached_property
     def cells(self) -> Cells:
-        files = [self._file(name, split) for name in _PUBLISHED for split in ("train", "dev", "test")]
+        files = [self._file(name, s) for name in _PUBLISHED for s in ("train", "dev", "test")]
         return Cells(self.out / "geometry", files, {"vectors": bool(self.word_vectors)})
 
-    def _runs(self, part: str) -> dict[str, tuple[str, list[str]]]:
-        """Each run's treebank and options, by the name of its result."""
-        vectors = ["--word-vectors", str(self.word_vectors)] if self.word_vectors else []
-        if part == "grid":
-            return {
-                f"grid-{loss}-{index}": ("en_ewt", ["--loss", loss, *options.split(), *vectors])
-                for index, (options, _) in enumerate(_COLUMNS.values())
-                for loss in _LOSSES[not options :]
-            }
-        if part == "encoders":
-            return {
-                f"encoder-{Path(name).name}": ("en_ewt", ["--encoder", name, "--scorer", "biaffine"])
-                for name in self.encoder
-            }
-        size = ["--size", self.size, *["--epochs", str(self.epochs)] * bool(self.epochs)]
-        return {
-            f"{name}-{scorer}-{self.size}-{self.epochs or ''}": (
-                name,
-                ["--scorer", scorer, *size, *vectors * (name == "en_ewt")],
-            )
-            for name in _PUBLISHED
-            for scorer in _SCORERS.values()
-        }
+    def _runs(self, parts: Sequence[str]) -> Iterator[tuple[str, Run]]:
+        """The neural runs, each with its name in the report's data."""
+        vectors = ["--word-vectors", self.word_vectors] if self.word_vectors else []
+        for index, (column, _) in enumerate(_COLUMNS.values() if "grid" in parts else ()):
+            for loss in _LOSSES if column else _LOSSES[1:]:
+                options = ["--loss", loss, *column.split(), *vectors]
+                yield f"grid-{loss}-{index}", Run("", "en_ewt", options, self.grid_epochs)
+        for treebank, published in _PUBLISHED.items() if "full" in parts else ():
+            for name, scorer in _SCORERS.items():
+                options = ["--scorer", scorer, "--size", self.size]
+                options += vectors * (treebank == "en_ewt")
+                run = Run(f"{name}, {self.size}", treebank, options, self.epochs, published[scorer])
+                yield f"{treebank}-{scorer}-{self.size}", run
+        for encoder in self.encoder if "encoders" in parts else ():
+            name, options = Path(encoder).name, ["--encoder", encoder, "--scorer", "biaffine"]
+            yield name, Run(f"biaffine over {name}", "en_ewt", options, self.encoder_epochs)
 
-    def _neural(self, name: str, treebank: str, options: list[str]) -> dict[str, Any]:
-        train, dev = (self._file(treebank, split) for split in ("train", "dev"))
-        model, command = self.cells.folder / f"{name}.mstlink", [*MSTLINK, "geometry"]
-        options = [*options, *["--device", str(self.device)] * bool(self.device)]
-        found: dict[str, Any] = dict(measure([*command, "train", train, "--dev", dev, "-o", model, *options]))
-        for split in ("dev",) if name.startswith("grid") else ("dev", "test"):
-            judge = [*command, "report", "-m", str(model), str(self._file(treebank, split)), "--json"]
-            found[split] = json.loads(subprocess.run(judge, capture_output=True, check=True).stdout)
-        return found | {"epochs": mstlink.load(model).info()["options"]["epochs"]}
+    def _neural(self, name: str, run: Run) -> dict[str, Any]:
+        cell = f"{name}-{run.epochs}" if run.epochs else name
+        model, command = self.cells.folder / f"{cell}.mstlink", [*MSTLINK, "geometry"]
+
+        def judge(split: str) -> Any:
+            gold = self._file(run.treebank, split)
+            words = map(str, [*command, "report", "-m", model, gold, "--json"])
+            return json.loads(subprocess.run(list(words), capture_output=True, check=True).stdout)
+
+        def train() -> dict[str, Any]:
+            train, dev = (self._file(run.treebank, split) for split in ("train", "dev"))
+            options = [*run.options, *["--epochs", run.epochs] * bool(run.epochs)]
+            options += ["--device", self.device] * bool(self.device)
+            usage = measure([*command, "train", train, "--dev", dev, "-o", model, *options])
+            scores = {split: judge(split) for split in ("dev", "test")[: 1 + bool(run.title)]}
+            return {**usage, **scores, "epochs": mstlink.load(model).info()["options"]["epochs"]}
+
+        return self.cells.get(cell, train)
 
     def _linear(self, treebank: str, parts: str) -> dict[str, Any]:
         train, dev = (self._file(treebank, split) for split in ("train", "dev"))
@@ -96,42 +108,36 @@ class Trial:
         return found
 
     def report(self, parts: Sequence[str]) -> Report:
-        runs = {name: run for part in parts if part != "linear" for name, run in self._runs(part).items()}
-        get = self.cells.get
-        results = ordered_map(lambda n: get(n, partial(self._neural, n, *runs[n])), runs, self.jobs)
+        runs = dict(self._runs(parts))
+        results = ordered_map(lambda name: self._neural(name, runs[name]), runs, self.jobs)
         data = dict(zip(runs, results, strict=True))
-        linear = [("tr_imst", _LINEAR_PARTS[-1]), *(("en_ewt", some) for some in _LINEAR_PARTS)]
-        for treebank, some in linear * ("linear" in parts):
-            name = f"linear-{treebank}-{some}"
-            data[name] = get(name, partial(self._linear, treebank, some))
+        for treebank in _PUBLISHED if "linear" in parts else ():
+            for some in _LINEAR_PARTS if treebank == "en_ewt" else _LINEAR_PARTS[-1:]:
+                name = f"linear-{treebank}-{some}"
+                runs[name] = Run(f"linear: {some}", treebank, (), None)
+                data[name] = self.cells.get(name, partial(self._linear, treebank, some))
+
+        systems = [(run, data[name]) for name, run in runs.items() if run.title]
+        systems.sort(key=lambda system: system[0].treebank)
         blocks: list[str | Table | Plot] = [
-            "Gold tokens and tags, and one seed. Dev chooses the epoch. An encoder reads only words."
+            "Gold tokens and tags, and one seed. Dev chooses the epoch. Encoders read only words.",
+            *(_grid(data) if "grid" in parts else ()),
+            _test_table(systems),
+            _error_table(systems),
         ]
-        if "grid" in parts:
-            blocks += _grid(data)
-        full = {(treebank, options[1]): data[n] for n, (treebank, options) in self._runs("full").items() if n in data}
-        blocks += [self._test_table(data, full), _error_table(data, full)]
-        if best := full.get(("en_ewt", "distance")):
+        if best := data.get(f"en_ewt-distance-{self.size}"):
             blocks += plots_of(best["dev"], "CE + MAE on English dev: ")
         return Report("geometry", "The structure-preserving parser", blocks, data)
 
-    def _test_table(self, data: Mapping[str, Any], full: Mapping[tuple[str, str], Any]) -> Table:
-        rows: list[list[Any]] = []
-        for treebank, published in _PUBLISHED.items():
-            systems = {
-                f"{title}, {self.size} size": (full.get((treebank, scorer)), published[scorer])
-                for title, scorer in _SCORERS.items()
-            }
-            for name in self.encoder if treebank == "en_ewt" else ():
-                own = Path(name).name
-                systems[f"biaffine over {own}"] = data.get(f"encoder-{own}"), (None, None)  # type: ignore[assignment]
-            systems["linear"] = data.get(f"linear-{treebank}-{_LINEAR_PARTS[-1]}"), (None, None)  # type: ignore[assignment]
-            for title, (found, paper) in systems.items():
-                if found:
-                    test = [found["test"].get(name) for name in ("uas", "las", "dspr")]
-                    rows.append([f"{treebank}: {title}", found.get("epochs"), found["dev"]["uas"], *test, *paper])
-        columns = ["System", "epochs", "dev UAS", "UAS", "LAS", "DSpr", "paper's UAS", "paper's LAS"]
-        return Table("Test scores", columns, rows)
+
+def _test_table(systems: Sequence[tuple[Run, Any]]) -> Table:
+    rows = []
+    for run, found in systems:
+        test = [found["test"].get(name) for name in ("uas", "las", "dspr")]
+        title = f"{run.treebank}: {run.title}"
+        rows.append([title, found.get("epochs"), found["dev"]["uas"], *test, *run.published])
+    columns = ["System", "epochs", "dev UAS", "UAS", "LAS", "DSpr", "paper's UAS", "paper's LAS"]
+    return Table("Test scores", columns, rows)
 
 
 def _grid(data: Mapping[str, Any]) -> list[str | Table]:
@@ -153,18 +159,15 @@ def _grid(data: Mapping[str, Any]) -> list[str | Table]:
     ]
 
 
-def _error_table(data: Mapping[str, Any], full: Mapping[tuple[str, str], Any]) -> Table:
-    systems = {f"linear: {some}": data.get(f"linear-en_ewt-{some}") for some in _LINEAR_PARTS}
-    systems |= {title: full.get(("en_ewt", scorer)) for title, scorer in _SCORERS.items()}
+def _error_table(systems: Sequence[tuple[Run, Any]]) -> Table:
     rows = []
-    for title, found in systems.items():
-        if found:
-            total = sum(row["errors"] for row in found["dev"]["error_map"])
-            kin = {row["relation"]: row["errors"] for row in found["dev"]["error_map"]}
-            counts = [kin.get(name, 0) for name in ("sister", "grandparent")]
-            shares = [f"{100 * count / max(total, 1):.1f}%" for count in counts]
-            rows.append([title, total, *counts, total - sum(counts), *shares])
-    columns = ["System", "errors", "sister", "grandparent", "others", "sisters' share", "grandparents'"]
+    for run, found in (system for system in systems if system[0].treebank == "en_ewt"):
+        total = sum(row["errors"] for row in found["dev"]["error_map"])
+        kin = {row["relation"]: row["errors"] for row in found["dev"]["error_map"]}
+        counts = [kin.get(name, 0) for name in ("sister", "grandparent")]
+        shares = [f"{100 * count / max(total, 1):.1f}%" for count in counts]
+        rows.append([run.title, total, *counts, total - sum(counts), *shares])
+    columns = ["System", "errors", "sister", "grandparent", "others", "% sister", "% grandparent"]
     return Table("Wrong heads on English dev", columns, rows)
 
 
@@ -183,4 +186,6 @@ def plots_of(found: Mapping[str, Any], title: str = "") -> list[Plot]:
 
 def page_of(found: Mapping[str, Any]) -> str:
     scores = Table("Scores", ["UAS", "LAS", "DSpr"], [[found[n] for n in ("uas", "las", "dspr")]])
-    return Report("geometry", "A structure-preserving parser", [scores, *plots_of(found)], {}).html()
+    return Report(
+        "geometry", "A structure-preserving parser", [scores, *plots_of(found)], {}
+    ).html()

@@ -86,7 +86,9 @@ def shaded(values: Mapping[tuple[int, int], float], x: str, y: str) -> str:
     with _axes(svg := StringIO(), x, y) as axes:
         for place, value in values.items():
             depth = value / max(values.values())
-            axes.scatter(*place, 420, [matplotlib.colormaps["Blues"](0.1 + 0.8 * depth)], marker="s")
+            axes.scatter(
+                *place, 420, [matplotlib.colormaps["Blues"](0.1 + 0.8 * depth)], marker="s"
+            )
             colour = "white" if depth > 0.6 else "black"
             axes.text(*place, f"{value:.1f}", ha="center", va="center", size=8, color=colour)
         axes.margins(0.08)

@@ -16,8 +16,9 @@ from mstlink.bench.sources import corpus_of, wsj_files
 from mstlink.corpora.brackets import Node
 from mstlink.corpora.conversion import convert
 from mstlink.corpora.errors import InputError, UsageError
-from mstlink.corpora.files import atomic_file, files_in
+from mstlink.corpora.files import files_in
 from mstlink.corpora.nbest import NBest, read_lists, with_gold
+from mstlink.corpora.outputs import atomic_file
 from mstlink.embeddings.forms import link_form
 
 FOLDS = 10

@@ -14,7 +14,8 @@ import mstlink
 from mstlink.bench.cells import Cells
 from mstlink.bench.process import MSTLINK, machine, measure
 from mstlink.bench.report import Report, Table
-from mstlink.corpora.files import atomic_file, read_blocks
+from mstlink.corpora.blocks import read_blocks
+from mstlink.corpora.outputs import atomic_file
 from mstlink.runs.ledger import Ledger
 
 _BILLION = 1e9
@@ -38,7 +39,7 @@ class Scaling:
                 yield from block.splitlines(keepends=True)
 
     def _text(self, words: int) -> Path:
-        """An even sample of the corpus, so that every size has the same mix. It repeats if it must."""
+        """An even sample of the corpus, which repeats if it must, so all sizes have one mix."""
 
         def write() -> None:
             sample = b"".join(p for i, p in enumerate(self._paragraphs()) if i % 200 == 0)
@@ -82,7 +83,16 @@ class Scaling:
         dask = [
             self.cells.get(
                 f"dask-{self.dask_words}-{workers}",
-                partial(self._parse, self.dask_words, "--scheduler", "local", "--jobs", workers, "--shard-size", "1MB"),
+                partial(
+                    self._parse,
+                    self.dask_words,
+                    "--scheduler",
+                    "local",
+                    "--jobs",
+                    workers,
+                    "--shard-size",
+                    "1MB",
+                ),
             )
             for workers in (1, 2)
         ]
@@ -91,7 +101,13 @@ class Scaling:
         rows += [_row(f"parse, Dask with {i + 1}", run, False) for i, run in enumerate(dask)]
         small, large = sized[0]["parse"], sized[-1]["parse"]
         estimates = [
-            [title, *(run[name] / run["words"] * _BILLION / unit for name, unit in (("seconds", 3600), ("mb", 1000)))]
+            [
+                title,
+                *(
+                    run[name] / run["words"] * _BILLION / unit
+                    for name, unit in (("seconds", 3600), ("mb", 1000))
+                ),
+            ]
             for step, title in steps.items()
             for run in [sized[-1][step]]
         ]
@@ -104,7 +120,9 @@ class Scaling:
             f"{large['seconds'] / small['seconds']:.1f} times as long, and its peak memory changes "
             f"by {100 * (large['peak_mb'] / small['peak_mb'] - 1):+.1f}%. Two Dask workers reach "
             f"{dask[0]['seconds'] / dask[1]['seconds']:.2f} times the speed of one.",
-            Table("An estimate for a billion words", ["Step", "core-hours", "GB written"], estimates),
+            Table(
+                "An estimate for a billion words", ["Step", "core-hours", "GB written"], estimates
+            ),
             "The estimate is the largest run multiplied up, and was not measured. It leaves out "
             "embedding the links, whose cost goes by how many are kept.",
         ]

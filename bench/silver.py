@@ -55,8 +55,8 @@ def report(
         for split in ("dev", "test")
     }
     blocks: list[str | Table | Plot] = [
-        f"Gold tokens, one seed, and these resources: {', '.join(resources) or 'none'}. A model for "
-        "gold tags reads the silver file's tags, which are predicted.",
+        f"Gold tokens, one seed, and these resources: {', '.join(resources) or 'none'}. A model "
+        "for gold tags reads the silver file's tags, which are predicted.",
         Table("Scores", ["Tags", "silver words", "dev UAS", "test UAS", "test LAS"], rows),
         f"The most taught pipeline parses at {ratio:.2f} times the speed of the untaught one (the "
         f"best of {_ROUNDS} alternating rounds each, by CPU time).",

@@ -145,7 +145,7 @@ cdef class Scan:
             self.range_rows.push_back(offset + size)
         else:  # only an empty node is left
             mark = find(text, 0, id_end, b".")
-            if read_number(text, 0, mark) < 0 or read_number(text, mark + 1, id_end) < 0:
+            if read_number(text, 0, mark) < 0 or read_number(text, mark + 1, id_end) < 1:
                 self.fault = Fault.BAD_ID
         self.clean.append(text, size)
         self.clean.push_back(b"\n")

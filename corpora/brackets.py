@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from mstlink.corpora.blocks import numbered_lines
 from mstlink.corpora.errors import InputError
-from mstlink.corpora.files import Source, as_sources, files_in, name_of, read_blocks
+from mstlink.corpora.files import Source, name_of
 
 MAX_DEPTH = 300
 MAX_WORDS = 10_000
@@ -111,11 +111,6 @@ class TreeParser:
         elif not self.verbatim and (category := _CATEGORY.match(label)):
             label = category[0]
         return Node(label, tuple(words), tuple(children))
-
-
-def numbered_lines(source: Source, encoding: str | None = None) -> Iterator[tuple[int, str]]:
-    for first_line, block in read_blocks(source, encoding):
-        yield from enumerate(block.decode().split("\n")[:-1], first_line)
 
 
 def read_trees(

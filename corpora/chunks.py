@@ -5,15 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import chain
 
+from mstlink.corpora.blocks import MAX_LINE_BYTES, count_characters, count_lines, read_blocks
 from mstlink.corpora.errors import InputError
-from mstlink.corpora.files import (
-    MAX_LINE_BYTES,
-    Source,
-    count_characters,
-    count_lines,
-    name_of,
-    read_blocks,
-)
+from mstlink.corpora.files import Source, name_of
 from mstlink.corpora.formats import FORMATS, LINE_FORMATS, detect_format, is_wrapped
 from mstlink.corpora.options import check_choice
 

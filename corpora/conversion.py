@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from mstlink.corpora.brackets import Node, read_trees
 from mstlink.corpora.errors import InputError, counted, warn
-from mstlink.corpora.files import all_files, Source, name_of, open_output
+from mstlink.corpora.files import Source, all_files, name_of
 from mstlink.corpora.head_rules import head_child
+from mstlink.corpora.outputs import open_output
 
 # The coarse tag that each Penn tag most often has; any other is X.
 _COARSE = {

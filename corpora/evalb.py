@@ -7,10 +7,11 @@ from dataclasses import asdict, dataclass, field
 from operator import eq
 from typing import Any, NamedTuple
 
-from mstlink.corpora.brackets import Node, TreeParser, numbered_lines
+from mstlink.corpora.blocks import numbered_lines
+from mstlink.corpora.brackets import Node, TreeParser
 from mstlink.corpora.errors import InputError, counted, warn
 from mstlink.corpora.evalb_rules import COLLINS, Bracketing, Rules
-from mstlink.corpora.files import all_files, Source, name_of
+from mstlink.corpora.files import Source, all_files, name_of
 from mstlink.corpora.nbest import first_difference
 
 VALID, ERROR, SKIPPED = range(3)

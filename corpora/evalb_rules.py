@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from mstlink.corpora.brackets import Node, numbered_lines
+from mstlink.corpora.blocks import numbered_lines
+from mstlink.corpora.brackets import Node
 from mstlink.corpora.errors import InputError
 from mstlink.corpora.files import Source, name_of
 

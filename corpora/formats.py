@@ -79,7 +79,10 @@ def _starts_as_mst(lines: list[str]) -> bool:
 
 
 def _is_broken_table(rows: list[str]) -> bool:
-    """Whether numbered rows begin near the top, with other separators or under a heading."""
+    """Whether the top rows have a table's cells but not its IDs, its separators or its start."""
+    tabbed = [cells for row in rows[:20] if len(cells := row.replace('"', "").split("\t")) >= 8]
+    if 2 * sum("_" in cells or cells[6].isdigit() for cells in tabbed) > len(rows[:20]):
+        return True
     split = [re.split(r"[\s,;]+", row) for row in rows[:6]]
     return any(
         (first[0], second[0]) == ("1", "2")

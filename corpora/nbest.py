@@ -8,9 +8,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
 
-from mstlink.corpora.brackets import Node, TreeParser, numbered_lines, read_trees
+from mstlink.corpora.blocks import numbered_lines
+from mstlink.corpora.brackets import Node, TreeParser, read_trees
 from mstlink.corpora.errors import InputError, counted, warn
-from mstlink.corpora.files import all_files, Source, name_of
+from mstlink.corpora.files import Source, all_files, name_of
 from mstlink.corpora.options import check_choice
 
 FAILURE = "(())"

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable
 from typing import TypeVar
 
+from mstlink.corpora.blocks import check_text
 from mstlink.corpora.chunks import Chunk
 from mstlink.corpora.errors import InputError, UnfitInputError
-from mstlink.corpora.files import check_text
 from mstlink.corpora.formats import LINE_FORMATS
 
 Result = TypeVar("Result")

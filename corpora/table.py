@@ -62,7 +62,7 @@ def _explain(scan: Scan, row: str, layout: Layout) -> tuple[str, str]:
         expected = min(max(len(cells), layout.least_cells), layout.most_cells)
         cause = f"{counted(len(cells), 'tab-separated column')} where {expected} are expected"
         for separator, name in ((None, "space"), (";", "semicolon"), (",", "comma")):
-            if len(cells) < layout.least_cells <= len(row.split(separator)):
+            if len(cells) < LAYOUTS["conllx"].least_cells <= len(row.split(separator)):
                 return f"{cause}; the line looks {name}-separated", "Separate the columns by tabs"
         return cause, "Give every column, with _ for no value, or start a comment with #"
     if scan.fault == Fault.EMPTY_CELL:
@@ -71,6 +71,8 @@ def _explain(scan: Scan, row: str, layout: Layout) -> tuple[str, str]:
         cause = f"the range {cells[0]} does not match the words that follow it"
         return cause, "Put a multiword token's line just before its words, with their IDs"
     cause = f"ID is {cells[0][:20]!r} where {scan.expected_id} is expected"
+    if cells[0].startswith('"'):
+        return cause, "Save the table with tabs, and with no quotes around its cells"
     if cells[0] == "1":
         return cause, "Put a blank line between sentences"
     return cause, "Number each sentence's words from 1, with no blank line inside it"

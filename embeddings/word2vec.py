@@ -7,8 +7,9 @@ from typing import IO
 import numpy as np
 
 from mstlink.corpora.arrays import Floats
+from mstlink.corpora.blocks import numbered_lines
 from mstlink.corpora.errors import InputError
-from mstlink.corpora.files import Source, name_of, read_blocks
+from mstlink.corpora.files import Source, name_of
 
 _REMEDY = "Give word vectors as text: on each line a word and its numbers, separated by spaces"
 
@@ -23,8 +24,11 @@ def write_vectors(stream: IO[bytes], keys: Sequence[str], vectors: Floats) -> No
 
 def read_vectors(source: Source, most: int | None = None) -> tuple[list[str], Floats]:
     """The first `most` keys and their vectors. The line of sizes may be missing, as in GloVe's."""
-    path, lines = name_of(source), _lines(source)
-    first = next(lines, (1, ""))
+    path = name_of(source)
+    lines: Iterator[tuple[int, str]]
+    lines = ((line, text.strip(" \t")) for line, text in numbered_lines(source) if text.strip())
+    if (first := next(lines, None)) is None:
+        raise InputError(path, None, "no vectors in the file", _REMEDY)
     sizes = first[1].split()
     if len(sizes) == 2 and all(map(str.isdecimal, sizes)):
         promised, dimensions = map(int, sizes)
@@ -48,10 +52,3 @@ def read_vectors(source: Source, most: int | None = None) -> tuple[list[str], Fl
         cause = f"the file ends after {len(keys):,} of its {promised:,} vectors"
         raise InputError(path, None, cause, "Copy it again")
     return keys, np.array(vectors)
-
-
-def _lines(source: Source) -> Iterator[tuple[int, str]]:
-    for first_line, block in read_blocks(source):
-        for line, text in enumerate(block.decode().split("\n"), first_line):
-            if text.strip():
-                yield line, text.rstrip(" \t")

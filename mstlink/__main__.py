@@ -1,6 +1,7 @@
 """The `mstlink` command: runs a subcommand, and turns every user's mistake into one message."""
 
 import gc
+import io
 import logging
 import os
 import signal
@@ -47,6 +48,8 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # A plain kill then unwinds like Ctrl-C, which removes half-written files.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    if isinstance(sys.stdout, io.TextIOWrapper):  # whatever the locale, and on Windows too
+        sys.stdout.reconfigure(encoding="utf-8")
     status = run()
     gc.freeze()  # spares the interpreter a last collection
     sys.exit(status)

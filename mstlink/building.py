@@ -13,9 +13,10 @@ from mstlink.corpora.arrays import Floats
 from mstlink.corpora.batch import Batch
 from mstlink.corpora.chunks import Chunk, ReadOptions
 from mstlink.corpora.errors import UnfitInputError, UsageError
-from mstlink.corpora.files import PathLike, Source, all_files, atomic_folder, open_output
+from mstlink.corpora.files import PathLike, Source, all_files
 from mstlink.corpora.formats import TEXT_FORMATS
 from mstlink.corpora.options import byte_size, take_options
+from mstlink.corpora.outputs import atomic_folder, open_output
 from mstlink.corpora.reading import batch_of
 from mstlink.embeddings import build
 from mstlink.embeddings.brown import build_clusters
@@ -31,7 +32,7 @@ from mstlink.runs.counting import COUNTS, count_links, trees_of
 from mstlink.runs.sharding import ShardOptions
 from mstlink.runs.streaming import chunks_of, meter_for, stream_through
 from mstlink.runs.tally import Tally
-from mstlink.runs.workers import Bench
+from mstlink.runs.workers import Kit
 
 Inputs: TypeAlias = Source | Sequence[Source]
 Model: TypeAlias = Pipeline | PathLike | None
@@ -59,11 +60,11 @@ def build_link_embeddings(
     if add and not Path(output, COUNTS).is_dir():
         raise UsageError(f"{output} has no {COUNTS}/ to add to. Give all the text, without --add.")
     sources = [] if add and not inputs else all_files(inputs, output)
-    bench = Bench(_loaded(model), chosen.jobs)
+    kit = Kit(_loaded(model), chosen.jobs)
     counted = count_links(
         sources,
         Path(output),
-        bench,
+        kit,
         reading,
         sharding,
         least=chosen.min_count,

@@ -21,7 +21,8 @@ import numpy as np
 
 from mstlink.corpora.arrays import Array
 from mstlink.corpora.errors import InputError
-from mstlink.corpora.files import PathLike, atomic_file
+from mstlink.corpora.files import PathLike
+from mstlink.corpora.outputs import atomic_file
 
 Buffer: TypeAlias = bytes | mmap.mmap
 

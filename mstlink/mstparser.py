@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from mstlink.corpora.errors import InputError, UsageError, warn
-from mstlink.corpora.files import check_writable
 from mstlink.corpora.matching import Analysis, Matching
 from mstlink.corpora.options import check_choice
+from mstlink.corpora.outputs import check_writable
 from mstlink.corpora.reading import read_batches
 from mstlink.loading import load
 from mstlink.training.checkpoint import beside
@@ -56,7 +56,10 @@ def run_mstparser(arguments: Sequence[str]) -> str:
     options = _DEFAULTS | given
     format, model = _FORMATS.get(options["format"], "auto"), options["model-name"]
     inputs, output = [given.get(name) for name in _STEPS.values()], options["output-file"]
-    settings: dict[str, Any] = {"parts": _PARTS[options["order"]], "decoder": _DECODERS[options["decode-type"]]}
+    settings: dict[str, Any] = {
+        "parts": _PARTS[options["order"]],
+        "decoder": _DECODERS[options["decode-type"]],
+    }
     if "test" in steps:
         check_writable(output, inputs=[*inputs, model])
     if "train" in steps:

@@ -63,6 +63,9 @@ class Pipeline(ABC):
     def save(self, path: PathLike) -> None:
         write_model(path, self, compress=self.compacted)
 
+    def __repr__(self) -> str:
+        return f"<Pipeline: {', '.join(self.info()['stages'])}>"
+
     def __reduce__(self) -> tuple[Any, ...]:
         """A pickle holds the model's file, so another process needs no access to it."""
         from mstlink.loading import from_bytes

@@ -12,6 +12,7 @@ from mstlink.corpora.treebank import Treebank
 
 ROOT = Path(__file__).parent.parent
 SAMPLE = ROOT / "mstlink" / "sample"
+RELEASED = ROOT / "tests" / "released" / "1"  # files of format version 1
 MSTLINK = [sys.executable, "-m", "mstlink"]
 
 BEFORE, AFTER = 0x1B873593, 0x2C1B3C6D  # what a template reads beyond a sentence's ends

@@ -21,7 +21,9 @@ def running(*command, **options):
     def hear_interrupts():  # a shell's background job is born ignoring them
         signal.signal(signal.SIGINT, signal.SIG_DFL)
 
-    with subprocess.Popen(list(map(str, command)), preexec_fn=hear_interrupts, **options) as process:
+    with subprocess.Popen(
+        list(map(str, command)), preexec_fn=hear_interrupts, **options
+    ) as process:
         try:
             yield process
         finally:

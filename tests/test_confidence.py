@@ -7,8 +7,17 @@ from multiprocessing import get_context
 
 import numpy as np
 import pytest
-from helpers import SAMPLE, all_trees, conllu, is_projective, is_tree, parsed, parts_of
-from helpers import sentences_of, with_cells
+from helpers import (
+    SAMPLE,
+    all_trees,
+    conllu,
+    is_projective,
+    is_tree,
+    parsed,
+    parts_of,
+    sentences_of,
+    with_cells,
+)
 from test_decoders import EXACT, ORDERS, naive_score, random_scores
 
 import mstlink
@@ -20,7 +29,11 @@ from mstlink.stages.calibration import TEMPERATURES, best_temperature
 
 TEXT = (SAMPLE / "text.txt").read_text()
 WORDS = ["The", "keeper", "found", "old", "boats"]
-SEARCHES = [("arc", "projective"), ("arc", "nonprojective"), ("arc,sibling,grandparent", "projective")]
+SEARCHES = [
+    ("arc", "projective"),
+    ("arc", "nonprojective"),
+    ("arc,sibling,grandparent", "projective"),
+]
 
 
 @pytest.mark.parametrize(("parts", "projective"), EXACT)
@@ -34,7 +47,9 @@ def test_marginals_are_exact(parts, projective, n, pruned):
         for index in np.argsort(-weights)[: min(3, np.count_nonzero(weights))]:
             odds = Odds(Decoder(Graph.from_scores(**scores), projective))
             heads, whole = odds.of(trees[index].tolist(), temperature)
-            assert heads == pytest.approx(weights @ (trees == trees[index]) / weights.sum(), abs=1e-5)
+            assert heads == pytest.approx(
+                weights @ (trees == trees[index]) / weights.sum(), abs=1e-5
+            )
             assert whole == pytest.approx(weights[index] / weights.sum(), abs=1e-5)
 
 
@@ -45,7 +60,9 @@ def test_with_crossing_arcs_no_head_is_surer_than_its_neighbours_allow(seed):
     (tree,) = decoder.best_trees()
     for word, chance in enumerate(Odds(decoder).of(tree)[0]):
         near = filter(is_tree, ([*tree[:word], head, *tree[word + 1 :]] for head in range(6)))
-        total = sum(np.exp(naive_score(other, scores) - naive_score(tree, scores)) for other in near)
+        total = sum(
+            np.exp(naive_score(other, scores) - naive_score(tree, scores)) for other in near
+        )
         assert 0 < chance <= 1 / total + 1e-5
 
 
@@ -72,17 +89,23 @@ def unpruned(request):
 
 
 def with_heads(heads, forms=WORDS):
-    return conllu(" ".join(f"{form}/_/{head}/_" for form, head in zip(forms, heads, strict=True)))
+    words = (f"{form}/_/{head}/_" for form, head in zip(forms, heads, strict=True))
+    return with_cells(conllu(" ".join(words)), {2: "_"})
 
 
 def test_a_models_k_best_and_confidence_are_exact(unpruned):
     model, scores = unpruned
     found = model.parse([WORDS], k_best=40, confidence=True)
-    assert [s.rank for s in found] == list(range(1, 41)) and len({str(s.heads) for s in found}) == 40
+    assert [s.rank for s in found] == list(range(1, 41)) and len(
+        {str(s.heads) for s in found}
+    ) == 40
     best = sorted(scores.values(), reverse=True)[:40]
     assert [scores[tuple(s.heads)] for s in found] == pytest.approx(best, abs=1e-3)
     assert [s.score for s in found] == pytest.approx(best, abs=2e-3)
-    trees, weights = np.array(list(scores)), np.exp(np.array(list(scores.values())) / model.calibration.head)
+    trees, weights = (
+        np.array(list(scores)),
+        np.exp(np.array(list(scores.values())) / model.calibration.head),
+    )
     for sentence in found[:3]:
         expected = weights @ (trees == sentence.heads) / weights.sum()
         assert sentence.head_probs == pytest.approx(expected, abs=1e-3)
@@ -96,7 +119,9 @@ def test_held_heads_give_the_best_tree_that_has_them(unpruned):
         (found,) = model.parse(sentences_of(with_heads(np.where(held, tree, "_"))), keep_heads=True)
         allowed = trees[(trees == tree)[:, held].all(axis=1)].tolist()
         assert found.heads in allowed
-        assert scores[tuple(found.heads)] == pytest.approx(max(scores[tuple(t)] for t in allowed), abs=1e-3)
+        assert scores[tuple(found.heads)] == pytest.approx(
+            max(scores[tuple(t)] for t in allowed), abs=1e-3
+        )
 
 
 @pytest.fixture(scope="module", params=["projective", "nonprojective"])
@@ -121,8 +146,12 @@ def test_any_heads_that_a_tree_has_are_held_whatever_the_pruner_thinks(pruned):
 def test_heads_are_held_in_a_sentence_that_is_parsed_in_pieces(pruned):
     heads = ["_"] * 600
     heads[0], heads[599], heads[300], heads[10] = 600, 301, 0, 1
-    (found,) = pruned.parse(sentences_of(with_heads(heads, WORDS * 120)), keep_heads=True, confidence=True)
-    assert is_tree(found.heads) and all(h in ("_", f) for h, f in zip(heads, found.heads, strict=True))
+    (found,) = pruned.parse(
+        sentences_of(with_heads(heads, WORDS * 120)), keep_heads=True, confidence=True
+    )
+    assert is_tree(found.heads) and all(
+        h in ("_", f) for h, f in zip(heads, found.heads, strict=True)
+    )
 
 
 def test_labels_are_held_and_the_rest_filled(pipeline):

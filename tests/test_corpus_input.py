@@ -36,7 +36,10 @@ def test_a_folder_is_read_in_order_whatever_its_compression(cli, model):
 
 
 def test_json_lines_become_documents(pipeline):
-    documents = [{"url": "a b", "body": "She slept. He left.\nIt rained."}, {"url": 7, "body": "No."}]
+    documents = [
+        {"url": "a b", "body": "She slept. He left.\nIt rained."},
+        {"url": 7, "body": "No."},
+    ]
     output = parsed(pipeline, lines_of(*documents), text_field="body", id_field="url")
     assert re.findall("# newdoc id = (.*)", output) == ["a b", "7"]
     assert texts_in(output) == ["She slept.", "He left.", "It rained.", "No."]

@@ -39,19 +39,21 @@ def test_half_the_heads_are_enough_to_learn_from(decoder):
 
 
 def test_fine_tuning_learns_a_new_label_and_a_new_attachment_and_keeps_the_rest(cli, model):
-    new = [f"The/DET/2/det {noun}/NOUN/3/nsubj slept/VERB/0/root okay/ADV/2/tag" for noun in "abcd"]
+    nouns = ("keeper", "boat", "dog", "wind")
+    new = [f"The/DET/3/tag {noun}/NOUN/1/nsubj slept/VERB/0/root" for noun in nouns]
     Path("new").write_text(conllu(*new * 3))
     assert cli("train", "new", "--init", model, "-o", "tuned").status == 0
     before, after = mstlink.load(model), mstlink.load("tuned")
-    (sentence,) = after.parse("The keeper slept okay")
-    assert (sentence.heads[3], sentence.labels[3]) == (2, "tag")
-    assert before.parse("The keeper slept okay")[0].heads[3] != 2
-    assert scores_of(after).las > scores_of(before).las - 8
+    (sentence,) = after.parse("The keeper slept")
+    assert (sentence.heads, sentence.labels[0]) == ([3, 1, 0], "tag")
+    assert before.parse("The keeper slept")[0].heads == [2, 3, 0]
+    assert after.parse(other := "She found a boat.")[0].labels == before.parse(other)[0].labels
     assert after.info()["earlier_training"] == [before.info()["training"]]
     status, _, err = cli("train", "new", "--init", model, "-o", "tuned", "--preset", "fast")
     assert status == 2 and "own --preset" in err
 
 
+@pytest.mark.usefixtures("quiet")
 @pytest.mark.parametrize("tags", ["gold", "predicted"])
 def test_silver_trees_teach_what_the_gold_ones_lack(monkeypatch, tags):
     monkeypatch.setattr(silver, "BLOCK_WORDS", 100)
@@ -66,7 +68,9 @@ def test_silver_trees_teach_what_the_gold_ones_lack(monkeypatch, tags):
 
 def test_a_killed_training_resumes_to_the_same_bytes(cli):
     command = ["train", TRAIN, TRAIN, TRAIN, "--dev", DEV, "--epochs", 60, "--silver", TEST, "-o"]
-    stop_when(lambda: list(Path().glob(".m.checkpoint/*-epoch.state")), signal.SIGKILL, *command, "m")
+    stop_when(
+        lambda: list(Path().glob(".m.checkpoint/*-epoch.state")), signal.SIGKILL, *command, "m"
+    )
     err = cli(*command, "m").err
     assert re.search("Carrying on after epoch", err) and "Epoch 1 of" not in err
     assert "Training the tagger" not in err and "silver" not in err
@@ -77,7 +81,9 @@ def test_a_killed_training_resumes_to_the_same_bytes(cli):
 
 def test_a_checkpoint_of_other_options_is_not_taken_up(cli):
     command = ["train", TRAIN, "--dev", DEV, "--tags", "gold", "-o", "m", "--epochs"]
-    stop_when(lambda: list(Path().glob(".m.checkpoint/*-epoch.state")), signal.SIGINT, *command, 9999)
+    stop_when(
+        lambda: list(Path().glob(".m.checkpoint/*-epoch.state")), signal.SIGINT, *command, 9999
+    )
     assert "starts afresh" in cli(*command, 2).err
 
 
@@ -87,7 +93,10 @@ def test_templates_of_ones_own_are_the_ones_that_fire(cli):
     assert cli("train", TRAIN, *options, "--templates", "mine", "-o", "m").status == 0
     assert json.loads(cli("info", "m", "--json").out)["templates"] == {"arc": 2}
     features = re.findall(r"arc +(.*?)  \[", cli("explain", "-m", "m", TEST, "--top", 0).out)
-    assert {re.sub(r"=\S+", "", text) for text in features} == {"h+1.form distance", "h+3.length h+2.form"}
+    assert {re.sub(r"=\S+", "", text) for text in features} == {
+        "h+1.form distance",
+        "h+3.length h+2.form",
+    }
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,12 @@ def neural(model, tmp_path_factory):
 
 @pytest.mark.parametrize(
     "options",
-    [{"loss": "mae"}, {"loss": "mle", "metric": "l2sq"}, {"loss": "triplet"}, {"scorer": "biaffine"}],
+    [
+        {"loss": "mae"},
+        {"loss": "mle", "metric": "l2sq"},
+        {"loss": "triplet"},
+        {"scorer": "biaffine"},
+    ],
     ids=str,
 )
 def test_each_loss_learns(options):
@@ -34,7 +39,9 @@ def test_each_loss_learns(options):
 
 
 def test_the_report(cli, neural):
-    found = json.loads(cli("geometry", "report", "-m", neural, TEST, "--json", "-o", "page.html").out)
+    found = json.loads(
+        cli("geometry", "report", "-m", neural, TEST, "--json", "-o", "page.html").out
+    )
     scores = mstlink.evaluate(TEST, stream(cli("parse", "-m", neural, TEST).out))
     assert found["uas"] == scores.uas > 80 and found["dspr"] > 0.7
     medians = [box["percentiles"][2] for box in found["boxes"][:3]]
@@ -79,8 +86,12 @@ def test_an_encoder_learns_and_its_model_stands_alone(cli):
     Path("bert").mkdir()
     Path("bert/vocab.txt").write_text("\n".join(pieces))
     config = transformers.BertConfig(
-        vocab_size=len(pieces), hidden_size=32, num_hidden_layers=1, num_attention_heads=2,
-        intermediate_size=32, max_position_embeddings=64,
+        vocab_size=len(pieces),
+        hidden_size=32,
+        num_hidden_layers=1,
+        num_attention_heads=2,
+        intermediate_size=32,
+        max_position_embeddings=64,
     )
     transformers.BertModel(config).save_pretrained("bert")
     options = ["--encoder", "bert", "--scorer", "biaffine", "--epochs", 8, "--jobs", 1]
@@ -94,7 +105,9 @@ def test_without_torch_the_remedy_is_named(neural):
     code = "import sys; sys.modules['torch'] = None; from mstlink.__main__ import main; main()"
 
     def run(*arguments):
-        return subprocess.run([sys.executable, "-c", code, *arguments], capture_output=True, text=True)
+        return subprocess.run(
+            [sys.executable, "-c", code, *arguments], capture_output=True, text=True
+        )
 
     assert "bilstm" in run("info", neural).stdout
     assert "extra `geometry`" in run("parse", "-m", neural, TEST).stderr

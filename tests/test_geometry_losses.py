@@ -31,7 +31,8 @@ def naive_scores(tree):
     """For each word, the score of each other node as its head."""
     d, nodes = true_distances(tree).tolist(), range(len(tree) + 1)
     return [
-        {j: -abs(d[i][j] - 1) - abs(d[i][0] - d[j][0] - 1) for j in nodes if j != i} for i in nodes[1:]
+        {j: -abs(d[i][j] - 1) - abs(d[i][0] - d[j][0] - 1) for j in nodes if j != i}
+        for i in nodes[1:]
     ]
 
 
@@ -42,12 +43,21 @@ def test_an_isometric_embedding(tree, metric):
     distances, true = vector_distances(isometric(tree) + 3, metric), tree_distances(heads)
     assert distances[0].tolist() == true[0].tolist() == true_distances(tree).tolist()
     scores, present = arc_scores(distances), torch.ones(1, size, dtype=torch.bool)
-    assert best_spanning_trees(scores.numpy(), np.array([size], np.int32))[0, 1:].tolist() == list(tree)
+    assert best_spanning_trees(scores.numpy(), np.array([size], np.int32))[0, 1:].tolist() == list(
+        tree
+    )
 
     rows = naive_scores(tree)
-    assert all(row[h] == 0 and sorted([-2, *row.values()])[-2] <= -2 for row, h in zip(rows, tree, strict=True))
+    assert all(
+        row[h] == 0 and sorted([-2, *row.values()])[-2] <= -2
+        for row, h in zip(rows, tree, strict=True)
+    )
     totals = [sum(math.exp(score / 0.5) for score in row.values()) for row in rows]
-    chances = [math.exp(s / 0.5) / total for row, total in zip(rows, totals, strict=True) for s in row.values()]
+    chances = [
+        math.exp(s / 0.5) / total
+        for row, total in zip(rows, totals, strict=True)
+        for s in row.values()
+    ]
     rivals = [sum(math.exp(3 + score) for score in row.values() if score) for row in rows]
     found = (
         losses.mae(distances, true, present),
@@ -69,10 +79,14 @@ def test_padding_changes_no_loss():
         present, own = torch.arange(size)[None] < 4, heads[:, :size]
         distances, true = vector_distances(vectors[:, :size], "l1"), tree_distances(own)
         scores = arc_scores(distances)
-        return torch.cat([
-            losses.mae(distances, true, present), losses.ce(scores, true, present, 0.2),
-            losses.mle(scores, own, present, 1), losses.triplet(scores, own, present, 3),
-        ]).tolist()
+        return torch.cat(
+            [
+                losses.mae(distances, true, present),
+                losses.ce(scores, true, present, 0.2),
+                losses.mle(scores, own, present, 1),
+                losses.triplet(scores, own, present, 3),
+            ]
+        ).tolist()
 
     assert all_losses(7) == pytest.approx(all_losses(4))
 

@@ -13,7 +13,9 @@ def write(name, split, format):
         rows = [s.forms, s.xpos, *[s.labels] * (format != "unlabelled"), s.heads]
         if format == "CONLL":
             numbers = range(1, len(s) + 1)
-            rows = zip(numbers, s.forms, s.lemmas, s.upos, s.xpos, s.feats, s.heads, s.labels, strict=True)
+            rows = zip(
+                numbers, s.forms, s.lemmas, s.upos, s.xpos, s.feats, s.heads, s.labels, strict=True
+            )
         blocks.append("".join("\t".join(map(str, row)) + "\n" for row in rows) + "\n")
     Path(name).write_text("".join(blocks))
 
@@ -32,11 +34,16 @@ def test_an_old_script_runs(cli, format, options):
     steps = "train train-file:a:b test test-file:test eval gold-file:test iters:3"
     status, out, _ = cli("mstparser", *steps.split(), *options.split())
     assert status == 0 and Path("dep.model").exists()
-    found, scores = dict(line.split(":") for line in out.splitlines()), mstlink.evaluate("test", "out.txt")
+    found, scores = (
+        dict(line.split(":") for line in out.splitlines()),
+        mstlink.evaluate("test", "out.txt"),
+    )
     assert int(found["Tokens"]) == scores.scored_words and scores.uas > 80
     assert 100 * float(found["Unlabeled Accuracy"]) == pytest.approx(scores.uas)
     pairs = list(zip(mstlink.read("test"), mstlink.read("out.txt"), strict=True))
-    assert float(found["Unlabeled Complete Correct"]) == sum(a.heads == b.heads for a, b in pairs) / len(pairs)
+    assert float(found["Unlabeled Complete Correct"]) == sum(
+        a.heads == b.heads for a, b in pairs
+    ) / len(pairs)
     assert ("Labeled Accuracy" in found) == (format != "unlabelled")
     assert all((a.forms, a.format) == (b.forms, b.format) for a, b in pairs)
 
@@ -44,7 +51,10 @@ def test_an_old_script_runs(cli, format, options):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("test test-file:t confidence-estimation:KDFix*0.05*50", "confidence-estimation is not supported"),
+        (
+            "test test-file:t confidence-estimation:KDFix*0.05*50",
+            "confidence-estimation is not supported",
+        ),
         ("train train-file:t discourse-mode:true", "discourse-mode is not supported"),
         ("train train-file:t oder:2", "no option 'oder'"),
         ("train train-file:t order:3", "order is '3'"),

@@ -9,7 +9,7 @@ import pytest
 from helpers import BIRDS, DOGS, SAMPLE, conllu, is_tree, parsed, sentences_of, stream, with_cells
 
 import mstlink
-from mstlink.corpora import files
+from mstlink.corpora import blocks
 from mstlink.corpora.chunks import read_chunks
 
 CLEAN = "# sent_id = a\n" + conllu(DOGS) + "# sent_id = b\n" + conllu(BIRDS)
@@ -68,7 +68,7 @@ def test_tables_are_detected_read_and_written_back(format, saved):
 @pytest.mark.parametrize("size", [1, 7, 64])
 @pytest.mark.parametrize("saved", ["plain", "crlf"])
 def test_block_size_changes_nothing(monkeypatch, size, saved):
-    monkeypatch.setattr(files, "BLOCK_BYTES", size)
+    monkeypatch.setattr(blocks, "BLOCK_BYTES", size)
     text = AWKWARD + CLEAN
     assert "".join(map(str, sentences_of(SAVED_AS[saved](text)))) == text
     with pytest.raises(mstlink.InputError, match=f":{text.count(chr(10)) + 1}: "):
@@ -177,7 +177,7 @@ def test_damaged_archives_and_absurd_lines_are_refused():
     with pytest.raises(mstlink.InputError, match="damaged or cut short"):
         sentences_of(gzip.compress(CLEAN.encode())[:-20])
     with pytest.raises(mstlink.InputError, match=":1: this line is over 16 MB"):
-        sentences_of(b"x" * (files.MAX_LINE_BYTES + 2 * files.BLOCK_BYTES))
+        sentences_of(b"x" * (blocks.MAX_LINE_BYTES + 2 * blocks.BLOCK_BYTES))
 
 
 def test_a_ragged_mst_sentence_is_refused():

@@ -7,6 +7,8 @@ from helpers import parsed, stream
 from official import assert_official_scores
 
 import mstlink
+from mstlink.bench.accuracy import score
+from mstlink.bench.confidence import judge
 
 pytestmark = pytest.mark.usefixtures("quiet")
 
@@ -54,3 +56,15 @@ def test_converted_heads_mostly_agree_with_another_converter(data, tmp_path):
         int(row.split()[2]) for f in files for row in f.read_text().splitlines() if row.strip()
     ]
     assert sum(a == b for a, b in zip(ours, theirs, strict=True)) > 0.8 * len(ours)
+
+
+def test_the_english_model_is_accurate_and_calibrated(data):
+    """On dev, since the test set is only for reporting."""
+    dev, english = data / "ud" / "en_ewt" / "dev.conllu", mstlink.load()
+    raw, sure = score(english, dev, "raw"), judge(english, dev)
+    assert raw["uas"] > 82.5 and raw["las"] > 79.5 and english.info()["links"]
+    assert (
+        sure["heads"]["ece"] < 2
+        and sure["heads"]["auc"] > 0.87
+        and sure["oracle"] > sure["uas"] + 3
+    )

@@ -53,7 +53,9 @@ def finished(folder):
 def test_threads_and_shards_give_the_same_bytes(pipeline, corpus, unbroken):
     assert len(unbroken) > 20
     for jobs in (1, 3):
-        assert parsed(pipeline, corpus.read_bytes(), jobs=jobs).encode() == b"".join(unbroken.values())
+        assert parsed(pipeline, corpus.read_bytes(), jobs=jobs).encode() == b"".join(
+            unbroken.values()
+        )
 
 
 INPUTS = {
@@ -195,7 +197,9 @@ def cluster(tmp_path):
         yield address, [start("worker", address, "--nthreads", 1, "--no-nanny") for _ in range(2)]
 
 
-def test_a_killed_worker_costs_only_its_shard(cli, model, corpus, unbroken, unbroken_links, cluster):
+def test_a_killed_worker_costs_only_its_shard(
+    cli, model, corpus, unbroken, unbroken_links, cluster
+):
     address, workers = cluster
     common = [corpus, "-m", model, *SIZE, "--scheduler", address]
     assert cli("build-link-embeddings", *common, "-o", "links", *SVD).status == 0

@@ -27,13 +27,16 @@ def test_the_dependency_matcher_finds_who_did_what(nlp):
         for label in ("nsubj", "obj")
     ]
     matcher.add("finding", [pattern])
-    assert [[doc[i].text for i in words] for _, words in matcher(doc)] == [["found", "keeper", "boat"]]
+    assert [[doc[i].text for i in words] for _, words in matcher(doc)] == [
+        ["found", "keeper", "boat"]
+    ]
     assert [sentence.root.text for sentence in doc.sents] == ["found", "slept"]
     assert doc[2].morph.get("Tense") == ["Past"]
 
 
 def test_the_entry_point_needs_no_import_and_the_model_is_the_english_one(tmp_path):
-    code = "import spacy; n = spacy.blank('en'); n.add_pipe('mstlink'); print(n('Dogs chase cats.')[2].dep_)"
+    code = "import spacy; nlp = spacy.blank('en'); nlp.add_pipe('mstlink');"
+    code += "print(nlp('She found a boat.')[3].dep_)"
     assert subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True) == "obj\n"
 
 
@@ -46,8 +49,8 @@ def test_white_space_is_kept_and_heads_nothing(nlp, text):
 
 
 def test_sentence_starts_that_are_set_are_kept(nlp):
-    nlp.add_pipe("sentencizer", first=True, config={"punct_chars": ["boat"]})
-    assert next(nlp(TEXT).sents).text == "The keeper found a boat"
+    nlp.add_pipe("sentencizer", first=True, config={"punct_chars": ["keeper"]})
+    assert next(nlp(TEXT).sents).text == "The keeper"
 
 
 def test_a_saved_pipeline_carries_its_model_and_runs_in_processes(nlp, tmp_path):

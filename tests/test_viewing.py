@@ -21,7 +21,11 @@ def test_a_tree_in_the_terminal(cli):
     Path("in").write_text(conllu("A/X/3/a 나는/X/4/b c/X/0/root d/X/3/d"))
     assert cli("view", "in").out.splitlines() == [
         "A 나는 c d",
-        "   ╭─> 1 A     X  a".replace("   ╭─>", "     ╭─>"),
+        "   ╭─> 1 A     X  a",
+        " ╭─┼─> 2 나는  X  b",
+        " │ ├─● 3 c     X  root",
+        " ╰─┴─> 4 d     X  d",
+        "",
     ]
 
 
@@ -58,8 +62,15 @@ def test_details_of_the_mistakes(cli):
     assert labels["nsubj"] == {"words": 2, "uas": 100, "las": 50, "precision": 100}
     assert labels["obj"] == {"words": 1, "uas": 100, "las": 100, "precision": 50}
     assert [(r["length"], r["words"], r["uas"]) for r in details["arc_lengths"]] == [
-        ("root", 2, 100), ("1", 5, 60), ("2", 2, 100)
+        ("root", 2, 100),
+        ("1", 5, 60),
+        ("2", 2, 100),
     ]
     assert details["sentence_lengths"][0]["las"] == pytest.approx(100 * 6 / 9)
-    assert {r["relation"]: r["errors"] for r in details["error_map"]} == {"sister": 1, "grandparent": 1}
-    assert "By arc length" in str(mstlink.evaluate("gold", stream(conllu(DOGS, BIRDS)), details=True))
+    assert {r["relation"]: r["errors"] for r in details["error_map"]} == {
+        "sister": 1,
+        "grandparent": 1,
+    }
+    assert "By arc length" in str(
+        mstlink.evaluate("gold", stream(conllu(DOGS, BIRDS)), details=True)
+    )

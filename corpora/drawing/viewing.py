@@ -14,9 +14,10 @@ from typing import Any
 
 from mstlink.corpora.drawing import svg, terminal
 from mstlink.corpora.drawing.figure import Figure, printable
-from mstlink.corpora.files import Source, name_of, open_output
+from mstlink.corpora.files import Source, name_of
 from mstlink.corpora.matching import Analysis, Matching
 from mstlink.corpora.options import check_at_least, check_choice
+from mstlink.corpora.outputs import open_output
 from mstlink.corpora.reading import read_batches
 from mstlink.corpora.sentence import Sentence
 

@@ -9,7 +9,7 @@ import mstlink
 from mstlink.building import MEMORY
 from mstlink.cli.shared import Command, corpus_options, options_of, shard_options, stacked
 from mstlink.corpora.errors import counted
-from mstlink.corpora.files import check_writable
+from mstlink.corpora.outputs import check_writable
 from mstlink.embeddings.options import METHODS, BrownOptions, LinkOptions, SkipGramOptions
 from mstlink.progress import log
 
@@ -27,7 +27,9 @@ _SKIP_GRAM = {
 }
 
 
-def _builder(name: str, output: str, defaults: type, helps: dict[str, str], *more: Any) -> Callable[[Command], Command]:
+def _builder(
+    name: str, output: str, defaults: type, helps: dict[str, str], *more: Any
+) -> Callable[[Command], Command]:
     return stacked(
         click.command(name),
         click.argument("inputs", metavar="INPUT...", nargs=-1),

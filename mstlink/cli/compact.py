@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 import mstlink
-from mstlink.corpora.files import check_writable
+from mstlink.corpora.outputs import check_writable
 from mstlink.progress import log
 
 

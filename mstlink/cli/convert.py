@@ -3,7 +3,7 @@ import click
 import mstlink
 from mstlink.cli.shared import encoding_option
 from mstlink.corpora.errors import counted
-from mstlink.corpora.files import check_writable
+from mstlink.corpora.outputs import check_writable
 from mstlink.progress import log
 
 

@@ -21,7 +21,7 @@ _SENTENCE = "The old keeper found a small boat near the harbour."
 
 @click.command("demo")
 def command() -> None:
-    """Run the main job on a small built-in sample."""
+    """Run the main job on a small built-in sample, and show the English model."""
     click.echo("The sample is tiny and model-labelled: its scores say nothing about real data.")
     sample = resources.files("mstlink") / "sample"
     with resources.as_file(sample) as source, TemporaryDirectory() as folder, chdir(folder):
@@ -29,6 +29,9 @@ def command() -> None:
         for step in _STEPS:
             click.echo(f"\n$ mstlink {step}")
             cli.main(shlex.split(step), standalone_mode=False)
-        click.echo(f"\n$ echo {shlex.quote(_SENTENCE)} | mstlink parse -m links.mstlink")
-        for sentence in mstlink.load("links.mstlink").parse(_SENTENCE):
-            click.echo(sentence, nl=False)
+    click.echo("\nThe English model needs no training:")
+    click.echo(f"\n$ echo {shlex.quote(_SENTENCE)} | mstlink parse")
+    sentences = mstlink.load().parse(_SENTENCE)
+    click.echo("".join(map(str, sentences)), nl=False)
+    click.echo(f"$ echo {shlex.quote(_SENTENCE)} | mstlink parse | mstlink view")
+    mstlink.view(sentences)

@@ -13,7 +13,7 @@ from mstlink.cli.shared import (
     options_of,
 )
 from mstlink.corpora.details import error_map_text
-from mstlink.corpora.files import check_writable, open_output
+from mstlink.corpora.outputs import check_writable, open_output
 from mstlink.geometry.model import METRICS, SCORERS, GeometryPipeline
 from mstlink.geometry.options import LOSSES, SIZES, GeometryOptions
 from mstlink.progress import log

@@ -5,7 +5,7 @@ import click
 import mstlink
 from mstlink.cli.shared import encoding_option
 from mstlink.corpora.drawing.viewing import STYLES
-from mstlink.corpora.files import check_writable
+from mstlink.corpora.outputs import check_writable
 
 
 @click.command("view")

@@ -28,10 +28,15 @@ class Grid(NamedTuple):
         return found
 
 
-def grids(bounds: Ints, cells: int, random: np.random.Generator | None = None) -> Iterator[Grid]:
-    """Each has about so many cells at most. With `random`, their make-up and order vary."""
-    sizes = np.diff(bounds) + 1
-    order = np.argsort(sizes * (random.uniform(0.8, 1.2, len(sizes)) if random else 1), stable=True)
+def grids(
+    bounds: Ints, costs: Array, cells: int, random: np.random.Generator | None = None
+) -> Iterator[Grid]:
+    """`costs` has the cells that the reader takes for each word, and a grid about `cells` at most.
+
+    With `random`, their make-up and order vary.
+    """
+    sizes = np.add.reduceat(costs, bounds[:-1]) + 1
+    order = np.argsort(sizes * (random.uniform(0.9, 1.1, len(sizes)) if random else 1), stable=True)
     groups, start, widest = [], 0, 0
     for end, size in enumerate(sizes[order].tolist()):
         if end > start and (end - start + 1) * max(widest, size) > cells:
@@ -41,6 +46,7 @@ def grids(bounds: Ints, cells: int, random: np.random.Generator | None = None) -
     groups.append(order[start:])
     for index in random.permutation(len(groups)) if random else range(len(groups)):
         sentences = groups[index]
-        lengths, places = sizes[sentences], np.arange(sizes[sentences].max())
+        lengths = bounds[sentences + 1] - bounds[sentences] + 1
+        places = np.arange(lengths.max())
         inside = (places > 0) & (places < lengths[:, None])
         yield Grid(sentences, np.where(inside, bounds[sentences, None] + places - 1, -1), lengths)

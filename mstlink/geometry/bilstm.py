@@ -8,7 +8,6 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.utils.rnn import PackedSequence, pack_padded_sequence, pad_packed_sequence
 
 from mstlink.attributes import Columns
 from mstlink.corpora.arrays import Array
@@ -70,7 +69,10 @@ class BiLSTM(nn.Module):
         self.root, self.dropped = (nn.Parameter(torch.randn(width) / width**0.5) for _ in range(2))
         self.width = 2 * shape.state
         sizes = [width, *[self.width] * (shape.layers - 1)]
-        self.layers = nn.ModuleList(nn.LSTM(n, shape.state, bidirectional=True) for n in sizes)
+        self.rightward, self.leftward = (
+            nn.ModuleList(nn.LSTM(n, shape.state, batch_first=True) for n in sizes)
+            for _ in range(2)
+        )
         self.highways = nn.ModuleList(nn.Linear(n, 2 * self.width) for n in sizes)
         self.dropout, self._word_dropout = nn.Dropout(budget.dropout), budget.word_dropout
 
@@ -96,6 +98,9 @@ class BiLSTM(nn.Module):
             numbered["pretrained"] = np.array(found), rows
         return numbered
 
+    def costs(self, numbered: Mapping[str, tuple[Array, Array]]) -> Array:
+        return np.ones(len(numbered["word"][1]), np.int64)
+
     def forward(self, numbered: Mapping[str, tuple[Array, Array]], grid: Grid) -> Tensor:
         def tensor(array: Array) -> Tensor:
             return torch.from_numpy(array).to(self.root.device)
@@ -116,15 +121,23 @@ class BiLSTM(nn.Module):
         if self.training:
             lost = torch.rand_like(joined[:, :, :1]) < self._word_dropout
             joined = torch.where(lost, self.dropped, joined)
-        joined = torch.cat([self.root.expand(len(joined), 1, -1), joined], 1)
-        packed = pack_padded_sequence(joined, torch.from_numpy(grid.lengths), True, False)
-        states = packed.data
-        for layer, highway in zip(self.layers, self.highways, strict=True):
+        states = torch.cat([self.root.expand(len(joined), 1, -1), joined], 1)
+
+        # Each sentence is turned round in place, so padding comes last in both directions.
+        # PyTorch's own packed sequences are several times slower on a CPU.
+        rows, places = np.arange(len(grid.words))[:, None], np.arange(grid.words.shape[1])
+        turned = np.where(grid.present, grid.lengths[:, None] - 1 - places, places)
+        mirror = tensor((rows * len(places) + turned).ravel())
+
+        def turn(values: Tensor) -> Tensor:
+            return values.flatten(0, 1).index_select(0, mirror).view_as(values)
+
+        for right, left, highway in zip(self.rightward, self.leftward, self.highways, strict=True):
             states = self.dropout(states)
-            gate, carried = highway(states).chunk(2, 1)
-            recurrent = layer(PackedSequence(states, packed.batch_sizes))[0].data
+            gate, carried = highway(states).chunk(2, 2)
+            recurrent = torch.cat([right(states)[0], turn(left(turn(states))[0].contiguous())], 2)
             states = recurrent + gate.sigmoid() * carried.tanh()
-        return pad_packed_sequence(PackedSequence(states, *packed[1:]), True)[0]
+        return states
 
     def _spell(self, letters: Tensor) -> Tensor:
         """The states of a one-way LSTM, summed under a learned gate. Padding comes after them."""

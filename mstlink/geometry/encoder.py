@@ -29,6 +29,8 @@ class Encoder(nn.Module):
         self.description = description
         config = transformers.AutoConfig.for_model(**description["config"])
         self.model = model or transformers.AutoModel.from_config(config)
+        # Most pieces are never met in a treebank, and stepping their table is a tenth of the work.
+        self.model.get_input_embeddings().requires_grad_(False)
         self.width: int = config.hidden_size
         self._room = min(getattr(config, "max_position_embeddings", 512), 512) - 4
         self._tokenizer = Tokenizer.from_str(description["tokenizer"])
@@ -63,6 +65,10 @@ class Encoder(nn.Module):
         pieces = [one.ids[:_MOST_PIECES] or self._ends[1:] for one in encoded]
         return np.concatenate(pieces), bounds_of(list(map(len, pieces))), forms
 
+    def costs(self, numbered: tuple[Array, Ints, Ints]) -> Array:
+        pieces: Array = np.diff(numbered[1])[numbered[2]]
+        return pieces
+
     def forward(self, numbered: tuple[Array, Ints, Ints], grid: Grid) -> Tensor:
         """A word's state is the mean of its pieces'."""
         pieces, bounds, forms = numbered
@@ -85,8 +91,7 @@ class Encoder(nn.Module):
         mask = np.arange(ids.shape[1]) < sizes[:, None] + 2
         device = self.model.device
         ids_, mask_, targets_ = (torch.from_numpy(a).to(device) for a in (ids, mask, targets))
-        with torch.autocast(device.type, torch.bfloat16, enabled=device.type == "cuda"):
-            states = self.model(input_ids=ids_, attention_mask=mask_).last_hidden_state
+        states = self.model(input_ids=ids_, attention_mask=mask_).last_hidden_state
         shares = targets_[:, None, :] == torch.arange(grid.words.shape[1], device=device)[:, None]
-        pooled: Tensor = (shares / shares.sum(2, keepdim=True).clamp(min=1)) @ states.float()
+        pooled: Tensor = (shares / shares.sum(2, keepdim=True).clamp(min=1)) @ states
         return pooled

@@ -74,7 +74,8 @@ class Learner:
         random = np.random.default_rng([self._options.seed, epoch])
         torch.manual_seed(int(random.integers(1 << 62)))
         cells = min(self._options.budget.batch_words, len(self._train) // _LEAST_STEPS)
-        batches, total = list(grids(self._train.bounds, cells, random)), torch.zeros(())
+        costs, total = self.network.reader.costs(self._numbered), torch.zeros(())
+        batches = list(grids(self._train.bounds, costs, cells, random))
         self.network.train()
         for step, grid in enumerate(bar(f"Epoch {epoch}", batches)):
             progress = (epoch - 1 + (step + 0.5) / len(batches)) / epochs
@@ -95,7 +96,7 @@ class Learner:
         arrays = grid.of(self._train.heads), grid.of(self._labels), grid.lengths - 1
         heads, labels, sizes = (torch.from_numpy(array).long().to(device) for array in arrays)
         present = torch.from_numpy(grid.present).to(device)
-        states = self.network.reader(self._numbered, grid)
+        states = self.network.read(self._numbered, grid)
         scores, distances = self.network.score_arcs(states)
         named = self.network.labeller.under(states, heads).log_softmax(2)
         total = -(named.take_along_dim(labels[:, :, None], 2)[:, :, 0] * present)[:, 1:].sum(1)

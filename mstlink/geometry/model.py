@@ -92,7 +92,7 @@ class GeometryPipeline(Pipeline):
         heads, labels = self.predictor.parse(words.columns, pieces.bounds)
         joined = pieces.joined(heads)
         if (stray := (heads == 0) & (joined > 0)).any():  # roots no longer
-            labels[stray] = np.bincount(labels[heads > 0]).argmax()
+            labels[stray] = np.bincount(labels[heads > 0], minlength=1).argmax()
         return batch.with_trees(joined, Column.of(self.labels)[labels]), length_doubts(batch)
 
     def embed(self, inputs: Source | Sequence[Source], **options: Any) -> Iterator[Embedding]:

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+from contextlib import nullcontext
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
+from mstlink.geometry.batching import Grid
+from mstlink.geometry.bilstm import BiLSTM
 from mstlink.geometry.model import Shape
 from mstlink.geometry.options import Budget
+from mstlink.geometry.precision import halved
 from mstlink.geometry.scores import arc_scores, vector_distances
 
 
@@ -38,8 +42,9 @@ class Biaffine(nn.Module):
 
     def under(self, states: Tensor, heads: Tensor) -> Tensor:
         """The outputs for each word with its own head."""
-        own, other = self._sides(states, states.take_along_dim(heads[:, :, None], 1))
-        return (own * other[:, :, None]).sum(3)
+        with halved(states.device):
+            own, other = self._sides(states, states.take_along_dim(heads[:, :, None], 1))
+            return (own * other[:, :, None]).sum(3).float()
 
 
 class Network(nn.Module):
@@ -61,6 +66,13 @@ class Network(nn.Module):
     @property
     def device(self) -> torch.device:
         return self.labeller.form.device
+
+    def read(self, numbered: Any, grid: Grid) -> Tensor:
+        """A state for each cell of the grid, from what the reader's `number` gave."""
+        recurrent_on_gpu = self.device.type != "cpu" and isinstance(self.reader, BiLSTM)
+        with nullcontext() if recurrent_on_gpu else halved(self.device):  # cuDNN has its own way
+            states: Tensor = self.reader(numbered, grid)
+        return states.float()
 
     def embed(self, states: Tensor) -> Tensor:
         """Eq. 22. A sentence's words share one dropout mask, which keeps their distances whole.

@@ -29,7 +29,7 @@ SIZES = {
     ),
     "paper": (Shape(), Budget(120, 5000, 2e-3, 0.5, 0.33)),
 }
-ENCODER_BUDGET = Budget(10, 700, 1e-3, 0.2, 0, 0.1)
+ENCODER_BUDGET = Budget(10, 800, 1e-3, 0.2, 0, 0.1)
 ENCODER_RATE = 6e-5
 
 

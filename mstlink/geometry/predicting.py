@@ -35,6 +35,7 @@ def device_named(name: str | None) -> torch.device:
 @dataclass(frozen=True)
 class Predictor:
     network: Network
+    root: int | None = None  # a label that the root must have, and no other word may
 
     @classmethod
     def of(cls, model: GeometryPipeline) -> Predictor:
@@ -51,7 +52,8 @@ class Predictor:
         except Exception as error:  # a header is free to be wrong in any way at all
             cause = str(error).partition("\n")[0]
             raise MstlinkError(f"This model's network cannot be built ({cause}).") from error
-        return cls(network.to(device_named(None)).eval())
+        root = list(model.labels).index("root") if "root" in model.labels else None
+        return cls(network.to(device_named(None)).eval(), root)
 
     @property
     def _cells(self) -> int:
@@ -62,13 +64,14 @@ class Predictor:
         """Each word's head and the number of its label."""
         heads, labels = np.zeros((2, bounds[-1]), np.int32)
         numbered = self.network.reader.number(columns)
-        for grid in grids(bounds, self._cells):
-            states, inside = self.network.reader(numbered, grid), grid.words >= 0
+        for grid in grids(bounds, self.network.reader.costs(numbered), self._cells):
+            states, inside = self.network.read(numbered, grid), grid.words >= 0
             scores = self.network.score_arcs(states)[0].nan_to_num(0, 1e4, -1e4).clamp(-1e4, 1e4)
             trees = best_spanning_trees(scores.cpu().numpy(), grid.lengths.astype(np.int32))
-            named = self.network.labeller.under(
-                states, torch.from_numpy(trees).long().to(states.device)
-            )
+            chosen = torch.from_numpy(trees).long().to(states.device)
+            named = self.network.labeller.under(states, chosen)
+            if self.root is not None:
+                named[:, :, self.root] = torch.where(chosen == 0, torch.inf, -torch.inf)
             heads[grid.words[inside]] = trees[inside]
             labels[grid.words[inside]] = named.argmax(2).cpu().numpy()[inside]
         return heads, labels
@@ -77,8 +80,8 @@ class Predictor:
     def embed(self, columns: Columns, bounds: Ints) -> list[tuple[Floats, Floats]]:
         """Each sentence's vectors and distances."""
         found, numbered = {}, self.network.reader.number(columns)
-        for grid in grids(bounds, self._cells):
-            vectors = self.network.embed(self.network.reader(numbered, grid))
+        for grid in grids(bounds, self.network.reader.costs(numbered), self._cells):
+            vectors = self.network.embed(self.network.read(numbered, grid))
             distances = vector_distances(vectors, self.network.shape.metric)
             rows = vectors.cpu().numpy(), distances.cpu().numpy()
             for sentence, n, own, apart in zip(grid.sentences, grid.lengths, *rows, strict=True):

@@ -20,6 +20,7 @@ cdef enum:
     MARGIN = 4  # spaces around a paragraph, for windows to look at
     WINDOW = 16  # characters that a description reads on each side
     SPACE = 32
+    JOINER = 0x200D  # makes one glyph of its two neighbours
 
 cdef struct Side:  # what lies on one side of a gap, read away from it
     uint32_t first, second, third, shape, shape2
@@ -85,7 +86,9 @@ cdef int add_gaps(const Character* text, const int* offsets, int size, uint32_t 
                 j += 1
             gap.opening, gap.flags = hash_finish(state), hash_finish(gap.flags + 1)
         # A token may hold a simple space, but not a run of white space, which has offset -1.
-        if i == 0 or offsets[i - 1] < 0 or (not gap.spaced and is_combining(text[i].exact)):
+        if i == 0 or offsets[i - 1] < 0:
+            continue
+        if not gap.spaced and (is_combining(text[i].exact) or text[i - 1].exact == JOINER):
             continue
         before = i - 1 - gap.spaced
         gap.plain = gap.spaced or (kind_of(&text[i]) == kind_of(&text[before])

@@ -12,10 +12,12 @@ from tempfile import TemporaryDirectory
 
 from mstlink.corpora.arrays import Array
 from mstlink.corpora.batch import Batch
+from mstlink.corpora.blocks import open_unpacked
 from mstlink.corpora.chunks import Chunk, ReadOptions
 from mstlink.corpora.errors import InputError, UnfitInputError
-from mstlink.corpora.files import Source, make_folder, name_of, open_unpacked, regular_file
+from mstlink.corpora.files import Source, name_of, regular_file
 from mstlink.corpora.formats import TEXT_FORMATS
+from mstlink.corpora.outputs import make_folder
 from mstlink.corpora.reading import batch_of
 from mstlink.corpora.trees import check_trees
 from mstlink.embeddings.counting import Pile, piles_of, write_counts
@@ -23,10 +25,10 @@ from mstlink.embeddings.spool import Spool, parts_of
 from mstlink.parse_options import ParseOptions
 from mstlink.pipeline import Pipeline
 from mstlink.runs.ledger import Ledger, Record, Task, difference, tasks_of
-from mstlink.runs.sharding import ShardOptions, finishing, settings_of, usable
+from mstlink.runs.sharding import ShardOptions, finishing, settings_of
 from mstlink.runs.streaming import Listener, stream_through
 from mstlink.runs.tally import Tally
-from mstlink.runs.workers import Bench
+from mstlink.runs.workers import Kit
 
 COUNTS = "counts"
 _BYTES_PER_WORD = 400  # while a part is counted
@@ -53,7 +55,7 @@ def trees_of(model: Pipeline | None, chunk: Chunk) -> tuple[Batch, Tally]:
 def count_links(
     sources: Sequence[Source],
     folder: Path,
-    bench: Bench,
+    kit: Kit,
     options: ReadOptions,
     sharding: ShardOptions,
     *,
@@ -63,13 +65,12 @@ def count_links(
 ) -> Counted | None:
     """None after one share of the shards, since the other jobs may still be at work."""
     with _ledger_in(folder) as ledger, _as_files(sources, ledger.folder) as files:
-        settings = settings_of(bench.model, options, sharding)
+        settings = settings_of(kit.model, options, sharding)
         tasks = tasks_of(ledger.plan(files, options, sharding.size), settings)
         records = ledger.records()
         _check_others(records, tasks, folder, add)
         make = partial(_make, ledger.outputs, options, max(memory // _BYTES_PER_WORD, 1))
-        done = usable(records, options.skip_bad)
-        with finishing(make, tasks, done, ledger, bench, sharding) as (_, workers):
+        with finishing(make, tasks, ledger, kit, sharding, options.skip_bad) as (_, workers):
             if sharding.shard:
                 return None
             ledger.tidy()
@@ -89,10 +90,10 @@ def _place(record: Record) -> tuple[str, str, int, int]:
 
 
 def _make(
-    folder: Path, options: ReadOptions, words: int, bench: Bench, task: Task, listen: Listener
+    folder: Path, options: ReadOptions, words: int, kit: Kit, task: Task, listen: Listener
 ) -> list[Path]:
     chunks, written = task.shard.chunks(options), []
-    batches = stream_through(partial(trees_of, bench.model), chunks, bench.jobs, listen)
+    batches = stream_through(partial(trees_of, kit.model), chunks, kit.jobs, listen)
     for number, part in enumerate(parts_of(batches, words)):
         arcs, counts = (folder / f"{task.key}-{number}.{suffix}" for suffix in ("npz", "npy"))
         part.save(arcs)
@@ -101,7 +102,7 @@ def _make(
     return written
 
 
-def _add_up(_: Bench, pile: Pile) -> Array:
+def _add_up(_: Kit, pile: Pile) -> Array:
     return pile.add_up()
 
 

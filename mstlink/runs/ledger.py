@@ -16,7 +16,7 @@ from typing import Any
 
 from mstlink.corpora.chunks import ReadOptions
 from mstlink.corpora.errors import InputError
-from mstlink.corpora.files import atomic_file, remove_leftovers
+from mstlink.corpora.outputs import atomic_file, remove_leftovers
 from mstlink.runs.shards import Shard, cut_file, stamp_of
 from mstlink.runs.tally import Tally
 
@@ -39,6 +39,10 @@ class Record:
     task: Task
     tally: Tally
     files: Mapping[str, int]  # each output's name and size
+
+    def serves(self, skip_bad: bool) -> bool:
+        """A shard that passed over documents serves only a run that may do so too."""
+        return skip_bad or not self.tally.skipped
 
 
 @dataclass(frozen=True)
@@ -64,18 +68,22 @@ class Ledger:
 
     def records(self) -> dict[str, Record]:
         """Those of the shards whose outputs are still there, by their keys."""
-        found = {}
-        for file in sorted(self.folder.glob("*.json")):
-            try:
-                shard, settings, repeat, tally, files = json.loads(file.read_bytes())
-                record = Record(Task(Shard(**shard), settings, repeat), Tally(**tally), files)
-            except (ValueError, TypeError) as error:
-                remedy = "Delete it, and that shard will be done again"
-                raise InputError(str(file), None, "this record is damaged", remedy) from error
-            paths = {self.outputs / name: size for name, size in files.items()}
-            if all(path.exists() and path.stat().st_size == size for path, size in paths.items()):
-                found[file.stem] = record
-        return found
+        keys = sorted(file.stem for file in self.folder.glob("*.json"))
+        return {key: record for key in keys if (record := self.find(key))}
+
+    def find(self, key: str) -> Record | None:
+        file = self.folder / f"{key}.json"
+        try:
+            shard, settings, repeat, tally, files = json.loads(file.read_bytes())
+            record = Record(Task(Shard(**shard), settings, repeat), Tally(**tally), files)
+        except FileNotFoundError:
+            return None
+        except (ValueError, TypeError) as error:
+            remedy = "Delete it, and that shard will be done again"
+            raise InputError(str(file), None, "this record is damaged", remedy) from error
+        paths = {self.outputs / name: size for name, size in files.items()}
+        whole = all(path.exists() and path.stat().st_size == size for path, size in paths.items())
+        return record if whole else None
 
     def record(self, task: Task, tally: Tally, outputs: Sequence[Path]) -> Record:
         files = {path.name: path.stat().st_size for path in outputs}

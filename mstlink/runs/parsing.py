@@ -12,24 +12,17 @@ from typing import IO, TYPE_CHECKING
 from mstlink.corpora.batch import Batch
 from mstlink.corpora.chunks import Chunk
 from mstlink.corpora.errors import InputError, UnfitInputError, UsageError
-from mstlink.corpora.files import (
-    COMPRESSIONS,
-    UNFINISHED,
-    Source,
-    make_folder,
-    name_of,
-    open_output,
-    regular_file,
-)
+from mstlink.corpora.files import UNFINISHED, Source, name_of, regular_file
 from mstlink.corpora.formats import LINE_FORMATS
 from mstlink.corpora.options import check_choice
+from mstlink.corpora.outputs import COMPRESSIONS, make_folder, open_output
 from mstlink.parse_options import ParseOptions
 from mstlink.progress import log
 from mstlink.runs.ledger import Ledger, Task, difference, tasks_of
-from mstlink.runs.sharding import ShardOptions, finishing, settings_of, usable
+from mstlink.runs.sharding import ShardOptions, finishing, settings_of
 from mstlink.runs.streaming import Listener, chunks_of, meter_for, stream_through
 from mstlink.runs.tally import Tally
-from mstlink.runs.workers import Bench
+from mstlink.runs.workers import Kit
 
 if TYPE_CHECKING:
     from mstlink.pipeline import Pipeline
@@ -40,7 +33,7 @@ def parse_to_file(
 ) -> Tally:
     chunks = _of_one_format(chunks_of(sources, options), options)
     with meter_for(sources) as meter, open_output(output) as stream:
-        _write(Bench(pipeline, options.jobs), chunks, options, stream, meter.add)
+        _write(Kit(pipeline, options.jobs), chunks, options, stream, meter.add)
     if regular_file(output):
         log.info(f"Wrote {name_of(output)}: {meter.status()}")
     return meter.tally
@@ -71,11 +64,10 @@ def parse_to_folder(
     for key in sorted(records.keys() - keys):
         cause = f"this folder holds another run: {difference(records[key].task, tasks)}"
         raise InputError(str(folder), None, cause, "Delete it, or choose another with -o")
-    done = usable(records, options.skip_bad)
-    if keys - done.keys():
+    if keys - records.keys():
         (folder / UNFINISHED).touch()
-    make, bench = partial(_make, ledger.outputs, options), Bench(pipeline, options.jobs)
-    with finishing(make, tasks, done, ledger, bench, sharding) as (tally, _):
+    make, kit = partial(_make, ledger.outputs, options), Kit(pipeline, options.jobs)
+    with finishing(make, tasks, ledger, kit, sharding, options.skip_bad) as (tally, _):
         if keys <= ledger.records().keys():
             ledger.tidy()
             (folder / UNFINISHED).unlink(missing_ok=True)
@@ -83,22 +75,22 @@ def parse_to_folder(
 
 
 def _make(
-    folder: Path, options: ParseOptions, bench: Bench, task: Task, listen: Listener
+    folder: Path, options: ParseOptions, kit: Kit, task: Task, listen: Listener
 ) -> list[Path]:
     with open_output(output := folder / task.settings["output"]) as stream:
-        _write(bench, task.shard.chunks(options), options, stream, listen)
+        _write(kit, task.shard.chunks(options), options, stream, listen)
     return [output]
 
 
 def _write(
-    bench: Bench,
+    kit: Kit,
     chunks: Iterator[Chunk],
     options: ParseOptions,
     stream: IO[bytes],
     listen: Listener,
 ) -> None:
-    work = partial(bench.model.parse_chunk, options=options, finish=Batch.to_bytes)
-    for text in stream_through(work, chunks, bench.jobs, listen):
+    work = partial(kit.model.parse_chunk, options=options, finish=Batch.to_bytes)
+    for text in stream_through(work, chunks, kit.jobs, listen):
         stream.write(text)
 
 

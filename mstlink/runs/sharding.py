@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from functools import partial
@@ -19,10 +19,10 @@ from mstlink.progress import log
 from mstlink.runs.ledger import Ledger, Record, Task
 from mstlink.runs.streaming import Listener
 from mstlink.runs.tally import Meter, Tally
-from mstlink.runs.workers import Bench, Workers, workers_for
+from mstlink.runs.workers import Kit, Workers, workers_for
 
 # Does one task, tells the listener of each chunk, and returns the files that it wrote.
-Maker: TypeAlias = Callable[[Bench, Task, Listener], Sequence[Path]]
+Maker: TypeAlias = Callable[[Kit, Task, Listener], Sequence[Path]]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,22 +61,23 @@ def settings_of(model: Any, options: ReadOptions, sharding: ShardOptions) -> dic
 def finishing(
     make: Maker,
     tasks: Sequence[Task],
-    done: Mapping[str, Record],
     ledger: Ledger,
-    bench: Bench,
+    kit: Kit,
     sharding: ShardOptions,
+    skip_bad: bool,
 ) -> Iterator[tuple[Tally, Workers]]:
     """Does what is left, and then lends the workers for anything that follows."""
     own = tasks[sharding.share]
+    done = {key: record for key, record in ledger.records().items() if record.serves(skip_bad)}
     left = [task for task in own if task.key not in done]
     if len(left) < len(own):
         log.info(f"Carrying on: {len(own) - len(left):,} of {counted(len(own), 'shard')} done")
     meter = Meter(sum(task.shard.weight for task in left))
-    with workers_for(sharding.scheduler, Bench(bench.model, bench.jobs, meter.add)) as workers:
+    with workers_for(sharding.scheduler, Kit(kit.model, kit.jobs, meter.add)) as workers:
         with meter:
             for task in own:
                 meter.recall(done[task.key].tally if task.key in done else Tally())
-            for record in workers.map(partial(_finish, make, ledger), left):
+            for record in workers.map(partial(_finish, make, ledger, skip_bad), left):
                 if not workers.live:
                     meter.add(record.tally, record.task.shard.weight)
         if left:
@@ -84,19 +85,17 @@ def finishing(
         yield meter.tally, workers
 
 
-def usable(records: Mapping[str, Record], skip_bad: bool) -> dict[str, Record]:
-    """A shard that passed over documents serves only a run that may do so too."""
-    return {key: record for key, record in records.items() if skip_bad or not record.tally.skipped}
-
-
-def _finish(make: Maker, ledger: Ledger, bench: Bench, task: Task) -> Record:
+def _finish(make: Maker, ledger: Ledger, skip_bad: bool, kit: Kit, task: Task) -> Record:
     total = Tally()
 
     def listen(tally: Tally, weight: int) -> None:
         total.add(tally)
-        if bench.listen:
-            bench.listen(tally, weight)
+        if kit.listen:
+            kit.listen(tally, weight)
 
     if not ledger.folder.is_dir():
         raise UsageError(f"A worker cannot find {ledger.outputs}. All must share that folder.")
-    return ledger.record(task, total, make(bench, task, listen))
+    # Dask runs a task again if its result was lost with a worker, though its files were not.
+    if (record := ledger.find(task.key)) and record.serves(skip_bad):
+        return record
+    return ledger.record(task, total, make(kit, task, listen))

@@ -10,15 +10,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, Any
 
-from mstlink.corpora.chunks import Chunk, ReadOptions, read_chunks
-from mstlink.corpora.errors import InputError, UnfitInputError
-from mstlink.corpora.files import (
+from mstlink.corpora.blocks import (
     BLOCK_BYTES,
     READ_ERRORS,
     count_characters,
     count_lines,
     open_unpacked,
 )
+from mstlink.corpora.chunks import Chunk, ReadOptions, read_chunks
+from mstlink.corpora.errors import InputError, UnfitInputError
 from mstlink.corpora.formats import LINE_FORMATS
 from mstlink.runs.streaming import weighed
 

@@ -16,7 +16,7 @@ Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
-class Bench:
+class Kit:
     """What a worker has at hand."""
 
     model: Any
@@ -28,28 +28,28 @@ class Workers(Protocol):
     count: int
     live: bool  # whether the listener hears of each chunk
 
-    def map(self, work: Callable[[Bench, Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+    def map(self, work: Callable[[Kit, Item], Result], items: Sequence[Item]) -> Iterator[Result]:
         """The results, in any order."""
 
 
 @dataclass
 class ThisProcess:
-    bench: Bench
+    kit: Kit
     count: int = 1
     live: bool = True
 
-    def map(self, work: Callable[[Bench, Item], Result], items: Sequence[Item]) -> Iterator[Result]:
-        return (work(self.bench, item) for item in items)
+    def map(self, work: Callable[[Kit, Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+        return (work(self.kit, item) for item in items)
 
 
 @contextmanager
-def workers_for(scheduler: str | None, bench: Bench) -> Iterator[Workers]:
+def workers_for(scheduler: str | None, kit: Kit) -> Iterator[Workers]:
     if scheduler is None:
-        yield ThisProcess(bench)
+        yield ThisProcess(kit)
         return
     if not find_spec("distributed"):
         raise UsageError("--scheduler needs Dask. Install mstlink with the extra `dask`.")
     from mstlink.runs.cluster import connect
 
-    with connect(scheduler, bench) as cluster:
+    with connect(scheduler, kit) as cluster:
         yield cluster

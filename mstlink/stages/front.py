@@ -39,7 +39,7 @@ class Front:
         """The batch with tags where they are due, what the parser reads, and any warnings."""
         own = {name: batch[name] for name in WORD_FIELDS}
         if not is_composed(batch.table.text):
-            own |= {name: composed_column(own[name]) for name in ("form", "lemma")}
+            own = {name: composed_column(column) for name, column in own.items()}
         words = Attributes(own, batch.bounds)
         own |= columns_from(self.word_tables, words)
         blanks = dict.fromkeys(self.blank_fields, Column.blank(len(batch)))

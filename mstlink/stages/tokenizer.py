@@ -68,7 +68,8 @@ class Tokenizer:
         tokens = _token_attributes(Column(text, *places[:2]), _runs(places[3]))
         bounds = self._sentence_bounds(tokens)
         if text is not documents.text:
-            places[:2] = original_offsets(places[:2], text, documents.text)
+            moved = original_offsets(places[:2], text, documents.text)
+            places = np.vstack([moved, places[2:]], dtype=np.int32)
         starts, ends, lines, _ = places
         lines[:] = documents.file_lines(starts, lines)
         words = Column(documents.text, starts, ends)

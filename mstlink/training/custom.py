@@ -7,8 +7,9 @@ from collections.abc import Collection, Mapping, Sequence
 import numpy as np
 
 from mstlink.attributes import Attributes
+from mstlink.corpora.blocks import numbered_lines
 from mstlink.corpora.errors import InputError, warn
-from mstlink.corpora.files import Source, name_of, read_blocks
+from mstlink.corpora.files import Source, name_of
 from mstlink.corpora.treebank import Treebank
 from mstlink.features.links import LinkTable
 from mstlink.features.templates import PARTS, Template, variants_of
@@ -31,26 +32,25 @@ def with_custom(
     sections, section = {name: list(texts) for name, texts in base.items()}, None
     sample = treebank.select(np.arange(len(treebank.sentences)) == 0)
     words, path = Attributes(sample, sample.bounds), name_of(source)
-    for first_line, block in read_blocks(source):
-        for line, row in enumerate(block.decode().split("\n"), first_line):
-            row = row.partition("#")[0].strip()
-            if row.startswith("["):
-                *only, section = row.strip("[]").split() or [""]
-                if section not in SECTIONS or only not in ([], ["only"]):
-                    remedy = f"Choose from {', '.join(SECTIONS)}"
-                    raise InputError(path, line, f"there is no section {row[:40]}", remedy)
-                sections[section] = [] if only else sections.get(section, [])
-                if section not in used:
-                    warn(f"{path}:{line}: these options train no {section} section, so it is idle.")
-            elif row and section is None:
-                raise InputError(path, line, "this template is in no section", "Put [arc] above it")
-            elif row and section:
-                for text in variants_of(row):
-                    if fault := _fault(text, section, links, words):
-                        raise InputError(path, line, fault, _REMEDY)
-                    sections[section] += [text] * (text not in sections[section])
-                if section not in PARTS and len(sections[section]) > _MOST:
-                    raise InputError(path, line, f"[{section}] has over {_MOST} templates", _REMEDY)
+    for line, row in numbered_lines(source):
+        row = row.partition("#")[0].strip()
+        if row.startswith("["):
+            *only, section = row.strip("[]").split() or [""]
+            if section not in SECTIONS or only not in ([], ["only"]):
+                remedy = f"Choose from {', '.join(SECTIONS)}"
+                raise InputError(path, line, f"there is no section {row[:40]}", remedy)
+            sections[section] = [] if only else sections.get(section, [])
+            if section not in used:
+                warn(f"{path}:{line}: these options train no {section} section, so it is idle.")
+        elif row and section is None:
+            raise InputError(path, line, "this template is in no section", "Put [arc] above it")
+        elif row and section:
+            for text in variants_of(row):
+                if fault := _fault(text, section, links, words):
+                    raise InputError(path, line, fault, _REMEDY)
+                sections[section] += [text] * (text not in sections[section])
+            if section not in PARTS and len(sections[section]) > _MOST:
+                raise InputError(path, line, f"[{section}] has over {_MOST} templates", _REMEDY)
     for name in ("arc", "as_child", "as_head", "labeller", "tagger"):
         if name in used and not sections.get(name):
             raise InputError(path, None, f"[only {name}] has no template", "Give it one at least")

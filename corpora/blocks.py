@@ -1,0 +1,179 @@
+"""Reads any input, compressed or not and in any encoding, as lines of UTF-8."""
+
+import bz2
+import codecs
+import gzip
+import io
+import lzma
+import os
+import sys
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mstlink.corpora.errors import InputError, UsageError
+from mstlink.corpora.files import Source, name_of
+
+BLOCK_BYTES = 1 << 18
+MAX_LINE_BYTES = 1 << 24
+READ_ERRORS = (EOFError, zlib.error, lzma.LZMAError, OSError)
+# What cannot be decoded becomes a lone surrogate, which `check_text` finds later.
+codecs.register_error("mstlink.mark", lambda error: ("\udcff", getattr(error, "end", 0)))
+
+_DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"\xfd7zXZ\x00": lzma.open,
+    **{b"BZh%d" % size + magic: bz2.open for size in range(1, 10) for magic in (b"1AY", b"\x17rE")},
+}
+_BYTE_ORDER_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
+
+
+def read_blocks(
+    source: Source, encoding: str | None = None, line: int = 1, check: bool = True
+) -> Iterator[tuple[int, bytes]]:
+    """Blocks of whole lines, as UTF-8 with LF line ends, each with its first line's number.
+
+    Compression and byte-order marks are recognised by content. `-` is standard input. Without
+    `check`, bad lines are left for `check_text` to find.
+    """
+    path, rest = name_of(source), b""
+    try:
+        for block in _unix_lines(_as_utf8(_raw_blocks(source), encoding, path, check)):
+            cut = block.rfind(b"\n") + 1
+            if cut:
+                lines, rest = rest + block[:cut], block[cut:]
+                if check:
+                    check_text(lines, path, line)
+                yield line, _without_marks(lines)
+                line += count_lines(lines)
+            elif len(rest) <= MAX_LINE_BYTES:
+                rest += block
+            elif check:
+                check_text(rest, path, line)
+    except READ_ERRORS as error:
+        if isinstance(error, OSError) and error.strerror:
+            raise InputError(path, None, error.strerror, "Check the path") from error
+        cause = f"the compressed data is damaged or cut short ({error})"
+        raise InputError(path, line, cause, "Copy or compress the file again") from error
+
+
+def count_lines(data: bytes) -> int:
+    """Several times faster than `bytes.count`, which the one reading thread would feel."""
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == 10))
+
+
+def count_characters(data: bytes) -> int:
+    return int(np.count_nonzero(np.frombuffer(data, np.int8) >= -0x40))
+
+
+@contextmanager
+def open_unpacked(source: Source, unpack: bool = True) -> Iterator[Any]:
+    """A buffered stream of a source's bytes, decompressed if they need it."""
+    with ExitStack() as stack:
+        stream: Any = source
+        if source == "-":
+            stream = sys.stdin.buffer
+        elif isinstance(source, str | os.PathLike):
+            stream = stack.enter_context(Path(source).open("rb"))
+        if not hasattr(stream, "peek"):
+            stream = io.BufferedReader(stream)
+            stack.callback(stream.detach)
+        start = stream.peek(8)
+        for magic, decompress in _DECOMPRESSORS.items():
+            if unpack and start.startswith(magic):
+                stream = stack.enter_context(decompress(stream, "rb"))
+        yield stream
+
+
+def _raw_blocks(source: Source) -> Iterator[bytes]:
+    with open_unpacked(source) as stream:
+        while block := stream.read(BLOCK_BYTES):
+            yield block
+
+
+def _as_utf8(
+    blocks: Iterator[bytes], encoding: str | None, path: str, check: bool
+) -> Iterator[bytes]:
+    block = next(blocks, b"")
+    marked = (name for mark, name in _BYTE_ORDER_MARKS.items() if block.startswith(mark))
+    encoding = encoding or next(marked, "utf-8")
+    try:
+        "\n".encode(encoding)
+    except LookupError:
+        raise UsageError(f"There is no text encoding {encoding!r}. Try latin-1.") from None
+    if codecs.lookup(encoding).name == "utf-8":
+        yield block
+        yield from blocks
+        return
+    decoder, line = codecs.getincrementaldecoder(encoding)("strict" if check else "mstlink.mark"), 1
+    while block:
+        following = next(blocks, b"")
+        try:
+            text = decoder.decode(block, final=not following)
+        except UnicodeError as error:
+            line += block[: getattr(error, "start", 0)].decode(encoding, "replace").count("\n")
+            remedy = "Give the file's encoding with --encoding"
+            raise InputError(path, line, f"this is not {encoding} text", remedy) from None
+        yield text.encode(errors="surrogatepass")
+        block, line = following, line + text.count("\n")
+
+
+def _unix_lines(blocks: Iterator[bytes]) -> Iterator[bytes]:
+    """Ends every line, the last one too, with LF. A lone CR ends lines only in a file of no LF."""
+    held, ended, lone_cr_ends = b"", True, None
+    for block in blocks:
+        if lone_cr_ends is None:
+            lone_cr_ends = b"\n" not in block and b"\r" in block
+        if held or b"\r" in block:
+            block = held + block
+            whole = block.rstrip(b"\r")  # the LF of a CRLF may be in the next block
+            held = block[len(whole) :][:2]
+            block = whole.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n")
+            block = block.replace(b"\r", b"\n") if lone_cr_ends else block
+        if block:
+            ended = block.endswith(b"\n")
+            yield block
+    if not ended:
+        yield b"\n"
+
+
+def _without_marks(lines: bytes) -> bytes:
+    """Drops byte-order marks at line starts, where joining marked files leaves them."""
+    if b"\xef" not in lines:  # a search for one byte is much the faster
+        return lines
+    return lines.removeprefix(codecs.BOM_UTF8).replace(b"\n" + codecs.BOM_UTF8, b"\n")
+
+
+def check_text(lines: bytes, path: str, first_line: int | None, wrapped: bool = False) -> None:
+    """Refuses a line that is too long or not UTF-8. In `wrapped` text, vertical tabs end lines."""
+    for number, row in enumerate(lines.split(b"\n") if len(lines) > MAX_LINE_BYTES else ()):
+        if len(row) > MAX_LINE_BYTES:
+            cause = f"this line is over {MAX_LINE_BYTES >> 20} MB long"
+            line = first_line and first_line + number
+            raise InputError(path, line, cause, "Break it at paragraph or sentence ends")
+    try:
+        lines.decode()
+        offset = lines.find(0)
+        cause = "a NUL byte, so this is not UTF-8 text"
+        remedy = "If it is UTF-16, pass --encoding utf-16-le or utf-16-be"
+    except UnicodeDecodeError as error:
+        offset = error.start
+        cause = f"byte 0x{lines[offset]:02X} is not UTF-8"
+        remedy = "Save the file as UTF-8, or name its encoding, as in --encoding latin-1"
+    if offset >= 0:
+        passed = lines.count(b"\n", 0, offset) + lines.count(b"\v", 0, offset) * wrapped
+        raise InputError(path, first_line and first_line + passed, cause, remedy)
+
+
+def numbered_lines(source: Source, encoding: str | None = None) -> Iterator[tuple[int, str]]:
+    for first_line, block in read_blocks(source, encoding):
+        yield from enumerate(block.decode().split("\n")[:-1], first_line)

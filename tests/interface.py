@@ -1,0 +1,69 @@
+"""Lists what programs may rely on. `python tests/interface.py` prints it."""
+
+import inspect
+from dataclasses import fields, is_dataclass
+
+import click
+
+import mstlink
+from mstlink.cli import cli
+from mstlink.embeddings.options import BrownOptions, LinkOptions, SkipGramOptions
+from mstlink.geometry.model import GeometryPipeline
+from mstlink.geometry.options import GeometryOptions
+from mstlink.parse_options import ParseOptions
+from mstlink.runs.sharding import ShardOptions
+from mstlink.training.options import TrainingOptions
+
+OPTIONS = (TrainingOptions, ParseOptions, ShardOptions, GeometryOptions)
+OPTIONS += (LinkOptions, SkipGramOptions, BrownOptions)
+MEMBERS = {
+    mstlink.Pipeline: "parse parse_files write_parsed explain compact save info",
+    GeometryPipeline: "embed",
+    mstlink.Sentence: "forms lemmas upos xpos feats heads labels text tokens comments head_probs "
+    "label_probs tree_prob rank score to_conllu to_tokenlist from_tokenlist",
+    mstlink.Scores: "uas las upos xpos feats lemmas tokens words sentences against details to_dict",
+    mstlink.Links: "load heads dependents counts rightward bits vectors index nearest "
+    "example_clusters coverage export to_keyed_vectors",
+    mstlink.Clusters: "load words bits counts",
+    mstlink.LinkFeatures: "__init__",
+    mstlink.Reranker: "load rerank save info",
+    mstlink.BracketScores: "f1 precision recall exact tagging sentences errors skipped to_dict",
+}
+
+
+def commands(command=cli, name="mstlink"):
+    yield name
+    for option in command.params:
+        for flag in [*option.opts, *option.secondary_opts] * isinstance(option, click.Option):
+            yield f"{name} {flag}"
+            yield from (f"{name} {flag} {value}" for value in getattr(option.type, "choices", ()))
+    for inner in command.list_commands(None) if isinstance(command, click.Group) else ():
+        yield from commands(command.get_command(None, inner), f"{name} {inner}")
+
+
+def arguments(name, value):
+    """Those that can be given in order have their place."""
+    yield name
+    given = (
+        inspect.signature(value).parameters.values()
+        if callable(value) and not inspect.isclass(value)
+        else ()
+    )
+    for place, one in enumerate(given):
+        if one.kind in (one.KEYWORD_ONLY, one.POSITIONAL_OR_KEYWORD) and one.name != "self":
+            yield f"{name}({one.name})" + f" {place}" * (one.kind != one.KEYWORD_ONLY)
+
+
+def library():
+    for name in mstlink.__all__:
+        yield from arguments(name, getattr(mstlink, name))
+    for owner, names in MEMBERS.items():
+        held = [field.name for field in fields(owner)] if is_dataclass(owner) else []
+        for name in names.split():
+            value = None if name in held else getattr(owner, name)
+            yield from arguments(f"{owner.__name__}.{name}", value)
+    yield from (f"{kind.__name__}({field.name})" for kind in OPTIONS for field in fields(kind))
+
+
+if __name__ == "__main__":
+    print(*commands(), *library(), sep="\n")

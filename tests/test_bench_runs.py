@@ -1,0 +1,61 @@
+"""The experiments on scale, confidence and teaching run on the sample. No test judges a time."""
+
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from helpers import SAMPLE
+
+from mstlink.bench import geometry
+from mstlink.bench.confidence import calibration_of
+
+WHERE = ("--data", "data", "-o", "out")
+
+
+@pytest.fixture
+def bench(cli):
+    for name in ("en_ewt", "en_gum", "tr_imst"):
+        shutil.copytree(SAMPLE, f"data/ud/{name}")
+
+    def run(name, *options):
+        status, out, err = cli("bench", name, *options)
+        assert status == 0, err
+        return json.loads(Path(f"out/{name}.json").read_text()), out
+
+    return run
+
+
+def test_the_calibration_error_is_the_weighted_gap_in_each_bin():
+    found = calibration_of(np.array([0.95, 0.95, 0.95, 0.15]), np.array([1, 1, 0, 0], bool))
+    assert found["ece"] == pytest.approx(100 * (3 * (0.95 - 2 / 3) + 0.15) / 4)
+    assert found["auc"] == pytest.approx(0.75)
+
+
+def test_confidence(bench):
+    data, _ = bench("confidence", *WHERE, "--treebanks", "en_ewt")
+    assert data["en_ewt"]["oracle"] >= data["en_ewt"]["uas"] > 80 and len(data["fine-tuning"]) == 3
+
+
+def test_scale(bench, model):
+    sizes = ["--sizes", "2000,20000", "--dask-words", 2000]
+    data, out = bench("scale", "--corpus", SAMPLE / "text.txt", "-m", model, *sizes, "-o", "out")
+    assert [run["parse"]["words"] for run in data["sizes"]] == pytest.approx([2000, 20000], rel=0.2)
+    assert data["dask"][1]["words"] == data["sizes"][0]["parse"]["words"] and "estimate" in out
+
+
+def test_silver(bench):
+    data, _ = bench("silver", *WHERE, "--silver", SAMPLE / "train.conllu", "--sizes", "100,9999")
+    assert data["predicted-0"]["words"] == 0 < data["predicted-100"]["words"] < 150
+
+
+def test_score(bench, model):
+    data, _ = bench("score", model, "--gold", SAMPLE / "test.conllu", "-o", "out")
+    assert data["sample.mstlink on sample/test.conllu"]["raw"]["las"] > 70
+
+
+def test_geometry(bench, monkeypatch):
+    monkeypatch.setattr(geometry, "_PUBLISHED", {"en_ewt": geometry._PUBLISHED["en_ewt"]})
+    data, out = bench("geometry", *WHERE, "--parts", "full,linear", "--epochs", 2, "--jobs", 2)
+    assert data["en_ewt-distance-small"]["test"]["dspr"] > 0 and "linear: arc,sibling" in out

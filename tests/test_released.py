@@ -1,0 +1,76 @@
+"""The two promises: released files still open, and released names still work.
+
+Nothing in released/ may change, but that interface.txt grows. A new format version gets a folder
+of its own. The models were trained on the folder's input.conllu, and the reranker on toy_lists.py.
+"""
+
+import re
+import shutil
+
+import interface
+import pytest
+from helpers import BIRDS, RELEASED, conllu, parsed, stream
+
+import mstlink
+
+PROBABILITY = re.compile(r"(?<=Prob=)[\d.]+|(?<=prob = )\S+")
+
+
+def text_of(name):
+    return (RELEASED / name).read_text("utf-8")
+
+
+@pytest.mark.parametrize("name", ["pipeline", "compacted"])
+def test_a_pipeline_gives_the_same_trees_and_probabilities(name):
+    found = parsed(
+        mstlink.load(RELEASED / f"{name}.mstlink"), text_of("input.txt"), confidence=True
+    )
+    expected = text_of(f"{name}.out")
+    assert PROBABILITY.sub("", found) == PROBABILITY.sub("", expected)
+    ours, theirs = (list(map(float, PROBABILITY.findall(text))) for text in (found, expected))
+    assert ours == pytest.approx(theirs, abs=1e-3) and ours
+
+
+@pytest.mark.parametrize("name", ["parser", "bilstm", "encoder"])
+def test_a_parser_gives_the_same_trees(name):
+    model = mstlink.load(RELEASED / f"{name}.mstlink")
+    assert parsed(model, text_of("input.conllu")) == text_of(f"{name}.out")
+
+
+def test_a_model_can_still_be_explained_and_fine_tuned():
+    pipeline = mstlink.load(RELEASED / "pipeline.mstlink")
+    assert pipeline.explain(pipeline.parse("The keeper slept.")[0], 1).reasons
+    tuned = mstlink.train(stream(conllu(BIRDS)), init=pipeline)
+    assert tuned.info()["earlier_training"][0]["sentences"] == 14
+
+
+def test_a_reranker_chooses_the_same_trees():
+    trees = mstlink.Reranker.load(RELEASED / "reranker.mstlink").rerank(RELEASED / "input.nbest")
+    assert list(trees) == text_of("reranker.out").splitlines()
+
+
+def test_links_open_whole_and_take_more_text(tmp_path):
+    links = mstlink.Links.load(RELEASED / "links")
+    rows = zip(
+        links.heads, links.dependents, links.counts, links.rightward, links.bits, strict=True
+    )
+    assert ["\t".join(map(str, row)) for row in rows] == text_of("links/links.tsv").splitlines()[1:]
+    assert links.vectors.shape == (len(links), 4)
+    assert sum(links.by_head.counts) == sum(links.by_dependent.counts) == sum(links.counts)
+    shutil.copytree(RELEASED / "links", tmp_path / "links")
+    again = stream(text_of("input.conllu"))
+    more = mstlink.build_link_embeddings(again, tmp_path / "links", add=True, min_count=1)
+    assert {link: more.counts[row] for link, row in more.index.items()} == {
+        link: 2 * links.counts[row] for link, row in links.index.items()
+    }
+
+
+def test_clusters_open_whole():
+    clusters = mstlink.Clusters.load(RELEASED / "clusters.paths")
+    rows = zip(clusters.bits, clusters.words, map(str, clusters.counts), strict=True)
+    assert sorted(map("\t".join, rows)) == sorted(text_of("clusters.paths").splitlines())
+
+
+def test_no_released_command_flag_name_or_argument_is_gone():
+    released = set((RELEASED.parent / "interface.txt").read_text().splitlines())
+    assert released and released - {*interface.commands(), *interface.library()} == set()
