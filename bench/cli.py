@@ -228,6 +228,7 @@ def confidence(data: Path, out: Path, treebanks: str, jobs: int) -> None:
 @click.option("--epochs", type=_COUNT, help="Of the full runs.  [default: the size's]")
 @click.option("--grid-epochs", type=_COUNT, help="Of Table 1's runs.  [default: the small size's]")
 @click.option("--encoder-epochs", type=_COUNT, help="[default: as for `geometry train`]")
+@click.option("--encoder-layers", type=_COUNT, help="[default: all]")
 @click.option("--word-vectors", type=_FILE, help="For English.")
 @click.option("--encoder", metavar="NAME", multiple=True, help="To train a teacher on.")
 @click.option("--device", help="[default: a GPU, if there is one]")

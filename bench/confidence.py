@@ -68,6 +68,8 @@ def report(data: Path, out: Path, treebanks: Sequence[str], jobs: int) -> Report
         return judge(pipeline, files[name][2])
 
     found = {name: cells.get(name, partial(run, name)) for name in treebanks}
+    if "en_ewt" in files:  # on which it was trained
+        found["en_ewt, the English model"] = judge(mstlink.load(), files["en_ewt"][2])
     kinds = ("heads", "labels", "trees")
     columns = [f"{kind}: {name}" for kind in kinds for name in ("ECE", "AUC")]
     rows = [
@@ -89,7 +91,8 @@ def report(data: Path, out: Path, treebanks: Sequence[str], jobs: int) -> Report
         for kind in kinds
     }
     blocks: list[str | Table | Plot] = [
-        "Test sets, with gold tokens and the pipeline's own tags. Temperatures are fitted on dev. "
+        "Test sets, with gold tokens and the pipeline's own tags. Only the English model has learned "
+        "from raw text. Temperatures are fitted on dev. "
         f"ECE is the expected calibration error in percent, over {_BINS} bins of equal width. AUC "
         "is the area under the ROC curve for telling right from wrong. Labels count where the "
         f"head is right, and trees by their heads. The oracle takes the best of {_TREES} trees.",

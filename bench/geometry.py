@@ -49,6 +49,7 @@ class Trial:
     epochs: int | None
     grid_epochs: int | None
     encoder_epochs: int | None
+    encoder_layers: int | None
     word_vectors: Path | None
     encoder: Sequence[str]
     device: str | None
@@ -67,7 +68,8 @@ class Trial:
         vectors = ["--word-vectors", self.word_vectors] if self.word_vectors else []
         for index, (column, _) in enumerate(_COLUMNS.values() if "grid" in parts else ()):
             for loss in _LOSSES if column else _LOSSES[1:]:
-                options = ["--loss", loss, *column.split(), *vectors]
+                paper = ["--mae-weight", 0.2 if loss == "triplet" else 0.1]
+                options = ["--loss", loss, *(column.split() or paper), *vectors]
                 yield f"grid-{loss}-{index}", Run("", "en_ewt", options, self.grid_epochs)
         for treebank, published in _PUBLISHED.items() if "full" in parts else ():
             for name, scorer in _SCORERS.items():
@@ -77,7 +79,11 @@ class Trial:
                 yield f"{treebank}-{scorer}-{self.size}", run
         for encoder in self.encoder if "encoders" in parts else ():
             name, options = Path(encoder).name, ["--encoder", encoder, "--scorer", "biaffine"]
-            yield name, Run(f"biaffine over {name}", "en_ewt", options, self.encoder_epochs)
+            title = f"biaffine over {name}"
+            if layers := self.encoder_layers:
+                name, title = f"{name}-{layers}", f"{title}, {layers} layers"
+                options += ["--encoder-layers", layers]
+            yield name, Run(title, "en_ewt", options, self.encoder_epochs)
 
     def _neural(self, name: str, run: Run) -> dict[str, Any]:
         cell = f"{name}-{run.epochs}" if run.epochs else name

@@ -88,14 +88,15 @@ def test_an_encoder_learns_and_its_model_stands_alone(cli):
     config = transformers.BertConfig(
         vocab_size=len(pieces),
         hidden_size=32,
-        num_hidden_layers=1,
+        num_hidden_layers=2,
         num_attention_heads=2,
         intermediate_size=32,
         max_position_embeddings=64,
     )
     transformers.BertModel(config).save_pretrained("bert")
     options = ["--encoder", "bert", "--scorer", "biaffine", "--epochs", 8, "--jobs", 1]
-    assert cli("geometry", "train", TRAIN, *options, "-o", "m").status == 0
+    assert cli("geometry", "train", TRAIN, *options, "--encoder-layers", 1, "-o", "m").status == 0
+    assert {name.split(".")[4] for name in mstlink.load("m").tensors if ".layer." in name} == {"0"}
     Path("bert").rename("gone")
     assert mstlink.evaluate(TRAIN, stream(cli("parse", "-m", "m", TRAIN).out)).uas > 60
     assert is_tree(mstlink.load("m").parse([["boats"] * 100])[0].heads)

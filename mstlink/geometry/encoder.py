@@ -39,13 +39,15 @@ class Encoder(nn.Module):
         self._ends = self._tokenizer.encode("").ids  # the first stands for the root
 
     @classmethod
-    def fetch(cls, name: str) -> Encoder:
-        """From a folder, or by name from the model hub."""
+    def fetch(cls, name: str, layers: int | None = None) -> Encoder:
+        """From a folder, or by name from the model hub. `layers` keeps only the lowest."""
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         try:
             tokenizer: Any = transformers.AutoTokenizer.from_pretrained(name)
-            model = transformers.AutoModel.from_pretrained(name, dtype=torch.float32)
+            plan = transformers.AutoConfig.from_pretrained(name)
+            plan.num_hidden_layers = min(layers or plan.num_hidden_layers, plan.num_hidden_layers)
+            model = transformers.AutoModel.from_pretrained(name, config=plan, dtype=torch.float32)
             config = json.loads(model.config.to_json_string())
             encoder = cls(
                 {"config": config, "tokenizer": tokenizer.backend_tokenizer.to_str()}, model

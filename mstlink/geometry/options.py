@@ -20,17 +20,18 @@ class Budget:
     dropout: float
     word_dropout: float
     top_dropout: float = 0.2  # before the MLP. Much more would shrink distances once it is off.
+    mae_weight: float = 0.1  # beside another loss, and twice this beside the triplet loss
 
 
 SIZES = {
     "small": (
         Shape("distance", "l1", 50, 32, 32, 48, 48, 128, 2, 128, 96),
-        Budget(15, 1000, 4e-3, 0.2, 0.15, 0.1),
+        Budget(24, 1000, 4e-3, 0.2, 0.15, 0.1, 0.4),
     ),
     "paper": (Shape(), Budget(120, 5000, 2e-3, 0.5, 0.33)),
 }
-ENCODER_BUDGET = Budget(10, 800, 1e-3, 0.2, 0, 0.1)
-ENCODER_RATE = 6e-5
+ENCODER_SHAPE, ENCODER_BUDGET = Shape(biaffine=256), Budget(4, 500, 1e-3, 0.2, 0, 0.1)
+ENCODER_RATE = 1e-4
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,6 +46,7 @@ class GeometryOptions:
     temperature: float | None = None
     size: str = "small"
     encoder: str | None = None
+    encoder_layers: int | None = None
     word_vectors: PathLike | None = None
     max_vectors: int = 100_000
     tagger_from: PathLike | None = None
@@ -65,6 +67,9 @@ class GeometryOptions:
         check_at_least(0, mae_weight=self.mae_weight, margin=self.margin, seed=self.seed)
         check_at_least(1e-3, temperature=self.temperature)
         check_at_least(1, epochs=self.epochs, jobs=self.jobs, max_vectors=self.max_vectors)
+        check_at_least(1, encoder_layers=self.encoder_layers)
+        if self.encoder_layers and not self.encoder:
+            raise UsageError("--encoder-layers needs --encoder.")
         if self.scorer == "biaffine" and (self.loss not in (None, "mle") or self.mae_weight):
             raise UsageError("The biaffine scorer has no distances. Leave out the loss's options.")
         if self.encoder and self.word_vectors:
@@ -73,7 +78,8 @@ class GeometryOptions:
     def settled(self) -> GeometryOptions:
         """With a value for each choice that was left open."""
         loss = self.loss or ("mle" if self.scorer == "biaffine" else "ce")
-        weight = 0 if self.scorer == "biaffine" else {"mae": 0, "triplet": 0.2}.get(loss, 0.1)
+        shares = 0 if self.scorer == "biaffine" else {"mae": 0, "triplet": 2}.get(loss, 1)
+        weight = shares * self.budget.mae_weight
         return replace(
             self,
             loss=loss,

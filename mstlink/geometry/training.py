@@ -13,7 +13,7 @@ from mstlink.corpora.files import Source, all_files, name_of
 from mstlink.corpora.treebank import Treebank
 from mstlink.embeddings.word2vec import read_vectors
 from mstlink.geometry.model import GeometryPipeline, check_installed
-from mstlink.geometry.options import SIZES, GeometryOptions
+from mstlink.geometry.options import ENCODER_SHAPE, SIZES, GeometryOptions
 from mstlink.loading import load
 from mstlink.progress import log
 from mstlink.stages.front import WORD_FIELDS, Front
@@ -74,14 +74,15 @@ def _network(gold: Treebank, labels: int, options: GeometryOptions) -> tuple[Any
     device = device_named(options.device)
     torch.manual_seed(options.seed % (1 << 62))
     torch.set_num_threads(options.jobs or torch.get_num_threads())
-    shape = SIZES["paper" if options.encoder else options.size][0]
+    shape = ENCODER_SHAPE if options.encoder else SIZES[options.size][0]
     shape = replace(shape, scorer=options.scorer, metric=options.metric)
     reader: Any
     vocabularies, description = {}, None
     if options.encoder:
         from mstlink.geometry.encoder import Encoder
 
-        description = (reader := Encoder.fetch(options.encoder)).description
+        reader = Encoder.fetch(options.encoder, options.encoder_layers)
+        description = reader.description
     else:
         vocabularies, vectors = vocabularies_of(gold), None
         if options.word_vectors:

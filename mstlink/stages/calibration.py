@@ -17,9 +17,9 @@ _SUREST = 1e-3  # a mistake costs no more than this probability would
 class Calibration:
     """The defaults are about what treebanks give."""
 
-    head: float = 0.8
-    label: float = 0.3
-    tree: float = 0.8
+    head: float = 0.5
+    label: float = 0.2
+    tree: float = 0.4
 
     def __post_init__(self) -> None:
         require(all(0.01 <= value <= 100 for value in vars(self).values()), "temperature")
