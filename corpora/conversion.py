@@ -67,7 +67,7 @@ def convert(
     inputs: Source | Sequence[Source], output: Source, *, encoding: str | None = None
 ) -> int:
     """Converts files, and the files in folders, into one. Returns the number of sentences."""
-    sources, written, empty = all_files(inputs), 0, []
+    sources, written, empty = all_files(inputs, output), 0, []
     with open_output(output) as stream:
         for source in sources:
             name = "_".join(Path(name_of(source)).name.partition(".")[0].split())

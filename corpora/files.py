@@ -1,9 +1,10 @@
 """What may be given as an input, and which files it stands for."""
 
+import io
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import IO, TypeAlias
+from typing import IO, Any, TypeAlias
 
 from mstlink.corpora.errors import InputError, UsageError, warn
 
@@ -12,13 +13,17 @@ Source: TypeAlias = PathLike | IO[bytes]
 UNFINISHED = ".unfinished"  # marks a folder of shards while some are missing
 
 
-def as_sources(given: Source | Sequence[Source]) -> list[Source]:
+def as_sources(given: Source | Iterable[Source]) -> list[Source]:
     """A list of sources, from one or from several."""
-    sources = list(given) if isinstance(given, Sequence) and not isinstance(given, str) else [given]
+    several = isinstance(given, Iterable) and not isinstance(given, str | bytes)
+    sources: list[Any] = list(given) if several and not hasattr(given, "read") else [given]
     if not sources:
         raise UsageError("No input was given. Name at least one file.")
     for source in sources:  # found now, and not after hours spent on the files before it
-        if isinstance(source, str | os.PathLike) and source != "-" and not Path(source).exists():
+        if not isinstance(source, str | os.PathLike):
+            if isinstance(source, io.TextIOBase) or not hasattr(source, "read"):
+                raise TypeError(f"Give a path or a binary stream, not {type(source).__name__}.")
+        elif source != "-" and not Path(source).exists():
             raise InputError(name_of(source), None, "there is no such file", "Check the path")
     return sources
 
@@ -31,7 +36,7 @@ def files_in(path: PathLike) -> list[Path]:
     for folder, inner, names in os.walk(path, onerror=_refuse_folder, followlinks=True):
         above = {parent.resolve() for parent in Path(folder, "x").absolute().parents}
         inner[:] = [n for n in inner if n[0] != "." and Path(folder, n).resolve() not in above]
-        files += [Path(folder, n) for n in names if not n.upper().startswith((".", "README"))]
+        files += [Path(folder, n) for n in names if n.upper().split(".")[0] not in ("", "README")]
         if UNFINISHED in names:
             warn(f"{folder}: the run that writes this folder has not finished all its shards.")
     if not files:
@@ -44,25 +49,34 @@ def _refuse_folder(error: OSError) -> None:
 
 
 def all_files(given: Source | Sequence[Source], output: Source | None = None) -> list[Source]:
-    """The sources, with each folder's files in its place. No folder may hold the output."""
+    """The sources, with each folder's files in its place. None may be the output, or hold it."""
     files: list[Source] = []
     for source in as_sources(given):
-        if not isinstance(source, str | os.PathLike) or source == "-" or not Path(source).is_dir():
-            files.append(source)
-            continue
-        target = Path(output) if isinstance(output, str | os.PathLike) and output != "-" else None
-        if target and target.resolve().is_relative_to(Path(source).resolve()):
-            cause = f"this is in {name_of(source)}, which is also an input"
-            raise InputError(str(output), None, cause, "Write it outside that folder")
-        files += files_in(source)
+        if output is not None:
+            check_apart(output, source)
+        files += files_in(path) if (path := path_of(source)) and path.is_dir() else [source]
     return files
+
+
+def check_apart(output: Source, source: Source) -> None:
+    target, read = path_of(output), path_of(source)
+    if not (target and read) or read.is_char_device():
+        return
+    if target.resolve() == read.resolve():
+        raise InputError(str(output), None, "this is also an input", "Choose another output")
+    if target.resolve().is_relative_to(read.resolve()):
+        cause = f"this is in {read}, which is also an input"
+        raise InputError(str(output), None, cause, "Write it outside that folder")
+
+
+def path_of(source: Source) -> Path | None:
+    """None for a stream, and for `-`."""
+    return Path(source) if isinstance(source, str | os.PathLike) and source != "-" else None
 
 
 def regular_file(source: Source) -> Path | None:
     """The source's path, if it can be read more than once."""
-    if isinstance(source, str | os.PathLike) and source != "-" and Path(source).is_file():
-        return Path(source)
-    return None
+    return path if (path := path_of(source)) and path.is_file() else None
 
 
 def name_of(source: Source) -> str:

@@ -51,6 +51,17 @@ def with_offsets(batch: Batch) -> Batch:
     return with_notes(batch, {}, {"TokenRange": spans})
 
 
+def stale_notes(batch: Batch, confidence: bool, k_best: bool) -> dict[str, str]:
+    """A warning if the input has the notes of an earlier parse, which this one will not replace."""
+    for name, renewed in (("tree_prob", confidence), ("rank", k_best)):
+        if not renewed and f"# {name} = ".encode() in batch.table.text:
+            return {
+                "notes": f"{batch.table.path}: its `# {name}` and the figures that go with it are "
+                "copied as they are, and do not describe the new trees."
+            }
+    return {}
+
+
 def _rows_of(batch: Batch) -> list[list[str]]:
     if batch.table.format != "conllu":
         return [sentence.to_conllu().split("\n")[:-2] for sentence in batch]

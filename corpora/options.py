@@ -11,6 +11,10 @@ Options = TypeVar("Options")
 _SIZE = re.compile(r"(\d{1,15}\.?\d*) ?([KMGT]?)(i?)(B?)", re.IGNORECASE)
 
 
+def flag_of(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
 def check_choice(name: str, value: object, choices: Collection[object]) -> None:
     if value not in choices:
         raise UsageError(f"{name} is {value!r}. Choose from {', '.join(map(str, choices))}.")

@@ -2,6 +2,7 @@
 
 import bz2
 import gzip
+import io
 import lzma
 import os
 import shutil
@@ -11,8 +12,8 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from mstlink.corpora.errors import InputError
-from mstlink.corpora.files import PathLike, Source
+from mstlink.corpora.errors import InputError, UsageError
+from mstlink.corpora.files import PathLike, Source, check_apart
 
 COMPRESSIONS = ("gz", "bz2", "xz")
 _TEMPORARY = ".mstlink-tmp"
@@ -25,14 +26,15 @@ _COMPRESSORS: dict[str, Callable[..., Any]] = {
 
 
 def check_writable(path: PathLike, inputs: Sequence[PathLike | None] = ()) -> None:
-    """Refuses, before any long work, an output that cannot be made or would replace an input.
+    """Refuses, before any long work, a file that cannot be made or would replace an input.
 
     An input may be a folder, all of whose files are then kept.
     """
+    if path == "-":
+        raise UsageError("This cannot go to standard output. Name a file with -o.")
     target = Path(path)
-    read = {Path(source).resolve() for source in inputs if source}
-    if target.exists() and read & {target.resolve(), *target.resolve().parents}:
-        raise InputError(str(path), None, "this is also an input", "Choose another output file")
+    for source in filter(None, inputs if target.exists() else ()):
+        check_apart(path, source)
     if target.is_dir():
         raise InputError(str(path), None, "this is a folder", "Name a file to write")
     if not target.parent.is_dir():
@@ -40,6 +42,16 @@ def check_writable(path: PathLike, inputs: Sequence[PathLike | None] = ()) -> No
         raise InputError(str(path), None, cause, "Create it, or choose another path")
     if not os.access(target if target.exists() else target.parent, os.W_OK):
         raise InputError(str(path), None, "no permission to write", "Choose another path")
+
+
+def check_output(path: str, inputs: Sequence[PathLike | None]) -> None:
+    """The same, for an output that may be `-`."""
+    if path != "-":
+        check_writable(path, inputs)
+
+
+def names_folder(output: PathLike) -> bool:
+    return output != "-" and (os.fspath(output).endswith(("/", os.sep)) or Path(output).is_dir())
 
 
 def _beside(target: Path) -> Path:
@@ -106,13 +118,18 @@ def atomic_folder(path: PathLike) -> Iterator[Path]:
 @contextmanager
 def open_output(destination: Source) -> Iterator[IO[bytes]]:
     """Standard output for `-`, a stream as it is, or an atomic file compressed by its extension."""
-    if destination == "-":
+    if destination == "-" and not hasattr(sys.stdout, "buffer"):  # as in a notebook
+        yield (held := io.BytesIO())
+        sys.stdout.write(held.getvalue().decode())
+    elif destination == "-":
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
     elif isinstance(destination, str | os.PathLike):
+        if (suffix := Path(destination).suffix.lower()) in (".zst", ".zip", ".7z", ".lz4"):
+            raise UsageError(f"mstlink cannot write {suffix} files. Use .gz, .bz2 or .xz.")
         with ExitStack() as stack:
             stream = stack.enter_context(atomic_file(destination))
-            compress = _COMPRESSORS.get(Path(destination).suffix.lower())
+            compress = _COMPRESSORS.get(suffix)
             yield stack.enter_context(compress(stream, "wb")) if compress else stream
     else:
         yield destination

@@ -10,7 +10,7 @@ from mstlink.corpora import mst
 from mstlink.corpora.batch import Batch
 from mstlink.corpora.chunks import Chunk, ReadOptions, read_chunks
 from mstlink.corpora.errors import InputError, UnfitInputError
-from mstlink.corpora.files import Source
+from mstlink.corpora.files import Source, all_files
 from mstlink.corpora.formats import TEXT_FORMATS
 from mstlink.corpora.sentence import Sentence
 from mstlink.corpora.table import Table
@@ -55,6 +55,8 @@ def batch_of_sentences(sentences: Iterable[Any]) -> Batch:
     given, origin = list(sentences), Chunk(b"", "conllu", "<sentences>")
     if any(isinstance(sentence, str | dict) for sentence in given):
         raise TypeError("Give one string of text, or a list with the words of each sentence.")
+    if empty := [number for number, sentence in enumerate(given, 1) if not len(sentence)]:
+        raise InputError(origin.path, empty[0], "this sentence has no words", "Leave it out")
     if not any(
         hasattr(sentence, "serialize") or isinstance(sentence, Sentence) for sentence in given
     ):
@@ -88,7 +90,7 @@ def read_batches(
     source: Source, format: str = "auto", encoding: str | None = None
 ) -> Iterator[Batch]:
     start = Chunk(options=ReadOptions(format=format, encoding=encoding))
-    return map(batch_of, read_chunks(source, start))
+    return (batch_of(chunk) for file in all_files(source) for chunk in read_chunks(file, start))
 
 
 def read(

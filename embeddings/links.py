@@ -52,7 +52,7 @@ class Links(Counts):
             self, **cut(self, "bits", "vectors"), by_head=by_head, by_dependent=by_dependent
         )
 
-    def keys(self) -> list[str]:
+    def _names(self) -> list[str]:
         """`head_dependent`, with any `%`, `_` or white space in a form percent-encoded."""
         pairs = zip(self.heads, self.dependents, strict=True)
         return [f"{_escaped(head)}_{_escaped(dependent)}" for head, dependent in pairs]
@@ -61,13 +61,13 @@ class Links(Counts):
         from gensim.models import KeyedVectors
 
         keyed = KeyedVectors(self.vectors.shape[1])
-        keyed.add_vectors(self.keys(), np.asarray(self.vectors))
+        keyed.add_vectors(self._names(), np.asarray(self.vectors))
         return keyed
 
     def export(self, destination: Source) -> None:
         """Writes the vectors in word2vec's text format."""
         with open_output(destination) as stream:
-            write_vectors(stream, self.keys(), self.vectors)
+            write_vectors(stream, self._names(), self.vectors)
 
     def example_clusters(
         self, clusters: int = 10, members: int = 8

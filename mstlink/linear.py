@@ -42,6 +42,7 @@ class LinearPipeline(Pipeline):
     ) -> tuple[Batch, dict[str, str]]:
         doubts, held, given = length_doubts(batch), None, None
         if options.keep_heads:
+            batch = _with_named_roots(batch)
             check_constraints(batch)
             held, given = batch.heads, batch["label"]
         heads, comments = self.parser.attach(words, held), {}
@@ -71,8 +72,10 @@ class LinearPipeline(Pipeline):
         of_heads, of_trees = self.parser.chances(words, heads, held, [fitted.head, fitted.tree])
         of_labels = self.labeller.chances(words, heads, [fitted.label])[0]
         of_labels = np.where(labels.is_blank(), of_labels, 1) if labels else of_labels
+        # Their temperatures differ, but a tree is no likelier than any of its heads.
+        of_trees = np.minimum(of_trees[1], np.minimum.reduceat(of_heads[0], words.bounds[:-1]))
         shown = [[f"{chance:.4f}" for chance in some.tolist()] for some in (of_heads[0], of_labels)]
-        return [*shown, [f"{chance:.4g}" for chance in of_trees[1].tolist()]]
+        return [*shown, [f"{chance:.4g}" for chance in of_trees.tolist()]]
 
     def describe(self) -> dict[str, Any]:
         factors = self.parser.factors
@@ -96,3 +99,10 @@ class LinearPipeline(Pipeline):
 
         size = None if max_size is None else byte_size("max_size", max_size)
         return shrink(replace(self, compacted=True), size)
+
+
+def _with_named_roots(batch: Batch) -> Batch:
+    """To hold the label `root` is to hold the head 0."""
+    named = batch["head"].is_blank() & (batch["label"].hashes() == Column.of(["root"]).hashes())
+    zeros = Column.of(["0"])[np.zeros(len(batch), np.int32)]
+    return batch.with_columns({"head": zeros.where(named, batch["head"])})

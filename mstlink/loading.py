@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from importlib import resources
-from typing import Any
+from pathlib import Path
+from typing import Any, TypeVar
 
 from mstlink.corpora.errors import InputError
 from mstlink.corpora.files import PathLike
@@ -33,22 +33,34 @@ RECORDS = (
     *(Parser, Pruner, Profiles, Factors, Labeller, Calibration, Classifier, Lexicon, Summary),
     *(LinkTable, WordTable, KeyTable, Lists, Weights),
 )
-ENGLISH = "english/en.mstlink"
+Kind = TypeVar("Kind", bound=Pipeline)
+
+
+def model_path(path: PathLike | None) -> PathLike:
+    """None is the English model that comes with mstlink, and so is `english` if it is no file."""
+    if path is None or (path == "english" and not Path(path).is_file()):
+        return Path(__file__).with_name("english") / "en.mstlink"
+    return path
 
 
 def load(path: PathLike | None = None) -> Pipeline:
     """Opens a model file, or without one the English model that comes with mstlink."""
-    if path is None:
-        with resources.as_file(resources.files("mstlink") / ENGLISH) as shipped:
-            return load(shipped)
-    return _checked(read_model(path, RECORDS), str(path))
+    return _checked(read_model(path := model_path(path), RECORDS), str(path))
 
 
 def load_linear(model: Pipeline | PathLike | None) -> LinearPipeline:
+    return _of_kind(model, LinearPipeline, "this is a neural model", "train")
+
+
+def load_geometry(model: Pipeline | PathLike) -> GeometryPipeline:
+    return _of_kind(model, GeometryPipeline, "this is a linear model", "geometry train")
+
+
+def _of_kind(model: Pipeline | PathLike | None, kind: type[Kind], cause: str, maker: str) -> Kind:
     pipeline = model if isinstance(model, Pipeline) else load(model)
-    if not isinstance(pipeline, LinearPipeline):
+    if not isinstance(pipeline, kind):
         name = "<model>" if isinstance(model, Pipeline) else str(model)
-        raise InputError(name, None, "this is a neural model", "Give one made by `mstlink train`")
+        raise InputError(name, None, cause, f"Give one made by `mstlink {maker}`")
     return pipeline
 
 

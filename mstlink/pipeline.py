@@ -8,6 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -18,8 +19,9 @@ from mstlink.corpora.documents import text_chunk
 from mstlink.corpora.errors import UnfitInputError, UsageError
 from mstlink.corpora.files import PathLike, Source, all_files
 from mstlink.corpora.formats import TEXT_FORMATS
-from mstlink.corpora.notes import with_offsets
-from mstlink.corpora.options import take_options
+from mstlink.corpora.notes import stale_notes, with_offsets
+from mstlink.corpora.options import flag_of, take_options
+from mstlink.corpora.outputs import names_folder
 from mstlink.corpora.reading import batch_of, batch_of_sentences
 from mstlink.corpora.sentence import Sentence
 from mstlink.modelfile import VERSION, model_pieces, write_model
@@ -87,6 +89,10 @@ class Pipeline(ABC):
     def parse(self, text: str | Iterable[Any], **options: Any) -> list[Sentence]:
         """The parsed sentences of a text, or of lists of words, `TokenList`s or `Sentence`s."""
         chosen, meter = ParseOptions(**options), Meter()
+        if isinstance(text, str) and (chosen.skip_bad or chosen.format not in ("auto", "text")):
+            stream = BytesIO(text.encode(errors="surrogatepass"))
+            options["format"] = "text" if chosen.format == "auto" else chosen.format
+            return list(self.parse_files(stream, **options | {"encoding": None}))
         if isinstance(text, str):
             chunks = smaller(text_chunk(text, Chunk(options=chosen)))
             return list(self._sentences(chunks, chosen, meter))
@@ -120,8 +126,7 @@ class Pipeline(ABC):
             return parse_to_folder(self, sources, Path(output), chosen, sharding, compress)
         for name, value in {**vars(sharding), "compress": compress}.items():
             if value is not None:
-                flag = "--" + name.replace("_", "-")
-                raise UsageError(f"{flag} is for shards. Name a folder for them, as in -o DIR/.")
+                raise UsageError(f"{flag_of(name)} is for shards. Name a folder, as in -o DIR/.")
         return parse_to_file(self, sources, output, chosen)
 
     def _sentences(
@@ -152,10 +157,7 @@ class Pipeline(ABC):
         """The batch with its tags and trees, and warnings by their kind."""
         if not len(batch):
             return batch, {}
+        stale = stale_notes(batch, options.confidence, options.k_best is not None)
         batch, words, doubts = self.front.prepare(batch, options.retag)
         batch, more = self.add_trees(batch, words, options)
-        return with_offsets(batch) if options.offsets else batch, doubts | more
-
-
-def names_folder(output: PathLike) -> bool:
-    return output != "-" and (os.fspath(output).endswith(("/", os.sep)) or Path(output).is_dir())
+        return with_offsets(batch) if options.offsets else batch, stale | doubts | more

@@ -32,7 +32,9 @@ def test_a_pipeline_gives_the_same_trees_and_probabilities(name):
 
 
 @pytest.mark.parametrize("name", ["parser", "bilstm", "encoder"])
-def test_a_parser_gives_the_same_trees(name):
+def test_a_parser_gives_the_same_trees(name, monkeypatch):
+    if name != "parser":  # in 32-bit floats on any machine
+        monkeypatch.setattr("mstlink.geometry.precision._is_native", lambda kind: False)
     model = mstlink.load(RELEASED / f"{name}.mstlink")
     assert parsed(model, text_of("input.conllu")) == text_of(f"{name}.out")
 

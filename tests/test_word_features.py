@@ -88,7 +88,7 @@ def test_vector_files(text):
         ("a 1 2\nb 1,5 2\n", ":2: "),
         ("a 1 nan\n", ":1: "),
         ("3 2\na 1 2\n", "ends after 1 of its 3"),
-        ("", ":1: "),
+        ("", "no vectors in the file"),
     ],
 )
 def test_bad_vector_files_are_refused(text, message):

@@ -8,16 +8,17 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from html import escape
 from io import BytesIO
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 from mstlink.corpora.drawing import svg, terminal
 from mstlink.corpora.drawing.figure import Figure, printable
-from mstlink.corpora.files import Source, name_of
+from mstlink.corpora.errors import InputError, UsageError
+from mstlink.corpora.files import Source, check_apart, name_of
 from mstlink.corpora.matching import Analysis, Matching
 from mstlink.corpora.options import check_at_least, check_choice
-from mstlink.corpora.outputs import open_output
+from mstlink.corpora.outputs import COMPRESSIONS, open_output
 from mstlink.corpora.reading import read_batches
 from mstlink.corpora.sentence import Sentence
 
@@ -47,14 +48,23 @@ def view(
     encoding: str | None = None,
 ) -> None:
     """The format is `text`, `svg` or `html`; by default, that of the output's extension."""
-    suffix = Path(name_of(output)).suffix.lower()
-    format = format or {".svg": "svg", ".html": "html", ".htm": "html"}.get(suffix, "text")
+    suffixes = [suffix[1:].lower() for suffix in Path(name_of(output)).suffixes]
+    suffix = next((name for name in suffixes[::-1] if name not in COMPRESSIONS), "")
+    if suffix in ("png", "jpg", "jpeg", "pdf"):
+        raise UsageError(f"mstlink cannot draw .{suffix} files. Use .svg or .html.")
+    format = format or {"svg": "svg", "html": "html", "htm": "html"}.get(suffix, "text")
     check_choice("format", format, STYLES)
     check_at_least(1, first=first, limit=limit)
     given: Any = [trees] if isinstance(trees, Sentence) else trees
     if not isinstance(given, str | os.PathLike) and not hasattr(given, "read"):
         given, encoding = BytesIO("".join(s.to_conllu() for s in given).encode()), None
+    for source in filter(None, (given, gold)):
+        check_apart(output, source)
+    figures: Iterator[Figure]
     figures = islice(_figures(given, gold, encoding), first - 1, limit and first - 1 + limit)
+    if not (top := list(islice(figures, 1))) and first > 1:
+        raise InputError(name_of(given), None, f"there is no sentence {first}", "Lower --first")
+    figures = chain(top, figures)
     if format == "text":
         colour = output == "-" and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
         pieces: Iterable[str] = (terminal.draw(figure, colour) for figure in figures)
@@ -73,7 +83,9 @@ def _page(figures: Iterable[Figure], first: int, marked: bool) -> Iterator[str]:
 
 
 def _figures(source: Source, gold: Source | None, encoding: str | None) -> Iterator[Figure]:
-    batches = (replace(b, prefer_predicted=True) for b in read_batches(source, encoding=encoding))
+    """As in `evaluate`, the encoding is the gold file's, if there is one."""
+    read = read_batches(source, encoding=encoding if gold is None else None)
+    batches = (replace(batch, prefer_predicted=True) for batch in read)
     if gold is None:
         yield from (Figure.of(sentence) for batch in batches for sentence in batch)
         return

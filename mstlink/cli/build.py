@@ -9,7 +9,7 @@ import mstlink
 from mstlink.building import MEMORY
 from mstlink.cli.shared import Command, corpus_options, options_of, shard_options, stacked
 from mstlink.corpora.errors import counted
-from mstlink.corpora.outputs import check_writable
+from mstlink.corpora.outputs import check_output
 from mstlink.embeddings.options import METHODS, BrownOptions, LinkOptions, SkipGramOptions
 from mstlink.progress import log
 
@@ -68,7 +68,7 @@ def links(inputs: tuple[str, ...], output: str, **options: Any) -> None:
 @_builder("build-word-vectors", "FILE", SkipGramOptions, _SKIP_GRAM)
 def word_vectors(inputs: tuple[str, ...], output: str, **options: Any) -> None:
     """Learn word vectors from dependency contexts."""
-    check_writable(output, inputs=[*inputs, options["model"]])
+    check_output(output, [options["model"]])
     words, _ = mstlink.build_word_vectors(inputs, output, **options)
     log.info(f"Wrote {counted(len(words), 'vector')} to {output}")
 
@@ -85,6 +85,6 @@ def word_vectors(inputs: tuple[str, ...], output: str, **options: Any) -> None:
 )
 def brown(inputs: tuple[str, ...], output: str, **options: Any) -> None:
     """Cluster words by their neighbours in text."""
-    check_writable(output, inputs=[*inputs, options["model"]])
+    check_output(output, [options["model"]])
     clusters = mstlink.build_brown_clusters(inputs, output, **options)
     log.info(f"Wrote the clusters of {counted(len(clusters), 'word')} to {output}")

@@ -4,6 +4,7 @@ import click
 
 import mstlink
 from mstlink.corpora.outputs import check_writable
+from mstlink.loading import model_path
 from mstlink.progress import log
 
 
@@ -15,5 +16,5 @@ def command(model: str, output: str, max_size: str | None) -> None:
     """Make a model smaller, with coarser weights and fewer links."""
     check_writable(output, inputs=[model])
     mstlink.load(model).compact(max_size).save(output)
-    before, after = (Path(path).stat().st_size / 1e6 for path in (model, output))
+    before, after = (Path(path).stat().st_size / 1e6 for path in (model_path(model), output))
     log.info(f"Wrote {output}: {after:.2f} MB, from {before:.2f} MB")

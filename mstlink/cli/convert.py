@@ -3,7 +3,6 @@ import click
 import mstlink
 from mstlink.cli.shared import encoding_option
 from mstlink.corpora.errors import counted
-from mstlink.corpora.outputs import check_writable
 from mstlink.progress import log
 
 
@@ -13,7 +12,5 @@ from mstlink.progress import log
 @encoding_option
 def command(inputs: tuple[str, ...], output: str, encoding: str | None) -> None:
     """Turn Penn Treebank files or folders into CoNLL-U."""
-    if output != "-":
-        check_writable(output, inputs=inputs)
     sentences = mstlink.convert(inputs or "-", output, encoding=encoding)
     log.info(f"Converted {counted(sentences, 'sentence')}")

@@ -44,7 +44,7 @@ def command(
         cause = f"there is no sentence {sentence}"
         raise mstlink.InputError(name_of(source), None, cause, "Give more text, or a lower number")
     numbers = [n for n, form in enumerate(found.forms, 1) if word in (None, form)]
-    if word and word.isdecimal():
+    if word and word.isdecimal() and (int(word[:9]) <= len(found) or not numbers):
         numbers = [int(word[:9])]
     if not numbers:
         raise mstlink.UsageError(f"The sentence {found.text[:60]!r} has no word {word!r}.")

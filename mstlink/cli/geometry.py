@@ -13,9 +13,10 @@ from mstlink.cli.shared import (
     options_of,
 )
 from mstlink.corpora.details import error_map_text
-from mstlink.corpora.outputs import check_writable, open_output
-from mstlink.geometry.model import METRICS, SCORERS, GeometryPipeline
+from mstlink.corpora.outputs import check_output, check_writable, open_output
+from mstlink.geometry.model import METRICS, SCORERS
 from mstlink.geometry.options import LOSSES, SIZES, GeometryOptions
+from mstlink.loading import load_geometry
 from mstlink.progress import log
 from mstlink.training.checkpoint import beside
 
@@ -55,7 +56,8 @@ def command() -> None:
 def train(treebank: tuple[str, ...], output: str, dev: str | None, **options: Any) -> None:
     """Train a parser and labeller. After a stop, the same command resumes."""
     check_writable(output, [*treebank, dev, options["word_vectors"], options["tagger_from"]])
-    mstlink.train_geometry(treebank, dev, checkpoint=beside(output), **options).save(output)
+    with beside(output) as checkpoint:
+        mstlink.train_geometry(treebank, dev, checkpoint=checkpoint, **options).save(output)
     log.info(f"Wrote {output}")
 
 
@@ -66,10 +68,9 @@ def train(treebank: tuple[str, ...], output: str, dev: str | None, **options: An
 @corpus_options
 def embed(inputs: tuple[str, ...], model: str, output: str, **options: Any) -> None:
     """Write each word's vector and the predicted tree distances: a line of JSON a sentence."""
-    if output != "-":
-        check_writable(output, [model, *inputs])
+    check_output(output, [model, *inputs])
     with open_output(output) as stream:
-        for sentence, *arrays in _load(model).embed(inputs or "-", **options):
+        for sentence, *arrays in load_geometry(model).embed(inputs or "-", **options):
             vectors, distances = (array.astype(float).round(4) for array in arrays)
             record = {
                 **{name: getattr(sentence, name) for name in ("forms", "heads", "labels")},
@@ -91,17 +92,10 @@ def report(gold: str, model: str, retag: bool, output: str | None, as_json: bool
     """Score a model: UAS, LAS, DSpr, box plots of its distances, and its error map."""
     if output:
         check_writable(output, [model, gold])
-    found = mstlink.report_geometry(_load(model), gold, retag)
+    found = mstlink.report_geometry(model, gold, retag)
     if output:
         import_module("mstlink.bench.cli").write_geometry_page(found, output)
     click.echo(json.dumps(found) if as_json else _text(found))
-
-
-def _load(path: str) -> GeometryPipeline:
-    if not isinstance(model := mstlink.load(path), GeometryPipeline):
-        remedy = "Give one made by `mstlink geometry train`"
-        raise mstlink.InputError(path, None, "this is a linear model", remedy)
-    return model
 
 
 def _text(found: dict[str, Any]) -> str:

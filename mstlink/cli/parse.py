@@ -4,8 +4,7 @@ import click
 
 import mstlink
 from mstlink.cli.shared import corpus_options, jobs_option, model_option, shard_options
-from mstlink.corpora.outputs import COMPRESSIONS, check_writable
-from mstlink.pipeline import names_folder
+from mstlink.corpora.outputs import COMPRESSIONS, check_output, names_folder
 
 
 @click.command("parse")
@@ -25,6 +24,6 @@ from mstlink.pipeline import names_folder
 @click.option("--compress", type=click.Choice(COMPRESSIONS), help="For shards.")
 def command(inputs: tuple[str, ...], model: str | None, output: str, **options: Any) -> None:
     """Parse files, folders or standard input: text, JSON Lines or treebanks."""
-    if output != "-" and not names_folder(output):
-        check_writable(output, inputs=[model, *inputs])
+    if not names_folder(output):
+        check_output(output, [model])
     mstlink.load(model).write_parsed(inputs or "-", output, **options)

@@ -5,7 +5,7 @@ import click
 import mstlink
 from mstlink.cli.shared import encoding_option
 from mstlink.corpora.nbest import LOG_BASES
-from mstlink.corpora.outputs import check_writable, open_output
+from mstlink.corpora.outputs import check_output, check_writable, open_output
 from mstlink.progress import log
 from mstlink.rerank.consensus import CHOICES
 from mstlink.rerank.features import FAMILIES
@@ -72,8 +72,7 @@ def train(nbest: tuple[str, ...], gold: tuple[str, ...], output: str, **options:
 @encoding_option
 def apply(nbest: tuple[str, ...], model: str, output: str, **options: Any) -> None:
     """Print the best tree of each list, one on a line."""
-    if output != "-":
-        check_writable(output, inputs=[model, *nbest])
+    check_output(output, [model, *nbest])
     trees = mstlink.Reranker.load(model).rerank(nbest or "-", **options)
     with open_output(output) as stream:
         stream.writelines(f"{tree}\n".encode() for tree in trees)

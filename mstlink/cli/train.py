@@ -63,5 +63,6 @@ def command(treebank: tuple[str, ...], output: str, **options: Any) -> None:
     """Train a tokenizer, tagger, lemmatizer and parser. After a stop, the same command resumes."""
     dev, options["silver"] = options.pop("dev"), options["silver"] or None
     check_writable(output, inputs=[*treebank, dev, *TrainingOptions(**options).files()])
-    mstlink.train(treebank, dev, checkpoint=beside(output), **options).save(output)
+    with beside(output) as checkpoint:
+        mstlink.train(treebank, dev, checkpoint=checkpoint, **options).save(output)
     log.info(f"Wrote {output}")

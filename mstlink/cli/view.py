@@ -5,7 +5,6 @@ import click
 import mstlink
 from mstlink.cli.shared import encoding_option
 from mstlink.corpora.drawing.viewing import STYLES
-from mstlink.corpora.outputs import check_writable
 
 
 @click.command("view")
@@ -18,6 +17,4 @@ from mstlink.corpora.outputs import check_writable
 @encoding_option
 def command(trees: str, output: str, **options: Any) -> None:
     """Draw parsed sentences in the terminal, as SVG, or as an HTML page."""
-    if output != "-":
-        check_writable(output, inputs=[trees, options["gold"]])
     mstlink.view(trees, output, **options)

@@ -10,19 +10,25 @@ from typing import Any
 import numpy as np
 
 from mstlink.corpora.arrays import Array
+from mstlink.corpora.errors import UsageError
 from mstlink.corpora.files import PathLike
 from mstlink.corpora.reading import read
 from mstlink.corpora.scoring import evaluate
 from mstlink.corpora.trees import tree_distances
-from mstlink.geometry.model import GeometryPipeline
+from mstlink.loading import load_geometry
+from mstlink.pipeline import Pipeline
 
 _LENGTHS = range(5, 51)  # of the sentences that DSpr counts
 _FURTHEST = 10  # of the true distances that get a box
 
 
-def report_geometry(model: GeometryPipeline, gold: PathLike, retag: bool = False) -> dict[str, Any]:
+def report_geometry(
+    model: Pipeline | PathLike, gold: PathLike, retag: bool = False
+) -> dict[str, Any]:
     """`uas`, `las`, the `error_map` of `evaluate`, and for a distance model `dspr` and `boxes`."""
-    parsed = BytesIO()
+    if gold == "-":
+        raise UsageError("The gold trees are read more than once. Give a file.")
+    model, parsed = load_geometry(model), BytesIO()
     model.write_parsed(gold, parsed, retag=retag)
     scores = evaluate(gold, BytesIO(parsed.getvalue()), details=True)
     assert scores.details

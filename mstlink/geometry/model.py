@@ -18,6 +18,7 @@ from mstlink.corpora.chunks import Chunk
 from mstlink.corpora.column import Column
 from mstlink.corpora.errors import UsageError
 from mstlink.corpora.files import Source, all_files
+from mstlink.corpora.options import flag_of
 from mstlink.corpora.sentence import Sentence
 from mstlink.parse_options import ParseOptions
 from mstlink.pipeline import Pipeline
@@ -86,8 +87,7 @@ class GeometryPipeline(Pipeline):
     ) -> tuple[Batch, dict[str, str]]:
         for name in ("keep_heads", "confidence", "k_best"):
             if getattr(options, name):
-                flag = "--" + name.replace("_", "-")
-                raise UsageError(f"{flag} needs a model made by `mstlink train`.")
+                raise UsageError(f"{flag_of(name)} needs a model made by `mstlink train`.")
         pieces = Pieces(words)
         heads, labels = self.predictor.parse(words.columns, pieces.bounds)
         joined = pieces.joined(heads)

@@ -72,8 +72,12 @@ class GeometryOptions:
             raise UsageError("--encoder-layers needs --encoder.")
         if self.scorer == "biaffine" and (self.loss not in (None, "mle") or self.mae_weight):
             raise UsageError("The biaffine scorer has no distances. Leave out the loss's options.")
-        if self.encoder and self.word_vectors:
-            raise UsageError("An encoder reads words only. Leave out --word-vectors.")
+        if self.scorer == "biaffine" and self.metric != GeometryOptions.metric:
+            raise UsageError("The biaffine scorer has no distances. Leave out --metric.")
+        if self.loss == "mae" and self.mae_weight:
+            raise UsageError("--mae-weight is for MAE beside another loss. Leave it out.")
+        if self.encoder and (self.word_vectors or self.size != GeometryOptions.size):
+            raise UsageError("An encoder replaces the BiLSTM. Leave out --word-vectors and --size.")
 
     def settled(self) -> GeometryOptions:
         """With a value for each choice that was left open."""

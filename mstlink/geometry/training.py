@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from mstlink.corpora.errors import counted
+from mstlink.corpora.errors import InputError, counted
 from mstlink.corpora.files import Source, all_files, name_of
 from mstlink.corpora.treebank import Treebank
 from mstlink.embeddings.word2vec import read_vectors
@@ -60,6 +60,9 @@ def _front(gold: Treebank, options: GeometryOptions) -> Front:
     unread = WORD_FIELDS[1:] if options.encoder else survey.blank_fields(gold, tagging=False)
     own = {"tagsets": survey.tagsets_of(gold), "blank_fields": unread}
     lent = load(options.tagger_from).front if options.tagger_from else Front({}, ())
+    if options.tagger_from and lent.morphology.tagger is None:
+        remedy = "Give one trained without --tags gold"
+        raise InputError(str(options.tagger_from), None, "this model has no tagger", remedy)
     return replace(lent, **own)  # type: ignore[arg-type]
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -26,6 +26,7 @@ from mstlink.parse_options import ParseOptions
 from mstlink.pipeline import Pipeline
 from mstlink.runs.ledger import Ledger, Record, Task, difference, tasks_of
 from mstlink.runs.sharding import ShardOptions, finishing, settings_of
+from mstlink.runs.shards import Shard
 from mstlink.runs.streaming import Listener, stream_through
 from mstlink.runs.tally import Tally
 from mstlink.runs.workers import Kit
@@ -45,10 +46,11 @@ def trees_of(model: Pipeline | None, chunk: Chunk) -> tuple[Batch, Tally]:
     """A chunk counts as parsed if any of its words has a head."""
     if chunk.format not in TEXT_FORMATS and ((batch := batch_of(chunk)).heads >= 0).any():
         check_trees(batch)
-        return batch, Tally.of(chunk, batch, {})
+        lists = f"{chunk.path}: these are k-best lists, and every tree in them is counted."
+        return batch, Tally.of(chunk, batch, {"rank": lists} if b"# rank = 2" in chunk.data else {})
     if model:
         return model.parse_chunk(chunk, ParseOptions(), lambda batch: batch)
-    remedy = "Give a model to parse it with (-m MODEL)"
+    remedy = "Give a model to parse it with (-m MODEL, or -m english)"
     raise UnfitInputError(chunk.path, chunk.first_line, "this file is not parsed", remedy)
 
 
@@ -67,8 +69,7 @@ def count_links(
     with _ledger_in(folder) as ledger, _as_files(sources, ledger.folder) as files:
         settings = settings_of(kit.model, options, sharding)
         tasks = tasks_of(ledger.plan(files, options, sharding.size), settings)
-        records = ledger.records()
-        _check_others(records, tasks, folder, add)
+        _check_others(ledger, tasks, folder, add)
         make = partial(_make, ledger.outputs, options, max(memory // _BYTES_PER_WORD, 1))
         with finishing(make, tasks, ledger, kit, sharding, options.skip_bad) as (_, workers):
             if sharding.shard:
@@ -106,18 +107,29 @@ def _add_up(_: Kit, pile: Pile) -> Array:
     return pile.add_up()
 
 
-def _check_others(
-    records: Mapping[str, Record], tasks: Sequence[Task], folder: Path, add: bool
-) -> None:
-    keys = {task.key for task in tasks}
-    changed = {task.shard.path for task in tasks if task.key not in records}
-    for key in sorted(records.keys() - keys):
-        old = records[key].task
-        if not add or old.shard.path in changed:
-            cause = f"this folder holds the counts of another run: {difference(old, tasks)}"
-            adding = "Give new text a new name" if add else "Pass --add to add new files to them"
-            remedy = f"{adding}, or delete {folder / COUNTS} to start again"
-            raise InputError(str(folder), None, cause, remedy)
+def _check_others(ledger: Ledger, tasks: Sequence[Task], folder: Path, add: bool) -> None:
+    """Refuses counts that this run would mix in unasked, count again, or leave out."""
+
+    def identity(shard: Shard) -> tuple[str, str]:
+        return Path(shard.name).name, shard.file_digest
+
+    records, restart = ledger.records(), f"delete {folder / COUNTS} to start again"
+    new = [task.shard for task in tasks if task.key not in records]
+    paths, identities = {shard.path for shard in new}, set(map(identity, new))
+    for key in sorted(set(ledger.listed()) - {task.key for task in tasks}):
+        if key not in records:
+            cause = f"some of its counts, {COUNTS}/{key}-*, are missing or cut short"
+            remedy = "Restore them"
+        elif add and identity((old := records[key].task).shard) in identities:
+            cause = f"{old.shard.name} is counted here already: {difference(old, tasks)}"
+            remedy = "Leave that file out"
+        elif not add or records[key].task.shard.path in paths:
+            reason = difference(records[key].task, tasks)
+            cause = f"this folder holds the counts of another run: {reason}"
+            remedy = "Give new text a new name" if add else "Pass --add to add new files to them"
+        else:
+            continue
+        raise InputError(str(folder), None, cause, f"{remedy}, or {restart}")
 
 
 @contextmanager

@@ -16,6 +16,7 @@ from typing import Any
 
 from mstlink.corpora.chunks import ReadOptions
 from mstlink.corpora.errors import InputError
+from mstlink.corpora.options import flag_of
 from mstlink.corpora.outputs import atomic_file, remove_leftovers
 from mstlink.runs.shards import Shard, cut_file, stamp_of
 from mstlink.runs.tally import Tally
@@ -68,8 +69,10 @@ class Ledger:
 
     def records(self) -> dict[str, Record]:
         """Those of the shards whose outputs are still there, by their keys."""
-        keys = sorted(file.stem for file in self.folder.glob("*.json"))
-        return {key: record for key in keys if (record := self.find(key))}
+        return {key: record for key in self.listed() if (record := self.find(key))}
+
+    def listed(self) -> list[str]:
+        return sorted(file.stem for file in self.folder.glob("*.json"))
 
     def find(self, key: str) -> Record | None:
         file = self.folder / f"{key}.json"
@@ -112,7 +115,7 @@ def difference(old: Task, tasks: Sequence[Task]) -> str:
     for name in sorted(settings.keys() - {"output"}):
         if old.settings.get(name) != settings[name]:
             other = {"model": "another model", "version": "another version of mstlink"}
-            return f"it was made with {other.get(name, 'another --' + name.replace('_', '-'))}"
+            return f"it was made with {other.get(name, f'another {flag_of(name)}')}"
     if any(task.shard.path == old.shard.path for task in tasks):
         return f"it was made before {old.shard.name} changed or moved in the list of inputs"
     return f"it was made from {old.shard.name}, which is not an input now"

@@ -27,12 +27,14 @@ from mstlink.runs.workers import Kit
 if TYPE_CHECKING:
     from mstlink.pipeline import Pipeline
 
+_START_AGAIN = "Choose another folder with -o, or delete the numbered shards and .shards"
+
 
 def parse_to_file(
     pipeline: Pipeline, sources: Sequence[Source], output: Source, options: ParseOptions
 ) -> Tally:
     chunks = _of_one_format(chunks_of(sources, options), options)
-    with meter_for(sources) as meter, open_output(output) as stream:
+    with open_output(output) as stream, meter_for(sources) as meter:
         _write(Kit(pipeline, options.jobs), chunks, options, stream, meter.add)
     if regular_file(output):
         log.info(f"Wrote {name_of(output)}: {meter.status()}")
@@ -63,7 +65,10 @@ def parse_to_folder(
     records, keys = ledger.records(), {task.key for task in tasks}
     for key in sorted(records.keys() - keys):
         cause = f"this folder holds another run: {difference(records[key].task, tasks)}"
-        raise InputError(str(folder), None, cause, "Delete it, or choose another with -o")
+        raise InputError(str(folder), None, cause, _START_AGAIN)
+    names = {task.settings["output"] for task in tasks}
+    for name in sorted({file.name for file in folder.glob("[0-9]" * 6 + "-[0-9]*-*")} - names):
+        raise InputError(str(folder), None, f"{name} is a shard of another run", _START_AGAIN)
     if keys - records.keys():
         (folder / UNFINISHED).touch()
     make, kit = partial(_make, ledger.outputs, options), Kit(pipeline, options.jobs)

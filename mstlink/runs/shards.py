@@ -41,6 +41,7 @@ class Shard:
     first_character: int = 0
     weight: int = 0  # its share of the file's size on disk
     input_number: int = 1
+    file_digest: str = ""
 
     def chunks(self, options: ReadOptions) -> Iterator[Chunk]:
         options = replace(options, format=self.format, newlines=self.newlines)
@@ -96,14 +97,15 @@ def cut_file(file: Path, name: str, options: ReadOptions, size: int | None) -> l
         return []
     settled = first.options
     whole = Shard(str(file.resolve()), name, stamp, settled.format, settled.newlines, weight=weight)
+    with file.open("rb") as stream:
+        whole = replace(whole, file_digest=hashlib.file_digest(stream, "sha256").hexdigest())
     size = size or (TEXT_BYTES if settled.format in LINE_FORMATS else TABLE_BYTES)
     try:
         shards = list(_cut(whole, size, settled)) if not options.encoding else []
     except (*READ_ERRORS, InputError):  # whoever reads the one shard will say what is wrong
         shards = []
     if not shards:
-        with file.open("rb") as stream:
-            return [replace(whole, digest=hashlib.file_digest(stream, "sha256").hexdigest())]
+        return [replace(whole, digest=whole.file_digest)]
     unpacked = shards[-1].start + (shards[-1].size or 0)
     if unpacked != weight and len(shards) > _MOST_PACKED_SHARDS:
         shards = list(_cut(whole, unpacked // _MOST_PACKED_SHARDS + 1, settled))

@@ -10,7 +10,7 @@ from typing import Any
 
 from mstlink.corpora.batch import Batch
 from mstlink.corpora.chunks import Chunk
-from mstlink.corpora.errors import counted, warn
+from mstlink.corpora.errors import MstlinkError, counted, warn
 from mstlink.progress import bar, log
 
 _BAR_DELAY, _LOG_DELAY = 0.5, 10.0  # seconds
@@ -66,6 +66,8 @@ class Meter:
         if self._bar is not None:
             self._bar.close()
         if self.tally.skipped and not failure:
+            if not self.tally.words:
+                raise MstlinkError("Every document was bad. See the causes listed above.")
             warn(f"Passed over {counted(len(self.tally.skipped), 'bad document')}, listed above.")
         if self.tally.empty > 1 and not failure:
             warn(f"{counted(self.tally.empty, 'document')} had no words.")

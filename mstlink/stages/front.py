@@ -71,7 +71,7 @@ class Front:
             if "_" not in tagset:
                 lacking |= batch[name].is_blank()
         wants_tags = not {"upos", "xpos"} <= set(self.blank_fields)
-        if self.morphology.tagger is None and wants_tags and (retag or untagged.all()):
+        if self.morphology.tagger is None and (retag or (wants_tags and untagged.all())):
             cause = "retagging needs" if retag else "these words have no tags, and need"
             remedy = "This model has none: give it tagged words, or use a whole pipeline"
             line = int(batch.table.lines[0])

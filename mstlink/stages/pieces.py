@@ -9,6 +9,7 @@ from mstlink.corpora.arrays import Ints, owners, run_starts
 from mstlink.corpora.batch import Batch
 
 MAX_WORDS = 250
+_LEAST = 32  # words in a piece, which has twice as many at most unless it is the last
 
 
 class Pieces:
@@ -20,9 +21,9 @@ class Pieces:
         for sentence in self._long:
             start, end = words.bounds[sentence : sentence + 2].tolist()
             while end - start > MAX_WORDS:
-                start += MAX_WORDS // 4
-                marks = np.flatnonzero(words["mark"][start : start + MAX_WORDS // 4])
-                start += int(marks[-1]) + 1 if len(marks) else MAX_WORDS // 4
+                start += _LEAST
+                marks = np.flatnonzero(words["mark"][start : start + _LEAST])
+                start += int(marks[-1]) + 1 if len(marks) else _LEAST
                 cuts.append(start)
         self.bounds: Ints = np.sort(np.append(words.bounds, np.array(cuts, np.int32)))
 

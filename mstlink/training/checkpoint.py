@@ -57,7 +57,7 @@ class Checkpoint:
 def checkpoint_in(
     folder: PathLike | None, treebanks: Iterable[Treebank | None], options: dict[str, Any]
 ) -> Iterator[Checkpoint]:
-    """It outlasts only an interruption. Work kept for other data or options is thrown away."""
+    """Work kept for other data or options is thrown away, and so is all if the input is bad."""
     if folder is None:
         yield Checkpoint()
         return
@@ -72,12 +72,13 @@ def checkpoint_in(
     except MstlinkError:
         _clear(Path(folder))
         raise
-    _clear(Path(folder))
 
 
-def beside(model: PathLike) -> Path:
-    """Where the command line keeps a model's checkpoint."""
-    return Path(model).with_name(f".{Path(model).name}.checkpoint")
+@contextmanager
+def beside(model: PathLike) -> Iterator[Path]:
+    """A folder for a model's checkpoint, which goes once the block has saved the model."""
+    yield (folder := Path(model).with_name(f".{Path(model).name}.checkpoint"))
+    _clear(folder)
 
 
 def _clear(folder: Path) -> None:
@@ -92,7 +93,7 @@ def _fingerprint(treebanks: Iterable[Treebank | None], options: dict[str, Any]) 
     def stamp(value: Any) -> Any:
         if isinstance(value, list | tuple):
             return list(map(stamp, value))
-        if isinstance(value, os.PathLike):
+        if isinstance(value, os.PathLike) and Path(value).exists():
             return [[file.stat().st_size, file.stat().st_mtime_ns] for file in files_in(value)]
         return value
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from mstlink.corpora.errors import UsageError
 from mstlink.corpora.files import PathLike
-from mstlink.corpora.options import check_at_least, check_choice, listed
+from mstlink.corpora.options import check_at_least, check_choice, flag_of, listed
 from mstlink.embeddings.links import Links
 from mstlink.modelfile import model_digest
 from mstlink.pipeline import Pipeline
@@ -89,7 +89,7 @@ class TrainingOptions:
         if self.silver_words and self.silver is None:
             raise UsageError("--silver-words needs --silver.")
         if self.silver is not None and self.settings.min_count:
-            raise UsageError("Silver trees are read once, too few to count by. Pass --min-count 0.")
+            raise UsageError("--silver cannot drop rare features. Pass --min-count 0.")
         if self.link_features is not None and self.links is None:
             raise UsageError("Link features need links. Give a links folder with --links.")
         check_at_least(1, epochs=self.epochs, k=self.k, jobs=self.jobs, max_links=self.max_links)
@@ -118,9 +118,8 @@ class TrainingOptions:
         """The options for fine-tuning a model that was trained with the `earlier` ones."""
         for name in _STRUCTURE:
             own, others = getattr(self, name), (getattr(TrainingOptions, name), earlier.get(name))
-            if _plain(own) not in map(_plain, others):
-                flag = "--" + name.replace("_", "-")
-                raise UsageError(f"Fine-tuning keeps the model's own {flag}. Leave it out.")
+            if own is not None if name in _FILES else _plain(own) not in map(_plain, others):
+                raise UsageError(f"Fine-tuning keeps the model's {flag_of(name)}. Leave it out.")
         kept = {name: earlier[name] for name in ("preset", "parts")}
         return replace(self, **kept, min_count=self.min_count or 0)
 
@@ -138,13 +137,14 @@ class TrainingOptions:
         held += [model_digest(self.init)] if isinstance(self.init, Pipeline) else []
         return self.recorded() | {"files": [Path(file) for file in self.files()], "held": held}
 
-    def recorded(self) -> dict[str, Any]:
+    def recorded(self, earlier: Mapping[str, Any] | None = None) -> dict[str, Any]:
         """The options that shaped the model. Of a path, only the last name is kept."""
         recorded = vars(self) | {
             n: getattr(self.settings, n) for n in ("parts", "epochs", "min_count")
         }
         recorded["link_features"] = None if self.links is None else self.chosen_link_features
         recorded |= {name: _last_name(recorded[name]) for name in _FILES}
+        recorded |= {name: earlier.get(name) for name in (*_STRUCTURE, "tags")} if earlier else {}
         unrelated = ("jobs", "format", "encoding", "licence", "checkpoint")
         return {name: value for name, value in recorded.items() if name not in unrelated}
 

@@ -56,7 +56,7 @@ def train(
         tokenizer = checkpoint.get("tokenizer", lambda: [tokenizer_for(gold, chosen, base)])[0]
         validation = recipe.cross_validate(gold, checkpoint) if chosen.folds else None
         pipeline = recipe.fit(gold, gold_dev, checkpoint, hold_out=not validation)
-    about = {"options": chosen.recorded(), **pipeline.about}
+    about = {"options": chosen.recorded(base.about["options"] if base else None), **pipeline.about}
     about["licence"] = chosen.licence or (base and base.about["licence"])
     about["training"]["files"] = [Path(name_of(source)).name for source in sources]
     if base:
