@@ -91,8 +91,8 @@ def report(data: Path, out: Path, treebanks: Sequence[str], jobs: int) -> Report
         for kind in kinds
     }
     blocks: list[str | Table | Plot] = [
-        "Test sets, with gold tokens and the pipeline's own tags. Only the English model has learned "
-        "from raw text. Temperatures are fitted on dev. "
+        "Test sets, with gold tokens and the pipeline's own tags. Only the English model has "
+        "learned from raw text. Temperatures are fitted on dev. "
         f"ECE is the expected calibration error in percent, over {_BINS} bins of equal width. AUC "
         "is the area under the ROC curve for telling right from wrong. Labels count where the "
         f"head is right, and trees by their heads. The oracle takes the best of {_TREES} trees.",

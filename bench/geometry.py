@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import subprocess
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -14,7 +13,7 @@ from typing import Any, NamedTuple
 import mstlink
 from mstlink.bench import plots
 from mstlink.bench.cells import Cells
-from mstlink.bench.process import MSTLINK, measure
+from mstlink.bench.process import MSTLINK, measure, output_of
 from mstlink.bench.report import Plot, Report, Table
 from mstlink.threads import ordered_map
 
@@ -91,8 +90,7 @@ class Trial:
 
         def judge(split: str) -> Any:
             gold = self._file(run.treebank, split)
-            words = map(str, [*command, "report", "-m", model, gold, "--json"])
-            return json.loads(subprocess.run(list(words), capture_output=True, check=True).stdout)
+            return json.loads(output_of([*command, "report", "-m", model, gold, "--json"]))
 
         def train() -> dict[str, Any]:
             train, dev = (self._file(run.treebank, split) for split in ("train", "dev"))

@@ -35,16 +35,21 @@ class Usage(TypedDict):
     peak_mb: float
 
 
-def measure(command: Sequence[object], cores: int = 0) -> Usage:
-    """`cores` confines the process to that many, where the system allows it."""
+def output_of(command: Sequence[object]) -> bytes:
+    """With one thread: several spin while they wait, if other runs hold the cores."""
     words = list(map(str, command))
     env = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
-    launcher = [sys.executable, "-c", _LAUNCHER, str(cores), *words]
-    done = subprocess.run(launcher, env=env | _ONE_THREAD, capture_output=True, check=False)
+    done = subprocess.run(words, env=env | _ONE_THREAD, capture_output=True, check=False)
     if done.returncode:
         last = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-        raise MstlinkError(f"`{' '.join(words)}` failed: {last}")
-    seconds, cpu_seconds, peak_mb = map(float, done.stdout.split())
+        raise MstlinkError(f"`{' '.join(words).replace(_LAUNCHER, '...')}` failed: {last}")
+    return done.stdout
+
+
+def measure(command: Sequence[object], cores: int = 0) -> Usage:
+    """`cores` confines the process to that many, where the system allows it."""
+    launcher = [sys.executable, "-c", _LAUNCHER, cores, *command]
+    seconds, cpu_seconds, peak_mb = map(float, output_of(launcher).split())
     return Usage(seconds=seconds, cpu_seconds=cpu_seconds, peak_mb=peak_mb)
 
 

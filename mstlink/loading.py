@@ -5,12 +5,15 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any, TypeVar
 
+from mstlink.corpora.chunks import Chunk
 from mstlink.corpora.errors import InputError
 from mstlink.corpora.files import PathLike
+from mstlink.corpora.reading import batch_of
 from mstlink.features.links import LinkTable
 from mstlink.geometry.model import GeometryPipeline, Shape
 from mstlink.linear import LinearPipeline
-from mstlink.modelfile import decode_model, read_model
+from mstlink.modelfile import decode_model, read_model, refusing_invalid
+from mstlink.parse_options import ParseOptions
 from mstlink.pipeline import Pipeline
 from mstlink.stages.calibration import Calibration
 from mstlink.stages.classifier import Classifier
@@ -33,6 +36,7 @@ RECORDS = (
     *(Parser, Pruner, Profiles, Factors, Labeller, Calibration, Classifier, Lexicon, Summary),
     *(LinkTable, WordTable, KeyTable, Lists, Weights),
 )
+_TRIAL = b"1\tA\ta\tX\tX\t_\t_\t_\t_\t_\n2\tb\tb\tX\tX\t_\t_\t_\t_\t_\n\n"
 Kind = TypeVar("Kind", bound=Pipeline)
 
 
@@ -71,4 +75,16 @@ def from_bytes(data: bytes) -> Pipeline:
 def _checked(record: Any, path: str) -> Pipeline:
     if not isinstance(record, Pipeline):
         raise InputError(path, None, "this model holds no pipeline", "Train it again")
+    with refusing_invalid(path):
+        _rehearse(record)
     return record
+
+
+def _rehearse(pipeline: Pipeline) -> None:
+    """Each record checks itself. Whether they fit together shows only when they run."""
+    pipeline.info()
+    if isinstance(pipeline, LinearPipeline):
+        batch, tagged = batch_of(Chunk(_TRIAL, "conllu")), pipeline.front.morphology.tagger
+        pipeline.annotate(batch, ParseOptions(retag=bool(tagged), confidence=True))
+        if pipeline.front.tokenizer is not None:
+            pipeline.words_of(Chunk(b"A b. C\n", "text"))

@@ -12,7 +12,8 @@ import math
 import mmap
 import struct
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -125,11 +126,18 @@ def decode_model(data: Buffer, path: str, record_types: Iterable[type]) -> Any:
             return arrays[key]
         return members if name is None else types[name](**members)
 
-    try:
+    with refusing_invalid(path):
         return json.loads(data[_PREAMBLE.size : header_end], object_hook=decode)
+
+
+@contextmanager
+def refusing_invalid(path: str) -> Iterator[None]:
+    try:
+        yield
     except Exception as error:  # a header is free to be wrong in any way at all
-        cause = f"this model is not valid ({type(error).__name__}: {error})"
-        raise InputError(str(path), None, cause, "Train it again") from error
+        reason = ascii(str(error))[1:-1][:200]
+        cause = f"this model is not valid ({type(error).__name__}: {reason})"
+        raise InputError(path, None, cause, "Train it again") from error
 
 
 def _kind_of(data: Buffer) -> str | None:

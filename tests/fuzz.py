@@ -1,6 +1,6 @@
 """Coverage-guided fuzzing, run by `make fuzz`. Any error but an MstlinkError is a finding.
 
-A finding belongs in test_findings.py.
+Keep each finding as a test.
 """
 
 import json

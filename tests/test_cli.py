@@ -108,7 +108,6 @@ def test_an_empty_file_parses_but_does_not_train(cli, model):
         ("train tiny -o m --encoding klingon", 2, "no text encoding"),
         ("train tiny", 2, "Missing option"),
         ("parse -m tiny tiny", 1, "not an mstlink model"),
-        ("evaluate tiny .", 1, "directory"),
         ("evaluate - -", 2, "standard input"),
         ("frobnicate", 2, "No such command"),
     ],

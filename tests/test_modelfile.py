@@ -62,6 +62,8 @@ def test_damaged_files_are_refused(model, tmp_path, damage, message):
         ("labeller classifier shared", 1 << 20),
         ("front morphology tagger lexicon table limit", 1),
         ("front tokenizer @", "os.system"),
+        ("front tokenizer", ""),  # this and the next were found by fuzzing
+        ("front tokenizer cutter templates", ["w.LinearPipeline"]),
     ],
 )
 def test_sizes_and_indices_are_checked_before_a_kernel_sees_them(model, tmp_path, path, value):

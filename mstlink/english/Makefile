@@ -9,13 +9,16 @@ GOLD := $(EWT)/train.conllu --dev $(EWT)/dev.conllu
 SOURCES := oanc_nonfiction oanc_slate oanc_travel onestop_news stackexchange wikipedia
 SILVER_WORDS := 2800000
 
-# The paragraphs in random order: an eighth for the teacher, and the rest for links.
+# The paragraphs in random order. Three quarters make the links. The teacher gets its text from the
+# rest, with more weight on Stack Exchange, which is the most like the treebank.
 define SHUFFLE
 import gzip, random, sys
-lines = [line for name in sys.argv[1:] for line in gzip.open(name) if line.strip()]
+lines = [(line, "stack" in name) for name in sys.argv[1:] for line in gzip.open(name) if line.strip()]
 random.Random(1).shuffle(lines)
-open("taught.txt", "wb").writelines(lines[: len(lines) // 8])
-open("linked.txt", "wb").writelines(lines[len(lines) // 8 :])
+held, rest = lines[: len(lines) // 4], lines[len(lines) // 4 :]
+open("linked.txt", "wb").writelines(line for line, _ in rest)
+open("held.txt", "wb").writelines(line for line, _ in held)
+open("taught.txt", "wb").writelines(line for i, (line, web) in enumerate(held) if web or i % 4 == 0)
 endef
 export SHUFFLE
 
@@ -32,14 +35,15 @@ full.mstlink: silver.conllu links/links.json paths
 links/links.json: linked.conllu
 	mstlink build-link-embeddings $< --method svd -o links
 
-paths: taught.conllu linked.conllu
+paths: held.conllu linked.conllu
 	mstlink build-brown-clusters $^ -o $@
 
 silver.conllu: teacher.mstlink taught.conllu
 	mstlink parse -m $^ -o $@
 
 teacher.mstlink:
-	mstlink geometry train $(GOLD) --encoder FacebookAI/roberta-base --scorer biaffine --epochs 2 -o $@
+	mstlink geometry train $(GOLD) --encoder FacebookAI/roberta-base --encoder-layers 8 \
+	    --scorer biaffine --epochs 2 -o $@
 
 %.conllu: base.mstlink %.txt
 	mstlink parse -m $^ --format text --newlines break --jobs $(JOBS) -o $@
@@ -47,6 +51,6 @@ teacher.mstlink:
 base.mstlink:
 	mstlink train $(GOLD) --jobs $(JOBS) -o $@
 
-taught.txt: linked.txt
+held.txt taught.txt: linked.txt
 linked.txt:
 	python -c "$$SHUFFLE" $(SOURCES:%=$(DATA)/text/%.txt.gz)
