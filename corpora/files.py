@@ -15,8 +15,11 @@ UNFINISHED = ".unfinished"  # marks a folder of shards while some are missing
 
 def as_sources(given: Source | Iterable[Source]) -> list[Source]:
     """A list of sources, from one or from several."""
-    several = isinstance(given, Iterable) and not isinstance(given, str | bytes)
-    sources: list[Any] = list(given) if several and not hasattr(given, "read") else [given]
+    sources: list[Any] = [given]
+    if isinstance(given, Iterable) and not (
+        isinstance(given, str | bytes) or hasattr(given, "read")
+    ):
+        sources = list(given)
     if not sources:
         raise UsageError("No input was given. Name at least one file.")
     for source in sources:  # found now, and not after hours spent on the files before it
