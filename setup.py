@@ -42,8 +42,8 @@ setup(
     ],
     package_dir=FOLDERS,
     package_data={
-        "": ["*.pyi", "py.typed", "*.conllu", "*.txt"],
-        "mstlink": ["english/*.md", "english/*.mstlink"],
+        "": ["*.pyi", "py.typed", "*.txt"],
+        "mstlink": ["sample/*", "english/*.md", "english/*.mstlink"],
     },
     include_package_data=False,
     ext_modules=cythonize(
