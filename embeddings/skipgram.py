@@ -1,14 +1,21 @@
 """Trains gensim's skip-gram on tuples, and keeps the targets' vectors."""
 
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 
 from mstlink.corpora.arrays import Floats
+from mstlink.corpora.errors import UsageError
 from mstlink.embeddings.options import SkipGramOptions
 from mstlink.embeddings.tuples import Tuples
 
 _ROWS_PER_WRITE = 100_000
+
+
+def check_installed(remedy: str = "") -> None:
+    if not find_spec("gensim"):
+        raise UsageError(f"Skip-gram needs gensim. Install it, or use Python 3.13.{remedy}")
 
 
 def skip_gram(tuples: Tuples, options: SkipGramOptions, scratch: Path) -> Floats:

@@ -18,7 +18,7 @@ from mstlink.corpora.formats import TEXT_FORMATS
 from mstlink.corpora.options import byte_size, take_options
 from mstlink.corpora.outputs import atomic_folder, open_output
 from mstlink.corpora.reading import batch_of
-from mstlink.embeddings import build
+from mstlink.embeddings import build, skipgram
 from mstlink.embeddings.brown import build_clusters
 from mstlink.embeddings.folder import write_folder
 from mstlink.embeddings.links import Links
@@ -57,6 +57,8 @@ def build_link_embeddings(
     chosen, size = LinkOptions(**options), byte_size("memory", memory, least=1_000_000)
     if output == "-":
         raise UsageError("A folder cannot go to standard output. Name one with -o.")
+    if chosen.method == "skipgram":
+        skipgram.check_installed(" `--method svd` does without it.")
     if add and not Path(output, COUNTS).is_dir():
         raise UsageError(f"{output} has no {COUNTS}/ to add to. Give all the text, without --add.")
     sources = [] if add and not inputs else all_files(inputs, output)
@@ -88,6 +90,7 @@ def build_word_vectors(
     It reads as `build_link_embeddings` does. See `ReadOptions` and `SkipGramOptions`.
     """
     reading, chosen = take_options(ReadOptions, options), SkipGramOptions(**options)
+    skipgram.check_installed()
     work = partial(trees_of, _loaded(model))
     batches = _batches(work, all_files(inputs, output), reading, chosen.jobs)
     with open_output(output) as stream, TemporaryDirectory() as scratch:

@@ -96,7 +96,7 @@ def test_an_empty_file_parses_but_does_not_train(cli, model):
     [
         ("train missing -o m", 1, "missing: there is no such file"),
         ("train tiny -o tiny", 1, "also an input"),
-        ("parse -m m tiny -o tiny", 1, "also an input"),
+        ("parse tiny -o tiny", 1, "also an input"),
         ("convert . -o tiny", 1, "also an input"),
         ("train other --links . -o tiny", 1, "also an input"),
         ("train other --tokenizer-from tiny -o tiny", 1, "also an input"),

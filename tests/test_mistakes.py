@@ -132,3 +132,8 @@ def test_trees_can_be_drawn_where_standard_output_takes_only_text(pipeline):
 def test_what_cannot_be_done_is_refused(cli, arguments, message):
     done = cli(*arguments)
     assert done.status and message in done.err and not list(Path().iterdir())
+
+
+def test_without_gensim_the_other_method_is_named(cli, monkeypatch):
+    monkeypatch.setattr("mstlink.embeddings.skipgram.find_spec", lambda name: None)
+    assert "--method svd" in cli("build-link-embeddings", TRAIN, "-o", "links").err

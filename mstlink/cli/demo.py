@@ -11,7 +11,7 @@ from mstlink.cli import cli
 
 _STEPS = (
     "train train.conllu --dev dev.conllu -o base.mstlink",
-    "build-link-embeddings text.txt -m base.mstlink -o links --min-count 2 --clusters 32",
+    "build-link-embeddings text.txt -m base.mstlink -o links --method svd --min-count 2",
     "train train.conllu --dev dev.conllu --links links -o links.mstlink",
     "parse -m links.mstlink --retag test.conllu -o parsed.conllu",
     "evaluate test.conllu parsed.conllu",
