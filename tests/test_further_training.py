@@ -50,7 +50,7 @@ def test_fine_tuning_learns_a_new_label_and_a_new_attachment_and_keeps_the_rest(
     assert after.parse(other := "She found a boat.")[0].labels == before.parse(other)[0].labels
     assert after.info()["earlier_training"] == [before.info()["training"]]
     status, _, err = cli("train", "new", "--init", model, "-o", "tuned", "--preset", "fast")
-    assert status == 2 and "own --preset" in err
+    assert status == 2 and "model's --preset" in err
 
 
 @pytest.mark.usefixtures("quiet")
@@ -64,6 +64,18 @@ def test_silver_trees_teach_what_the_gold_ones_lack(monkeypatch, tags):
     assert taught.info()["training"]["silver_words"] == 3 * sum(map(len, mstlink.read(TRAIN)))
     cut = mstlink.train(stream(few), tags=tags, silver=TRAIN, silver_words=200)
     assert 200 <= cut.info()["training"]["silver_words"] < 230
+
+
+def test_silver_trees_are_read_in_passes_and_so_not_from_a_pipe(cli):
+    command = ["train", TRAIN, "--tags", "gold", "-o", "m", "--silver"]
+    assert "Pass 3 of 3" in cli(*command, DEV, "--silver-epochs", 3).err
+    assert "not a pipe" in cli(*command, "-").err
+
+
+@pytest.mark.usefixtures("quiet")
+def test_silver_trees_go_with_partial_ones():
+    text = without_some_heads(TRAIN.read_text(), 0.5)
+    assert scores_of(mstlink.train(stream(text), tags="gold", partial=True, silver=DEV)).las > 75
 
 
 def test_a_killed_training_resumes_to_the_same_bytes(cli):

@@ -55,6 +55,7 @@ option = options_of(TrainingOptions)
     "--silver", metavar="FILE", multiple=True, help="First learn from these parsed trees."
 )
 @option("--silver-words", "Read only so many words of them.", type=int)
+@option("--silver-epochs", "Passes over them.", type=int)
 @option("--last-epoch", "Keep the last epoch, and hold out nothing.", is_flag=True)
 @option("--punct-loss/--no-punct-loss", "Whether a wrong head of punctuation is a loss.")
 @format_option

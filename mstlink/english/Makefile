@@ -7,7 +7,6 @@ JOBS ?= 1
 EWT := $(DATA)/ud/en_ewt
 GOLD := $(EWT)/train.conllu --dev $(EWT)/dev.conllu
 SOURCES := oanc_nonfiction oanc_slate oanc_travel onestop_news stackexchange wikipedia
-SILVER_WORDS := 2800000
 
 # The paragraphs in random order. Three quarters make the links. The teacher gets its text from the
 # rest, with more weight on Stack Exchange, which is the most like the treebank.
@@ -29,8 +28,8 @@ en.mstlink: full.mstlink
 	mstlink compact $< --max-size 12MB -o $@
 
 full.mstlink: silver.conllu links/links.json paths
-	mstlink train $(GOLD) --silver $< --silver-words $(SILVER_WORDS) --links links --brown paths \
-	    --licence "CC BY-SA 4.0" --jobs $(JOBS) -o $@
+	mstlink train $(GOLD) --silver $< --links links --brown paths --licence "CC BY-SA 4.0" \
+	    --jobs $(JOBS) -o $@
 
 links/links.json: linked.conllu
 	mstlink build-link-embeddings $< --method svd -o links

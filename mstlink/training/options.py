@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from mstlink.corpora.errors import UsageError
-from mstlink.corpora.files import PathLike
+from mstlink.corpora.files import PathLike, as_sources, path_of
 from mstlink.corpora.options import check_at_least, check_choice, flag_of, listed
 from mstlink.embeddings.links import Links
 from mstlink.modelfile import model_digest
@@ -66,6 +66,7 @@ class TrainingOptions:
     init: Pipeline | PathLike | None = None
     silver: PathLike | Sequence[PathLike] | None = None
     silver_words: int | None = None
+    silver_epochs: int = 2
     last_epoch: bool = False
     punct_loss: bool = True
     checkpoint: PathLike | None = None
@@ -85,11 +86,8 @@ class TrainingOptions:
                 f"k is {self.k}. Give {MOST_K} at most: a step's cost grows as its square."
             )
         check_at_least(2, folds=self.folds)
-        check_at_least(1, max_vectors=self.max_vectors, silver_words=self.silver_words)
-        if self.silver_words and self.silver is None:
-            raise UsageError("--silver-words needs --silver.")
-        if self.silver is not None and self.settings.min_count:
-            raise UsageError("--silver cannot drop rare features. Pass --min-count 0.")
+        check_at_least(1, max_vectors=self.max_vectors)
+        self._check_silver()
         if self.link_features is not None and self.links is None:
             raise UsageError("Link features need links. Give a links folder with --links.")
         check_at_least(1, epochs=self.epochs, k=self.k, jobs=self.jobs, max_links=self.max_links)
@@ -97,6 +95,18 @@ class TrainingOptions:
         check_at_least(1e-6, bucket_width=self.bucket_width, bucket_value=self.bucket_value)
         if not all(size.isdecimal() and int(size) for size in listed(self.bit_prefixes) or [""]):
             raise UsageError("bit_prefixes must be lengths of 1 or more, such as 4,6,8,12.")
+
+    def _check_silver(self) -> None:
+        check_at_least(1, silver_words=self.silver_words, silver_epochs=self.silver_epochs)
+        if self.silver is None:
+            if self.silver_words or self.silver_epochs != TrainingOptions.silver_epochs:
+                raise UsageError("--silver-words and --silver-epochs need --silver.")
+            return
+        if self.settings.min_count:
+            raise UsageError("--silver cannot drop rare features. Pass --min-count 0.")
+        piped = any(not (path := path_of(s)) or path.is_fifo() for s in as_sources(self.silver))
+        if piped and (self.silver_epochs > 1 or self.folds):
+            raise UsageError("--silver is read more than once. Give files, not a pipe.")
 
     @property
     def chosen_link_features(self) -> list[str]:

@@ -170,10 +170,8 @@ class Recipe:
             )
         if not silver:
             return parser, labeller, 0
-        return checkpoint.get(
-            "silver",
-            lambda: learn_silver(parser, labeller or self._labeller(None, train), front, options),
-        )
+        first = labeller or self._labeller(None, train)
+        return checkpoint.get("silver", lambda: learn_silver(parser, first, front, train, options))
 
     def _labeller(
         self, start: Labeller | None, train: Treebank, parser: Parser | None = None

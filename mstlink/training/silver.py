@@ -1,4 +1,4 @@
-"""Learns from another parser's trees, a block at a time, before the gold ones are seen."""
+"""Learns from another parser's trees, a block at a time, before the gold epochs."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ from mstlink.corpora.files import all_files, name_of
 from mstlink.corpora.reading import read_batches
 from mstlink.corpora.treebank import Treebank
 from mstlink.corpora.trees import check_trees
+from mstlink.presets import Pruning
 from mstlink.progress import log
 from mstlink.stages.front import WORD_FIELDS, Front
 from mstlink.stages.labeller import Labeller
@@ -29,25 +30,38 @@ _LOOSER = 1.5  # logits more than parsing allows: these sentences are new to the
 
 
 def learn_silver(
-    parser: Parser, labeller: Labeller, front: Front, options: TrainingOptions
+    parser: Parser, labeller: Labeller, front: Front, gold: Treebank, options: TrainingOptions
 ) -> tuple[Parser, Labeller, int]:
-    """The parser and labeller after one pass, and the number of words."""
+    """The parser and labeller after all passes, and the number of words in a pass.
+
+    Before each block come as many gold words, or all if they are fewer. Without them the weights
+    drift to the teacher's text, and the gold epochs that follow undo much of what was learned.
+    """
     pupil = PrunerLearner(parser.pruner, options.seed) if parser.pruner else None
     learner = ParserLearner(replace(parser, pruner=pupil.pruner if pupil else None), options)
-    random, seen = np.random.default_rng(options.seed), 0
-    for block in _blocks(front, options):
-        words, candidates = Attributes(block, block.bounds), None
+    random = np.random.default_rng(options.seed)
+
+    def study(trees: Treebank, title: str, margin: float, most: int) -> None:
+        words = Attributes(trees, trees.bounds)
+        candidates = pupil and practice_candidates(pupil.pruner, words, trees.heads, margin, most)
+        order = random.permutation(len(trees.sentences)).astype(np.int32)
+        learner.learn(learner.coach(words, trees.heads, candidates), order, title)
         if pupil:
-            if not seen:  # a pruner that knows nothing has no candidates to give
-                pupil.learn(words, block.heads, 1)
-            margin, most = pupil.pruner.margin + _LOOSER, pupil.pruner.most
-            candidates = practice_candidates(pupil.pruner, words, block.heads, margin, most)
-        order = random.permutation(len(block.sentences)).astype(np.int32)
-        learner.learn(learner.coach(words, block.heads, candidates), order, "Silver trees")
-        if pupil:
-            pupil.learn(words, block.heads, 1)
-        labeller = labeller.continued(words, block.heads, options.seed, epochs=1)
-        log.info(f"Learned from {counted(seen := seen + len(block), 'silver word')}")
+            pupil.learn(words, trees.heads, 1)
+
+    if pupil:  # a pruner that knows nothing has no candidates to give
+        pupil.learn(Attributes(gold, gold.bounds), gold.heads, 1)
+    pruning = options.settings.pruning or Pruning(0, 0, 0)
+    for epoch in range(1, options.silver_epochs + 1):
+        seen = 0
+        for block in _blocks(front, options):
+            if (chosen := random.random(len(gold.sentences)) < len(block) / len(gold)).any():
+                study(gold.select(chosen), "Gold trees", pruning.practice, pruning.practice_most)
+            study(block, "Silver trees", pruning.margin + _LOOSER, pruning.most)
+            words = Attributes(block, block.bounds)
+            labeller = labeller.continued(words, block.heads, options.seed, epochs=1)
+            seen += len(block)
+            log.info(f"Pass {epoch} of {options.silver_epochs}: {counted(seen, 'silver word')}")
     return learner.averaged(), labeller, seen
 
 
