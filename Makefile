@@ -13,7 +13,7 @@ demo: build
 	$(BIN)/mstlink demo
 
 test: .venv/extras
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist loadfile
 
 # mypy needs the package in its installed shape, so it reads a tree of links.
 lint: .venv/extras
@@ -26,10 +26,11 @@ lint: .venv/extras
 	cd build/typed && ../../$(BIN)/mypy --config-file ../../pyproject.toml --cache-dir ../mypy -p mstlink
 
 # An sdist, a wheel built from it, and the main job from that wheel, away from this folder.
-package: .venv/extras
-	rm -rf dist && $(BIN)/python -m build --quiet
+package: .venv/built
+	rm -rf dist && $(BIN)/python -m venv build/builder && build/builder/bin/pip install --quiet build
+	build/builder/bin/python -m build --quiet
 	folder=$$(mktemp -d) && trap 'rm -rf "$$folder"' EXIT && $(BIN)/python -m venv "$$folder" && \
-	cd "$$folder" && bin/pip install --quiet "$(CURDIR)"/dist/*.whl && bin/mstlink demo
+	cd "$$folder" && bin/pip install --quiet --no-compile "$(CURDIR)"/dist/*.whl && bin/mstlink demo
 
 # Each target runs for FUZZ_SECONDS, on a build with AddressSanitizer and bounds checks. Needs gcc.
 FUZZ_SECONDS ?= 300
@@ -55,10 +56,10 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/built: pyproject.toml setup.py $(KERNELS) | $(BIN)/python
-	$(BIN)/pip install --quiet --editable .
+	$(BIN)/pip install --quiet --no-compile --editable .
 	touch $@
 
 .venv/extras: .venv/built
 	$(BIN)/python -c "import tomllib; extras = tomllib.load(open('pyproject.toml', 'rb'))['project']['optional-dependencies']; print(*sum(extras.values(), []), sep='\n')" > $@.txt
-	$(BIN)/pip install --quiet $(TORCH) --requirement $@.txt
+	$(BIN)/pip install --quiet --no-compile $(TORCH) --requirement $@.txt
 	touch $@

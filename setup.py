@@ -1,5 +1,6 @@
 """Installs the top-level folders as one package, and compiles every .pyx file in them."""
 
+import multiprocessing
 import os
 import sys
 from pathlib import Path
@@ -16,6 +17,10 @@ FLAGS = ["/O2"] if sys.platform == "win32" else ["-O3", "-g0", "-ffp-contract=of
 # For fuzzing: every index is checked, by Cython, by the C++ library or by AddressSanitizer.
 CHECKED = bool(os.environ.get("MSTLINK_CHECKED"))
 CHECKS = ["-O1", "-g1", "-fsanitize=address", "-D_GLIBCXX_ASSERTIONS"] if CHECKED else []
+# Cython's own support code, which would otherwise be most of every module, is compiled once.
+SUPPORT = "mstlink.corpora._cython_support"
+# Workers that are not forked would each run this file again.
+WORKERS = os.cpu_count() if multiprocessing.get_start_method() == "fork" else 0
 
 extensions = [
     Extension(
@@ -30,6 +35,7 @@ extensions = [
     for package, folder in FOLDERS.items()
     for source in sorted(Path(folder).rglob("*.pyx"))
 ]
+extensions.append(Extension(SUPPORT, [], extra_compile_args=FLAGS + CHECKS, extra_link_args=CHECKS))
 
 setup(
     packages=[
@@ -49,6 +55,8 @@ setup(
     ext_modules=cythonize(
         extensions,
         build_dir="build/cython",
+        nthreads=WORKERS,
+        shared_utility_qualified_name=SUPPORT,
         compiler_directives={
             "language_level": 3,
             "boundscheck": CHECKED,

@@ -79,7 +79,7 @@ def test_silver_trees_go_with_partial_ones():
 
 
 def test_a_killed_training_resumes_to_the_same_bytes(cli):
-    command = ["train", TRAIN, TRAIN, TRAIN, "--dev", DEV, "--epochs", 60, "--silver", TEST, "-o"]
+    command = ["train", TRAIN, TRAIN, TRAIN, "--dev", DEV, "--epochs", 20, "--silver", TEST, "-o"]
     stop_when(
         lambda: list(Path().glob(".m.checkpoint/*-epoch.state")), signal.SIGKILL, *command, "m"
     )

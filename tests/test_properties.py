@@ -46,6 +46,11 @@ def whole(request):
     return mstlink.load(None if request.param == "english" else RELEASED / "pipeline.mstlink")
 
 
+@pytest.fixture(scope="module")
+def released():
+    return [mstlink.load(RELEASED / f"{name}.mstlink") for name in ("pipeline", "parser")]
+
+
 @seeded
 @given(text=texts)
 @example(text="U\u0300\t")
@@ -70,12 +75,12 @@ def test_decomposed_accents_change_no_analysis(whole, text):
 
 @seeded
 @given(table=tables)
-@pytest.mark.parametrize("name", ["pipeline", "parser"])
-def test_any_table_gets_one_tree_a_sentence_and_keeps_its_other_cells(name, table):
+def test_any_table_gets_one_tree_a_sentence_and_keeps_its_other_cells(released, table):
     table = with_cells(table, {3: "X"})  # a word with no tags would be given some
-    output = parsed(mstlink.load(RELEASED / f"{name}.mstlink"), table, format="conllu")
-    assert with_cells(output, {6: "_", 7: "_"}) == with_cells(table, {6: "_", 7: "_"})
-    assert all(is_tree(sentence.heads) for sentence in sentences_of(output, format="conllu"))
+    for model in released:
+        output = parsed(model, table, format="conllu")
+        assert with_cells(output, {6: "_", 7: "_"}) == with_cells(table, {6: "_", 7: "_"})
+        assert all(is_tree(sentence.heads) for sentence in sentences_of(output, format="conllu"))
 
 
 @seeded
