@@ -64,18 +64,19 @@ def run_mstparser(arguments: Sequence[str]) -> str:
         check_writable(output, inputs=[*inputs, model])
     if "train" in steps:
         check_writable(model, inputs=inputs)
-        train(
-            options["train-file"],
-            preset="mstparser",
-            tags="gold",
-            epochs=int(options["iters"]),
-            last_epoch=True,
-            k=int(options["training-k"]),
-            punct_loss=options["loss-type"] == "punc",
-            format=format,
-            checkpoint=beside(model),
-            **settings,
-        ).save(model)
+        with beside(model) as checkpoint:
+            train(
+                options["train-file"],
+                preset="mstparser",
+                tags="gold",
+                epochs=int(options["iters"]),
+                last_epoch=True,
+                k=int(options["training-k"]),
+                punct_loss=options["loss-type"] == "punc",
+                format=format,
+                checkpoint=checkpoint,
+                **settings,
+            ).save(model)
     if "test" in steps:
         pipeline = load(model)
         for java, own in (("order", "parts"), ("decode-type", "decoder")):
