@@ -63,5 +63,8 @@ def _commonest(table: LinkTable, share: float) -> LinkTable:
     if table.is_buckets:  # whose rows come commonest first
         values = np.vstack([table.values[:most], table.values[-1:]])
         return replace(table, entries=build_table(entries[found < most]), values=values)
-    kept = np.sort(np.argsort(-(found % GRADES), kind="stable")[:most])
+    # Ties are drawn by lot. Taken in the table's order, they would all have their homes in one part
+    # of the new table and overfill it, so that a search there took thousands of probes.
+    lots = np.random.default_rng(0).permutation(len(entries))
+    kept = np.sort(np.lexsort((lots, -(found % GRADES)))[:most])
     return replace(table, entries=build_table(entries[kept]))
