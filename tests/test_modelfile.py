@@ -3,10 +3,14 @@ import struct
 import zlib
 from pathlib import Path
 
+import numpy as np
 import pytest
 from helpers import SAMPLE, parsed, stream
 
 import mstlink
+from mstlink.compacting import _commonest
+from mstlink.features.links import LinkTable
+from mstlink.tables import KeyTable
 
 
 def with_header(data, change):
@@ -96,3 +100,17 @@ def test_compacting_meets_a_size_and_keeps_the_commonest_links(cli, links, featu
     assert mstlink.evaluate(gold, stream(cli("parse", "-m", "smaller", gold).out)).uas > 90
     status, _, err = cli("compact", "full", "-o", "tiny", "--max-size", "1KB")
     assert status == 2 and "cannot be made smaller" in err and not Path("tiny").exists()
+
+
+def longest_probe(table):
+    return np.diff(np.flatnonzero(np.r_[True, table.entries == 0, True])).max()
+
+
+def test_dropping_equally_rare_links_leaves_searches_short():
+    keys = KeyTable.of(np.arange(50_000), np.zeros(50_000))
+    table = LinkTable(("form", "form"), keys.entries, np.zeros((2, 1), np.uint32), ("count",))
+    assert longest_probe(_commonest(table, 0.5)) < 300
+
+
+def test_the_english_model_has_short_searches():
+    assert max(map(longest_probe, mstlink.load().parser.factors.links.values())) < 300

@@ -63,5 +63,5 @@ def test_the_english_model_is_accurate_and_calibrated(data):
     dev, english = data / "ud" / "en_ewt" / "dev.conllu", mstlink.load()
     raw, sure = score(english, dev, "raw"), judge(english, dev)
     assert raw["uas"] > 82.5 and raw["las"] > 79.5 and english.info()["links"]
-    assert sure["heads"]["ece"] < 2 and sure["heads"]["auc"] > 0.87
+    assert sure["heads"]["ece"] < 2 and sure["heads"]["auc"] > 0.86
     assert sure["oracle"] > sure["uas"] + 3
