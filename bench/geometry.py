@@ -129,8 +129,9 @@ class Trial:
             _test_table(systems),
             _error_table(systems),
         ]
-        if best := data.get(f"en_ewt-distance-{self.size}"):
-            blocks += plots_of(best["dev"], "CE + MAE on English dev: ")
+        if best := data.get(f"en_ewt-distance-{self.size}") or data.get("grid-ce-2"):
+            title = f"CE + MAE after {best['epochs']} epochs, on English dev: "
+            blocks += plots_of(best["dev"], title)
         return Report("geometry", "The structure-preserving parser", blocks, data)
 
 
