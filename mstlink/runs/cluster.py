@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+import dask
 from distributed import Client, KilledWorker, LocalCluster, WorkerPlugin, as_completed, get_worker
 from distributed.client import FutureCancelledError
 
@@ -21,6 +22,15 @@ from mstlink.runs.workers import Item, Kit, Result
 _RETRIES = 2  # for faults of the storage; Dask itself moves the shard of a worker that dies
 _CONNECT_SECONDS = 15
 _LOOPBACK = "127.0.0.1"
+# A local scheduler shares the workers' cores, and no dashboard shows what it watches. Dask also has
+# malloc give freed memory straight back, which every batch of words would then fault in again.
+_LOCAL_SETTINGS = {
+    "distributed.worker.profile.enabled": False,
+    "distributed.admin.tick.interval": "500ms",
+    "distributed.admin.system-monitor.interval": "5s",
+    "distributed.scheduler.work-stealing-interval": "1s",
+    "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
+}
 
 
 class _Delivery(WorkerPlugin):
@@ -99,16 +109,21 @@ def _withdraw(client: Any, name: str) -> None:
         client.unregister_worker_plugin(name)
 
 
-def _local(workers: int) -> Any:
+@contextmanager
+def _local(workers: int) -> Iterator[Any]:
     os.environ.setdefault("DASK_LOGGING__DISTRIBUTED", "error")
-    return LocalCluster(
-        n_workers=workers,
-        threads_per_worker=1,
-        host=_LOOPBACK,
-        memory_limit=None,
-        silence_logs=logging.ERROR,
-        # Even with no dashboard, Dask serves its health check, by default on a fixed public port.
-        dashboard_address=None,
-        scheduler_kwargs={"dashboard_address": f"{_LOOPBACK}:0"},
-        worker_dashboard_address=None,
-    )
+    with (
+        dask.config.set(_LOCAL_SETTINGS),
+        LocalCluster(
+            n_workers=workers,
+            threads_per_worker=1,
+            host=_LOOPBACK,
+            memory_limit=None,
+            silence_logs=logging.ERROR,
+            # Even with no dashboard, Dask serves its health check, by default on a fixed public port.
+            dashboard_address=None,
+            scheduler_kwargs={"dashboard_address": f"{_LOOPBACK}:0"},
+            worker_dashboard_address=None,
+        ) as cluster,
+    ):
+        yield cluster
