@@ -120,7 +120,7 @@ def _local(workers: int) -> Iterator[Any]:
             host=_LOOPBACK,
             memory_limit=None,
             silence_logs=logging.ERROR,
-            # Even with no dashboard, Dask serves its health check, by default on a fixed public port.
+            # Even with no dashboard, Dask serves a health check, by default on a fixed public port.
             dashboard_address=None,
             scheduler_kwargs={"dashboard_address": f"{_LOOPBACK}:0"},
             worker_dashboard_address=None,
