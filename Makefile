@@ -13,7 +13,7 @@ demo: build
 	$(BIN)/mstlink demo
 
 test: .venv/extras
-	$(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist loadfile
+	$(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist worksteal
 
 # mypy needs the package in its installed shape, so it reads a tree of links.
 lint: .venv/extras

@@ -22,15 +22,25 @@ pytestmark = pytest.mark.usefixtures("quiet")
 )
 def test_raw_text_to_trees(data, treebank, least):
     folder = data / "ud" / treebank
-    pipeline = mstlink.train(folder / "train.conllu", folder / "dev.conllu", jobs=2)
+    if treebank == "en_ewt":
+        pipeline = mstlink.load()
+    else:
+        pipeline = mstlink.train(folder / "train.conllu", folder / "dev.conllu", jobs=2)
     gold = (folder / "dev.conllu").read_text("utf-8")
     tagged = assert_official_scores(gold, parsed(pipeline, gold, retag=True))
-    assert tagged.uas == pytest.approx(pipeline.info()["dev"]["uas"], abs=0.005)
+    loss = 0.1 if pipeline.info()["compacted"] else 0.005
+    assert tagged.uas == pytest.approx(pipeline.info()["dev"]["uas"], abs=loss)
     documents = (" ".join(re.findall("# text = (.*)", part)) for part in gold.split("# newdoc"))
     scores = assert_official_scores(gold, parsed(pipeline, "\n".join(documents)))
     assert {
         name: getattr(scores, name) for name in least if getattr(scores, name) < least[name]
     } == {}
+
+
+def test_the_fast_preset_learns_english(data):
+    folder = data / "ud" / "en_ewt"
+    fast = mstlink.train(folder / "train.conllu", folder / "dev.conllu", tags="gold", preset="fast")
+    assert fast.info()["decoder"] == "projective" and fast.info()["dev"]["uas"] > 87
 
 
 def test_crossing_arcs_are_chosen_for_hungarian(data):

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 import resource
 import signal
 import subprocess
@@ -87,6 +88,11 @@ def test_the_shares_of_a_job_array_make_the_whole(cli, model, corpus, unbroken, 
     assert files_of(Path("out")) == unbroken
 
 
+def messages(err):
+    """The lines of standard error but those of progress, which come by the clock."""
+    return [line for line in err.splitlines() if not re.match(rb"[\d,]+ words?, ", line)]
+
+
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
 def test_a_stopped_run_loses_and_repeats_nothing(cli, model, corpus, unbroken, how):
     command = ["parse", "-m", model, corpus, "-o", "out/", *SIZE]
@@ -106,7 +112,7 @@ def test_a_run_carries_on_after_a_write_fails(cli, model, corpus, unbroken):
     Path("a").write_text("She slept.\n")
     command = ["parse", "-m", str(model), "a", str(corpus), *SIZE, "-o"]
     failed = subprocess.run([*MSTLINK, *command, "out/"], capture_output=True, preexec_fn=limit)
-    assert failed.returncode == 1 and failed.stderr.count(b"\n") == 1 and b"disk" in failed.stderr
+    assert failed.returncode == 1 and len(messages(failed.stderr)) == 1 and b"disk" in failed.stderr
     assert "Carrying on: 1 of" in cli(*command, "out/").err
     assert cli(*command, "again/").status == 0 and files_of(Path("out")) == files_of(Path("again"))
 
@@ -178,7 +184,7 @@ def test_a_local_cluster_gives_the_same_bytes_and_listens_only_on_loopback(
         ports = {c.laddr for p in family for c in p.net_connections() if c.status == "LISTEN"}
         err = run.communicate()[1]
     assert ports and all(host == "127.0.0.1" and port != 8787 for host, port in ports)
-    assert files_of(tmp_path) == unbroken and err.count(b"\n") == 1
+    assert files_of(tmp_path) == unbroken and len(messages(err)) == 1
 
 
 @pytest.fixture

@@ -43,7 +43,9 @@ def learn_silver(
 
     def study(trees: Treebank, title: str, margin: float, most: int) -> None:
         words = Attributes(trees, trees.bounds)
-        candidates = pupil and practice_candidates(pupil.pruner, words, trees.heads, margin, most)
+        candidates = None
+        if pupil:
+            candidates = practice_candidates(pupil.pruner, words, trees.heads, margin, most)
         order = random.permutation(len(trees.sentences)).astype(np.int32)
         learner.learn(learner.coach(words, trees.heads, candidates), order, title)
         if pupil:
