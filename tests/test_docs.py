@@ -1,5 +1,12 @@
+"""The manual's examples run, and its links lead somewhere.
+
+Every `sh` and `python` block runs, page by page, in a copy of the sample. A block that cannot run
+there has `<!-- not run: REASON -->` on the line before it.
+"""
+
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -9,30 +16,59 @@ import pytest
 from helpers import ROOT, SAMPLE
 
 import mstlink
+from mstlink.__main__ import run
 
-PAGES = [ROOT / "README.md", ROOT / "mstlink/english/README.md", *(ROOT / "docs").rglob("*.md")]
+PAGES = [
+    ROOT / "README.md",
+    ROOT / "mstlink/english/README.md",
+    *sorted((ROOT / "docs").rglob("*.md")),
+]
+BLOCK = re.compile(r"^(<!-- not run: .+ -->\n)?```(\w*)\n((?s:.*?))^```$", re.MULTILINE)
 PRINTED = {
-    "tutorial": ["boat obj found", "Against the other system"],
-    "python": ["[2, 3, 0, 5, 3, 3]"],
-    "alternatives": ["HeadProb=", "# rank = 3", "[2, 0, 4, 2, 7, 7, 4, 2] nmod"],
-    "training": ["boat(5) is under found(3)"],
-    "toolchain": ["['find', 'boat']", "nsubj", "Labeled Accuracy"],
+    "README.md": ["LAS", "['Dogs', 'chase', 'cats', '.']"],
+    "docs/alternatives.md": ["HeadProb=", "# rank = 3", "[2, 0, 4, 2, 7, 7, 4, 2] nmod"],
+    "docs/commands.md": ["# text = Dogs chase cats.", '"las":', "Against the other system"],
+    "docs/geometry.md": ["# sent_id = test-1", "DSpr"],
+    "docs/python.md": ["[2, 3, 0, 5, 3, 3]"],
+    "docs/reranking.md": [" 100.0\n"],
+    "docs/toolchain.md": ["['find', 'boat']", "nsubj", "Labeled Accuracy"],
+    "docs/training.md": ["boat(5) is under found(3)"],
+    "docs/tutorial.md": ["boat obj found", "Against the other system"],
 }
 
 
-@pytest.mark.parametrize("page", PRINTED)
+def examples_of(page):
+    """The language and code of each block that is to run."""
+    blocks = BLOCK.findall(page.read_text("utf-8"))
+    return [(language, code) for skip, language, code in blocks if not skip and language != "text"]
+
+
+def run_shell(code):
+    """A plain `mstlink` command runs in this process, which saves importing its libraries again."""
+    for line in code.replace("\\\n", "").splitlines():
+        if line.startswith("mstlink ") and not re.search(r"[|<>*$&;]", line):
+            assert run(shlex.split(line, comments=True)[1:]) == 0, line
+        else:
+            subprocess.run(["bash", "-e", "-o", "pipefail", "-c", line], check=True)
+
+
+WITH_EXAMPLES = {page.relative_to(ROOT).as_posix() for page in PAGES if examples_of(page)}
+
+
+@pytest.mark.parametrize("page", sorted(WITH_EXAMPLES | set(PRINTED)))
 def test_the_examples_run(page, tmp_path, monkeypatch, capfd):
     shutil.copytree(SAMPLE, tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
-    text, names = (ROOT / f"docs/{page}.md").read_text("utf-8"), {}
-    for language, code in re.findall(r"```(sh|python)\n(.*?)```", text, re.DOTALL):
+    names = {}
+    for language, code in examples_of(ROOT / page):
+        assert language in ("sh", "python"), "Mark each block as sh, python or text."
         if language == "sh":
-            subprocess.run(["bash", "-e", "-o", "pipefail", "-c", code], check=True)
+            run_shell(code)
         else:
             exec(code, names)
     out = capfd.readouterr().out
-    assert [text for text in PRINTED[page] if text not in out] == []
+    assert [text for text in PRINTED.get(page, []) if text not in out] == []
 
 
 def test_links_between_pages_lead_somewhere():
