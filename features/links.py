@@ -9,12 +9,21 @@ import numpy as np
 
 from mstlink.corpora.arrays import Array, Floats, Hashes
 from mstlink.corpora.column import Column
+from mstlink.corpora.records import stored_as
 
 BUCKETS = 32  # per dimension, as in kernels/simd.h; the last is for unknown links
 GRADES = 16  # of frequency, as in kernels/scorer.pyx
 MEASURES = ("count", "pmi", "of_head", "of_dependent")
 
 
+@stored_as(
+    "LinkTable",
+    attributes="attributes",
+    entries="entries",
+    values="values",
+    names="names",
+    directed="directed",
+)
 @dataclass(frozen=True, eq=False)
 class LinkTable:
     """A key finds a row of buckets, or else `class * GRADES + grade`, and a class finds a row.

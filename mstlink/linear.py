@@ -13,6 +13,7 @@ from mstlink.corpora.batch import Batch
 from mstlink.corpora.column import Column
 from mstlink.corpora.notes import repeated, with_notes
 from mstlink.corpora.options import byte_size
+from mstlink.corpora.records import stored_as
 from mstlink.corpora.sentence import Sentence
 from mstlink.corpora.trees import check_constraints
 from mstlink.parse_options import ParseOptions
@@ -31,6 +32,15 @@ _UNFITTED = (
 )
 
 
+@stored_as(
+    "LinearPipeline",
+    front="front",
+    about="about",
+    compacted="compacted",
+    parser="parser",
+    labeller="labeller",
+    calibration="calibration",
+)
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class LinearPipeline(Pipeline):
     parser: Parser

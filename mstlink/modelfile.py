@@ -14,7 +14,7 @@ import struct
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import fields, is_dataclass
+from dataclasses import is_dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -24,6 +24,7 @@ from mstlink.corpora.arrays import Array
 from mstlink.corpora.errors import InputError
 from mstlink.corpora.files import PathLike
 from mstlink.corpora.outputs import atomic_file
+from mstlink.corpora.records import from_stored, stored_fields, stored_name
 
 Buffer: TypeAlias = bytes | mmap.mmap
 
@@ -69,8 +70,7 @@ def _encode(record: Any, compress: bool) -> list[bytes]:
 
     def encode(value: Any) -> Any:
         if is_dataclass(value):
-            members = {field.name: getattr(value, field.name) for field in fields(value)}
-            return {"@": type(value).__name__, **members}
+            return {"@": stored_name(type(value)), **stored_fields(value)}
         if id(value) not in described:
             entry = {"@": "array", "dtype": value.dtype.str, "shape": value.shape}
             data, entry["at"] = value.tobytes(), sum(map(len, blobs))
@@ -110,7 +110,7 @@ def _mapped(path: PathLike) -> Buffer:
 
 def decode_model(data: Buffer, path: str, record_types: Iterable[type]) -> Any:
     header_end = _check(data, path)
-    types = {record_type.__name__: record_type for record_type in record_types}
+    types = {stored_name(record_type): record_type for record_type in record_types}
     if (kind := _kind_of(data)) and kind not in types:
         noun, command = _KINDS[kind]
         cause = f"this is a {noun}'s model, which this command cannot use"
@@ -124,7 +124,7 @@ def decode_model(data: Buffer, path: str, record_types: Iterable[type]) -> Any:
             if key not in arrays:
                 arrays[key] = _array(data, header_end, members)
             return arrays[key]
-        return members if name is None else types[name](**members)
+        return members if name is None else from_stored(types[name], members)
 
     with refusing_invalid(path):
         return json.loads(data[_PREAMBLE.size : header_end], object_hook=decode)

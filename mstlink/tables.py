@@ -9,9 +9,11 @@ import numpy as np
 
 from mstlink.checks import require, require_array
 from mstlink.corpora.arrays import Array, Hashes, Ints, bounds_of
+from mstlink.corpora.records import stored_as
 from mstlink.kernels.keys import build_table, find_keys, is_sound, make_entries
 
 
+@stored_as("KeyTable", entries="entries", limit="limit")
 @dataclass(frozen=True, eq=False)
 class KeyTable:
     """A read-only map from 64-bit keys to numbers under `limit`."""
@@ -41,6 +43,7 @@ class KeyTable:
         return find_keys(self.entries, np.ascontiguousarray(keys, np.uint64))
 
 
+@stored_as("Lists", bounds="bounds", items="items")
 @dataclass(frozen=True, eq=False)
 class Lists:
     """Lists of numbers: list i is `items[bounds[i]:bounds[i + 1]]`."""

@@ -8,8 +8,10 @@ import numpy as np
 
 from mstlink.checks import require, require_array
 from mstlink.corpora.arrays import Array, Floats
+from mstlink.corpora.records import stored_as
 
 
+@stored_as("Weights", values="values", unit="unit")
 @dataclass(frozen=True, eq=False)
 class Weights:
     values: Array

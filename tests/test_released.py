@@ -12,6 +12,7 @@ import pytest
 from helpers import BIRDS, RELEASED, conllu, parsed, stream
 
 import mstlink
+from mstlink.modelfile import model_digest, model_pieces
 
 PROBABILITY = re.compile(r"(?<=Prob=)[\d.]+|(?<=prob = )\S+")
 
@@ -47,6 +48,19 @@ def test_a_distance_parser_gives_the_same_geometry(monkeypatch):
     assert depths == pytest.approx(list(map(float, text_of("bilstm.depths").split())), abs=1e-3)
     found = stream(parsed(model, text_of("input.conllu")))
     assert mstlink.evaluate(RELEASED / "bilstm.out", found).las > 95
+
+
+@pytest.mark.parametrize("name", ["bilstm", "encoder", "parser", "pipeline", "reranker"])
+def test_a_model_written_again_has_the_same_bytes(name):
+    """Finished shards record their model's digest, so not even the order of fields may change."""
+    path = RELEASED / f"{name}.mstlink"
+    model = mstlink.Reranker.load(path) if name == "reranker" else mstlink.load(path)
+    assert b"".join(model_pieces(model)) == path.read_bytes()
+
+
+def test_a_compacted_model_keeps_its_digest():
+    digest = model_digest(mstlink.load(RELEASED / "compacted.mstlink"))
+    assert digest.startswith("c55e234e0628ce5a9006fb47")
 
 
 def test_a_model_can_still_be_explained_and_fine_tuned():

@@ -19,6 +19,7 @@ from mstlink.corpora.column import Column
 from mstlink.corpora.errors import UsageError
 from mstlink.corpora.files import Source, all_files
 from mstlink.corpora.options import flag_of
+from mstlink.corpora.records import stored_as
 from mstlink.corpora.sentence import Sentence
 from mstlink.parse_options import ParseOptions
 from mstlink.pipeline import Pipeline
@@ -32,6 +33,21 @@ if TYPE_CHECKING:
 SCORERS, METRICS = ("distance", "biaffine"), ("l1", "l2sq")
 
 
+@stored_as(
+    "Shape",
+    scorer="scorer",
+    metric="metric",
+    word="word",
+    tag="tag",
+    letter="letter",
+    letter_state="letter_state",
+    mapped="mapped",
+    state="state",
+    layers="layers",
+    space="space",
+    biaffine="biaffine",
+    pretrained="pretrained",
+)
 @dataclass(frozen=True)
 class Shape:
     """The widths of the layers. The defaults are the paper's, after Qi et al. (2018)."""
@@ -63,6 +79,17 @@ class Embedding(NamedTuple):
     distances: Floats
 
 
+@stored_as(
+    "GeometryPipeline",
+    front="front",
+    about="about",
+    compacted="compacted",
+    shape="shape",
+    labels="labels",
+    vocabularies="vocabularies",
+    encoder="encoder",
+    tensors="tensors",
+)
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class GeometryPipeline(Pipeline):
     shape: Shape

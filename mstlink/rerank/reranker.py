@@ -18,6 +18,7 @@ from mstlink.corpora.errors import InputError, counted, warn
 from mstlink.corpora.files import PathLike, Source
 from mstlink.corpora.nbest import FAILURE, NBest, read_lists
 from mstlink.corpora.options import check_choice
+from mstlink.corpora.records import stored_as
 from mstlink.features.links import LinkTable
 from mstlink.modelfile import VERSION, read_model, write_model
 from mstlink.rerank.consensus import CHOICES, brackets_of, consensus
@@ -25,6 +26,15 @@ from mstlink.rerank.features import Extractor
 from mstlink.tables import KeyTable
 
 
+@stored_as(
+    "Reranker",
+    templates="templates",
+    links="links",
+    features="features",
+    weights="weights",
+    score_weight="score_weight",
+    about="about",
+)
 @dataclass(frozen=True, eq=False, repr=False)
 class Reranker:
     """Made by `mstlink.train_reranker` or `Reranker.load`. It never changes."""

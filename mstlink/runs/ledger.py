@@ -10,7 +10,7 @@ import hashlib
 import json
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,7 @@ from mstlink.corpora.chunks import ReadOptions
 from mstlink.corpora.errors import InputError
 from mstlink.corpora.options import flag_of
 from mstlink.corpora.outputs import atomic_file, remove_leftovers
+from mstlink.corpora.records import from_stored, stored_fields
 from mstlink.runs.shards import Shard, cut_file, stamp_of
 from mstlink.runs.tally import Tally
 
@@ -60,10 +61,10 @@ class Ledger:
             how = [options.format, options.encoding, options.newlines, size]
             kept = self.folder / f"{_hash([str(file.resolve()), stamp_of(file), *how])}.plan"
             try:
-                own = [Shard(**members) for members in json.loads(kept.read_bytes())]
-            except (OSError, ValueError, TypeError):
+                own = [from_stored(Shard, members) for members in json.loads(kept.read_bytes())]
+            except (OSError, ValueError, TypeError, KeyError, AttributeError):
                 own = cut_file(file, name, options, size)
-                _write(kept, list(map(asdict, own)))
+                _write(kept, list(map(stored_fields, own)))
             shards += [replace(shard, name=name, input_number=number) for shard in own]
         return shards
 
@@ -78,10 +79,11 @@ class Ledger:
         file = self.folder / f"{key}.json"
         try:
             shard, settings, repeat, tally, files = json.loads(file.read_bytes())
-            record = Record(Task(Shard(**shard), settings, repeat), Tally(**tally), files)
+            task = Task(from_stored(Shard, shard), settings, repeat)
+            record = Record(task, from_stored(Tally, tally), files)
         except FileNotFoundError:
             return None
-        except (ValueError, TypeError) as error:
+        except (ValueError, TypeError, KeyError, AttributeError) as error:
             remedy = "Delete it, and that shard will be done again"
             raise InputError(str(file), None, "this record is damaged", remedy) from error
         paths = {self.outputs / name: size for name, size in files.items()}
@@ -90,7 +92,7 @@ class Ledger:
 
     def record(self, task: Task, tally: Tally, outputs: Sequence[Path]) -> Record:
         files = {path.name: path.stat().st_size for path in outputs}
-        entry = [asdict(task.shard), task.settings, task.repeat, asdict(tally), files]
+        entry = [stored_fields(task.shard), task.settings, task.repeat, stored_fields(tally), files]
         _write(self.folder / f"{task.key}.json", entry)
         return Record(task, tally, files)
 

@@ -20,6 +20,7 @@ from mstlink.corpora.blocks import (
 from mstlink.corpora.chunks import Chunk, ReadOptions, read_chunks
 from mstlink.corpora.errors import InputError, UnfitInputError
 from mstlink.corpora.formats import LINE_FORMATS
+from mstlink.corpora.records import stored_as
 from mstlink.runs.streaming import weighed
 
 TEXT_BYTES, TABLE_BYTES = 4_000_000, 40_000_000  # either is some seconds' work
@@ -27,6 +28,22 @@ TEXT_BYTES, TABLE_BYTES = 4_000_000, 40_000_000  # either is some seconds' work
 _MOST_PACKED_SHARDS = 32
 
 
+@stored_as(
+    "Shard",
+    path="path",
+    name="name",
+    stamp="stamp",
+    format="format",
+    newlines="newlines",
+    digest="digest",
+    start="start",
+    size="size",
+    first_line="first_line",
+    first_character="first_character",
+    weight="weight",
+    input_number="input_number",
+    file_digest="file_digest",
+)
 @dataclass(frozen=True)
 class Shard:
     path: str  # absolute, for workers

@@ -11,11 +11,15 @@ from typing import Any
 from mstlink.corpora.batch import Batch
 from mstlink.corpora.chunks import Chunk
 from mstlink.corpora.errors import MstlinkError, counted, warn
+from mstlink.corpora.records import stored_as
 from mstlink.progress import bar, log
 
 _BAR_DELAY, _LOG_DELAY = 0.5, 10.0  # seconds
 
 
+@stored_as(
+    "Tally", words="words", sentences="sentences", empty="empty", skipped="skipped", doubts="doubts"
+)
 @dataclass
 class Tally:
     """`skipped` has a message for each bad document, and `empty` counts those with no words."""

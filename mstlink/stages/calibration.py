@@ -8,11 +8,13 @@ import numpy as np
 
 from mstlink.checks import require
 from mstlink.corpora.arrays import Array, Mask
+from mstlink.corpora.records import stored_as
 
 TEMPERATURES = np.geomspace(0.08, 8, 14)  # that are tried
 _SUREST = 1e-3  # a mistake costs no more than this probability would
 
 
+@stored_as("Calibration", head="head", label="label", tree="tree")
 @dataclass(frozen=True)
 class Calibration:
     """The defaults are about what treebanks give."""

@@ -11,6 +11,7 @@ import numpy as np
 from mstlink.attributes import Attributes
 from mstlink.checks import require, require_array, require_below
 from mstlink.corpora.arrays import Floats, Hashes, Ints
+from mstlink.corpora.records import stored_as
 from mstlink.features.program import Program, compile_program, lane_of, padded
 from mstlink.features.templates import Atom, Template
 from mstlink.kernels.choosing import Chooser
@@ -19,6 +20,17 @@ from mstlink.tables import Lists
 from mstlink.weights import Weights
 
 
+@stored_as(
+    "Classifier",
+    templates="templates",
+    parts="parts",
+    menus="menus",
+    bits="bits",
+    shared="shared",
+    quota="quota",
+    history="history",
+    weights="weights",
+)
 @dataclass(frozen=True, eq=False)
 class Classifier:
     """Chooses a class for each item from the item's menus: see kernels/choosing.pyx.

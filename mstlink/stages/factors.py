@@ -11,6 +11,7 @@ import numpy as np
 from mstlink.attributes import Attributes
 from mstlink.checks import require, require_array, require_below
 from mstlink.corpora.arrays import Hashes
+from mstlink.corpora.records import stored_as
 from mstlink.features.groups import Layout, tallied
 from mstlink.features.links import BUCKETS, GRADES, LinkTable
 from mstlink.kernels.scorer import Scorer
@@ -22,6 +23,14 @@ _MOST_VALUES = {"mark": 6}
 _MOST_TAGS = 126
 
 
+@stored_as(
+    "Factors",
+    templates="templates",
+    bits="bits",
+    vocabularies="vocabularies",
+    links="links",
+    weights="weights",
+)
 @dataclass(frozen=True, eq=False)
 class Factors:
     templates: Mapping[str, Sequence[str]]  # by part

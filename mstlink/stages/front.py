@@ -13,6 +13,7 @@ from mstlink.corpora.accents import composed_column, is_composed
 from mstlink.corpora.batch import Batch
 from mstlink.corpora.column import Column
 from mstlink.corpora.errors import UnfitInputError
+from mstlink.corpora.records import stored_as
 from mstlink.corpora.treebank import Treebank
 from mstlink.stages.morphology import Morphology
 from mstlink.stages.tokenizer import Tokenizer
@@ -22,6 +23,14 @@ from mstlink.tables import KeyTable
 WORD_FIELDS = ("form", "lemma", "upos", "xpos", "feats")
 
 
+@stored_as(
+    "Front",
+    tagsets="tagsets",
+    blank_fields="blank_fields",
+    tokenizer="tokenizer",
+    word_tables="word_tables",
+    morphology="morphology",
+)
 @dataclass(frozen=True, eq=False)
 class Front:
     tagsets: Mapping[str, Sequence[str]]  # the UPOS and XPOS values of the training data

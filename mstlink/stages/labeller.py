@@ -12,6 +12,7 @@ from mstlink.attributes import Attributes, take
 from mstlink.checks import require
 from mstlink.corpora.arrays import Floats, Ints, Mask, run_starts
 from mstlink.corpora.column import Column
+from mstlink.corpora.records import stored_as
 from mstlink.corpora.trees import parents_of
 from mstlink.features.program import padded
 from mstlink.kernels.relatives import ROLES, find_relatives, survey_families
@@ -27,6 +28,7 @@ _LEVELS = [Level(key, 200, most=1 << 16) for key in ("upos h.upos direction", "u
 _KEYS = ["upos", "h.upos", "direction", "root"]
 
 
+@stored_as("Labeller", labels="labels", classifier="classifier", lexicon="lexicon")
 @dataclass(frozen=True, eq=False)
 class Labeller:
     labels: Sequence[str]

@@ -10,6 +10,7 @@ import numpy as np
 from mstlink.attributes import Attributes
 from mstlink.checks import require, require_array
 from mstlink.corpora.arrays import Array, Hashes, Ints, Mask, bounds_of, run_starts
+from mstlink.corpora.records import stored_as
 from mstlink.tables import KeyTable, Lists, joint_hashes, joint_keys
 
 
@@ -23,6 +24,7 @@ class Level:
     most: int = 32  # classes in one menu
 
 
+@stored_as("Lexicon", keys="keys", enough="enough", table="table", counts="counts")
 @dataclass(frozen=True, eq=False)
 class Lexicon:
     """Finds each item's menus: for every level, the classes seen with its key, commonest first."""
@@ -96,6 +98,7 @@ def _keys(key: str, depth: int, items: Attributes, chosen: Array | slice) -> Arr
     return joint_keys(items[name][chosen] for name in key.split()) + np.uint64(depth << 56)
 
 
+@stored_as("Summary", table="table")
 @dataclass(frozen=True, eq=False)
 class Summary:
     """For each word, one hash of the set of values that it often had in training."""

@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from mstlink.attributes import Attributes
 from mstlink.corpora.column import Column
 from mstlink.corpora.formats import TAG_FIELDS
+from mstlink.corpora.records import stored_as
 from mstlink.stages.rewriter import Rewriter
 from mstlink.stages.tagger import Tagger
 
 
+@stored_as("Morphology", tagger="tagger", lemmatizer="lemmatizer")
 @dataclass(frozen=True, eq=False)
 class Morphology:
     tagger: Tagger | None = None

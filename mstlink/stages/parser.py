@@ -10,6 +10,7 @@ import numpy as np
 
 from mstlink.attributes import Attributes
 from mstlink.corpora.arrays import Array, Floats, Ints
+from mstlink.corpora.records import stored_as
 from mstlink.kernels.attaching import Attacher
 from mstlink.kernels.inspecting import Inspector
 from mstlink.stages.factors import Factors
@@ -22,6 +23,7 @@ _SHORT = 15  # words in a sentence whose every arc can be tried
 _ROUNDING = 1e-3
 
 
+@stored_as("Parser", factors="factors", pruner="pruner", projective="projective")
 @dataclass(frozen=True, eq=False)
 class Parser:
     """Wherever `held` is taken, it has the heads that must be kept and -1 for the others."""

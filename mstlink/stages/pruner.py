@@ -10,6 +10,7 @@ from typing import NamedTuple
 from mstlink.attributes import Attributes
 from mstlink.checks import require
 from mstlink.corpora.arrays import Floats, Ints
+from mstlink.corpora.records import stored_as
 from mstlink.features.program import Program, compile_program, lane_of, padded
 from mstlink.features.templates import Template
 from mstlink.kernels.pruning import Shortlister
@@ -28,6 +29,9 @@ class Candidates(NamedTuple):
     behind: Floats
 
 
+@stored_as(
+    "Profiles", as_child="as_child", as_head="as_head", tags="tags", bits="bits", weights="weights"
+)
 @dataclass(frozen=True, eq=False)
 class Profiles:
     """The first pass's templates and weights: see kernels/sieve.pyx."""
@@ -68,6 +72,16 @@ class Profiles:
         return compile_program(lanes, len(self.columns))
 
 
+@stored_as(
+    "Pruner",
+    profiles="profiles",
+    factors="factors",
+    reach="reach",
+    margin="margin",
+    slack="slack",
+    most="most",
+    trust="trust",
+)
 @dataclass(frozen=True, eq=False)
 class Pruner:
     profiles: Profiles

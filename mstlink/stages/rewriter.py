@@ -15,6 +15,7 @@ from mstlink.attributes import Attributes
 from mstlink.checks import require, require_array, require_below
 from mstlink.corpora.arrays import Ints
 from mstlink.corpora.column import Column
+from mstlink.corpora.records import stored_as
 from mstlink.features.templates import built_in
 from mstlink.kernels.rewriting import rewrite
 from mstlink.stages.classifier import Classifier, table_bits
@@ -47,6 +48,7 @@ def rule_between(source: str, target: str, may_lower: bool) -> Rule:
     return Rule(lower, start, back, target[:target_start], target[target_start + size :])
 
 
+@stored_as("Rewriter", cuts="cuts", affixes="affixes", classifier="classifier", lexicon="lexicon")
 @dataclass(frozen=True, eq=False)
 class Rewriter:
     cuts: Ints  # each rule's lower, cut_front and cut_back; rule 0 changes nothing

@@ -13,6 +13,7 @@ from mstlink.attributes import Attributes
 from mstlink.checks import require
 from mstlink.corpora.column import Column
 from mstlink.corpora.formats import TAG_FIELDS
+from mstlink.corpora.records import stored_as
 from mstlink.features.program import padded
 from mstlink.stages.classifier import Classifier, table_bits
 from mstlink.stages.lexicon import Level, Lexicon, Summary, frequencies, usual_casing
@@ -24,6 +25,9 @@ _MOST_SHARED = 128
 _ENOUGH = 20
 
 
+@stored_as(
+    "Tagger", tags="tags", classifier="classifier", lexicon="lexicon", known="known", usual="usual"
+)
 @dataclass(frozen=True, eq=False)
 class Tagger:
     tags: Mapping[str, Sequence[str]]  # for each field, its value in each class

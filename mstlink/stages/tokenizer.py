@@ -15,6 +15,7 @@ from mstlink.corpora.chunks import Chunk
 from mstlink.corpora.column import Column
 from mstlink.corpora.documents import Documents
 from mstlink.corpora.reading import converted_batch
+from mstlink.corpora.records import stored_as
 from mstlink.features.templates import built_in
 from mstlink.kernels import gaps
 from mstlink.kernels.tokens import cut_tokens, write_conllu
@@ -29,6 +30,14 @@ _EPOCHS = 8
 _UNSPACED_SHARE = 0.2
 
 
+@stored_as(
+    "Tokenizer",
+    exceptions="exceptions",
+    cutter="cutter",
+    splitter="splitter",
+    usual="usual",
+    expander="expander",
+)
 @dataclass(frozen=True, eq=False)
 class Tokenizer:
     exceptions: KeyTable | None  # trigrams around plain gaps in doubt; None puts all in doubt

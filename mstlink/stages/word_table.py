@@ -13,11 +13,13 @@ from mstlink.checks import require, require_array
 from mstlink.corpora.accents import composed_column
 from mstlink.corpora.arrays import Array, bounds_of
 from mstlink.corpora.column import Column
+from mstlink.corpora.records import stored_as
 from mstlink.tables import KeyTable
 
 _LOWERED = np.uint64(1 << 32)
 
 
+@stored_as("WordTable", rows="rows", letters="letters")
 @dataclass(frozen=True, eq=False)
 class WordTable:
     """A form that it lacks gets the string of the commonest form with the same lower case."""
