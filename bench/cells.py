@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from mstlink.corpora.errors import InputError
-from mstlink.corpora.outputs import atomic_file
+from mstlink.corpora.io.outputs import atomic_file
 from mstlink.progress import log
 
 Result = TypeVar("Result")

@@ -12,9 +12,9 @@ import click
 from mstlink.bench.sources import WSJ_SECTIONS, corpus_of, study_of
 from mstlink.bench.study import FAMILIES, ROWS
 from mstlink.corpora.errors import UsageError
+from mstlink.corpora.evaluation.scoring import CONVENTIONS
+from mstlink.corpora.io.outputs import open_output
 from mstlink.corpora.options import check_choice, listed
-from mstlink.corpora.outputs import open_output
-from mstlink.corpora.scoring import CONVENTIONS
 from mstlink.geometry.options import SIZES
 from mstlink.presets import PRESETS
 from mstlink.progress import log

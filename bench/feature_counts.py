@@ -12,8 +12,8 @@ from mstlink.bench.census import Census
 from mstlink.bench.process import MSTLINK, machine, measure
 from mstlink.bench.report import Plot, Report, Table
 from mstlink.bench.study import RESOURCES, ROWS, Study
-from mstlink.corpora.chunks import read_chunks
-from mstlink.corpora.outputs import atomic_file
+from mstlink.corpora.formats.chunking import read_chunks
+from mstlink.corpora.io.outputs import atomic_file
 from mstlink.corpora.reading import batch_of
 from mstlink.corpora.treebank import Treebank
 from mstlink.loading import load_linear

@@ -16,9 +16,9 @@ from mstlink.bench.report import Report, Table, shown_p
 from mstlink.bench.rerank_data import Plan
 from mstlink.bench.rerank_mira import EPOCHS, fit_mira
 from mstlink.bench.rerank_runs import COVERED, Runs
-from mstlink.corpora.bootstrap import RATIO_SAMPLES, ratio_p_value
-from mstlink.corpora.evalb import BracketScores, Tally, percent
-from mstlink.corpora.files import files_in
+from mstlink.corpora.evaluation.bootstrap import RATIO_SAMPLES, ratio_p_value
+from mstlink.corpora.evaluation.evalb import BracketScores, Tally, percent
+from mstlink.corpora.io.files import files_in
 from mstlink.rerank.features import FAMILIES
 from mstlink.rerank.learner import L2, fit
 

@@ -13,12 +13,12 @@ from typing import TypeAlias
 from mstlink.bench.cells import Cells
 from mstlink.bench.process import MSTLINK, measure
 from mstlink.bench.sources import corpus_of, wsj_files
-from mstlink.corpora.brackets import Node
-from mstlink.corpora.conversion import convert
+from mstlink.corpora.constituency.brackets import Node
+from mstlink.corpora.constituency.conversion import convert
+from mstlink.corpora.constituency.nbest import NBest, read_lists, with_gold
 from mstlink.corpora.errors import InputError, UsageError
-from mstlink.corpora.files import files_in
-from mstlink.corpora.nbest import NBest, read_lists, with_gold
-from mstlink.corpora.outputs import atomic_file
+from mstlink.corpora.io.files import files_in
+from mstlink.corpora.io.outputs import atomic_file
 from mstlink.embeddings.forms import link_form
 
 FOLDS = 10

@@ -10,8 +10,8 @@ import numpy as np
 
 from mstlink.bench.rerank_data import Plan, Split
 from mstlink.corpora.arrays import Array, select_runs
-from mstlink.corpora.brackets import Node
-from mstlink.corpora.nbest import NBest
+from mstlink.corpora.constituency.brackets import Node
+from mstlink.corpora.constituency.nbest import NBest
 from mstlink.embeddings.links import Links
 from mstlink.progress import bar
 from mstlink.rerank.atoms import Nodes

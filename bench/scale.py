@@ -14,8 +14,8 @@ import mstlink
 from mstlink.bench.cells import Cells
 from mstlink.bench.process import MSTLINK, machine, measure
 from mstlink.bench.report import Report, Table
-from mstlink.corpora.blocks import read_blocks
-from mstlink.corpora.outputs import atomic_file
+from mstlink.corpora.io.lines import read_blocks
+from mstlink.corpora.io.outputs import atomic_file
 from mstlink.runs.ledger import Ledger
 
 _BILLION = 1e9

@@ -14,7 +14,7 @@ from mstlink.bench import plots
 from mstlink.bench.accuracy import score
 from mstlink.bench.cells import Cells
 from mstlink.bench.report import Plot, Report, Table
-from mstlink.corpora.files import files_in
+from mstlink.corpora.io.files import files_in
 from mstlink.threads import ordered_map
 
 _ROUNDS = 3

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from mstlink.bench.cells import Cells
 from mstlink.bench.study import Study
-from mstlink.corpora.conversion import convert
+from mstlink.corpora.constituency.conversion import convert
 from mstlink.corpora.errors import InputError, UsageError
-from mstlink.corpora.files import files_in
+from mstlink.corpora.io.files import files_in
 
 WSJ_SECTIONS = "0200-2199,2200-2299,2300-2399"
 _SPLITS = ("train", "dev", "test")

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 import mstlink
-from mstlink.corpora.chunks import Chunk, ReadOptions, read_chunks
+from mstlink.corpora.formats.chunking import Chunk, ReadOptions, read_chunks
 
 LENGTHS = (5, 10, 20, 40, 80, 160)
 _WORDS_PER_LENGTH = {"ours": 150_000, "peer": 8_000}

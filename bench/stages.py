@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from mstlink.attributes import Attributes
-from mstlink.corpora.chunks import Chunk, ReadOptions, read_chunks
+from mstlink.corpora.formats.chunking import Chunk, ReadOptions, read_chunks
 from mstlink.kernels.attaching import Attacher
 from mstlink.loading import load_linear
 from mstlink.stages.pieces import Pieces

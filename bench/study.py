@@ -14,7 +14,7 @@ from mstlink.attributes import Attributes
 from mstlink.bench.cells import Cells
 from mstlink.bench.process import MSTLINK, Usage, measure
 from mstlink.corpora.column import Column
-from mstlink.corpora.outputs import open_output
+from mstlink.corpora.io.outputs import open_output
 from mstlink.corpora.reading import read_batches
 from mstlink.corpora.treebank import Treebank
 from mstlink.training.options import TrainingOptions

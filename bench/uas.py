@@ -12,7 +12,7 @@ import mstlink
 from mstlink.bench import plots
 from mstlink.bench.report import Plot, Report, Table, shown_p
 from mstlink.bench.study import ROWS, Study
-from mstlink.corpora.bootstrap import SAMPLES, p_value
+from mstlink.corpora.evaluation.bootstrap import SAMPLES, p_value
 
 # UAS on WSJ dev, on WSJ test, and on the Web treebanks.
 _PAPER = {

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from mstlink.corpora import mst
-from mstlink.corpora._table import read_numbers
 from mstlink.corpora.arrays import Ints
 from mstlink.corpora.column import Column
 from mstlink.corpora.errors import InputError
-from mstlink.corpora.formats import LAYOUTS
+from mstlink.corpora.formats import mst
+from mstlink.corpora.formats._rows import read_numbers
+from mstlink.corpora.formats.registry import LAYOUTS
+from mstlink.corpora.formats.rows import Table
 from mstlink.corpora.sentence import Sentence
-from mstlink.corpora.table import Table
 
 if TYPE_CHECKING:
     from mstlink.corpora.treebank import Treebank

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from mstlink.corpora import mst
 from mstlink.corpora.batch import Batch
-from mstlink.corpora.chunks import Chunk, ReadOptions, read_chunks
 from mstlink.corpora.errors import InputError, UnfitInputError
-from mstlink.corpora.files import Source, all_files
-from mstlink.corpora.formats import TEXT_FORMATS
+from mstlink.corpora.formats import mst
+from mstlink.corpora.formats.chunking import Chunk, ReadOptions, read_chunks
+from mstlink.corpora.formats.registry import TEXT_FORMATS
+from mstlink.corpora.formats.rows import Table
+from mstlink.corpora.io.files import Source, all_files
 from mstlink.corpora.sentence import Sentence
-from mstlink.corpora.table import Table
 
 _CONLLU_FIELDS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 _NO_VALUES = "\t_" * 8 + "\n"

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from mstlink.corpora.errors import UsageError
-from mstlink.corpora.formats import FIELDS
+from mstlink.corpora.formats.registry import FIELDS
 
 if TYPE_CHECKING:
     from conllu import TokenList
@@ -173,7 +173,7 @@ class Sentence:
 
 
 def _unpickled(text: str, format: str, path: str, spans: Any) -> Sentence:
-    from mstlink.corpora.chunks import Chunk
+    from mstlink.corpora.formats.chunking import Chunk
     from mstlink.corpora.reading import batch_of
 
     batch = batch_of(Chunk(text.encode(), format, path))

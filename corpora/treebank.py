@@ -7,15 +7,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mstlink.corpora.accents import composed_column
 from mstlink.corpora.arrays import Array, Ints, bounds_of, select_runs
 from mstlink.corpora.batch import Batch
 from mstlink.corpora.column import Column
 from mstlink.corpora.errors import InputError, counted, warn
-from mstlink.corpora.files import Source, name_of
-from mstlink.corpora.formats import FIELDS
+from mstlink.corpora.formats.registry import FIELDS
+from mstlink.corpora.io.files import Source, name_of
 from mstlink.corpora.reading import read_batches
 from mstlink.corpora.sentence import Sentence
+from mstlink.corpora.text.nfc import composed_column
 from mstlink.corpora.trees import check_trees, extra_roots
 
 

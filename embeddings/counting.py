@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 
 from mstlink.corpora.arrays import Array
-from mstlink.corpora.outputs import atomic_file
+from mstlink.corpora.io.outputs import atomic_file
 from mstlink.embeddings.pairs import Counts
 from mstlink.embeddings.spool import Part, Spool, strings_in
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from mstlink.corpora.errors import InputError
-from mstlink.corpora.files import PathLike
+from mstlink.corpora.io.files import PathLike
 from mstlink.embeddings.pairs import LISTS, Counts
 from mstlink.embeddings.tsv import BITS, NUMBER, TEXT, read_columns, write_rows
 

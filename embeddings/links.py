@@ -13,8 +13,8 @@ import numpy as np
 
 from mstlink.corpora.arrays import Floats
 from mstlink.corpora.errors import MstlinkError
-from mstlink.corpora.files import PathLike, Source
-from mstlink.corpora.outputs import open_output
+from mstlink.corpora.io.files import PathLike, Source
+from mstlink.corpora.io.outputs import open_output
 from mstlink.corpora.sentence import Sentence
 from mstlink.embeddings.folder import read_folder
 from mstlink.embeddings.forms import ROOT, link_form

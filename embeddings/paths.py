@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import IO
 
 from mstlink.corpora.errors import InputError
-from mstlink.corpora.files import Source, name_of
+from mstlink.corpora.io.files import Source, name_of
 from mstlink.embeddings.tsv import BITS, NUMBER, TEXT, read_columns, write_rows
 
 _REMEDY = "Give a paths file, such as `mstlink build-brown-clusters` writes"

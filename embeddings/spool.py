@@ -14,7 +14,7 @@ import numpy as np
 from mstlink.corpora.arrays import Array, Ints, run_starts
 from mstlink.corpora.batch import Batch, coarse_tags
 from mstlink.corpora.column import Column
-from mstlink.corpora.outputs import atomic_file
+from mstlink.corpora.io.outputs import atomic_file
 from mstlink.embeddings.forms import ROOT, link_form
 
 DISTANCES = [f"{sign}{size}" for sign in "-+" for size in (1, 2, 3, 4, 5, "6-10", "11+")]

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import IO
 
-from mstlink.corpora.blocks import read_blocks
 from mstlink.corpora.errors import InputError
-from mstlink.corpora.files import Source, name_of
+from mstlink.corpora.io.files import Source, name_of
+from mstlink.corpora.io.lines import read_blocks
 
 TEXT, NUMBER, BITS = r"[^\t\n]+", r"[0-9]{1,18}", r"[01]+"
 

@@ -7,9 +7,9 @@ from typing import IO
 import numpy as np
 
 from mstlink.corpora.arrays import Floats
-from mstlink.corpora.blocks import numbered_lines
 from mstlink.corpora.errors import InputError
-from mstlink.corpora.files import Source, name_of
+from mstlink.corpora.io.files import Source, name_of
+from mstlink.corpora.io.lines import numbered_lines
 
 _REMEDY = "Give word vectors as text: on each line a word and its numbers, separated by spaces"
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from mstlink.corpora.arrays import Floats, Hashes
-from mstlink.features.geometry import CROWD, context_table
 from mstlink.features.links import BUCKETS, LinkTable
+from mstlink.features.positions import CROWD, context_table
 from mstlink.features.program import Lane, Program, compile_program, lane_of, padded
 from mstlink.features.templates import PARTS, Template
 

@@ -11,7 +11,7 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.utils.validation import check_is_fitted
 
 from mstlink.corpora.arrays import Array
-from mstlink.corpora.files import PathLike
+from mstlink.corpora.io.files import PathLike
 from mstlink.corpora.options import check_choice, listed
 from mstlink.corpora.sentence import Sentence
 from mstlink.embeddings.links import Links, arcs_of

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from mstlink.building import build_brown_clusters, build_link_embeddings, build_word_vectors
-    from mstlink.corpora.conversion import convert
+    from mstlink.corpora.constituency.conversion import convert
     from mstlink.corpora.drawing.viewing import view
     from mstlink.corpora.errors import InputError, MstlinkError, MstlinkWarning, UsageError
-    from mstlink.corpora.evalb import BracketScores, evalb
+    from mstlink.corpora.evaluation.evalb import BracketScores, evalb
+    from mstlink.corpora.evaluation.scoring import Scores, evaluate
     from mstlink.corpora.reading import read
-    from mstlink.corpora.scoring import Scores, evaluate
     from mstlink.corpora.sentence import Sentence
     from mstlink.embeddings.links import Links
     from mstlink.embeddings.paths import Clusters
@@ -59,13 +59,13 @@ __all__ = [
 
 _HOMES = {
     "corpora.errors": ("InputError", "MstlinkError", "MstlinkWarning", "UsageError"),
-    "corpora.conversion": ("convert",),
-    "corpora.evalb": ("BracketScores", "evalb"),
+    "corpora.constituency.conversion": ("convert",),
+    "corpora.evaluation.evalb": ("BracketScores", "evalb"),
     "rerank.reranker": ("Reranker",),
     "rerank.training": ("train_reranker",),
     "features.transformer": ("LinkFeatures",),
     "corpora.reading": ("read",),
-    "corpora.scoring": ("Scores", "evaluate"),
+    "corpora.evaluation.scoring": ("Scores", "evaluate"),
     "corpora.sentence": ("Sentence",),
     "embeddings.links": ("Links",),
     "building": ("build_brown_clusters", "build_link_embeddings", "build_word_vectors"),

@@ -11,12 +11,12 @@ from typing import Any, TypeAlias
 
 from mstlink.corpora.arrays import Floats
 from mstlink.corpora.batch import Batch
-from mstlink.corpora.chunks import Chunk, ReadOptions
 from mstlink.corpora.errors import UnfitInputError, UsageError
-from mstlink.corpora.files import PathLike, Source, all_files
-from mstlink.corpora.formats import TEXT_FORMATS
+from mstlink.corpora.formats.chunking import Chunk, ReadOptions
+from mstlink.corpora.formats.registry import TEXT_FORMATS
+from mstlink.corpora.io.files import PathLike, Source, all_files
+from mstlink.corpora.io.outputs import atomic_folder, open_output
 from mstlink.corpora.options import byte_size, take_options
-from mstlink.corpora.outputs import atomic_folder, open_output
 from mstlink.corpora.reading import batch_of
 from mstlink.embeddings import build, skipgram
 from mstlink.embeddings.brown import build_clusters

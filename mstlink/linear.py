@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from mstlink.attributes import Attributes
+from mstlink.corpora.annotations import repeated, with_notes
 from mstlink.corpora.arrays import Ints, select_runs
 from mstlink.corpora.batch import Batch
 from mstlink.corpora.column import Column
-from mstlink.corpora.notes import repeated, with_notes
 from mstlink.corpora.options import byte_size
 from mstlink.corpora.records import stored_as
 from mstlink.corpora.sentence import Sentence

@@ -5,9 +5,9 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any, TypeVar
 
-from mstlink.corpora.chunks import Chunk
 from mstlink.corpora.errors import InputError
-from mstlink.corpora.files import PathLike
+from mstlink.corpora.formats.chunking import Chunk
+from mstlink.corpora.io.files import PathLike
 from mstlink.corpora.reading import batch_of
 from mstlink.features.links import LinkTable
 from mstlink.geometry.model import GeometryPipeline, Shape

@@ -22,8 +22,8 @@ import numpy as np
 
 from mstlink.corpora.arrays import Array
 from mstlink.corpora.errors import InputError
-from mstlink.corpora.files import PathLike
-from mstlink.corpora.outputs import atomic_file
+from mstlink.corpora.io.files import PathLike
+from mstlink.corpora.io.outputs import atomic_file
 from mstlink.corpora.records import from_stored, stored_fields, stored_name
 
 Buffer: TypeAlias = bytes | mmap.mmap

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from mstlink.corpora.errors import InputError, UsageError, warn
-from mstlink.corpora.matching import Analysis, Matching
+from mstlink.corpora.evaluation.matching import Analysis, Matching
+from mstlink.corpora.io.outputs import check_writable
 from mstlink.corpora.options import check_choice
-from mstlink.corpora.outputs import check_writable
 from mstlink.corpora.reading import read_batches
 from mstlink.loading import load
 from mstlink.training.checkpoint import beside

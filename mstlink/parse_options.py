@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from mstlink.corpora.chunks import ReadOptions
 from mstlink.corpora.errors import UsageError
+from mstlink.corpora.formats.chunking import ReadOptions
 from mstlink.corpora.options import check_at_least
 
 MOST_TREES = 1000

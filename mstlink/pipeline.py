@@ -13,15 +13,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from mstlink.attributes import Attributes
+from mstlink.corpora.annotations import stale_notes, with_offsets
 from mstlink.corpora.batch import Batch
-from mstlink.corpora.chunks import Chunk, smaller
-from mstlink.corpora.documents import text_chunk
 from mstlink.corpora.errors import UnfitInputError, UsageError
-from mstlink.corpora.files import PathLike, Source, all_files
-from mstlink.corpora.formats import TEXT_FORMATS
-from mstlink.corpora.notes import stale_notes, with_offsets
+from mstlink.corpora.formats.chunking import Chunk, smaller
+from mstlink.corpora.formats.documents import text_chunk
+from mstlink.corpora.formats.registry import TEXT_FORMATS
+from mstlink.corpora.io.files import PathLike, Source, all_files
+from mstlink.corpora.io.outputs import names_folder
 from mstlink.corpora.options import flag_of, take_options
-from mstlink.corpora.outputs import names_folder
 from mstlink.corpora.reading import batch_of, batch_of_sentences
 from mstlink.corpora.sentence import Sentence
 from mstlink.modelfile import VERSION, model_pieces, write_model

@@ -5,7 +5,7 @@ import pytest
 from helpers import sentences_of, stream
 
 import mstlink
-from mstlink.corpora.head_rules import head_child
+from mstlink.corpora.constituency.head_rules import head_child
 
 TREE = """( (S
     (NP-SBJ-1 (NP (DT The) (NN keeper) (POS 's)) (NNS dogs) )

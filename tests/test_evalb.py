@@ -7,7 +7,7 @@ from helpers import stream
 from toy_lists import attachments
 
 import mstlink
-from mstlink.corpora.bootstrap import ratio_p_value
+from mstlink.corpora.evaluation.bootstrap import ratio_p_value
 
 LOW, HIGH = attachments("We", "boat", "with")
 

@@ -8,7 +8,8 @@ import pytest
 from helpers import SAMPLE, is_tree, parsed, sentences_of, with_cells
 
 import mstlink
-from mstlink.corpora import blocks, chunks
+from mstlink.corpora.formats import chunking
+from mstlink.corpora.io import lines
 
 TEXT, TEST = (SAMPLE / "text.txt").read_text(), (SAMPLE / "test.conllu").read_text()
 
@@ -57,8 +58,8 @@ def test_a_parser_alone_says_what_it_needs():
 
 def test_threads_and_batches_change_nothing(pipeline, monkeypatch):
     whole = parsed(pipeline, TEXT * 3)
-    monkeypatch.setattr(chunks, "_TEXT_BYTES", 300)
-    monkeypatch.setattr(blocks, "BLOCK_BYTES", 700)
+    monkeypatch.setattr(chunking, "_TEXT_BYTES", 300)
+    monkeypatch.setattr(lines, "BLOCK_BYTES", 700)
     assert parsed(pipeline, TEXT * 3, jobs=3) == whole
 
 

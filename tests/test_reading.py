@@ -9,8 +9,8 @@ import pytest
 from helpers import BIRDS, DOGS, SAMPLE, conllu, is_tree, parsed, sentences_of, stream, with_cells
 
 import mstlink
-from mstlink.corpora import blocks
-from mstlink.corpora.chunks import read_chunks
+from mstlink.corpora.formats.chunking import read_chunks
+from mstlink.corpora.io import lines
 
 CLEAN = "# sent_id = a\n" + conllu(DOGS) + "# sent_id = b\n" + conllu(BIRDS)
 FORMS = [["Dogs", "chase", "cats", "."], ["The", "birds", "sang", "well", "."]]
@@ -68,7 +68,7 @@ def test_tables_are_detected_read_and_written_back(format, saved):
 @pytest.mark.parametrize("size", [1, 7, 64])
 @pytest.mark.parametrize("saved", ["plain", "crlf"])
 def test_block_size_changes_nothing(monkeypatch, size, saved):
-    monkeypatch.setattr(blocks, "BLOCK_BYTES", size)
+    monkeypatch.setattr(lines, "BLOCK_BYTES", size)
     text = AWKWARD + CLEAN
     assert "".join(map(str, sentences_of(SAVED_AS[saved](text)))) == text
     with pytest.raises(mstlink.InputError, match=f":{text.count(chr(10)) + 1}: "):
@@ -177,7 +177,7 @@ def test_damaged_archives_and_absurd_lines_are_refused():
     with pytest.raises(mstlink.InputError, match="damaged or cut short"):
         sentences_of(gzip.compress(CLEAN.encode())[:-20])
     with pytest.raises(mstlink.InputError, match=":1: this line is over 16 MB"):
-        sentences_of(b"x" * (blocks.MAX_LINE_BYTES + 2 * blocks.BLOCK_BYTES))
+        sentences_of(b"x" * (lines.MAX_LINE_BYTES + 2 * lines.BLOCK_BYTES))
 
 
 def test_a_ragged_mst_sentence_is_refused():

@@ -10,8 +10,8 @@ from test_modelfile import with_header
 from toy_lists import attachments, bllip, lists_and_gold
 
 import mstlink
-from mstlink.corpora.conversion import dependencies
-from mstlink.corpora.nbest import read_lists, with_gold
+from mstlink.corpora.constituency.conversion import dependencies
+from mstlink.corpora.constituency.nbest import read_lists, with_gold
 from mstlink.rerank.atoms import Nodes
 from mstlink.rerank.consensus import SHARPNESS, consensus
 from mstlink.rerank.examples import Examples

@@ -6,7 +6,7 @@ from helpers import stream
 from toy_lists import attachments, bllip
 
 import mstlink
-from mstlink.corpora.nbest import read_lists, with_gold
+from mstlink.corpora.constituency.nbest import read_lists, with_gold
 
 LOW, HIGH = attachments("We", "boat", "with")
 BLLIP = bllip(LOW, HIGH)

@@ -8,7 +8,7 @@ from helpers import DOGS, conllu, stream
 from official import assert_official_scores
 
 import mstlink
-from mstlink.corpora.bootstrap import p_value
+from mstlink.corpora.evaluation.bootstrap import p_value
 
 
 def random_cuts(chance, size, pick):

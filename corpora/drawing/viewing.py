@@ -15,10 +15,10 @@ from typing import Any
 from mstlink.corpora.drawing import svg, terminal
 from mstlink.corpora.drawing.figure import Figure, printable
 from mstlink.corpora.errors import InputError, UsageError
-from mstlink.corpora.files import Source, check_apart, name_of
-from mstlink.corpora.matching import Analysis, Matching
+from mstlink.corpora.evaluation.matching import Analysis, Matching
+from mstlink.corpora.io.files import Source, check_apart, name_of
+from mstlink.corpora.io.outputs import COMPRESSIONS, open_output
 from mstlink.corpora.options import check_at_least, check_choice
-from mstlink.corpora.outputs import COMPRESSIONS, open_output
 from mstlink.corpora.reading import read_batches
 from mstlink.corpora.sentence import Sentence
 

@@ -9,7 +9,7 @@ import mstlink
 from mstlink.building import MEMORY
 from mstlink.cli.shared import Command, corpus_options, options_of, shard_options, stacked
 from mstlink.corpora.errors import counted
-from mstlink.corpora.outputs import check_output
+from mstlink.corpora.io.outputs import check_output
 from mstlink.embeddings.options import METHODS, BrownOptions, LinkOptions, SkipGramOptions
 from mstlink.progress import log
 

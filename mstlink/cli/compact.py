@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 import mstlink
-from mstlink.corpora.outputs import check_writable
+from mstlink.corpora.io.outputs import check_writable
 from mstlink.loading import model_path
 from mstlink.progress import log
 

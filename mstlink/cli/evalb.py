@@ -6,7 +6,7 @@ import click
 import mstlink
 from mstlink.cli.shared import json_option
 from mstlink.corpora.errors import UsageError
-from mstlink.corpora.evalb_report import evalb_report
+from mstlink.corpora.evaluation.evalb_report import evalb_report
 
 
 @click.command("evalb")

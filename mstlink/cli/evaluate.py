@@ -5,7 +5,7 @@ import click
 
 import mstlink
 from mstlink.cli.shared import json_option
-from mstlink.corpora.scoring import CONVENTIONS
+from mstlink.corpora.evaluation.scoring import CONVENTIONS
 
 
 @click.command("evaluate")

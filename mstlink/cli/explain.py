@@ -12,7 +12,7 @@ from mstlink.cli.shared import (
     model_option,
     newlines_option,
 )
-from mstlink.corpora.files import name_of
+from mstlink.corpora.io.files import name_of
 
 _COUNT = click.IntRange(1)
 

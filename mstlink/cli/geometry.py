@@ -12,8 +12,8 @@ from mstlink.cli.shared import (
     json_option,
     options_of,
 )
-from mstlink.corpora.details import error_map_text
-from mstlink.corpora.outputs import check_output, check_writable, open_output
+from mstlink.corpora.evaluation.error_analysis import error_map_text
+from mstlink.corpora.io.outputs import check_output, check_writable, open_output
 from mstlink.geometry.model import METRICS, SCORERS
 from mstlink.geometry.options import LOSSES, SIZES, GeometryOptions
 from mstlink.loading import load_geometry

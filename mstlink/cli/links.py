@@ -6,7 +6,7 @@ import click
 import mstlink
 from mstlink.cli.shared import json_option
 from mstlink.corpora.errors import counted
-from mstlink.corpora.outputs import check_writable
+from mstlink.corpora.io.outputs import check_writable
 
 
 @click.command("links")

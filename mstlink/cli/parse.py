@@ -4,7 +4,7 @@ import click
 
 import mstlink
 from mstlink.cli.shared import corpus_options, jobs_option, model_option, shard_options
-from mstlink.corpora.outputs import COMPRESSIONS, check_output, names_folder
+from mstlink.corpora.io.outputs import COMPRESSIONS, check_output, names_folder
 
 
 @click.command("parse")

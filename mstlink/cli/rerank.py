@@ -4,8 +4,8 @@ import click
 
 import mstlink
 from mstlink.cli.shared import encoding_option
-from mstlink.corpora.nbest import LOG_BASES
-from mstlink.corpora.outputs import check_output, check_writable, open_output
+from mstlink.corpora.constituency.nbest import LOG_BASES
+from mstlink.corpora.io.outputs import check_output, check_writable, open_output
 from mstlink.progress import log
 from mstlink.rerank.consensus import CHOICES
 from mstlink.rerank.features import FAMILIES

@@ -5,8 +5,8 @@ from typing import Any, TypeVar
 
 import click
 
-from mstlink.corpora.chunks import NEWLINES
-from mstlink.corpora.formats import FORMATS
+from mstlink.corpora.formats.chunking import NEWLINES
+from mstlink.corpora.formats.registry import FORMATS
 
 Command = TypeVar("Command")
 

@@ -4,7 +4,7 @@ import click
 
 import mstlink
 from mstlink.cli.shared import encoding_option, format_option, options_of
-from mstlink.corpora.outputs import check_writable
+from mstlink.corpora.io.outputs import check_writable
 from mstlink.presets import PRESETS
 from mstlink.progress import log
 from mstlink.training.checkpoint import beside

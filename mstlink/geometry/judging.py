@@ -11,9 +11,9 @@ import numpy as np
 
 from mstlink.corpora.arrays import Array
 from mstlink.corpora.errors import UsageError
-from mstlink.corpora.files import PathLike
+from mstlink.corpora.evaluation.scoring import evaluate
+from mstlink.corpora.io.files import PathLike
 from mstlink.corpora.reading import read
-from mstlink.corpora.scoring import evaluate
 from mstlink.corpora.trees import tree_distances
 from mstlink.loading import load_geometry
 from mstlink.pipeline import Pipeline

@@ -14,10 +14,10 @@ from mstlink.attributes import Attributes
 from mstlink.checks import require
 from mstlink.corpora.arrays import Array, Floats
 from mstlink.corpora.batch import Batch
-from mstlink.corpora.chunks import Chunk
 from mstlink.corpora.column import Column
 from mstlink.corpora.errors import UsageError
-from mstlink.corpora.files import Source, all_files
+from mstlink.corpora.formats.chunking import Chunk
+from mstlink.corpora.io.files import Source, all_files
 from mstlink.corpora.options import flag_of
 from mstlink.corpora.records import stored_as
 from mstlink.corpora.sentence import Sentence

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from mstlink.corpora.errors import UsageError
-from mstlink.corpora.files import PathLike
+from mstlink.corpora.io.files import PathLike
 from mstlink.corpora.options import check_at_least, check_choice
 from mstlink.geometry.model import METRICS, SCORERS, Shape
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from mstlink.corpora.errors import InputError, counted
-from mstlink.corpora.files import Source, all_files, name_of
+from mstlink.corpora.io.files import Source, all_files, name_of
 from mstlink.corpora.treebank import Treebank
 from mstlink.embeddings.word2vec import read_vectors
 from mstlink.geometry.model import GeometryPipeline, check_installed

@@ -8,8 +8,8 @@ import numpy as np
 
 from mstlink.corpora.arrays import Array, Hashes, Ints, run_starts
 from mstlink.corpora.column import Column
-from mstlink.corpora.conversion import coarse_tag
-from mstlink.corpora.matching import PTB_PUNCTUATION
+from mstlink.corpora.constituency.conversion import coarse_tag
+from mstlink.corpora.evaluation.matching import PTB_PUNCTUATION
 from mstlink.embeddings.forms import link_form
 from mstlink.rerank.forest import Forest
 from mstlink.tables import joint_hashes

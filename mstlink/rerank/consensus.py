@@ -9,8 +9,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from mstlink.corpora.arrays import Array
-from mstlink.corpora.brackets import Node
-from mstlink.corpora.evalb_rules import COLLINS
+from mstlink.corpora.constituency.brackets import Node
+from mstlink.corpora.evaluation.evalb_rules import COLLINS
 
 CHOICES = ("consensus", "highest")
 SHARPNESS = 0.6  # under 1, since scores that were trained with a margin are too sure

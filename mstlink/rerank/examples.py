@@ -9,10 +9,10 @@ import numpy as np
 from scipy import sparse
 
 from mstlink.corpora.arrays import Array, Ints, bounds_of, select_runs
-from mstlink.corpora.brackets import Node
-from mstlink.corpora.evalb import Tally
-from mstlink.corpora.evalb_rules import COLLINS
-from mstlink.corpora.nbest import NBest
+from mstlink.corpora.constituency.brackets import Node
+from mstlink.corpora.constituency.nbest import NBest
+from mstlink.corpora.evaluation.evalb import Tally
+from mstlink.corpora.evaluation.evalb_rules import COLLINS
 from mstlink.rerank.features import Extractor
 
 

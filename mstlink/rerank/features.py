@@ -11,7 +11,7 @@ from scipy import sparse
 
 from mstlink.corpora._strings import hash_string
 from mstlink.corpora.arrays import Array
-from mstlink.corpora.brackets import Node
+from mstlink.corpora.constituency.brackets import Node
 from mstlink.features.links import LinkTable
 from mstlink.features.templates import built_in
 from mstlink.rerank.atoms import Nodes, edge_atoms

@@ -12,8 +12,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from mstlink.corpora.arrays import Array, Ints, bounds_of, owners
-from mstlink.corpora.brackets import Node
-from mstlink.corpora.head_rules import head_child
+from mstlink.corpora.constituency.brackets import Node
+from mstlink.corpora.constituency.head_rules import head_child
 from mstlink.embeddings.forms import ROOT
 
 

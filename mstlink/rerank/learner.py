@@ -9,7 +9,7 @@ from scipy.optimize import minimize
 from threadpoolctl import threadpool_limits
 
 from mstlink.corpora.arrays import Array
-from mstlink.corpora.evalb import Tally
+from mstlink.corpora.evaluation.evalb import Tally
 from mstlink.rerank.examples import Examples
 
 L2 = 40.0

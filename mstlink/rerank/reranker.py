@@ -13,10 +13,10 @@ import numpy as np
 
 from mstlink.checks import require, require_array
 from mstlink.corpora.arrays import Array, Floats
-from mstlink.corpora.brackets import Node
+from mstlink.corpora.constituency.brackets import Node
+from mstlink.corpora.constituency.nbest import FAILURE, NBest, read_lists
 from mstlink.corpora.errors import InputError, counted, warn
-from mstlink.corpora.files import PathLike, Source
-from mstlink.corpora.nbest import FAILURE, NBest, read_lists
+from mstlink.corpora.io.files import PathLike, Source
 from mstlink.corpora.options import check_choice
 from mstlink.corpora.records import stored_as
 from mstlink.features.links import LinkTable

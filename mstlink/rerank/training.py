@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
+from mstlink.corpora.constituency.nbest import read_lists, with_gold
 from mstlink.corpora.errors import InputError, UsageError, counted, warn
-from mstlink.corpora.files import PathLike, Source, all_files, as_sources, name_of
-from mstlink.corpora.nbest import read_lists, with_gold
+from mstlink.corpora.io.files import PathLike, Source, all_files, as_sources, name_of
 from mstlink.corpora.options import check_at_least, check_choice, listed
 from mstlink.embeddings.links import Links
 from mstlink.progress import bar, log

@@ -12,12 +12,12 @@ from tempfile import TemporaryDirectory
 
 from mstlink.corpora.arrays import Array
 from mstlink.corpora.batch import Batch
-from mstlink.corpora.blocks import open_unpacked
-from mstlink.corpora.chunks import Chunk, ReadOptions
 from mstlink.corpora.errors import InputError, UnfitInputError
-from mstlink.corpora.files import Source, name_of, regular_file
-from mstlink.corpora.formats import TEXT_FORMATS
-from mstlink.corpora.outputs import make_folder
+from mstlink.corpora.formats.chunking import Chunk, ReadOptions
+from mstlink.corpora.formats.registry import TEXT_FORMATS
+from mstlink.corpora.io.files import Source, name_of, regular_file
+from mstlink.corpora.io.lines import open_unpacked
+from mstlink.corpora.io.outputs import make_folder
 from mstlink.corpora.reading import batch_of
 from mstlink.corpora.trees import check_trees
 from mstlink.embeddings.counting import Pile, piles_of, write_counts

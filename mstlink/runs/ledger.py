@@ -14,10 +14,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from mstlink.corpora.chunks import ReadOptions
 from mstlink.corpora.errors import InputError
+from mstlink.corpora.formats.chunking import ReadOptions
+from mstlink.corpora.io.outputs import atomic_file, remove_leftovers
 from mstlink.corpora.options import flag_of
-from mstlink.corpora.outputs import atomic_file, remove_leftovers
 from mstlink.corpora.records import from_stored, stored_fields
 from mstlink.runs.shards import Shard, cut_file, stamp_of
 from mstlink.runs.tally import Tally

@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
 from mstlink.corpora.batch import Batch
-from mstlink.corpora.chunks import Chunk
 from mstlink.corpora.errors import InputError, UnfitInputError, UsageError
-from mstlink.corpora.files import UNFINISHED, Source, name_of, regular_file
-from mstlink.corpora.formats import LINE_FORMATS
+from mstlink.corpora.formats.chunking import Chunk
+from mstlink.corpora.formats.registry import LINE_FORMATS
+from mstlink.corpora.io.files import UNFINISHED, Source, name_of, regular_file
+from mstlink.corpora.io.outputs import COMPRESSIONS, make_folder, open_output
 from mstlink.corpora.options import check_choice
-from mstlink.corpora.outputs import COMPRESSIONS, make_folder, open_output
 from mstlink.parse_options import ParseOptions
 from mstlink.progress import log
 from mstlink.runs.ledger import Ledger, Task, difference, tasks_of

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from mstlink import __version__
-from mstlink.corpora.chunks import ReadOptions
 from mstlink.corpora.errors import UsageError, counted
+from mstlink.corpora.formats.chunking import ReadOptions
 from mstlink.corpora.options import byte_size
 from mstlink.modelfile import model_digest
 from mstlink.progress import log

@@ -10,16 +10,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, Any
 
-from mstlink.corpora.blocks import (
+from mstlink.corpora.errors import InputError, UnfitInputError
+from mstlink.corpora.formats.chunking import Chunk, ReadOptions, read_chunks
+from mstlink.corpora.formats.registry import LINE_FORMATS
+from mstlink.corpora.io.lines import (
     BLOCK_BYTES,
     READ_ERRORS,
     count_characters,
     count_lines,
     open_unpacked,
 )
-from mstlink.corpora.chunks import Chunk, ReadOptions, read_chunks
-from mstlink.corpora.errors import InputError, UnfitInputError
-from mstlink.corpora.formats import LINE_FORMATS
 from mstlink.corpora.records import stored_as
 from mstlink.runs.streaming import weighed
 

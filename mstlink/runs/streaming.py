@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import IO, TypeAlias, TypeVar
 
-from mstlink.corpora.chunks import Chunk, ReadOptions, read_chunks
-from mstlink.corpora.files import Source, regular_file
-from mstlink.corpora.skipping import each_good
+from mstlink.corpora.formats.chunking import Chunk, ReadOptions, read_chunks
+from mstlink.corpora.formats.skipping import each_good
+from mstlink.corpora.io.files import Source, regular_file
 from mstlink.runs.tally import Meter, Tally
 from mstlink.threads import ordered_map
 

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from mstlink.corpora.batch import Batch
-from mstlink.corpora.chunks import Chunk
 from mstlink.corpora.errors import MstlinkError, counted, warn
+from mstlink.corpora.formats.chunking import Chunk
 from mstlink.corpora.records import stored_as
 from mstlink.progress import bar, log
 

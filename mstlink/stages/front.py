@@ -9,11 +9,11 @@ from functools import cached_property
 import numpy as np
 
 from mstlink.attributes import BLANK, Attributes
-from mstlink.corpora.accents import composed_column, is_composed
 from mstlink.corpora.batch import Batch
 from mstlink.corpora.column import Column
 from mstlink.corpora.errors import UnfitInputError
 from mstlink.corpora.records import stored_as
+from mstlink.corpora.text.nfc import composed_column, is_composed
 from mstlink.corpora.treebank import Treebank
 from mstlink.stages.morphology import Morphology
 from mstlink.stages.tokenizer import Tokenizer

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from mstlink.attributes import Attributes
 from mstlink.corpora.column import Column
-from mstlink.corpora.formats import TAG_FIELDS
+from mstlink.corpora.formats.registry import TAG_FIELDS
 from mstlink.corpora.records import stored_as
 from mstlink.stages.rewriter import Rewriter
 from mstlink.stages.tagger import Tagger

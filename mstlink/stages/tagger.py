@@ -12,7 +12,7 @@ import numpy as np
 from mstlink.attributes import Attributes
 from mstlink.checks import require
 from mstlink.corpora.column import Column
-from mstlink.corpora.formats import TAG_FIELDS
+from mstlink.corpora.formats.registry import TAG_FIELDS
 from mstlink.corpora.records import stored_as
 from mstlink.features.program import padded
 from mstlink.stages.classifier import Classifier, table_bits

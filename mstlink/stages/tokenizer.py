@@ -8,14 +8,14 @@ import numpy as np
 
 from mstlink.attributes import Attributes
 from mstlink.checks import require
-from mstlink.corpora.accents import composed, original_offsets
 from mstlink.corpora.arrays import Array, Hashes, Ints, Mask
 from mstlink.corpora.batch import Batch
-from mstlink.corpora.chunks import Chunk
 from mstlink.corpora.column import Column
-from mstlink.corpora.documents import Documents
+from mstlink.corpora.formats.chunking import Chunk
+from mstlink.corpora.formats.documents import Documents
 from mstlink.corpora.reading import converted_batch
 from mstlink.corpora.records import stored_as
+from mstlink.corpora.text.nfc import composed, original_offsets
 from mstlink.features.templates import built_in
 from mstlink.kernels import gaps
 from mstlink.kernels.tokens import cut_tokens, write_conllu

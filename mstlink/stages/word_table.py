@@ -10,10 +10,10 @@ import numpy as np
 
 from mstlink.attributes import Attributes
 from mstlink.checks import require, require_array
-from mstlink.corpora.accents import composed_column
 from mstlink.corpora.arrays import Array, bounds_of
 from mstlink.corpora.column import Column
 from mstlink.corpora.records import stored_as
+from mstlink.corpora.text.nfc import composed_column
 from mstlink.tables import KeyTable
 
 _LOWERED = np.uint64(1 << 32)

@@ -13,8 +13,8 @@ from typing import Any, TypeVar
 
 from mstlink import __version__
 from mstlink.corpora.errors import InputError, MstlinkError
-from mstlink.corpora.files import PathLike, files_in
-from mstlink.corpora.outputs import make_folder, remove_leftovers
+from mstlink.corpora.io.files import PathLike, files_in
+from mstlink.corpora.io.outputs import make_folder, remove_leftovers
 from mstlink.corpora.treebank import Treebank
 from mstlink.loading import RECORDS
 from mstlink.modelfile import read_model, write_model

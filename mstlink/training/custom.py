@@ -7,9 +7,9 @@ from collections.abc import Collection, Mapping, Sequence
 import numpy as np
 
 from mstlink.attributes import Attributes
-from mstlink.corpora.blocks import numbered_lines
 from mstlink.corpora.errors import InputError, warn
-from mstlink.corpora.files import Source, name_of
+from mstlink.corpora.io.files import Source, name_of
+from mstlink.corpora.io.lines import numbered_lines
 from mstlink.corpora.treebank import Treebank
 from mstlink.features.links import LinkTable
 from mstlink.features.templates import PARTS, Template, variants_of

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from mstlink.corpora.errors import UsageError
-from mstlink.corpora.files import PathLike, as_sources, path_of
+from mstlink.corpora.io.files import PathLike, as_sources, path_of
 from mstlink.corpora.options import check_at_least, check_choice, flag_of, listed
 from mstlink.embeddings.links import Links
 from mstlink.modelfile import model_digest

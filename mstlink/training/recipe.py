@@ -12,7 +12,7 @@ import numpy as np
 from mstlink.attributes import Attributes
 from mstlink.corpora.batch import coarse_tags
 from mstlink.corpora.errors import UsageError, counted
-from mstlink.corpora.files import Source, all_files, name_of
+from mstlink.corpora.io.files import Source, all_files, name_of
 from mstlink.corpora.treebank import Treebank
 from mstlink.features.templates import built_in
 from mstlink.linear import LinearPipeline

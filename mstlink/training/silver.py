@@ -11,7 +11,7 @@ import numpy as np
 from mstlink.attributes import Attributes
 from mstlink.corpora.batch import Batch
 from mstlink.corpora.errors import InputError, counted
-from mstlink.corpora.files import all_files, name_of
+from mstlink.corpora.io.files import all_files, name_of
 from mstlink.corpora.reading import read_batches
 from mstlink.corpora.treebank import Treebank
 from mstlink.corpora.trees import check_trees

@@ -9,7 +9,7 @@ import numpy as np
 
 from mstlink.attributes import Attributes
 from mstlink.corpora.column import Column
-from mstlink.corpora.formats import TAG_FIELDS
+from mstlink.corpora.formats.registry import TAG_FIELDS
 from mstlink.corpora.treebank import Treebank
 from mstlink.progress import bar, log
 from mstlink.stages.morphology import Morphology

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from mstlink.corpora.errors import InputError, UsageError
-from mstlink.corpora.files import PathLike, Source, check_apart
+from mstlink.corpora.io.files import PathLike, Source, check_apart
 
 COMPRESSIONS = ("gz", "bz2", "xz")
 _TEMPORARY = ".mstlink-tmp"

@@ -8,10 +8,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
 
-from mstlink.corpora.blocks import numbered_lines
-from mstlink.corpora.brackets import Node, TreeParser, read_trees
+from mstlink.corpora.constituency.brackets import Node, TreeParser, read_trees
 from mstlink.corpora.errors import InputError, counted, warn
-from mstlink.corpora.files import Source, all_files, name_of
+from mstlink.corpora.io.files import Source, all_files, name_of
+from mstlink.corpora.io.lines import numbered_lines
 from mstlink.corpora.options import check_choice
 
 FAILURE = "(())"

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from mstlink.corpora._table import Fault, Scan, splice
 from mstlink.corpora.arrays import Array, Ints
-from mstlink.corpora.chunks import Chunk
 from mstlink.corpora.column import Column
 from mstlink.corpora.errors import InputError, counted
-from mstlink.corpora.formats import LAYOUTS, Layout
+from mstlink.corpora.formats._rows import Fault, Scan, splice
+from mstlink.corpora.formats.chunking import Chunk
+from mstlink.corpora.formats.registry import LAYOUTS, Layout
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from mstlink.corpora.chunks import Chunk
 from mstlink.corpora.errors import InputError, counted
+from mstlink.corpora.formats.chunking import Chunk
 
 _UNLABELLED = "Labels=No"  # carried in MISC, so that a sentence is written as it was read
 

@@ -10,11 +10,11 @@ import numpy as np
 
 from mstlink.corpora.arrays import Array, Mask
 from mstlink.corpora.batch import Batch
-from mstlink.corpora.bootstrap import SAMPLES, p_value
-from mstlink.corpora.details import Details
 from mstlink.corpora.errors import UsageError
-from mstlink.corpora.files import Source, name_of
-from mstlink.corpora.matching import Analysis, Matching
+from mstlink.corpora.evaluation.bootstrap import SAMPLES, p_value
+from mstlink.corpora.evaluation.error_analysis import Details
+from mstlink.corpora.evaluation.matching import Analysis, Matching
+from mstlink.corpora.io.files import Source, name_of
 from mstlink.corpora.options import check_choice
 from mstlink.corpora.reading import read_batches
 from mstlink.corpora.trees import extra_roots

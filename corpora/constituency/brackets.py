@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from mstlink.corpora.blocks import numbered_lines
 from mstlink.corpora.errors import InputError
-from mstlink.corpora.files import Source, name_of
+from mstlink.corpora.io.files import Source, name_of
+from mstlink.corpora.io.lines import numbered_lines
 
 MAX_DEPTH = 300
 MAX_WORDS = 10_000

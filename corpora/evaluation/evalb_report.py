@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from mstlink.corpora.evalb import VALID, BracketScores, Tally, percent, total_of
+from mstlink.corpora.evaluation.evalb import VALID, BracketScores, Tally, percent, total_of
 
 _HEADING = """\
   Sent.                        Matched  Bracket   Cross        Correct Tag

@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 
 from mstlink.corpora.errors import InputError, UsageError
-from mstlink.corpora.files import Source, name_of
+from mstlink.corpora.io.files import Source, name_of
 
 BLOCK_BYTES = 1 << 18
 MAX_LINE_BYTES = 1 << 24

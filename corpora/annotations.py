@@ -7,7 +7,7 @@ import numpy as np
 
 from mstlink.corpora.arrays import Array, select_runs
 from mstlink.corpora.batch import Batch
-from mstlink.corpora.chunks import Chunk
+from mstlink.corpora.formats.chunking import Chunk
 from mstlink.corpora.reading import converted_batch
 
 

@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from mstlink.corpora.blocks import numbered_lines
-from mstlink.corpora.brackets import Node
+from mstlink.corpora.constituency.brackets import Node
 from mstlink.corpora.errors import InputError
-from mstlink.corpora.files import Source, name_of
+from mstlink.corpora.io.files import Source, name_of
+from mstlink.corpora.io.lines import numbered_lines
 
 _REMEDY = "Give a parameter file, with lines such as `DELETE_LABEL TOP`"
 _SETTING = re.compile(

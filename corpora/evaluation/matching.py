@@ -9,11 +9,11 @@ from os.path import commonprefix
 
 import numpy as np
 
-from mstlink.corpora.accents import composed_column
-from mstlink.corpora.alignment import Span, align
 from mstlink.corpora.arrays import Array, Mask
 from mstlink.corpora.batch import Batch
 from mstlink.corpora.errors import InputError
+from mstlink.corpora.evaluation.alignment import Span, align
+from mstlink.corpora.text.nfc import composed_column
 from mstlink.corpora.trees import check_trees, parents_of
 
 PTB_PUNCTUATION = {"``", "''", ":", ",", "."}

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from mstlink.corpora.arrays import Ints, bounds_of
-from mstlink.corpora.blocks import check_text
-from mstlink.corpora.chunks import Chunk, ReadOptions, paragraph_lines
 from mstlink.corpora.column import Column
 from mstlink.corpora.errors import InputError
+from mstlink.corpora.formats.chunking import Chunk, ReadOptions, paragraph_lines
+from mstlink.corpora.io.lines import check_text
 
 
 @dataclass(frozen=True, eq=False)

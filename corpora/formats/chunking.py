@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import chain
 
-from mstlink.corpora.blocks import MAX_LINE_BYTES, count_characters, count_lines, read_blocks
 from mstlink.corpora.errors import InputError
-from mstlink.corpora.files import Source, name_of
-from mstlink.corpora.formats import FORMATS, LINE_FORMATS, detect_format, is_wrapped
+from mstlink.corpora.formats.registry import FORMATS, LINE_FORMATS, detect_format, is_wrapped
+from mstlink.corpora.io.files import Source, name_of
+from mstlink.corpora.io.lines import MAX_LINE_BYTES, count_characters, count_lines, read_blocks
 from mstlink.corpora.options import check_choice
 
 NEWLINES = ("auto", "break", "space")

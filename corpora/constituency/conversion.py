@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from mstlink.corpora.brackets import Node, read_trees
+from mstlink.corpora.constituency.brackets import Node, read_trees
+from mstlink.corpora.constituency.head_rules import head_child
 from mstlink.corpora.errors import InputError, counted, warn
-from mstlink.corpora.files import Source, all_files, name_of
-from mstlink.corpora.head_rules import head_child
-from mstlink.corpora.outputs import open_output
+from mstlink.corpora.io.files import Source, all_files, name_of
+from mstlink.corpora.io.outputs import open_output
 
 # The coarse tag that each Penn tag most often has; any other is X.
 _COARSE = {

@@ -7,12 +7,12 @@ from dataclasses import asdict, dataclass, field
 from operator import eq
 from typing import Any, NamedTuple
 
-from mstlink.corpora.blocks import numbered_lines
-from mstlink.corpora.brackets import Node, TreeParser
+from mstlink.corpora.constituency.brackets import Node, TreeParser
+from mstlink.corpora.constituency.nbest import first_difference
 from mstlink.corpora.errors import InputError, counted, warn
-from mstlink.corpora.evalb_rules import COLLINS, Bracketing, Rules
-from mstlink.corpora.files import Source, all_files, name_of
-from mstlink.corpora.nbest import first_difference
+from mstlink.corpora.evaluation.evalb_rules import COLLINS, Bracketing, Rules
+from mstlink.corpora.io.files import Source, all_files, name_of
+from mstlink.corpora.io.lines import numbered_lines
 
 VALID, ERROR, SKIPPED = range(3)
 

@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable
 from typing import TypeVar
 
-from mstlink.corpora.blocks import check_text
-from mstlink.corpora.chunks import Chunk
 from mstlink.corpora.errors import InputError, UnfitInputError
-from mstlink.corpora.formats import LINE_FORMATS
+from mstlink.corpora.formats.chunking import Chunk
+from mstlink.corpora.formats.registry import LINE_FORMATS
+from mstlink.corpora.io.lines import check_text
 
 Result = TypeVar("Result")
 _LINE = re.compile(rb"[^\n]*\n")

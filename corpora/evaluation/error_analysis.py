@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from mstlink.corpora.arrays import Array
-from mstlink.corpora.matching import Matching
+from mstlink.corpora.evaluation.matching import Matching
 
 Rows: TypeAlias = list[dict[str, Any]]
 _ARC_LENGTHS = {"root": 0, "1": 1, "2": 2, "3": 3, "4-6": 6, "7-10": 10, "11+": np.inf}

@@ -1,0 +1,1 @@
+"""Phrase-structure trees: brackets, n-best lists, head rules and conversion."""

@@ -1,0 +1,1 @@
+"""Every score: attachment, tags, tokens and brackets, with significance tests."""

@@ -1,0 +1,1 @@
+"""Bytes in and out: input files, their lines, and outputs that appear whole."""

@@ -1,0 +1,1 @@
+"""Characters: the forms of a word that a model reads as one."""
