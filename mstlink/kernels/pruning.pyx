@@ -15,7 +15,7 @@ from libc.math cimport expf, fabsf, sqrtf
 from libc.stdint cimport int8_t, uint32_t
 from libcpp.vector cimport vector
 
-from mstlink.kernels.marginals cimport MaxMarginals
+from mstlink.kernels.max_marginals cimport MaxMarginals
 from mstlink.kernels.mira cimport Feature, to_byte
 from mstlink.kernels.scorer cimport ARC, Part, Scorer
 from mstlink.kernels.sieve cimport Sieve
