@@ -15,8 +15,8 @@ from mstlink.corpora.trees import parents_of
 from mstlink.features.groups import TALLY_ROLES
 from mstlink.features.links import GRADES
 from mstlink.features.templates import Atom, Template
-from mstlink.kernels.frame import ROOT_VALUE
-from mstlink.kernels.relatives import ROLES, find_relatives
+from mstlink.kernels.common.padded_sentence import ROOT_VALUE
+from mstlink.kernels.linear.relatives import ROLES, find_relatives
 from mstlink.stages.factors import Factors
 from mstlink.tables import KeyTable
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mstlink.kernels.mira import Mira
+from mstlink.kernels.linear.mira import Mira
 from mstlink.rerank.examples import Examples
 from mstlink.rerank.learner import MIN_LISTS, Fit, costs
 

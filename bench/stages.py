@@ -12,7 +12,7 @@ import numpy as np
 
 from mstlink.attributes import Attributes
 from mstlink.corpora.formats.chunking import Chunk, ReadOptions, read_chunks
-from mstlink.kernels.attaching import Attacher
+from mstlink.kernels.parsing.inference import Attacher
 from mstlink.loading import load_linear
 from mstlink.stages.pieces import Pieces
 

@@ -11,8 +11,8 @@ from mstlink.corpora.arrays import Array, Floats, Hashes
 from mstlink.corpora.column import Column
 from mstlink.corpora.records import stored_as
 
-BUCKETS = 32  # per dimension, as in kernels/simd.h; the last is for unknown links
-GRADES = 16  # of frequency, as in kernels/scorer.pyx
+BUCKETS = 32  # per dimension, as in kernels/common/simd.h; the last is for unknown links
+GRADES = 16  # of frequency, as in kernels/linear/scorer.pyx
 MEASURES = ("count", "pmi", "of_head", "of_dependent")
 
 

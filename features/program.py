@@ -24,7 +24,7 @@ class Lane:
 
 @dataclass(frozen=True, eq=False)
 class Program:
-    """The arguments of `hash_row` in kernels/simd.h."""
+    """The arguments of `hash_row` in kernels/common/simd.h."""
 
     width: int  # attributes per word
     seeds: Hashes

@@ -13,7 +13,7 @@ from mstlink.corpora._strings import hash_string
 from mstlink.corpora.arrays import Array, Hashes, Ints, run_starts
 from mstlink.corpora.column import Column
 from mstlink.embeddings.forms import PENN_ESCAPES
-from mstlink.kernels import spelling
+from mstlink.kernels.text import spelling
 from mstlink.tables import KeyTable, joint_hashes
 
 BLANK = hash_string("_")

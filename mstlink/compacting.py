@@ -10,7 +10,7 @@ import numpy as np
 
 from mstlink.corpora.errors import UsageError
 from mstlink.features.links import GRADES, LinkTable
-from mstlink.kernels.keys import VALUE_MASK, build_table
+from mstlink.kernels.common.hash_table import VALUE_MASK, build_table
 from mstlink.modelfile import model_size
 from mstlink.stages.morphology import Morphology
 from mstlink.stages.tokenizer import Tokenizer

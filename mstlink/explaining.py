@@ -13,7 +13,7 @@ from mstlink.corpora.reading import batch_of_sentences
 from mstlink.corpora.sentence import Sentence
 from mstlink.features.groups import Layout
 from mstlink.features.templates import PARTS, Template
-from mstlink.kernels.scorer import Scorer
+from mstlink.kernels.linear.scorer import Scorer
 from mstlink.stages.factors import Factors
 from mstlink.stages.front import WORD_FIELDS
 from mstlink.weights import Weights

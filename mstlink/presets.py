@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Pruning:
-    """Lags and margins are in logits: see kernels/pruning.pyx."""
+    """Lags and margins are in logits: see kernels/parsing/pruning.pyx."""
 
     reach: float  # the most that an arc may lag after the first pass
     margin: float  # and after the second

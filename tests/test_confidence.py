@@ -22,9 +22,9 @@ from test_decoders import EXACT, ORDERS, naive_score, random_scores
 
 import mstlink
 from mstlink.features.templates import PARTS
-from mstlink.kernels.decoder import Decoder
-from mstlink.kernels.graph import Graph
-from mstlink.kernels.odds import Odds
+from mstlink.kernels.decoding.decoder import Decoder
+from mstlink.kernels.decoding.graph import Graph
+from mstlink.kernels.decoding.marginals import Odds
 from mstlink.stages.calibration import TEMPERATURES, best_temperature
 
 TEXT = (SAMPLE / "text.txt").read_text()

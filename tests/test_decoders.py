@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from helpers import all_trees, is_projective, is_tree, parts_of
 
-from mstlink.kernels.decoder import Decoder
-from mstlink.kernels.graph import Graph
+from mstlink.kernels.decoding.decoder import Decoder
+from mstlink.kernels.decoding.graph import Graph
 
 ORDERS = [(), ("sibling",), ("grandparent",), ("sibling", "outermost", "grandparent")]
 EXACT = [(parts, True) for parts in ORDERS] + [((), False)]

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.optimize import nnls
 
-from mstlink.kernels.mira import Mira
+from mstlink.kernels.linear.mira import Mira
 
 SIZE = 30
 

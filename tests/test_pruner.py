@@ -7,10 +7,10 @@ from helpers import AFTER, BEFORE, SAMPLE, all_trees, treebank_of
 
 import mstlink
 from mstlink.features.templates import Template, built_in
-from mstlink.kernels.decoder import Decoder
-from mstlink.kernels.frame import ROOT_VALUE
-from mstlink.kernels.graph import Graph
-from mstlink.kernels.max_marginals import MaxMarginals
+from mstlink.kernels.common.padded_sentence import ROOT_VALUE
+from mstlink.kernels.decoding.decoder import Decoder
+from mstlink.kernels.decoding.graph import Graph
+from mstlink.kernels.decoding.max_marginals import MaxMarginals
 from mstlink.presets import PRESETS
 from mstlink.training.pruning import PrunerLearner, practice_candidates, untrained_pruner
 

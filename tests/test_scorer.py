@@ -6,8 +6,8 @@ from helpers import SAMPLE, all_trees, conllu, parts_of, treebank_of
 from naive_features import as_counter, assert_same_features, naive_features
 
 from mstlink.features.templates import PARTS, built_in
-from mstlink.kernels.coaching import Coach
-from mstlink.kernels.mira import Mira
+from mstlink.kernels.linear.mira import Mira
+from mstlink.kernels.parsing.mira_trainer import Coach
 from mstlink.stages.factors import Factors
 from mstlink.stages.parser import Parser
 from mstlink.weights import Weights

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from mstlink.corpora.column import Column
-from mstlink.kernels import gaps, spelling
-from mstlink.kernels.rewriting import rewrite
-from mstlink.kernels.tokens import cut_tokens
+from mstlink.kernels.text import spelling, token_boundaries
+from mstlink.kernels.text.edit_scripts import rewrite
+from mstlink.kernels.text.tokens import cut_tokens
 from mstlink.stages.rewriter import rule_between
 from mstlink.tables import KeyTable
 
@@ -74,7 +74,13 @@ def test_a_word_too_short_for_its_rule_stays():
 
 def test_gaps_are_described_by_what_is_on_each_side():
     text = " ".join(random_words(3, count=150))
-    rows = dict(zip(gaps.NAMES, gaps.find_gaps(f"{text}\n".encode(), None).T.tolist(), strict=True))
+    rows = dict(
+        zip(
+            token_boundaries.NAMES,
+            token_boundaries.find_gaps(f"{text}\n".encode(), None).T.tolist(),
+            strict=True,
+        )
+    )
     places = [i for i in range(1, len(text)) if text[i] != " "]
     assert rows["offset"] == [len(text[:i].encode()) for i in places]
     assert rows["spaced"] == [text[i - 1] == " " for i in places]
@@ -92,10 +98,10 @@ def test_gaps_are_described_by_what_is_on_each_side():
 
 def test_plain_gaps_are_passed_over_unless_excepted():
     data = b"can not, cannot\n"
-    every = gaps.find_gaps(data, None)
-    assert gaps.find_gaps(data, KeyTable.of(np.zeros(0)).entries)[:, 0].tolist() == [7]
-    trigram = every[every[:, 0] == 12, gaps.NAMES.index("trigram")]
-    assert gaps.find_gaps(data, KeyTable.of(trigram).entries)[:, 0].tolist() == [7, 12]
+    every = token_boundaries.find_gaps(data, None)
+    assert token_boundaries.find_gaps(data, KeyTable.of(np.zeros(0)).entries)[:, 0].tolist() == [7]
+    trigram = every[every[:, 0] == 12, token_boundaries.NAMES.index("trigram")]
+    assert token_boundaries.find_gaps(data, KeyTable.of(trigram).entries)[:, 0].tolist() == [7, 12]
 
 
 def test_tokens_are_cut_at_spaces_and_exceptions():

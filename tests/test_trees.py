@@ -7,7 +7,7 @@ from helpers import all_trees, conllu, is_projective, is_tree, stream
 import mstlink
 from mstlink.corpora.reading import read_batches
 from mstlink.corpora.trees import check_trees, extra_roots, nonprojective_arcs, parents_of
-from mstlink.kernels.relatives import ROLES, find_relatives, survey_families
+from mstlink.kernels.linear.relatives import ROLES, find_relatives, survey_families
 
 TREES = all_trees(5, False)
 HEADS = np.array(TREES, np.int32).ravel()

@@ -17,7 +17,7 @@ from mstlink.geometry.model import GeometryPipeline
 from mstlink.geometry.network import Network
 from mstlink.geometry.options import ENCODER_BUDGET
 from mstlink.geometry.scores import vector_distances
-from mstlink.kernels.spanning import best_spanning_trees
+from mstlink.kernels.decoding.chu_liu_edmonds import best_spanning_trees
 
 _CELLS = {"cpu": 1500}  # in a grid; any other device takes ten times as many
 

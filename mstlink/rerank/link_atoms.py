@@ -13,7 +13,7 @@ from mstlink.corpora.column import Column
 from mstlink.embeddings.forms import link_form
 from mstlink.embeddings.links import Links
 from mstlink.features.links import GRADES, LinkTable, bit_prefixes
-from mstlink.kernels.frame import ROOT_VALUE
+from mstlink.kernels.common.padded_sentence import ROOT_VALUE
 from mstlink.rerank.atoms import Nodes
 from mstlink.tables import KeyTable
 from mstlink.training.resources import count_tables, link_keys

@@ -14,8 +14,8 @@ from mstlink.corpora.arrays import Floats, Hashes, Ints
 from mstlink.corpora.records import stored_as
 from mstlink.features.program import Program, compile_program, lane_of, padded
 from mstlink.features.templates import Atom, Template
-from mstlink.kernels.choosing import Chooser
-from mstlink.kernels.mira import Mira
+from mstlink.kernels.linear.classifier import Chooser
+from mstlink.kernels.linear.mira import Mira
 from mstlink.tables import Lists
 from mstlink.weights import Weights
 
@@ -33,7 +33,7 @@ from mstlink.weights import Weights
 )
 @dataclass(frozen=True, eq=False)
 class Classifier:
-    """Chooses a class for each item from the item's menus: see kernels/choosing.pyx.
+    """Chooses a class for each item from the item's menus: see kernels/linear/classifier.pyx.
 
     A template reads the attribute `x` of the item as `w.x` and of its neighbours as `w-1.x`.
     Any other atom, such as `h.upos`, is an attribute of the item with that whole name.

@@ -14,7 +14,7 @@ from mstlink.corpora.arrays import Hashes
 from mstlink.corpora.records import stored_as
 from mstlink.features.groups import Layout, tallied
 from mstlink.features.links import BUCKETS, GRADES, LinkTable
-from mstlink.kernels.scorer import Scorer
+from mstlink.kernels.linear.scorer import Scorer
 from mstlink.tables import KeyTable, by_frequency
 from mstlink.weights import Weights
 

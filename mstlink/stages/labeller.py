@@ -15,7 +15,7 @@ from mstlink.corpora.column import Column
 from mstlink.corpora.records import stored_as
 from mstlink.corpora.trees import parents_of
 from mstlink.features.program import padded
-from mstlink.kernels.relatives import ROLES, find_relatives, survey_families
+from mstlink.kernels.linear.relatives import ROLES, find_relatives, survey_families
 from mstlink.stages.classifier import Classifier, table_bits
 from mstlink.stages.lexicon import Level, Lexicon
 from mstlink.tables import KeyTable, Lists, by_frequency, joint_hashes

@@ -11,8 +11,8 @@ import numpy as np
 from mstlink.attributes import Attributes
 from mstlink.corpora.arrays import Array, Floats, Ints
 from mstlink.corpora.records import stored_as
-from mstlink.kernels.attaching import Attacher
-from mstlink.kernels.inspecting import Inspector
+from mstlink.kernels.parsing.alternatives import Inspector
+from mstlink.kernels.parsing.inference import Attacher
 from mstlink.stages.factors import Factors
 from mstlink.stages.pieces import MAX_WORDS, Pieces
 from mstlink.stages.pruner import Candidates, Pruner

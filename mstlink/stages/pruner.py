@@ -13,8 +13,8 @@ from mstlink.corpora.arrays import Floats, Ints
 from mstlink.corpora.records import stored_as
 from mstlink.features.program import Program, compile_program, lane_of, padded
 from mstlink.features.templates import Template
-from mstlink.kernels.pruning import Shortlister
-from mstlink.kernels.sieve import Sieve
+from mstlink.kernels.parsing.coarse_scorer import Sieve
+from mstlink.kernels.parsing.pruning import Shortlister
 from mstlink.stages.factors import Factors
 from mstlink.weights import Weights
 
@@ -34,7 +34,7 @@ class Candidates(NamedTuple):
 )
 @dataclass(frozen=True, eq=False)
 class Profiles:
-    """The first pass's templates and weights: see kernels/sieve.pyx."""
+    """The first pass's templates and weights: see kernels/parsing/coarse_scorer.pyx."""
 
     as_child: Sequence[str]
     as_head: Sequence[str]

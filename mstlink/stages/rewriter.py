@@ -17,7 +17,7 @@ from mstlink.corpora.arrays import Ints
 from mstlink.corpora.column import Column
 from mstlink.corpora.records import stored_as
 from mstlink.features.templates import built_in
-from mstlink.kernels.rewriting import rewrite
+from mstlink.kernels.text.edit_scripts import rewrite
 from mstlink.stages.classifier import Classifier, table_bits
 from mstlink.stages.lexicon import Level, Lexicon, frequencies
 from mstlink.tables import Lists, joint_keys

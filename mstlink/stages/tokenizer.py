@@ -17,8 +17,8 @@ from mstlink.corpora.reading import converted_batch
 from mstlink.corpora.records import stored_as
 from mstlink.corpora.text.nfc import composed, original_offsets
 from mstlink.features.templates import built_in
-from mstlink.kernels import gaps
-from mstlink.kernels.tokens import cut_tokens, write_conllu
+from mstlink.kernels.text import token_boundaries
+from mstlink.kernels.text.tokens import cut_tokens, write_conllu
 from mstlink.stages.classifier import Classifier, yes_or_no
 from mstlink.stages.lexicon import Summary, usual_casing
 from mstlink.stages.rewriter import Rewriter
@@ -108,9 +108,9 @@ class Tokenizer:
 
 
 def _gaps(text: bytes, exceptions: KeyTable | None) -> Attributes:
-    rows = gaps.find_gaps(text, exceptions.entries if exceptions else None)
-    items = Attributes({}, _runs(rows[:, gaps.NAMES.index("paragraph")]))
-    for name, values in zip(gaps.NAMES, rows.T, strict=True):
+    rows = token_boundaries.find_gaps(text, exceptions.entries if exceptions else None)
+    items = Attributes({}, _runs(rows[:, token_boundaries.NAMES.index("paragraph")]))
+    for name, values in zip(token_boundaries.NAMES, rows.T, strict=True):
         items[name] = values
     return items
 

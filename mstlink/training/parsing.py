@@ -12,8 +12,8 @@ from mstlink.attributes import Attributes
 from mstlink.corpora.arrays import Ints
 from mstlink.corpora.treebank import Treebank
 from mstlink.features.links import LinkTable
-from mstlink.kernels.coaching import Coach
-from mstlink.kernels.mira import Mira
+from mstlink.kernels.linear.mira import Mira
+from mstlink.kernels.parsing.mira_trainer import Coach
 from mstlink.presets import Preset
 from mstlink.progress import bar, log
 from mstlink.stages.classifier import table_bits

@@ -10,7 +10,7 @@ import numpy as np
 from mstlink.attributes import Attributes
 from mstlink.corpora.arrays import Ints
 from mstlink.features.links import LinkTable
-from mstlink.kernels.pruning import AdaGrad
+from mstlink.kernels.parsing.pruning import AdaGrad
 from mstlink.presets import Pruning
 from mstlink.stages.classifier import table_bits
 from mstlink.stages.factors import Factors

@@ -29,8 +29,8 @@ from mstlink.features.links import (
     measure_counts,
 )
 from mstlink.features.templates import built_in
-from mstlink.kernels.frame import ROOT_VALUE
-from mstlink.kernels.keys import VALUE_MASK
+from mstlink.kernels.common.hash_table import VALUE_MASK
+from mstlink.kernels.common.padded_sentence import ROOT_VALUE
 from mstlink.progress import log
 from mstlink.stages.word_table import WordTable
 from mstlink.tables import KeyTable, by_frequency, joint_keys

@@ -1,0 +1,31 @@
+cimport cython
+from libc.stdint cimport uint32_t
+from libcpp.vector cimport vector
+
+from mstlink.kernels.common.simd cimport hash_row
+
+cdef enum:
+    REACH = 3  # how far from its word a template may look
+
+cdef enum:  # the value of every attribute where there is no word
+    BEFORE = 0x1b873593
+    AFTER = 0x2c1b3c6d
+    ROOT = 0x297a2d39
+    NOBODY = 0x632be5ab
+
+
+@cython.final
+cdef class Frame:
+    cdef vector[uint32_t] values
+    cdef int width
+    cdef const uint32_t[::1] seeds, multipliers
+    cdef const int[::1] depths, offsets
+
+    cdef int load(self, const uint32_t* words, int n, uint32_t first) except -1 nogil
+
+    cdef inline uint32_t* word(self, int position) noexcept nogil:
+        return &self.values[(REACH + position) * self.width]
+
+    cdef inline void hash(self, int position, uint32_t* row) noexcept nogil:
+        hash_row(self.word(position), &self.seeds[0], &self.depths[0], &self.offsets[0],
+                 &self.multipliers[0], self.depths.shape[0], row)

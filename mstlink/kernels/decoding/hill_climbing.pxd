@@ -1,0 +1,21 @@
+cimport cython
+from libcpp.pair cimport pair
+from libcpp.vector cimport vector
+
+from mstlink.kernels.decoding.graph cimport Graph
+
+
+@cython.final
+cdef class Climber:
+    cdef Graph graph
+    cdef vector[int] held
+    cdef vector[pair[float, int]] moves
+
+    cdef int hold(self, const int* heads) except -1 nogil
+    cdef float total(self) noexcept nogil
+    cdef int climb(self, int k, vector[int]& arcs) except -1 nogil
+    cdef int add_neighbours(self, int count, vector[int]& arcs) except -1 nogil
+    cdef int list_moves(self, float least) except -1 nogil
+    cdef float worth(self, int a) noexcept nogil
+    cdef int next_held(self, int a, int step, int stop) noexcept nogil
+    cdef bint descends(self, int word, int ancestor) noexcept nogil

@@ -1,0 +1,145 @@
+"""How likely a tree and each of its arcs are, when p(tree) ~ exp(score(tree) / temperature).
+
+Projective trees are summed by inside-outside over Eisner's chart, and first-order trees with
+crossing arcs by the matrix-tree theorem. Both are exact. No fast sum exists for second-order trees
+with crossing arcs, so an arc gets the lower of its marginal among projective trees, and its share
+of the trees that differ from the given one only in that word's head.
+"""
+
+cimport cython
+from libc.math cimport INFINITY, exp, fabs, log
+from libcpp.vector cimport vector
+
+from mstlink.kernels.decoding.decoder cimport Decoder
+from mstlink.kernels.decoding.graph cimport Arc, arcs_cross
+
+import numpy as np
+
+# An arc counts as at least this far, in logits, behind its word's best. Were every way out of a
+# cycle any weaker, the determinant would be lost in rounding.
+cdef double FLOOR = -25
+
+
+@cython.final
+cdef class Odds:
+    def __init__(self, Decoder decoder):
+        self.decoder, self.graph, self.tree = decoder, decoder.graph, decoder.climber
+
+    def of(self, vector[int] heads, double temperature=1):
+        """The probability of each head, and of them all."""
+        chance_array = np.empty(self.graph.n, np.float32)
+        cdef float[::1] chances = chance_array
+        if <int>heads.size() != self.graph.n:
+            raise ValueError("give a head for each word")
+        self.prepare(heads.data())
+        return chance_array, self.weigh(temperature, &chances[0])
+
+    cdef int prepare(self, const int* heads) except -1 nogil:
+        """Does all that no temperature changes."""
+        cdef int n = self.graph.n, m, other
+        self.tree.hold(heads)
+        self.has_chart = not self.decoder.spans() and self.decoder.eisner.fill(True)
+        self.crossed.assign(n + 1, False)
+        self.any_crossed = False
+        for m in range(1, n + 1):
+            for other in range(1, n + 1):
+                if arcs_cross(heads[m - 1], m, heads[other - 1], other):
+                    self.crossed[m] = self.any_crossed = True
+        return 0
+
+    cdef double weigh(self, double temperature, float* chances) except -1 nogil:
+        """Sets each word's chance, and returns the tree's."""
+        cdef double whole = 1, log_total
+        cdef int m
+        if self.decoder.spans():
+            return self.by_matrix(temperature, chances)
+        if self.has_chart:
+            self.marginals.assign(self.graph.arcs.size(), 0)
+            log_total = self.decoder.eisner.sum_product(temperature, self.marginals)
+            if not self.any_crossed:
+                whole = min(exp(self.tree.total() / temperature - log_total), 1)
+        for m in range(1, self.graph.n + 1):
+            chances[m - 1] = 1
+            if self.has_chart and not self.crossed[m]:
+                chances[m - 1] = min(self.marginals[self.tree.held[m]], 1)
+        if self.any_crossed or not self.decoder.projective:
+            whole = min(whole, self.by_moves(temperature, chances))
+        return whole
+
+    cdef double by_moves(self, double temperature, float* chances) except -1 nogil:
+        """Lowers each chance to p(head | all other heads), and returns the product of those."""
+        cdef double whole = 1
+        cdef int m
+        self.weights.assign(self.graph.n + 1, 1)
+        self.tree.list_moves(-INFINITY)
+        for move in self.tree.moves:
+            self.weights[self.graph.arcs[move.second].child] += exp(-move.first / temperature)
+        for m in range(1, self.graph.n + 1):
+            chances[m - 1] = min(chances[m - 1], 1 / self.weights[m])
+            whole /= self.weights[m]
+        return whole
+
+    cdef double by_matrix(self, double temperature, float* chances) except -1 nogil:
+        """The matrix-tree theorem for one root (Koo et al. 2007), where w = exp(score):
+
+            L[h, m] = -w(h, m)        L[m, m] = sum(h > 0) w(h, m)        but L[1, m] = w(0, m)
+            sum over trees = det L
+            p(0, m) = w(0, m) inverse[m, 1]
+            p(h, m) = w(h, m) ([m != 1] inverse[m, m] - [h != 1] inverse[m, h])
+        """
+        cdef int n = self.graph.n, m, i, a, h
+        cdef double top, log_weight = 0, share
+        cdef Arc* arc
+        self.weights.resize(self.graph.arcs.size())
+        self.matrix.assign(2 * n * n, 0)  # [L | I], which elimination turns into [I | inverse]
+        for m in range(n):
+            top = -INFINITY
+            for i in range(self.graph.first_into[m + 1], self.graph.first_into[m + 2]):
+                top = max(top, self.graph.arcs[self.graph.into[i]].score)
+            for i in range(self.graph.first_into[m + 1], self.graph.first_into[m + 2]):
+                a = self.graph.into[i]
+                arc = &self.graph.arcs[a]
+                self.weights[a] = exp(max((arc.score - top) / temperature, FLOOR))
+                if arc.head == 0:
+                    self.matrix[m] = self.weights[a]
+                if arc.head > 1:
+                    self.matrix[2 * n * (arc.head - 1) + m] = -self.weights[a]
+                if arc.head and m:
+                    self.matrix[2 * n * m + m] += self.weights[a]
+            self.matrix[2 * n * m + n + m] = 1
+        log_weight -= eliminate(self.matrix.data(), n)
+        cdef double* inverse
+        for m in range(n):
+            a, inverse = self.tree.held[m + 1], &self.matrix[2 * n * m + n]
+            h = self.graph.arcs[a].head - 1
+            share = inverse[0] if h < 0 else (m > 0) * inverse[m] - (h > 0) * inverse[h]
+            chances[m] = bounded(self.weights[a] * share)
+            log_weight += log(self.weights[a])
+        return bounded(exp(log_weight))
+
+
+cdef inline double bounded(double chance) noexcept nogil:
+    return min(chance, 1) if chance > 0 else 0
+
+
+cdef double eliminate(double* matrix, int n) noexcept nogil:
+    """Gauss-Jordan elimination of n rows of 2n numbers. Returns log |det| of the left half."""
+    cdef int width = 2 * n, column, row, best, i
+    cdef double log_size = 0, factor
+    cdef double* pivot
+    for column in range(n):
+        best, pivot = column, matrix + column * width
+        for row in range(column + 1, n):
+            if fabs(matrix[row * width + column]) > fabs(matrix[best * width + column]):
+                best = row
+        factor = matrix[best * width + column]
+        log_size += log(fabs(factor))
+        for i in range(column, width):
+            matrix[best * width + i], pivot[i] = pivot[i], matrix[best * width + i]
+            pivot[i] /= factor
+        for row in range(n):
+            factor = matrix[row * width + column]
+            if row != column and factor != 0:
+                for i in range(column, width):
+                    matrix[row * width + i] -= factor * pivot[i]
+    return log_size

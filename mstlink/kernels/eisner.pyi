@@ -1,4 +1,0 @@
-from mstlink.kernels.graph import Graph
-
-class Eisner:
-    def __init__(self, graph: Graph) -> None: ...

@@ -1,0 +1,1 @@
+"""Linear models of hashed features: scoring, classifying and learning."""

@@ -1,0 +1,61 @@
+cimport cython
+from libc.stdint cimport int8_t, int16_t, uint8_t, uint32_t, uint64_t
+from libcpp.vector cimport vector
+
+from mstlink.kernels.common.padded_sentence cimport Frame
+from mstlink.kernels.decoding.graph cimport Graph
+from mstlink.kernels.linear.mira cimport Feature
+
+cdef enum Kind:  # in the order of features.templates.PARTS
+    ARC
+    SIBLING
+    OUTERMOST
+    GRANDPARENT
+    CROSSING
+    KINDS
+
+cdef struct Part:
+    Kind kind
+    int head, child
+    int third  # the previous sibling (the head, for a first child) or the grandparent
+
+cdef struct Group:  # templates that are scored together: see features.groups.Group
+    int count, width
+    int head_at, child_at, third_at
+    const uint32_t* contexts
+    const float* rates
+    bint plain, by_side, crowded
+    int adjacent, head_guard, child_guard
+    bint head_wanted, child_wanted
+    int tally_at, tally_width
+    int cap
+    const uint64_t* links
+    uint64_t link_slots
+    bint directed
+    int link_head, link_child, unknown_link, dimensions
+    const uint32_t* link_rows
+    const uint8_t* buckets
+
+cdef struct Tally:  # running counts of one attribute's values, for between features
+    int column, at
+
+
+@cython.final
+cdef class Scorer:
+    cdef object layout, weights
+    cdef const int8_t* w
+    cdef const float* unit
+    cdef int shift, n, row_width, tally_width
+    cdef readonly long long reads  # of weights, or of runs of them, so far
+    cdef Frame frame
+    cdef vector[Group] groups[<int>KINDS]
+    cdef vector[Tally] tallies
+    cdef vector[int] optional_columns
+    cdef vector[uint32_t] rows, zeros
+    cdef vector[int16_t] counts
+
+    cdef int load(self, const uint32_t* words, int n) except -1 nogil
+    cdef void expect_arc(self, int head, int child) noexcept nogil
+    cdef int score_arc(self, int head, int child) noexcept nogil
+    cdef void score_graph(self, Graph graph, bint projective) noexcept nogil
+    cdef int list_features(self, Part part, float value, vector[Feature]* out) except -1 nogil

@@ -1,0 +1,280 @@
+"""Scores the parts of a tree, or lists their features, from compiled templates.
+
+A feature's hash is a sum of one term for each word in it and one for their geometry:
+
+    slot(t) = (row[head][t] + row[child][t] + row[third][t] + context[geometry][t]) >> shift
+
+Rows are hashed once per word, so a part costs three vector additions and a gather.
+"""
+
+cimport cython
+from libc.stdint cimport int8_t, int16_t, uint8_t, uint32_t, uint64_t
+from libc.stdlib cimport abs
+from libc.string cimport memcpy, memset
+from libcpp.vector cimport vector
+
+from mstlink.kernels.common.padded_sentence cimport REACH, ROOT, Frame
+from mstlink.kernels.decoding.graph cimport Arc, Graph
+from mstlink.kernels.common.hash_table cimport find_key, fingerprint_of, home_of
+from mstlink.kernels.linear.mira cimport Feature
+from mstlink.kernels.common.simd cimport (
+    BUCKETS, distance_code, dot_counts, prefetch, sum_buckets, sum_hashed,
+)
+
+cdef enum:
+    DISTANCES = 14  # seven bins on each side
+    GRADES = 16
+
+cdef struct Sum:
+    int score
+
+cdef struct Listing:
+    vector[Feature]* features
+    float value
+
+# One walk over the templates serves both uses, so what is learned is what is scored.
+ctypedef fused Sink:
+    Sum
+    Listing
+
+
+cdef inline int crowd_code(Scorer self, int origin, int child) noexcept nogil:
+    """How many words between two share the tag of each, and how many are punctuation: 0, 1, 2+."""
+    cdef int left = min(origin, child), right = max(origin, child)
+    cdef const int16_t* lower = &self.counts[left * self.tally_width]
+    cdef const int16_t* upper = &self.counts[(right - 1) * self.tally_width]
+    cdef int tags = self.tallies[0].column, unmarked = self.tallies[1].at
+    cdef int one = self.frame.word(origin)[tags], other = self.frame.word(child)[tags]
+    return (min(<int>(upper[one] - lower[one]), 2)
+            + 3 * min(<int>(upper[other] - lower[other]), 2)
+            + 9 * min(right - left - 1 - <int>(upper[unmarked] - lower[unmarked]), 2))
+
+
+cdef inline bint applies(Scorer self, const Group* group, int h, int m) noexcept nogil:
+    return not (
+        (group.adjacent >= 0 and (abs(h - m) == 1) != group.adjacent)
+        or (group.head_guard >= 0
+            and (self.frame.word(h)[group.head_guard] != 0) != group.head_wanted)
+        or (group.child_guard >= 0
+            and (self.frame.word(m)[group.child_guard] != 0) != group.child_wanted))
+
+
+cdef inline uint64_t link_key(Scorer self, const Group* group, int h, int m) noexcept nogil:
+    cdef uint64_t head = self.frame.word(h)[group.link_head]
+    return (head << 32 | self.frame.word(m)[group.link_child]) ^ (group.directed and m > h)
+
+
+cdef inline int link_of(Scorer self, const Group* group, int h, int m) noexcept nogil:
+    """A row of a `features.links.LinkTable`."""
+    cdef int found = find_key(group.links, group.link_slots, link_key(self, group, h, m))
+    return group.unknown_link if found < 0 else found if group.dimensions else found // GRADES
+
+
+cdef inline int fire(Scorer self, Part part, Sink* sink) except -1 nogil:
+    """Sends every feature of a part to the sink."""
+    cdef int h = part.head, m = part.child, third = part.third, origin = h, g, t, i, code
+    cdef int crowd = -1, link = 0
+    cdef const uint32_t* rows[4]
+    cdef const Group* group
+    cdef const int16_t* lower
+    cdef const int16_t* upper
+    cdef const uint8_t* buckets
+    cdef uint32_t slot
+    cdef float rate
+    if part.kind == SIBLING:
+        origin, third = third, self.n + 1 if third == h else third
+    cdef int geometry = distance_code(origin, m)
+    if part.kind == GRANDPARENT:
+        geometry += DISTANCES * (h > third)
+    for g in range(<int>self.groups[<int>part.kind].size()):
+        group = &self.groups[<int>part.kind][g]
+        code = geometry
+        if group.crowded:
+            crowd = crowd_code(self, origin, m) if crowd < 0 else crowd
+            code += DISTANCES * crowd
+        rows[0] = &self.rows[h * self.row_width + group.head_at]
+        rows[1] = &self.rows[m * self.row_width + group.child_at]
+        rows[2] = self.zeros.data() if group.third_at < 0 else (
+            &self.rows[third * self.row_width + group.third_at])
+        rows[3] = group.contexts + code * group.width
+        if not group.plain:
+            if not applies(self, group, h, m):
+                continue
+            if group.by_side and h > m:
+                rows[0] = &self.rows[m * self.row_width + group.head_at]
+                rows[1] = &self.rows[h * self.row_width + group.child_at]
+            if group.links:
+                link = link_of(self, group, h, m)
+                if group.link_rows:
+                    rows[2] = group.link_rows + link * group.width
+        if Sink is Sum:
+            self.reads += group.count
+            if not (group.tally_width or group.dimensions):
+                sink.score += sum_hashed(
+                    self.w, self.shift, rows[0], rows[1], rows[2], rows[3], group.width)
+                continue
+        # A between or bucket template owns a run of weights, one for each tag or bucket.
+        lower = self.counts.data() + min(origin, m) * self.tally_width + group.tally_at
+        upper = self.counts.data() + (max(origin, m) - 1) * self.tally_width + group.tally_at
+        buckets = group.buckets + <size_t>link * group.dimensions
+        for t in range(group.count):
+            slot = <uint32_t>(rows[0][t] + rows[1][t] + rows[2][t] + rows[3][t]) >> self.shift
+            if Sink is Sum:
+                if group.dimensions:
+                    sink.score += sum_buckets(self.w + slot, buckets, group.dimensions)
+                elif upper != lower:
+                    sink.score += dot_counts(
+                        self.w + slot, upper, lower, group.cap, group.tally_width)
+            else:
+                rate = group.rates[t]
+                for i in range(group.dimensions):
+                    sink.features.push_back(
+                        Feature(slot + BUCKETS * i + buckets[i], sink.value, rate))
+                for i in range(group.tally_width):
+                    if upper[i] > lower[i]:
+                        sink.features.push_back(Feature(
+                            slot + i, sink.value * min(upper[i] - lower[i], group.cap), rate))
+                if not (group.tally_width or group.dimensions):
+                    sink.features.push_back(Feature(slot, sink.value, rate))
+    return 0
+
+
+cdef inline int fixed_score(Scorer self, Part part) noexcept nogil:
+    cdef Sum total = Sum(0)
+    fire(self, part, &total)
+    return total.score
+
+
+cdef inline float score(Scorer self, Kind kind, int head, int child, int third) noexcept nogil:
+    return self.unit[0] * fixed_score(self, Part(kind, head, child, third))
+
+
+cdef void* address_of(array) except? NULL:
+    return NULL if array is None else <void*><size_t>array.ctypes.data
+
+
+@cython.final
+cdef class Scorer:
+    """One thread's workspace for a `features.groups.Layout` and its weights."""
+
+    def __init__(self, layout, weights):
+        cdef Group group
+        if len(weights.values) != layout.size:
+            raise ValueError("the weights do not fit the templates")
+        self.layout, self.weights = layout, weights
+        self.w = <const int8_t*>address_of(weights.values)
+        self.unit = <const float*>address_of(weights.unit)
+        self.shift, self.frame = 32 - layout.bits, Frame(layout.program)
+        self.row_width, self.tally_width = len(layout.program.seeds), layout.tally_width
+        self.zeros.assign(self.row_width, 0)
+        self.optional_columns = layout.optional_columns
+        for column, at in layout.tallies:
+            self.tallies.push_back(Tally(column, at))
+        for source in layout.groups:
+            memset(&group, 0, sizeof(group))
+            group.count, group.width = len(source.templates), source.contexts.shape[1]
+            group.head_at, group.child_at, group.third_at = source.offsets
+            group.contexts = <const uint32_t*>address_of(source.contexts)
+            group.rates = <const float*>address_of(source.rates)
+            group.by_side, group.crowded = source.by_side, source.crowded
+            group.adjacent = source.adjacent
+            group.head_guard, group.head_wanted = source.head_guard
+            group.child_guard, group.child_wanted = source.child_guard
+            group.tally_at, group.tally_width, group.cap = source.tally
+            if source.links is not None:
+                group.links = <const uint64_t*>address_of(source.links.entries)
+                group.link_slots, group.directed = len(source.links.entries), source.links.directed
+                group.link_head, group.link_child = source.link_columns
+                group.unknown_link = len(source.links.values) - 1
+                group.link_rows = <const uint32_t*>address_of(source.link_rows)
+                if source.link_rows is None:
+                    group.buckets = <const uint8_t*>address_of(source.links.values)
+                    group.dimensions = source.links.values.shape[1]
+            group.plain = not (group.by_side or group.links
+                               or max(group.adjacent, group.head_guard, group.child_guard) >= 0)
+            self.groups[<int>source.kind].push_back(group)
+
+    def part(self, const uint32_t[:, ::1] words, int kind, int head, int child, int third=0):
+        """The score of one part of a sentence, and its features as (slot, value)."""
+        cdef vector[Feature] features
+        cdef int n = words.shape[0]
+        if not (0 <= kind < KINDS and 0 <= head <= n and 0 < child <= n and 0 <= third <= n):
+            raise IndexError("no such part")
+        self.load(&words[0, 0], n)
+        self.list_features(Part(<Kind>kind, head, child, third), 1, &features)
+        listed = [(feature.slot, feature.value) for feature in features]
+        return score(self, <Kind>kind, head, child, third), listed
+
+    cdef int load(self, const uint32_t* words, int n) except -1 nogil:
+        """Hashes a sentence's rows. Row n + 1 stands for a missing sibling."""
+        cdef int i, column
+        cdef int16_t* counts
+        self.n = n
+        self.frame.load(words, n, ROOT)
+        for column in self.optional_columns:
+            if self.frame.word(1)[column] == 0:
+                self.frame.word(0)[column] = 0
+        if <int>self.rows.size() < (n + 2) * self.row_width:
+            self.rows.resize((n + 2) * self.row_width)
+        for i in range(n + 1):
+            self.frame.hash(i, &self.rows[i * self.row_width])
+        if not self.groups[<int>SIBLING].empty():
+            self.frame.hash(n + 2 * REACH + 1, &self.rows[(n + 1) * self.row_width])
+        # counts[i] tallies words 1 to i, so that any span's tally is one subtraction.
+        self.counts.resize((n + 1) * self.tally_width)
+        for tally in self.tallies:
+            self.frame.word(0)[tally.column] = 0
+        for i in range(1, n + 1):
+            counts = self.counts.data() + i * self.tally_width
+            memcpy(counts, counts - self.tally_width, sizeof(int16_t) * self.tally_width)
+            for tally in self.tallies:
+                counts[tally.at + self.frame.word(i)[tally.column]] += 1
+        return 0
+
+    cdef void expect_arc(self, int head, int child) noexcept nogil:
+        """Link tables are too large for the cache, so an arc's entries are sent for early."""
+        cdef const Group* group
+        cdef int g
+        for g in range(<int>self.groups[<int>ARC].size()):
+            group = &self.groups[<int>ARC][g]
+            if group.links:
+                prefetch(group.links + home_of(fingerprint_of(link_key(self, group, head, child)),
+                                               group.link_slots))
+
+    cdef int score_arc(self, int head, int child) noexcept nogil:
+        return fixed_score(self, Part(ARC, head, child, 0))
+
+    cdef void score_graph(self, Graph graph, bint projective) noexcept nogil:
+        """Adds to each candidate arc's score, and scores the larger parts that candidates form."""
+        cdef int a, b, i, h, m, g
+        cdef bint settled, idle
+        cdef Arc* arc
+        for a in range(<int>graph.arcs.size()):
+            self.expect_arc(graph.arcs[a].head, graph.arcs[a].child)
+        for a in range(<int>graph.arcs.size()):
+            arc = &graph.arcs[a]
+            h, m = arc.head, arc.child
+            # A part that every tree has cannot change which is best, and is left at 0.
+            settled = graph.first_into[m + 1] - graph.first_into[m] == 1
+            if not settled:
+                arc.score += score(self, ARC, h, m, 0)
+            if graph.has_crossings:
+                arc.crossing = score(self, CROSSING, h, m, 0)
+            if graph.has_siblings:
+                arc.outermost = score(self, OUTERMOST, h, m, 0)
+                for b in range(min(a, graph.innermost(a)), max(a, graph.innermost(a)) + 1):
+                    graph.siblings[graph.sibling(b, a)] = score(
+                        self, SIBLING, h, m, h if b == a else graph.arcs[b].child)
+            if graph.has_grandparents:
+                for i in range(graph.first_into[h], graph.first_into[h + 1]):
+                    b = graph.into[i]
+                    g = graph.arcs[b].head
+                    # No tree has g = m, and no projective one has g between h and m.
+                    idle = (g == m or (projective and (g - h) * (g - m) < 0)
+                            or (settled and graph.first_into[h + 1] - graph.first_into[h] == 1))
+                    graph.grandparents[graph.grandparent(b, a)] = (
+                        0 if idle else score(self, GRANDPARENT, h, m, g))
+
+    cdef int list_features(self, Part part, float value, vector[Feature]* out) except -1 nogil:
+        cdef Listing listing = Listing(out, value)
+        return fire(self, part, &listing)

@@ -1,0 +1,1 @@
+"""The drivers that join linear models to decoders: pruning, parsing and training."""

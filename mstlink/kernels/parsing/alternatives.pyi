@@ -1,0 +1,9 @@
+from mstlink.corpora.arrays import Array, Floats, Ints
+from mstlink.kernels.parsing.inference import Attacher
+
+class Inspector:
+    def __init__(self, attacher: Attacher, heads: Ints, held: Ints | None) -> None: ...
+    def chances(self, temperatures: Array) -> tuple[Floats, Array]: ...
+    def rivals(
+        self, sentence: int, k: int, breadth: int, usual: Ints | None, moved: int = 0
+    ) -> tuple[float, list[tuple[float, list[int]]]]: ...

@@ -1,0 +1,33 @@
+cimport cython
+from libc.stdint cimport uint32_t
+from libcpp.vector cimport vector
+
+from mstlink.kernels.decoding.decoder cimport Decoder
+from mstlink.kernels.decoding.graph cimport Graph
+from mstlink.kernels.linear.scorer cimport Scorer
+
+cdef enum Breadth:  # of the heads that a word is offered
+    CANDIDATES
+    NEIGHBOURS  # and the root and the words on either side
+    EVERY_HEAD
+
+
+@cython.final
+cdef class Attacher:
+    cdef Scorer scorer
+    cdef Graph graph
+    cdef Decoder decoder, scout
+    cdef const uint32_t[:, ::1] words
+    cdef const int[::1] bounds
+    cdef const int[:, ::1] offered
+    cdef const float[:, ::1] behind
+    cdef bint pruned
+    cdef float trust
+
+    cdef int load(self, int sentence) except -1 nogil
+    cdef int search(self, int sentence, const int* held, const int* gold, int k) except -1 nogil
+    cdef int search_anywhere(self, int start, const int* held) except -1 nogil
+    cdef int lay_out(self, Graph graph, int start, Breadth breadth, const int* held,
+                     const int* also) except -1 nogil
+    cdef int rank(self, int word, int head) noexcept nogil
+    cdef float prior(self, int word, int head) noexcept nogil

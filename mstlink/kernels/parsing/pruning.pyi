@@ -1,0 +1,25 @@
+from mstlink.corpora.arrays import Floats, Hashes, Ints
+from mstlink.kernels.linear.scorer import Scorer
+from mstlink.kernels.parsing.coarse_scorer import Sieve
+from mstlink.weights import Weights
+
+class AdaGrad:
+    weights: Weights
+    def __init__(self, size: int, rate: float) -> None: ...
+    def start_from(self, weights: Weights, squares: float) -> None: ...
+
+class Shortlister:
+    def __init__(
+        self,
+        sieve: Sieve,
+        sieve_words: Hashes,
+        scorer: Scorer,
+        scorer_words: Hashes,
+        bounds: Ints,
+        reach: float,
+        slack: float,
+    ) -> None: ...
+    def prune(
+        self, most: int, margin: float, gold: Ints | None = None, hold: bool = False
+    ) -> tuple[Ints, Floats]: ...
+    def train(self, gold: Ints, order: Ints, first: AdaGrad, second: AdaGrad) -> None: ...

@@ -1,7 +1,0 @@
-from mstlink.corpora.arrays import Floats, Ints
-from mstlink.kernels.graph import Graph
-
-class Spanning:
-    def __init__(self, graph: Graph) -> None: ...
-
-def best_spanning_trees(scores: Floats, sizes: Ints) -> Ints: ...

@@ -1,0 +1,57 @@
+"""Applies edit rules, which turn a word into its lemma or a multiword token into its words."""
+
+from libc.stdint cimport uint32_t
+from libcpp.string cimport string
+from libcpp.vector cimport vector
+
+from mstlink.kernels.common.unicode cimport Character, Py_UNICODE_TOLOWER, read_character
+
+import numpy as np
+
+
+cdef inline int add_character(string& out, uint32_t code) except -1 nogil:
+    cdef int trailing = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000), i
+    out.push_back(<char>(code >> 6 * trailing | (0xFF80 >> trailing if trailing else 0)))
+    for i in range(trailing - 1, -1, -1):
+        out.push_back(<char>(0x80 | code >> 6 * i & 0x3F))
+    return 0
+
+
+def rewrite(words, const int[::1] chosen, const int[:, ::1] cuts, affixes):
+    """The bytes and the bounds of the words as their chosen rules rewrite them.
+
+    Rule r lowers the case if cuts[r, 0], drops cuts[r, 1] characters from the front and
+    cuts[r, 2] from the back, and puts affixes[2r] and affixes[2r + 1] in their place.
+    A word too short for its rule stays as it is.
+    """
+    cdef const unsigned char* text = <bytes>words.data
+    cdef const char* affix_text = <bytes>affixes.data
+    cdef const int[:] starts = words.starts, ends = words.ends
+    cdef const int[:] affix_starts = affixes.starts, affix_ends = affixes.ends
+    bound_array = np.zeros(starts.shape[0] + 1, np.int32)
+    cdef int[::1] bounds = bound_array
+    cdef vector[uint32_t] codes
+    cdef Character character
+    cdef string out
+    cdef int word, at, rule, kept, added, front, back
+    with nogil:
+        for word in range(starts.shape[0]):
+            rule, at = chosen[word], starts[word]
+            front, back = 2 * rule, 2 * rule + 1
+            codes.clear()
+            while at < ends[word]:
+                at += read_character(text + at, &character)
+                codes.push_back(character.exact)
+            kept = <int>codes.size() - cuts[rule, 1] - cuts[rule, 2]
+            added = affix_ends[back] - affix_starts[back]
+            if kept > 0 or (kept == 0 and added and affix_text[affix_starts[back]] != b"\t"):
+                out.append(affix_text + affix_starts[front],
+                           affix_ends[front] - affix_starts[front])
+                for at in range(cuts[rule, 1], cuts[rule, 1] + kept):
+                    add_character(
+                        out, Py_UNICODE_TOLOWER(codes[at]) if cuts[rule, 0] else codes[at])
+                out.append(affix_text + affix_starts[back], added)
+            else:
+                out.append(<const char*>text + starts[word], ends[word] - starts[word])
+            bounds[word + 1] = out.size()
+    return <bytes>out, bound_array
