@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mstlink.attributes import Attributes
 from mstlink.corpora.arrays import Array, owners, run_starts, select_runs
 from mstlink.corpora.treebank import Treebank
 from mstlink.corpora.trees import parents_of
@@ -17,8 +16,9 @@ from mstlink.features.links import GRADES
 from mstlink.features.templates import Atom, Template
 from mstlink.kernels.common.padded_sentence import ROOT_VALUE
 from mstlink.kernels.linear.relatives import ROLES, find_relatives
-from mstlink.stages.factors import Factors
-from mstlink.tables import KeyTable
+from mstlink.stages.common.attributes import Attributes
+from mstlink.stages.common.tables import KeyTable
+from mstlink.stages.parsing.factored_model import Factors
 
 _NOBODY, _BEFORE, _AFTER = -100, -1, -2  # a position, and two values that no hash has
 

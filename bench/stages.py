@@ -10,11 +10,11 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from mstlink.attributes import Attributes
 from mstlink.corpora.formats.chunking import Chunk, ReadOptions, read_chunks
 from mstlink.kernels.parsing.inference import Attacher
 from mstlink.loading import load_linear
-from mstlink.stages.pieces import Pieces
+from mstlink.stages.common.attributes import Attributes
+from mstlink.stages.parsing.long_sentences import Pieces
 
 Result = TypeVar("Result")
 _READS = 1 << 22

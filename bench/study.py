@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import Any
 
 import mstlink
-from mstlink.attributes import Attributes
 from mstlink.bench.cells import Cells
 from mstlink.bench.process import MSTLINK, Usage, measure
 from mstlink.corpora.column import Column
 from mstlink.corpora.io.outputs import open_output
 from mstlink.corpora.reading import read_batches
 from mstlink.corpora.treebank import Treebank
+from mstlink.stages.common.attributes import Attributes
 from mstlink.training.options import TrainingOptions
 from mstlink.training.recipe import Recipe
 from mstlink.training.tagging import train_morphology

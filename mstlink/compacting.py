@@ -11,10 +11,10 @@ import numpy as np
 from mstlink.corpora.errors import UsageError
 from mstlink.features.links import GRADES, LinkTable
 from mstlink.kernels.common.hash_table import VALUE_MASK, build_table
-from mstlink.modelfile import model_size
-from mstlink.stages.morphology import Morphology
-from mstlink.stages.tokenizer import Tokenizer
-from mstlink.weights import Weights
+from mstlink.stages.text.morphology import Morphology
+from mstlink.stages.text.tokenizer import Tokenizer
+from mstlink.storage.modelfile import model_size
+from mstlink.storage.weights import Weights
 
 Record = TypeVar("Record")
 # From the gentlest up: how many times coarser the weights get, and the share of links that stays.

@@ -7,16 +7,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from mstlink.attributes import Attributes
 from mstlink.corpora.errors import UsageError, counted
 from mstlink.corpora.reading import batch_of_sentences
 from mstlink.corpora.sentence import Sentence
 from mstlink.features.groups import Layout
 from mstlink.features.templates import PARTS, Template
 from mstlink.kernels.linear.scorer import Scorer
-from mstlink.stages.factors import Factors
-from mstlink.stages.front import WORD_FIELDS
-from mstlink.weights import Weights
+from mstlink.stages.common.attributes import Attributes
+from mstlink.stages.parsing.factored_model import Factors
+from mstlink.stages.text.preprocessor import WORD_FIELDS
+from mstlink.storage.weights import Weights
 
 if TYPE_CHECKING:
     from mstlink.linear import LinearPipeline

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from mstlink.attributes import Attributes
 from mstlink.corpora.annotations import repeated, with_notes
 from mstlink.corpora.arrays import Ints, select_runs
 from mstlink.corpora.batch import Batch
@@ -18,10 +17,11 @@ from mstlink.corpora.sentence import Sentence
 from mstlink.corpora.trees import check_constraints
 from mstlink.parse_options import ParseOptions
 from mstlink.pipeline import Pipeline
-from mstlink.stages.calibration import Calibration
-from mstlink.stages.labeller import Labeller
-from mstlink.stages.parser import Parser
-from mstlink.stages.pieces import length_doubts
+from mstlink.stages.common.attributes import Attributes
+from mstlink.stages.parsing.calibration import Calibration
+from mstlink.stages.parsing.labeller import Labeller
+from mstlink.stages.parsing.long_sentences import length_doubts
+from mstlink.stages.parsing.parser import Parser
 
 if TYPE_CHECKING:
     from mstlink.explaining import Explanation

@@ -12,24 +12,24 @@ from mstlink.corpora.reading import batch_of
 from mstlink.features.links import LinkTable
 from mstlink.geometry.model import GeometryPipeline, Shape
 from mstlink.linear import LinearPipeline
-from mstlink.modelfile import decode_model, read_model, refusing_invalid
 from mstlink.parse_options import ParseOptions
 from mstlink.pipeline import Pipeline
-from mstlink.stages.calibration import Calibration
-from mstlink.stages.classifier import Classifier
-from mstlink.stages.factors import Factors
-from mstlink.stages.front import Front
-from mstlink.stages.labeller import Labeller
-from mstlink.stages.lexicon import Lexicon, Summary
-from mstlink.stages.morphology import Morphology
-from mstlink.stages.parser import Parser
-from mstlink.stages.pruner import Profiles, Pruner
-from mstlink.stages.rewriter import Rewriter
-from mstlink.stages.tagger import Tagger
-from mstlink.stages.tokenizer import Tokenizer
-from mstlink.stages.word_table import WordTable
-from mstlink.tables import KeyTable, Lists
-from mstlink.weights import Weights
+from mstlink.stages.common.classifier import Classifier
+from mstlink.stages.common.lexicon import Lexicon, Summary
+from mstlink.stages.common.tables import KeyTable, Lists
+from mstlink.stages.common.word_table import WordTable
+from mstlink.stages.parsing.calibration import Calibration
+from mstlink.stages.parsing.factored_model import Factors
+from mstlink.stages.parsing.labeller import Labeller
+from mstlink.stages.parsing.parser import Parser
+from mstlink.stages.parsing.pruner import Profiles, Pruner
+from mstlink.stages.text.edit_scripts import Rewriter
+from mstlink.stages.text.morphology import Morphology
+from mstlink.stages.text.preprocessor import Front
+from mstlink.stages.text.tagger import Tagger
+from mstlink.stages.text.tokenizer import Tokenizer
+from mstlink.storage.modelfile import decode_model, read_model, refusing_invalid
+from mstlink.storage.weights import Weights
 
 RECORDS = (
     *(LinearPipeline, GeometryPipeline, Shape, Front, Tokenizer, Morphology, Tagger, Rewriter),

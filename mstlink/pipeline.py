@@ -12,7 +12,6 @@ from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from mstlink.attributes import Attributes
 from mstlink.corpora.annotations import stale_notes, with_offsets
 from mstlink.corpora.batch import Batch
 from mstlink.corpora.errors import UnfitInputError, UsageError
@@ -24,11 +23,12 @@ from mstlink.corpora.io.outputs import names_folder
 from mstlink.corpora.options import flag_of, take_options
 from mstlink.corpora.reading import batch_of, batch_of_sentences
 from mstlink.corpora.sentence import Sentence
-from mstlink.modelfile import VERSION, model_pieces, write_model
 from mstlink.parse_options import ParseOptions
 from mstlink.runs.streaming import chunks_of, meter_for, stream_through
 from mstlink.runs.tally import Meter, Tally
-from mstlink.stages.front import Front
+from mstlink.stages.common.attributes import Attributes
+from mstlink.stages.text.preprocessor import Front
+from mstlink.storage.modelfile import VERSION, model_pieces, write_model
 
 if TYPE_CHECKING:
     from mstlink.explaining import Explanation

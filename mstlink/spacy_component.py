@@ -17,8 +17,8 @@ from mstlink.corpora.column import Column
 from mstlink.corpora.errors import UsageError
 from mstlink.corpora.sentence import Sentence
 from mstlink.loading import from_bytes, load
-from mstlink.modelfile import model_pieces
 from mstlink.pipeline import Pipeline
+from mstlink.storage.modelfile import model_pieces
 
 _FILE = "model.mstlink"
 _ASSIGNS = ["token.head", "token.dep", "token.is_sent_start", "doc.sents"]

@@ -7,8 +7,8 @@ from itertools import combinations, product
 from pathlib import Path
 
 import mstlink
-from mstlink.attributes import Attributes
 from mstlink.corpora.treebank import Treebank
+from mstlink.stages.common.attributes import Attributes
 
 ROOT = Path(__file__).parent.parent
 SAMPLE = ROOT / "mstlink" / "sample"

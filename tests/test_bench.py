@@ -15,8 +15,8 @@ from mstlink.bench import plots
 from mstlink.bench.census import Census
 from mstlink.bench.report import Plot, Report, Table
 from mstlink.features.templates import built_in
-from mstlink.stages.factors import Factors
-from mstlink.weights import Weights
+from mstlink.stages.parsing.factored_model import Factors
+from mstlink.storage.weights import Weights
 
 SPLITS = [item for s in ("train", "dev", "test") for item in (f"--{s}", SAMPLE / f"{s}.conllu")]
 

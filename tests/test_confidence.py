@@ -25,7 +25,7 @@ from mstlink.features.templates import PARTS
 from mstlink.kernels.decoding.decoder import Decoder
 from mstlink.kernels.decoding.graph import Graph
 from mstlink.kernels.decoding.marginals import Odds
-from mstlink.stages.calibration import TEMPERATURES, best_temperature
+from mstlink.stages.parsing.calibration import TEMPERATURES, best_temperature
 
 TEXT = (SAMPLE / "text.txt").read_text()
 WORDS = ["The", "keeper", "found", "old", "boats"]

@@ -5,9 +5,9 @@ from helpers import DOGS, conllu, treebank_of
 
 from mstlink.corpora._strings import hash_string
 from mstlink.corpora.column import Column
-from mstlink.stages.factors import Factors
-from mstlink.tables import KeyTable, joint_hashes
-from mstlink.weights import Weights
+from mstlink.stages.common.tables import KeyTable, joint_hashes
+from mstlink.stages.parsing.factored_model import Factors
+from mstlink.storage.weights import Weights
 
 STRINGS = ["", "dog", "köpek", "개", "🐕"]
 

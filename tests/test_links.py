@@ -20,10 +20,10 @@ from mstlink.embeddings.svd import svd_vectors
 from mstlink.embeddings.tuples import Tuples, link_tuples
 from mstlink.embeddings.ward import ward_paths
 from mstlink.features.links import bucket_codes
-from mstlink.stages.factors import Factors
+from mstlink.stages.parsing.factored_model import Factors
+from mstlink.storage.weights import Weights
 from mstlink.training.options import TrainingOptions
 from mstlink.training.resources import Resources
-from mstlink.weights import Weights
 
 TRAIN = SAMPLE / "train.conllu"
 

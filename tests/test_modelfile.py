@@ -10,7 +10,7 @@ from helpers import SAMPLE, parsed, stream
 import mstlink
 from mstlink.compacting import _commonest
 from mstlink.features.links import LinkTable
-from mstlink.tables import KeyTable
+from mstlink.stages.common.tables import KeyTable
 
 
 def with_header(data, change):

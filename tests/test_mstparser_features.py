@@ -9,8 +9,8 @@ from helpers import treebank_of
 from naive_features import as_counter, assert_same_features, distance_bin
 
 from mstlink.features.mstparser import mstparser_templates
-from mstlink.stages.factors import Factors
-from mstlink.weights import Weights
+from mstlink.stages.parsing.factored_model import Factors
+from mstlink.storage.weights import Weights
 
 WORDS = [  # form, lemma, coarse tag, tag, features
     ("Economists", "economist", "N", "NNS", "pl|m"),

@@ -12,7 +12,7 @@ import pytest
 from helpers import BIRDS, RELEASED, conllu, parsed, stream
 
 import mstlink
-from mstlink.modelfile import model_digest, model_pieces
+from mstlink.storage.modelfile import model_digest, model_pieces
 
 PROBABILITY = re.compile(r"(?<=Prob=)[\d.]+|(?<=prob = )\S+")
 

@@ -8,9 +8,9 @@ from naive_features import as_counter, assert_same_features, naive_features
 from mstlink.features.templates import PARTS, built_in
 from mstlink.kernels.linear.mira import Mira
 from mstlink.kernels.parsing.mira_trainer import Coach
-from mstlink.stages.factors import Factors
-from mstlink.stages.parser import Parser
-from mstlink.weights import Weights
+from mstlink.stages.parsing.factored_model import Factors
+from mstlink.stages.parsing.parser import Parser
+from mstlink.storage.weights import Weights
 
 TEMPLATES = {part: built_in("default")[part] for part in PARTS}
 LONG = conllu(

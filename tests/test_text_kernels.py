@@ -10,8 +10,8 @@ from mstlink.corpora.column import Column
 from mstlink.kernels.text import spelling, token_boundaries
 from mstlink.kernels.text.edit_scripts import rewrite
 from mstlink.kernels.text.tokens import cut_tokens
-from mstlink.stages.rewriter import rule_between
-from mstlink.tables import KeyTable
+from mstlink.stages.common.tables import KeyTable
+from mstlink.stages.text.edit_scripts import rule_between
 
 
 def random_words(seed, letters="abBéÉ개1.-", count=400):

@@ -6,14 +6,14 @@ from gensim.models import KeyedVectors
 from helpers import DOGS, SAMPLE, conllu, parsed, stream, treebank_of
 
 import mstlink
-from mstlink.attributes import Attributes
 from mstlink.corpora.column import Column
 from mstlink.corpora.reading import read_batches
 from mstlink.embeddings.options import SkipGramOptions
 from mstlink.embeddings.spool import Spool
 from mstlink.embeddings.tuples import word_tuples
 from mstlink.embeddings.word2vec import read_vectors
-from mstlink.stages.word_table import WordTable
+from mstlink.stages.common.attributes import Attributes
+from mstlink.stages.common.word_table import WordTable
 
 pytestmark = pytest.mark.usefixtures("quiet")
 

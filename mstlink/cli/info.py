@@ -5,7 +5,7 @@ import click
 
 import mstlink
 from mstlink.cli.shared import json_option
-from mstlink.modelfile import model_kind
+from mstlink.storage.modelfile import model_kind
 
 
 @click.command("info")

@@ -9,12 +9,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from mstlink.attributes import Columns
 from mstlink.corpora.arrays import Array
 from mstlink.embeddings.forms import link_form
 from mstlink.geometry.batching import Grid
 from mstlink.geometry.model import Shape
 from mstlink.geometry.options import Budget
+from mstlink.stages.common.attributes import Columns
 
 _PAD, _UNKNOWN, _FIRST = 0, 1, 2  # the root reads as padding, and has a vector of its own
 _MOST_ITEMS = 24

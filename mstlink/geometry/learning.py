@@ -22,7 +22,7 @@ from mstlink.geometry.options import ENCODER_RATE, GeometryOptions
 from mstlink.geometry.predicting import Predictor
 from mstlink.geometry.scores import tree_distances
 from mstlink.progress import bar, log
-from mstlink.tables import KeyTable
+from mstlink.stages.common.tables import KeyTable
 from mstlink.training.checkpoint import Checkpoint
 
 _WARM_UP = 0.05  # of the run, after which the rate falls in a straight line to 0

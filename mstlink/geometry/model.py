@@ -10,8 +10,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from mstlink.attributes import Attributes
-from mstlink.checks import require
 from mstlink.corpora.arrays import Array, Floats
 from mstlink.corpora.batch import Batch
 from mstlink.corpora.column import Column
@@ -25,7 +23,9 @@ from mstlink.parse_options import ParseOptions
 from mstlink.pipeline import Pipeline
 from mstlink.runs.streaming import chunks_of, meter_for, stream_through
 from mstlink.runs.tally import Tally
-from mstlink.stages.pieces import MAX_WORDS, Pieces, length_doubts
+from mstlink.stages.common.attributes import Attributes
+from mstlink.stages.parsing.long_sentences import MAX_WORDS, Pieces, length_doubts
+from mstlink.storage.checks import require
 
 if TYPE_CHECKING:
     from mstlink.geometry.predicting import Predictor

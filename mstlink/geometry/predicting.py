@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import torch
 
-from mstlink.attributes import Columns
 from mstlink.corpora.arrays import Floats, Ints
 from mstlink.corpora.errors import MstlinkError, UsageError
 from mstlink.geometry.batching import grids
@@ -18,6 +17,7 @@ from mstlink.geometry.network import Network
 from mstlink.geometry.options import ENCODER_BUDGET
 from mstlink.geometry.scores import vector_distances
 from mstlink.kernels.decoding.chu_liu_edmonds import best_spanning_trees
+from mstlink.stages.common.attributes import Columns
 
 _CELLS = {"cpu": 1500}  # in a grid; any other device takes ten times as many
 

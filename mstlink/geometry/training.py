@@ -16,7 +16,7 @@ from mstlink.geometry.model import GeometryPipeline, check_installed
 from mstlink.geometry.options import ENCODER_SHAPE, SIZES, GeometryOptions
 from mstlink.loading import load
 from mstlink.progress import log
-from mstlink.stages.front import WORD_FIELDS, Front
+from mstlink.stages.text.preprocessor import WORD_FIELDS, Front
 from mstlink.training import survey
 from mstlink.training.checkpoint import checkpoint_in
 

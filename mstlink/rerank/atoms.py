@@ -12,7 +12,7 @@ from mstlink.corpora.constituency.conversion import coarse_tag
 from mstlink.corpora.evaluation.matching import PTB_PUNCTUATION
 from mstlink.embeddings.forms import link_form
 from mstlink.rerank.forest import Forest
-from mstlink.tables import joint_hashes
+from mstlink.stages.common.tables import joint_hashes
 
 _SIZES = np.array([0, 1, 2, 3, 5])  # where Huang's bins start
 _DISTANCES = np.array([1, 2, 3, 4, 5, 6, 11])  # and the parser's

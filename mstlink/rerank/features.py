@@ -17,7 +17,7 @@ from mstlink.features.templates import built_in
 from mstlink.rerank.atoms import Nodes, edge_atoms
 from mstlink.rerank.forest import Forest
 from mstlink.rerank.link_atoms import LinkAtoms
-from mstlink.tables import joint_keys
+from mstlink.stages.common.tables import joint_keys
 
 LINK_FAMILIES = ("bits", "counts")
 FAMILIES = ("config", *LINK_FAMILIES)

@@ -6,8 +6,6 @@ from collections.abc import Collection, Mapping
 
 import numpy as np
 
-from mstlink.attributes import Attributes
-from mstlink.checks import require, require_array
 from mstlink.corpora.arrays import Array, bounds_of
 from mstlink.corpora.column import Column
 from mstlink.embeddings.forms import link_form
@@ -15,7 +13,9 @@ from mstlink.embeddings.links import Links
 from mstlink.features.links import GRADES, LinkTable, bit_prefixes
 from mstlink.kernels.common.padded_sentence import ROOT_VALUE
 from mstlink.rerank.atoms import Nodes
-from mstlink.tables import KeyTable
+from mstlink.stages.common.attributes import Attributes
+from mstlink.stages.common.tables import KeyTable
+from mstlink.storage.checks import require, require_array
 from mstlink.training.resources import count_tables, link_keys
 
 _BY_FORMS = ("linkform", "linkform")

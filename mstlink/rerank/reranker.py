@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 
-from mstlink.checks import require, require_array
 from mstlink.corpora.arrays import Array, Floats
 from mstlink.corpora.constituency.brackets import Node
 from mstlink.corpora.constituency.nbest import FAILURE, NBest, read_lists
@@ -20,10 +19,11 @@ from mstlink.corpora.io.files import PathLike, Source
 from mstlink.corpora.options import check_choice
 from mstlink.corpora.records import stored_as
 from mstlink.features.links import LinkTable
-from mstlink.modelfile import VERSION, read_model, write_model
 from mstlink.rerank.consensus import CHOICES, brackets_of, consensus
 from mstlink.rerank.features import Extractor
-from mstlink.tables import KeyTable
+from mstlink.stages.common.tables import KeyTable
+from mstlink.storage.checks import require, require_array
+from mstlink.storage.modelfile import VERSION, read_model, write_model
 
 
 @stored_as(

@@ -18,7 +18,7 @@ from mstlink.rerank.features import FAMILIES, LINK_FAMILIES, Extractor, template
 from mstlink.rerank.learner import L2, costs, fit
 from mstlink.rerank.link_atoms import link_tables
 from mstlink.rerank.reranker import Reranker
-from mstlink.tables import KeyTable
+from mstlink.stages.common.tables import KeyTable
 
 
 def train_reranker(

@@ -14,12 +14,12 @@ from mstlink import __version__
 from mstlink.corpora.errors import UsageError, counted
 from mstlink.corpora.formats.chunking import ReadOptions
 from mstlink.corpora.options import byte_size
-from mstlink.modelfile import model_digest
 from mstlink.progress import log
 from mstlink.runs.ledger import Ledger, Record, Task
 from mstlink.runs.streaming import Listener
 from mstlink.runs.tally import Meter, Tally
 from mstlink.runs.workers import Kit, Workers, workers_for
+from mstlink.storage.modelfile import model_digest
 
 # Does one task, tells the listener of each chunk, and returns the files that it wrote.
 Maker: TypeAlias = Callable[[Kit, Task, Listener], Sequence[Path]]

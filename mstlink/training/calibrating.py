@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from mstlink.attributes import Attributes
 from mstlink.corpora.treebank import Treebank
-from mstlink.stages.calibration import TEMPERATURES, Calibration, best_temperature
-from mstlink.stages.labeller import Labeller
-from mstlink.stages.parser import Parser
+from mstlink.stages.common.attributes import Attributes
+from mstlink.stages.parsing.calibration import TEMPERATURES, Calibration, best_temperature
+from mstlink.stages.parsing.labeller import Labeller
+from mstlink.stages.parsing.parser import Parser
 
 _MOST_WORDS = 10_000  # three numbers need no more
 

@@ -17,8 +17,8 @@ from mstlink.corpora.io.files import PathLike, files_in
 from mstlink.corpora.io.outputs import make_folder, remove_leftovers
 from mstlink.corpora.treebank import Treebank
 from mstlink.loading import RECORDS
-from mstlink.modelfile import read_model, write_model
 from mstlink.progress import log
+from mstlink.storage.modelfile import read_model, write_model
 
 Value = TypeVar("Value")
 _SUFFIX = ".state"

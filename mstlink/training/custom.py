@@ -6,15 +6,15 @@ from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
-from mstlink.attributes import Attributes
 from mstlink.corpora.errors import InputError, warn
 from mstlink.corpora.io.files import Source, name_of
 from mstlink.corpora.io.lines import numbered_lines
 from mstlink.corpora.treebank import Treebank
 from mstlink.features.links import LinkTable
 from mstlink.features.templates import PARTS, Template, variants_of
-from mstlink.stages.factors import Factors
-from mstlink.stages.labeller import describe_arcs
+from mstlink.stages.common.attributes import Attributes
+from mstlink.stages.parsing.factored_model import Factors
+from mstlink.stages.parsing.labeller import describe_arcs
 
 SECTIONS = (*PARTS, "pruner", "as_child", "as_head", "labeller", "tagger")
 _MOST = 256  # templates in a section of those that are not the parser's own

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from mstlink.attributes import Attributes
 from mstlink.corpora.arrays import Ints
 from mstlink.corpora.treebank import Treebank
 from mstlink.features.links import LinkTable
@@ -16,10 +15,11 @@ from mstlink.kernels.linear.mira import Mira
 from mstlink.kernels.parsing.mira_trainer import Coach
 from mstlink.presets import Preset
 from mstlink.progress import bar, log
-from mstlink.stages.classifier import table_bits
-from mstlink.stages.factors import Factors
-from mstlink.stages.parser import Parser
-from mstlink.stages.pruner import Candidates
+from mstlink.stages.common.attributes import Attributes
+from mstlink.stages.common.classifier import table_bits
+from mstlink.stages.parsing.factored_model import Factors
+from mstlink.stages.parsing.parser import Parser
+from mstlink.stages.parsing.pruner import Candidates
 from mstlink.training.checkpoint import Checkpoint
 from mstlink.training.options import TrainingOptions
 from mstlink.training.pruning import PrunerLearner, practice_candidates, untrained_pruner

@@ -7,14 +7,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from mstlink.attributes import Attributes
 from mstlink.corpora.arrays import Ints
 from mstlink.features.links import LinkTable
 from mstlink.kernels.parsing.pruning import AdaGrad
 from mstlink.presets import Pruning
-from mstlink.stages.classifier import table_bits
-from mstlink.stages.factors import Factors
-from mstlink.stages.pruner import NO_SLACK, Candidates, Profiles, Pruner
+from mstlink.stages.common.attributes import Attributes
+from mstlink.stages.common.classifier import table_bits
+from mstlink.stages.parsing.factored_model import Factors
+from mstlink.stages.parsing.pruner import NO_SLACK, Candidates, Profiles, Pruner
 
 _RATES = (0.05, 0.05)  # of the first pass and of the second
 _LEARNING_REACH = 6.0

@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from mstlink.attributes import Attributes
 from mstlink.corpora.batch import coarse_tags
 from mstlink.corpora.errors import UsageError, counted
 from mstlink.corpora.io.files import Source, all_files, name_of
@@ -18,9 +17,10 @@ from mstlink.features.templates import built_in
 from mstlink.linear import LinearPipeline
 from mstlink.loading import load_linear
 from mstlink.progress import log
-from mstlink.stages.front import Front
-from mstlink.stages.labeller import Labeller
-from mstlink.stages.parser import Parser
+from mstlink.stages.common.attributes import Attributes
+from mstlink.stages.parsing.labeller import Labeller
+from mstlink.stages.parsing.parser import Parser
+from mstlink.stages.text.preprocessor import Front
 from mstlink.training import survey
 from mstlink.training.calibrating import calibrate
 from mstlink.training.checkpoint import Checkpoint, checkpoint_in

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from mstlink.attributes import Attributes
 from mstlink.corpora._strings import hash_string
 from mstlink.corpora.arrays import Array, bounds_of
 from mstlink.corpora.column import Column
@@ -32,8 +31,9 @@ from mstlink.features.templates import built_in
 from mstlink.kernels.common.hash_table import VALUE_MASK
 from mstlink.kernels.common.padded_sentence import ROOT_VALUE
 from mstlink.progress import log
-from mstlink.stages.word_table import WordTable
-from mstlink.tables import KeyTable, by_frequency, joint_keys
+from mstlink.stages.common.attributes import Attributes
+from mstlink.stages.common.tables import KeyTable, by_frequency, joint_keys
+from mstlink.stages.common.word_table import WordTable
 from mstlink.training.options import TrainingOptions
 
 _BY_FORMS = ("linkform", "linkform")

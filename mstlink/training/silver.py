@@ -8,7 +8,6 @@ from itertools import chain
 
 import numpy as np
 
-from mstlink.attributes import Attributes
 from mstlink.corpora.batch import Batch
 from mstlink.corpora.errors import InputError, counted
 from mstlink.corpora.io.files import all_files, name_of
@@ -17,10 +16,11 @@ from mstlink.corpora.treebank import Treebank
 from mstlink.corpora.trees import check_trees
 from mstlink.presets import Pruning
 from mstlink.progress import log
-from mstlink.stages.front import WORD_FIELDS, Front
-from mstlink.stages.labeller import Labeller
-from mstlink.stages.parser import Parser
-from mstlink.stages.pieces import MAX_WORDS
+from mstlink.stages.common.attributes import Attributes
+from mstlink.stages.parsing.labeller import Labeller
+from mstlink.stages.parsing.long_sentences import MAX_WORDS
+from mstlink.stages.parsing.parser import Parser
+from mstlink.stages.text.preprocessor import WORD_FIELDS, Front
 from mstlink.training.options import TrainingOptions
 from mstlink.training.parsing import ParserLearner
 from mstlink.training.pruning import PrunerLearner, practice_candidates

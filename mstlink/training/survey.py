@@ -12,8 +12,8 @@ from mstlink.features.mstparser import mstparser_templates
 from mstlink.features.templates import built_in
 from mstlink.presets import Preset
 from mstlink.progress import log
-from mstlink.stages.front import Front
-from mstlink.stages.pieces import MAX_WORDS
+from mstlink.stages.parsing.long_sentences import MAX_WORDS
+from mstlink.stages.text.preprocessor import Front
 
 # From this share of non-projective arcs, `auto` allows crossing arcs.
 _CROSSING_SHARE = 0.01

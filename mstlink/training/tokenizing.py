@@ -5,8 +5,8 @@ from mstlink.corpora.treebank import Treebank
 from mstlink.loading import load
 from mstlink.pipeline import Pipeline
 from mstlink.progress import log
-from mstlink.stages.running_text import RunningText
-from mstlink.stages.tokenizer import Tokenizer
+from mstlink.stages.text.running_text import RunningText
+from mstlink.stages.text.tokenizer import Tokenizer
 from mstlink.training.options import TrainingOptions
 
 

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mstlink.attributes import Attributes
 from mstlink.corpora.arrays import Mask
 from mstlink.corpora.treebank import Treebank
 from mstlink.linear import LinearPipeline
 from mstlink.progress import log
+from mstlink.stages.common.attributes import Attributes
 
 
 def hits_of(pipeline: LinearPipeline, gold: Treebank) -> dict[str, Mask]:

@@ -1,7 +1,7 @@
 from mstlink.corpora.arrays import Array, Floats, Hashes, Ints
 from mstlink.kernels.linear.mira import Mira
-from mstlink.stages.classifier import Classifier
-from mstlink.weights import Weights
+from mstlink.stages.common.classifier import Classifier
+from mstlink.storage.weights import Weights
 
 class Chooser:
     def __init__(

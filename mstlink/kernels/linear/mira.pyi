@@ -1,7 +1,7 @@
 from collections.abc import Iterable, Sequence
 
 from mstlink.corpora.arrays import Floats
-from mstlink.weights import Weights
+from mstlink.storage.weights import Weights
 
 class Mira:
     weights: Weights

@@ -6,7 +6,7 @@ from libc.stdint cimport int8_t
 
 import numpy as np
 
-from mstlink.weights import Weights
+from mstlink.storage.weights import Weights
 
 cdef double TINY = 1e-12, TOLERANCE = 1e-8
 cdef int MAX_ROUNDS = 10000

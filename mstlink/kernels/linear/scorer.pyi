@@ -1,6 +1,6 @@
 from mstlink.corpora.arrays import Hashes
 from mstlink.features.groups import Layout
-from mstlink.weights import Weights
+from mstlink.storage.weights import Weights
 
 class Scorer:
     reads: int

@@ -1,5 +1,5 @@
-from mstlink.stages.pruner import Profiles
-from mstlink.weights import Weights
+from mstlink.stages.parsing.pruner import Profiles
+from mstlink.storage.weights import Weights
 
 class Sieve:
     def __init__(self, profiles: Profiles, weights: Weights | None) -> None: ...

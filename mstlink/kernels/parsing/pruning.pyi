@@ -1,7 +1,7 @@
 from mstlink.corpora.arrays import Floats, Hashes, Ints
 from mstlink.kernels.linear.scorer import Scorer
 from mstlink.kernels.parsing.coarse_scorer import Sieve
-from mstlink.weights import Weights
+from mstlink.storage.weights import Weights
 
 class AdaGrad:
     weights: Weights

@@ -22,7 +22,7 @@ from mstlink.kernels.parsing.coarse_scorer cimport Sieve
 
 import numpy as np
 
-from mstlink.weights import Weights
+from mstlink.storage.weights import Weights
 
 # Most heads are hopeless. Passing over their tiny gradients makes training several times faster.
 cdef float LEAST_GRADIENT = 0.02

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mstlink.checks import require, require_array
 from mstlink.corpora.arrays import Array, Hashes, Ints, bounds_of
 from mstlink.corpora.records import stored_as
 from mstlink.kernels.common.hash_table import build_table, find_keys, is_sound, make_entries
+from mstlink.storage.checks import require, require_array
 
 
 @stored_as("KeyTable", entries="entries", limit="limit")

@@ -8,15 +8,15 @@ from typing import TypeAlias
 
 import numpy as np
 
-from mstlink.attributes import Attributes
 from mstlink.corpora.arrays import Array, Floats, Ints
 from mstlink.corpora.records import stored_as
 from mstlink.kernels.parsing.alternatives import Inspector
 from mstlink.kernels.parsing.inference import Attacher
-from mstlink.stages.factors import Factors
-from mstlink.stages.pieces import MAX_WORDS, Pieces
-from mstlink.stages.pruner import Candidates, Pruner
-from mstlink.weights import Weights
+from mstlink.stages.common.attributes import Attributes
+from mstlink.stages.parsing.factored_model import Factors
+from mstlink.stages.parsing.long_sentences import MAX_WORDS, Pieces
+from mstlink.stages.parsing.pruner import Candidates, Pruner
+from mstlink.storage.weights import Weights
 
 Ranking: TypeAlias = list[tuple[float, list[int]]]  # scores and heads, best first
 _SHORT = 15  # words in a sentence whose every arc can be tried

@@ -9,15 +9,15 @@ from functools import cached_property
 
 import numpy as np
 
-from mstlink.attributes import Attributes
-from mstlink.checks import require
 from mstlink.corpora.column import Column
 from mstlink.corpora.formats.registry import TAG_FIELDS
 from mstlink.corpora.records import stored_as
 from mstlink.features.program import padded
-from mstlink.stages.classifier import Classifier, table_bits
-from mstlink.stages.lexicon import Level, Lexicon, Summary, frequencies, usual_casing
-from mstlink.tables import Lists, by_frequency, joint_keys
+from mstlink.stages.common.attributes import Attributes
+from mstlink.stages.common.classifier import Classifier, table_bits
+from mstlink.stages.common.lexicon import Level, Lexicon, Summary, frequencies, usual_casing
+from mstlink.stages.common.tables import Lists, by_frequency, joint_keys
+from mstlink.storage.checks import require
 
 _EPOCHS = 6
 _QUOTA = 24

@@ -8,16 +8,16 @@ from functools import cached_property
 
 import numpy as np
 
-from mstlink.attributes import Attributes
-from mstlink.checks import require, require_array, require_below
 from mstlink.corpora.arrays import Floats, Hashes, Ints
 from mstlink.corpora.records import stored_as
 from mstlink.features.program import Program, compile_program, lane_of, padded
 from mstlink.features.templates import Atom, Template
 from mstlink.kernels.linear.classifier import Chooser
 from mstlink.kernels.linear.mira import Mira
-from mstlink.tables import Lists
-from mstlink.weights import Weights
+from mstlink.stages.common.attributes import Attributes
+from mstlink.stages.common.tables import Lists
+from mstlink.storage.checks import require, require_array, require_below
+from mstlink.storage.weights import Weights
 
 
 @stored_as(

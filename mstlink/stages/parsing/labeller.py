@@ -8,17 +8,17 @@ from functools import cached_property
 
 import numpy as np
 
-from mstlink.attributes import Attributes, take
-from mstlink.checks import require
 from mstlink.corpora.arrays import Floats, Ints, Mask, run_starts
 from mstlink.corpora.column import Column
 from mstlink.corpora.records import stored_as
 from mstlink.corpora.trees import parents_of
 from mstlink.features.program import padded
 from mstlink.kernels.linear.relatives import ROLES, find_relatives, survey_families
-from mstlink.stages.classifier import Classifier, table_bits
-from mstlink.stages.lexicon import Level, Lexicon
-from mstlink.tables import KeyTable, Lists, by_frequency, joint_hashes
+from mstlink.stages.common.attributes import Attributes, take
+from mstlink.stages.common.classifier import Classifier, table_bits
+from mstlink.stages.common.lexicon import Level, Lexicon
+from mstlink.stages.common.tables import KeyTable, Lists, by_frequency, joint_hashes
+from mstlink.storage.checks import require
 
 _EPOCHS, _FURTHER_EPOCHS = 5, 3
 _MOST_SHARED = 64

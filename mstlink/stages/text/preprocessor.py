@@ -8,17 +8,17 @@ from functools import cached_property
 
 import numpy as np
 
-from mstlink.attributes import BLANK, Attributes
 from mstlink.corpora.batch import Batch
 from mstlink.corpora.column import Column
 from mstlink.corpora.errors import UnfitInputError
 from mstlink.corpora.records import stored_as
 from mstlink.corpora.text.nfc import composed_column, is_composed
 from mstlink.corpora.treebank import Treebank
-from mstlink.stages.morphology import Morphology
-from mstlink.stages.tokenizer import Tokenizer
-from mstlink.stages.word_table import WordTable, columns_from
-from mstlink.tables import KeyTable
+from mstlink.stages.common.attributes import BLANK, Attributes
+from mstlink.stages.common.tables import KeyTable
+from mstlink.stages.common.word_table import WordTable, columns_from
+from mstlink.stages.text.morphology import Morphology
+from mstlink.stages.text.tokenizer import Tokenizer
 
 WORD_FIELDS = ("form", "lemma", "upos", "xpos", "feats")
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from mstlink.attributes import Attributes
 from mstlink.corpora.column import Column
 from mstlink.corpora.formats.registry import TAG_FIELDS
 from mstlink.corpora.records import stored_as
-from mstlink.stages.rewriter import Rewriter
-from mstlink.stages.tagger import Tagger
+from mstlink.stages.common.attributes import Attributes
+from mstlink.stages.text.edit_scripts import Rewriter
+from mstlink.stages.text.tagger import Tagger
 
 
 @stored_as("Morphology", tagger="tagger", lemmatizer="lemmatizer")

@@ -8,13 +8,13 @@ from functools import cached_property
 
 import numpy as np
 
-from mstlink.attributes import Attributes
-from mstlink.checks import require, require_array
 from mstlink.corpora.arrays import Array, bounds_of
 from mstlink.corpora.column import Column
 from mstlink.corpora.records import stored_as
 from mstlink.corpora.text.nfc import composed_column
-from mstlink.tables import KeyTable
+from mstlink.stages.common.attributes import Attributes
+from mstlink.stages.common.tables import KeyTable
+from mstlink.storage.checks import require, require_array
 
 _LOWERED = np.uint64(1 << 32)
 

@@ -11,16 +11,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mstlink.attributes import Attributes
-from mstlink.checks import require, require_array, require_below
 from mstlink.corpora.arrays import Ints
 from mstlink.corpora.column import Column
 from mstlink.corpora.records import stored_as
 from mstlink.features.templates import built_in
 from mstlink.kernels.text.edit_scripts import rewrite
-from mstlink.stages.classifier import Classifier, table_bits
-from mstlink.stages.lexicon import Level, Lexicon, frequencies
-from mstlink.tables import Lists, joint_keys
+from mstlink.stages.common.attributes import Attributes
+from mstlink.stages.common.classifier import Classifier, table_bits
+from mstlink.stages.common.lexicon import Level, Lexicon, frequencies
+from mstlink.stages.common.tables import Lists, joint_keys
+from mstlink.storage.checks import require, require_array, require_below
 
 _EPOCHS = 5
 _RARE = 5

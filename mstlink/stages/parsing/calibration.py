@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mstlink.checks import require
 from mstlink.corpora.arrays import Array, Mask
 from mstlink.corpora.records import stored_as
+from mstlink.storage.checks import require
 
 TEMPERATURES = np.geomspace(0.08, 8, 14)  # that are tried
 _SUREST = 1e-3  # a mistake costs no more than this probability would

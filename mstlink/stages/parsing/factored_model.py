@@ -8,15 +8,15 @@ from functools import cached_property
 
 import numpy as np
 
-from mstlink.attributes import Attributes
-from mstlink.checks import require, require_array, require_below
 from mstlink.corpora.arrays import Hashes
 from mstlink.corpora.records import stored_as
 from mstlink.features.groups import Layout, tallied
 from mstlink.features.links import BUCKETS, GRADES, LinkTable
 from mstlink.kernels.linear.scorer import Scorer
-from mstlink.tables import KeyTable, by_frequency
-from mstlink.weights import Weights
+from mstlink.stages.common.attributes import Attributes
+from mstlink.stages.common.tables import KeyTable, by_frequency
+from mstlink.storage.checks import require, require_array, require_below
+from mstlink.storage.weights import Weights
 
 # The commonest values get a number each. 0 is for no value, and 1 for all the others.
 _MOST_VALUES = {"mark": 6}

@@ -7,16 +7,16 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from mstlink.attributes import Attributes
-from mstlink.checks import require
 from mstlink.corpora.arrays import Floats, Ints
 from mstlink.corpora.records import stored_as
 from mstlink.features.program import Program, compile_program, lane_of, padded
 from mstlink.features.templates import Template
 from mstlink.kernels.parsing.coarse_scorer import Sieve
 from mstlink.kernels.parsing.pruning import Shortlister
-from mstlink.stages.factors import Factors
-from mstlink.weights import Weights
+from mstlink.stages.common.attributes import Attributes
+from mstlink.stages.parsing.factored_model import Factors
+from mstlink.storage.checks import require
+from mstlink.storage.weights import Weights
 
 NO_SLACK = 1000.0
 _WIDE_MARGIN, _WIDE_MOST = 10.0, 12

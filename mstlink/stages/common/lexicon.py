@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mstlink.attributes import Attributes
-from mstlink.checks import require, require_array
 from mstlink.corpora.arrays import Array, Hashes, Ints, Mask, bounds_of, run_starts
 from mstlink.corpora.records import stored_as
-from mstlink.tables import KeyTable, Lists, joint_hashes, joint_keys
+from mstlink.stages.common.attributes import Attributes
+from mstlink.stages.common.tables import KeyTable, Lists, joint_hashes, joint_keys
+from mstlink.storage.checks import require, require_array
 
 
 @dataclass(frozen=True)

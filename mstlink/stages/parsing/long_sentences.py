@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from mstlink.attributes import Attributes
 from mstlink.corpora.arrays import Ints, owners, run_starts
 from mstlink.corpora.batch import Batch
+from mstlink.stages.common.attributes import Attributes
 
 MAX_WORDS = 250
 _LEAST = 32  # words in a piece, which has twice as many at most unless it is the last

@@ -14,7 +14,7 @@ from mstlink.corpora.arrays import Array, Hashes, Ints, run_starts
 from mstlink.corpora.column import Column
 from mstlink.embeddings.forms import PENN_ESCAPES
 from mstlink.kernels.text import spelling
-from mstlink.tables import KeyTable, joint_hashes
+from mstlink.stages.common.tables import KeyTable, joint_hashes
 
 BLANK = hash_string("_")
 _NUMBER = re.compile(r"[0-9]+|[0-9]+\.[0-9]+|[0-9]+[0-9,]+")

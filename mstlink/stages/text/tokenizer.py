@@ -6,8 +6,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mstlink.attributes import Attributes
-from mstlink.checks import require
 from mstlink.corpora.arrays import Array, Hashes, Ints, Mask
 from mstlink.corpora.batch import Batch
 from mstlink.corpora.column import Column
@@ -19,11 +17,13 @@ from mstlink.corpora.text.nfc import composed, original_offsets
 from mstlink.features.templates import built_in
 from mstlink.kernels.text import token_boundaries
 from mstlink.kernels.text.tokens import cut_tokens, write_conllu
-from mstlink.stages.classifier import Classifier, yes_or_no
-from mstlink.stages.lexicon import Summary, usual_casing
-from mstlink.stages.rewriter import Rewriter
-from mstlink.stages.running_text import RunningText
-from mstlink.tables import KeyTable, joint_hashes
+from mstlink.stages.common.attributes import Attributes
+from mstlink.stages.common.classifier import Classifier, yes_or_no
+from mstlink.stages.common.lexicon import Summary, usual_casing
+from mstlink.stages.common.tables import KeyTable, joint_hashes
+from mstlink.stages.text.edit_scripts import Rewriter
+from mstlink.stages.text.running_text import RunningText
+from mstlink.storage.checks import require
 
 _EPOCHS = 8
 # Where this share of tokens starts at a plain gap, words are not written apart.

@@ -1,0 +1,1 @@
+"""What the stages are built from: words' attributes, lookup tables and the classifier."""

@@ -1,0 +1,1 @@
+"""The stages that make the tree: pruner, parser and labeller."""

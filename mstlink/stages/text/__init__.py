@@ -1,0 +1,1 @@
+"""The stages before the parser: tokenizer, tagger and lemmatizer."""

@@ -1,0 +1,1 @@
+"""The model file, and the checks on what it holds."""
