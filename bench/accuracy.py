@@ -10,8 +10,8 @@ from typing import Any
 
 import mstlink
 from mstlink.bench.cells import Cells
-from mstlink.bench.report import Report, Table
 from mstlink.corpora.errors import InputError
+from mstlink.tools.report import Report, Table
 
 _SPLITS = ("train", "dev", "test")
 _TAGS = {"upos": "UPOS", "xpos": "XPOS", "feats": "FEATS", "lemmas": "lemmas"}

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from mstlink.corpora.errors import InputError
 from mstlink.corpora.io.outputs import atomic_file
-from mstlink.progress import log
+from mstlink.runs.progress import log
 
 Result = TypeVar("Result")
 

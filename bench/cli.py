@@ -15,12 +15,12 @@ from mstlink.corpora.errors import UsageError
 from mstlink.corpora.evaluation.scoring import CONVENTIONS
 from mstlink.corpora.io.outputs import open_output
 from mstlink.corpora.options import check_choice, listed
-from mstlink.geometry.options import SIZES
-from mstlink.presets import PRESETS
-from mstlink.progress import log
+from mstlink.runs.progress import log
+from mstlink.training.neural.options import SIZES
+from mstlink.training.presets import PRESETS
 
 if TYPE_CHECKING:
-    from mstlink.bench.report import Report
+    from mstlink.tools.report import Report
 
 _FILE, _FOLDER = (
     click.Path(True, is_file, not is_file, path_type=Path) for is_file in (True, False)

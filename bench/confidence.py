@@ -11,11 +11,11 @@ import numpy as np
 from sklearn.metrics import roc_auc_score
 
 import mstlink
-from mstlink.bench import plots
 from mstlink.bench.accuracy import score
 from mstlink.bench.cells import Cells
-from mstlink.bench.report import Plot, Report, Table
 from mstlink.corpora.arrays import Array
+from mstlink.tools import plots
+from mstlink.tools.report import Plot, Report, Table
 
 _BINS, _TREES = 10, 10
 _LEAST_TO_PLOT = 20

@@ -7,16 +7,16 @@ from functools import partial
 from statistics import median
 from typing import Any
 
-from mstlink.bench import plots
 from mstlink.bench.census import Census
 from mstlink.bench.process import MSTLINK, machine, measure
-from mstlink.bench.report import Plot, Report, Table
 from mstlink.bench.study import RESOURCES, ROWS, Study
 from mstlink.corpora.formats.chunking import read_chunks
 from mstlink.corpora.io.outputs import atomic_file
 from mstlink.corpora.reading import batch_of
 from mstlink.corpora.treebank import Treebank
 from mstlink.loading import load_linear
+from mstlink.tools import plots
+from mstlink.tools.report import Plot, Report, Table
 
 _PAPER = {"baseline": "5M", "brown": "13M", "vectors": "30M", "bucket": "15K", "bits": "1M"}
 _ROUNDS = 3

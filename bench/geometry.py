@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import mstlink
-from mstlink.bench import plots
 from mstlink.bench.cells import Cells
 from mstlink.bench.process import MSTLINK, measure, output_of
-from mstlink.bench.report import Plot, Report, Table
-from mstlink.threads import ordered_map
+from mstlink.runs.threads import ordered_map
+from mstlink.tools import plots
+from mstlink.tools.report import Plot, Report, Table
 
 # Each column of Table 1, and the paper's UAS and DSpr for each loss.
 _COLUMNS = {

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 import mstlink
-from mstlink.bench import plots
-from mstlink.bench.report import Plot, Report, Table
 from mstlink.bench.study import Study
+from mstlink.tools import plots
+from mstlink.tools.report import Plot, Report, Table
 
 _SYSTEMS: Mapping[str, Mapping[str, Any]] = {
     "baseline": {},

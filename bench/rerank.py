@@ -12,7 +12,6 @@ import numpy as np
 
 from mstlink.bench.cells import Cells
 from mstlink.bench.process import machine
-from mstlink.bench.report import Report, Table, shown_p
 from mstlink.bench.rerank_data import Plan
 from mstlink.bench.rerank_mira import EPOCHS, fit_mira
 from mstlink.bench.rerank_runs import COVERED, Runs
@@ -21,6 +20,7 @@ from mstlink.corpora.evaluation.evalb import BracketScores, Tally, percent
 from mstlink.corpora.io.files import files_in
 from mstlink.rerank.features import FAMILIES
 from mstlink.rerank.learner import L2, fit
+from mstlink.tools.report import Report, Table, shown_p
 
 
 class Row(NamedTuple):

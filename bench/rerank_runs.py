@@ -13,7 +13,6 @@ from mstlink.corpora.arrays import Array, select_runs
 from mstlink.corpora.constituency.brackets import Node
 from mstlink.corpora.constituency.nbest import NBest
 from mstlink.embeddings.links import Links
-from mstlink.progress import bar
 from mstlink.rerank.atoms import Nodes
 from mstlink.rerank.consensus import brackets_of, consensus
 from mstlink.rerank.examples import Examples
@@ -21,6 +20,7 @@ from mstlink.rerank.features import FAMILIES, LINK_FAMILIES, Extractor, template
 from mstlink.rerank.forest import Forest
 from mstlink.rerank.learner import Fit
 from mstlink.rerank.link_atoms import link_tables
+from mstlink.runs.progress import bar
 
 COVERED = {
     "bits": "link",

@@ -13,10 +13,10 @@ from typing import Any
 import mstlink
 from mstlink.bench.cells import Cells
 from mstlink.bench.process import MSTLINK, machine, measure
-from mstlink.bench.report import Report, Table
 from mstlink.corpora.io.lines import read_blocks
 from mstlink.corpora.io.outputs import atomic_file
-from mstlink.runs.ledger import Ledger
+from mstlink.runs.manifest import Ledger
+from mstlink.tools.report import Report, Table
 
 _BILLION = 1e9
 

@@ -10,12 +10,12 @@ from time import process_time
 from typing import Any
 
 import mstlink
-from mstlink.bench import plots
 from mstlink.bench.accuracy import score
 from mstlink.bench.cells import Cells
-from mstlink.bench.report import Plot, Report, Table
 from mstlink.corpora.io.files import files_in
-from mstlink.threads import ordered_map
+from mstlink.runs.threads import ordered_map
+from mstlink.tools import plots
+from mstlink.tools.report import Plot, Report, Table
 
 _ROUNDS = 3
 

@@ -10,13 +10,14 @@ from statistics import median
 from typing import Any
 
 import mstlink
-from mstlink.bench import contenders, plots, stages
+from mstlink.bench import contenders, stages
 from mstlink.bench.cells import Cells
 from mstlink.bench.contenders import Contender
 from mstlink.bench.process import machine, measure
-from mstlink.bench.report import Plot, Report, Table
 from mstlink.bench.speed_inputs import LENGTHS, write_inputs
 from mstlink.corpora.errors import MstlinkError
+from mstlink.tools import plots
+from mstlink.tools.report import Plot, Report, Table
 
 _INPUTS = {"tagged": "Parser alone, from tagged words", "text": "From raw text"}
 _PLOTTED = ("mstlink default", "mstlink fast", "mstlink with links", "UDPipe")

@@ -18,8 +18,8 @@ from mstlink.corpora.reading import read_batches
 from mstlink.corpora.treebank import Treebank
 from mstlink.stages.common.attributes import Attributes
 from mstlink.training.options import TrainingOptions
-from mstlink.training.recipe import Recipe
 from mstlink.training.tagging import train_morphology
+from mstlink.training.trainer import Recipe
 
 _LINKS = "build-link-embeddings"
 # Each resource's command. The paper names no number of passes, and word2vec then made one.

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 import mstlink
-from mstlink.bench import plots
-from mstlink.bench.report import Plot, Report, Table, shown_p
 from mstlink.bench.study import ROWS, Study
 from mstlink.corpora.evaluation.bootstrap import SAMPLES, p_value
+from mstlink.tools import plots
+from mstlink.tools.report import Plot, Report, Table, shown_p
 
 # UAS on WSJ dev, on WSJ test, and on the Web treebanks.
 _PAPER = {

@@ -7,7 +7,6 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from mstlink.building import build_brown_clusters, build_link_embeddings, build_word_vectors
     from mstlink.corpora.constituency.conversion import convert
     from mstlink.corpora.drawing.viewing import view
     from mstlink.corpora.errors import InputError, MstlinkError, MstlinkWarning, UsageError
@@ -18,14 +17,19 @@ if TYPE_CHECKING:
     from mstlink.embeddings.links import Links
     from mstlink.embeddings.paths import Clusters
     from mstlink.features.transformer import LinkFeatures
-    from mstlink.geometry.judging import report_geometry
-    from mstlink.geometry.training import train_geometry
     from mstlink.loading import load
-    from mstlink.mstparser import run_mstparser
-    from mstlink.pipeline import Pipeline
+    from mstlink.pipelines.pipeline import Pipeline
     from mstlink.rerank.reranker import Reranker
     from mstlink.rerank.training import train_reranker
-    from mstlink.training.recipe import train
+    from mstlink.tools.building import (
+        build_brown_clusters,
+        build_link_embeddings,
+        build_word_vectors,
+    )
+    from mstlink.tools.geometry_report import report_geometry
+    from mstlink.tools.mstparser import run_mstparser
+    from mstlink.training.neural.trainer import train_geometry
+    from mstlink.training.trainer import train
 
 __version__ = "0.1.0"
 __all__ = [
@@ -68,15 +72,15 @@ _HOMES = {
     "corpora.evaluation.scoring": ("Scores", "evaluate"),
     "corpora.sentence": ("Sentence",),
     "embeddings.links": ("Links",),
-    "building": ("build_brown_clusters", "build_link_embeddings", "build_word_vectors"),
+    "tools.building": ("build_brown_clusters", "build_link_embeddings", "build_word_vectors"),
     "embeddings.paths": ("Clusters",),
     "corpora.drawing.viewing": ("view",),
-    "geometry.judging": ("report_geometry",),
-    "geometry.training": ("train_geometry",),
-    "mstparser": ("run_mstparser",),
-    "pipeline": ("Pipeline",),
+    "tools.geometry_report": ("report_geometry",),
+    "training.neural.trainer": ("train_geometry",),
+    "tools.mstparser": ("run_mstparser",),
+    "pipelines.pipeline": ("Pipeline",),
     "loading": ("load",),
-    "training.recipe": ("train",),
+    "training.trainer": ("train",),
 }
 
 

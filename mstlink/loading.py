@@ -10,10 +10,10 @@ from mstlink.corpora.formats.chunking import Chunk
 from mstlink.corpora.io.files import PathLike
 from mstlink.corpora.reading import batch_of
 from mstlink.features.links import LinkTable
-from mstlink.geometry.model import GeometryPipeline, Shape
-from mstlink.linear import LinearPipeline
-from mstlink.parse_options import ParseOptions
-from mstlink.pipeline import Pipeline
+from mstlink.pipelines.linear import LinearPipeline
+from mstlink.pipelines.neural import GeometryPipeline, Shape
+from mstlink.pipelines.pipeline import Pipeline
+from mstlink.runs.parse_options import ParseOptions
 from mstlink.stages.common.classifier import Classifier
 from mstlink.stages.common.lexicon import Lexicon, Summary
 from mstlink.stages.common.tables import KeyTable, Lists

@@ -17,7 +17,7 @@ from mstlink.corpora.column import Column
 from mstlink.corpora.errors import UsageError
 from mstlink.corpora.sentence import Sentence
 from mstlink.loading import from_bytes, load
-from mstlink.pipeline import Pipeline
+from mstlink.pipelines.pipeline import Pipeline
 from mstlink.storage.modelfile import model_pieces
 
 _FILE = "model.mstlink"

@@ -8,10 +8,10 @@ import click
 import mstlink
 from mstlink.cli import cli
 from mstlink.embeddings.options import BrownOptions, LinkOptions, SkipGramOptions
-from mstlink.geometry.model import GeometryPipeline
-from mstlink.geometry.options import GeometryOptions
-from mstlink.parse_options import ParseOptions
+from mstlink.pipelines.neural import GeometryPipeline
+from mstlink.runs.parse_options import ParseOptions
 from mstlink.runs.sharding import ShardOptions
+from mstlink.training.neural.options import GeometryOptions
 from mstlink.training.options import TrainingOptions
 
 OPTIONS = (TrainingOptions, ParseOptions, ShardOptions, GeometryOptions)

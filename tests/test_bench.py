@@ -11,12 +11,12 @@ from naive_features import naive_features
 from test_conversion import TREE
 
 import mstlink
-from mstlink.bench import plots
 from mstlink.bench.census import Census
-from mstlink.bench.report import Plot, Report, Table
 from mstlink.features.templates import built_in
 from mstlink.stages.parsing.factored_model import Factors
 from mstlink.storage.weights import Weights
+from mstlink.tools import plots
+from mstlink.tools.report import Plot, Report, Table
 
 SPLITS = [item for s in ("train", "dev", "test") for item in (f"--{s}", SAMPLE / f"{s}.conllu")]
 

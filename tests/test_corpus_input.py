@@ -11,7 +11,7 @@ import pytest
 from helpers import BIRDS, DOGS, SAMPLE, conllu, parsed, stream
 
 import mstlink
-from mstlink.runs import tally
+from mstlink.runs import run_stats
 
 TEXT = (SAMPLE / "text.txt").read_text()
 
@@ -106,6 +106,6 @@ def test_a_bad_tree_is_passed_over_in_counting(tmp_path):
 
 
 def test_progress_gives_the_speed_and_the_time_left(cli, model, monkeypatch):
-    monkeypatch.setattr(tally, "_LOG_DELAY", 0)
+    monkeypatch.setattr(run_stats, "_LOG_DELAY", 0)
     Path("in").write_text(TEXT * 200)
     assert re.search(r"words/s, 0:\d\d:\d\d left", cli("parse", "-m", model, "in").err)

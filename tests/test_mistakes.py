@@ -9,7 +9,7 @@ import pytest
 from helpers import RELEASED, SAMPLE, parsed, stream
 
 import mstlink
-from mstlink.linear import LinearPipeline
+from mstlink.pipelines.linear import LinearPipeline
 
 TRAIN, TEST, TEXT = (SAMPLE / name for name in ("train.conllu", "test.conllu", "text.txt"))
 LINKS = ("build-link-embeddings", "-o", "links", "--method", "svd", "--min-count", 1)

@@ -8,8 +8,8 @@ import pytest
 from helpers import SAMPLE, parsed, stream
 
 import mstlink
-from mstlink.compacting import _commonest
 from mstlink.features.links import LinkTable
+from mstlink.pipelines.compacting import _commonest
 from mstlink.stages.common.tables import KeyTable
 
 

@@ -11,7 +11,7 @@ from mstlink.kernels.common.padded_sentence import ROOT_VALUE
 from mstlink.kernels.decoding.decoder import Decoder
 from mstlink.kernels.decoding.graph import Graph
 from mstlink.kernels.decoding.max_marginals import MaxMarginals
-from mstlink.presets import PRESETS
+from mstlink.training.presets import PRESETS
 from mstlink.training.pruning import PrunerLearner, practice_candidates, untrained_pruner
 
 

@@ -6,12 +6,12 @@ from typing import Any
 import click
 
 import mstlink
-from mstlink.building import MEMORY
 from mstlink.cli.shared import Command, corpus_options, options_of, shard_options, stacked
 from mstlink.corpora.errors import counted
 from mstlink.corpora.io.outputs import check_output
 from mstlink.embeddings.options import METHODS, BrownOptions, LinkOptions, SkipGramOptions
-from mstlink.progress import log
+from mstlink.runs.progress import log
+from mstlink.tools.building import MEMORY
 
 _SKIP_GRAM = {
     "--dimensions": "Of a vector.",

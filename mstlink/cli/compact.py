@@ -5,7 +5,7 @@ import click
 import mstlink
 from mstlink.corpora.io.outputs import check_writable
 from mstlink.loading import model_path
-from mstlink.progress import log
+from mstlink.runs.progress import log
 
 
 @click.command("compact")

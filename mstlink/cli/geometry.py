@@ -14,11 +14,11 @@ from mstlink.cli.shared import (
 )
 from mstlink.corpora.evaluation.error_analysis import error_map_text
 from mstlink.corpora.io.outputs import check_output, check_writable, open_output
-from mstlink.geometry.model import METRICS, SCORERS
-from mstlink.geometry.options import LOSSES, SIZES, GeometryOptions
 from mstlink.loading import load_geometry
-from mstlink.progress import log
+from mstlink.pipelines.neural import METRICS, SCORERS
+from mstlink.runs.progress import log
 from mstlink.training.checkpoint import beside
+from mstlink.training.neural.options import LOSSES, SIZES, GeometryOptions
 
 option = options_of(GeometryOptions)
 _model = click.option("-m", "--model", metavar="MODEL", required=True, help="By `geometry train`.")

@@ -6,10 +6,10 @@ import mstlink
 from mstlink.cli.shared import encoding_option
 from mstlink.corpora.constituency.nbest import LOG_BASES
 from mstlink.corpora.io.outputs import check_output, check_writable, open_output
-from mstlink.progress import log
 from mstlink.rerank.consensus import CHOICES
 from mstlink.rerank.features import FAMILIES
 from mstlink.rerank.learner import L2
+from mstlink.runs.progress import log
 
 _log_base = click.option(
     "--log-base",

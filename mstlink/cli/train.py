@@ -5,8 +5,7 @@ import click
 import mstlink
 from mstlink.cli.shared import encoding_option, format_option, options_of
 from mstlink.corpora.io.outputs import check_writable
-from mstlink.presets import PRESETS
-from mstlink.progress import log
+from mstlink.runs.progress import log
 from mstlink.training.checkpoint import beside
 from mstlink.training.options import (
     DECODERS,
@@ -16,6 +15,7 @@ from mstlink.training.options import (
     VECTOR_FEATURES,
     TrainingOptions,
 )
+from mstlink.training.presets import PRESETS
 
 option = options_of(TrainingOptions)
 

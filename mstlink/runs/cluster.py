@@ -16,7 +16,7 @@ from distributed import Client, KilledWorker, LocalCluster, WorkerPlugin, as_com
 from distributed.client import FutureCancelledError
 
 from mstlink.corpora.errors import MstlinkError
-from mstlink.progress import log
+from mstlink.runs.progress import log
 from mstlink.runs.workers import Item, Kit, Result
 
 _RETRIES = 2  # for faults of the storage; Dask itself moves the shard of a worker that dies

@@ -16,16 +16,16 @@ from mstlink.corpora.formats.registry import LINE_FORMATS
 from mstlink.corpora.io.files import UNFINISHED, Source, name_of, regular_file
 from mstlink.corpora.io.outputs import COMPRESSIONS, make_folder, open_output
 from mstlink.corpora.options import check_choice
-from mstlink.parse_options import ParseOptions
-from mstlink.progress import log
-from mstlink.runs.ledger import Ledger, Task, difference, tasks_of
+from mstlink.runs.manifest import Ledger, Task, difference, tasks_of
+from mstlink.runs.parse_options import ParseOptions
+from mstlink.runs.progress import log
+from mstlink.runs.run_stats import Tally
 from mstlink.runs.sharding import ShardOptions, finishing, settings_of
 from mstlink.runs.streaming import Listener, chunks_of, meter_for, stream_through
-from mstlink.runs.tally import Tally
 from mstlink.runs.workers import Kit
 
 if TYPE_CHECKING:
-    from mstlink.pipeline import Pipeline
+    from mstlink.pipelines.pipeline import Pipeline
 
 _START_AGAIN = "Choose another folder with -o, or delete the numbered shards and .shards"
 

@@ -14,10 +14,10 @@ from mstlink import __version__
 from mstlink.corpora.errors import UsageError, counted
 from mstlink.corpora.formats.chunking import ReadOptions
 from mstlink.corpora.options import byte_size
-from mstlink.progress import log
-from mstlink.runs.ledger import Ledger, Record, Task
+from mstlink.runs.manifest import Ledger, Record, Task
+from mstlink.runs.progress import log
+from mstlink.runs.run_stats import Meter, Tally
 from mstlink.runs.streaming import Listener
-from mstlink.runs.tally import Meter, Tally
 from mstlink.runs.workers import Kit, Workers, workers_for
 from mstlink.storage.modelfile import model_digest
 

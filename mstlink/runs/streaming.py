@@ -9,8 +9,8 @@ from typing import IO, TypeAlias, TypeVar
 from mstlink.corpora.formats.chunking import Chunk, ReadOptions, read_chunks
 from mstlink.corpora.formats.skipping import each_good
 from mstlink.corpora.io.files import Source, regular_file
-from mstlink.runs.tally import Meter, Tally
-from mstlink.threads import ordered_map
+from mstlink.runs.run_stats import Meter, Tally
+from mstlink.runs.threads import ordered_map
 
 Result = TypeVar("Result")
 Listener: TypeAlias = Callable[[Tally, int], None]  # hears of each chunk, and of its weight

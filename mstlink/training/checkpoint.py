@@ -17,7 +17,7 @@ from mstlink.corpora.io.files import PathLike, files_in
 from mstlink.corpora.io.outputs import make_folder, remove_leftovers
 from mstlink.corpora.treebank import Treebank
 from mstlink.loading import RECORDS
-from mstlink.progress import log
+from mstlink.runs.progress import log
 from mstlink.storage.modelfile import read_model, write_model
 
 Value = TypeVar("Value")

@@ -12,9 +12,9 @@ from mstlink.corpora.errors import UsageError
 from mstlink.corpora.io.files import PathLike, as_sources, path_of
 from mstlink.corpora.options import check_at_least, check_choice, flag_of, listed
 from mstlink.embeddings.links import Links
-from mstlink.pipeline import Pipeline
-from mstlink.presets import PRESETS, Preset
+from mstlink.pipelines.pipeline import Pipeline
 from mstlink.storage.modelfile import model_digest
+from mstlink.training.presets import PRESETS, Preset
 
 PARTS = ("arc", "sibling", "grandparent")
 DECODERS = ("auto", "projective", "nonprojective")

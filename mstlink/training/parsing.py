@@ -13,8 +13,7 @@ from mstlink.corpora.treebank import Treebank
 from mstlink.features.links import LinkTable
 from mstlink.kernels.linear.mira import Mira
 from mstlink.kernels.parsing.mira_trainer import Coach
-from mstlink.presets import Preset
-from mstlink.progress import bar, log
+from mstlink.runs.progress import bar, log
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.common.classifier import table_bits
 from mstlink.stages.parsing.factored_model import Factors
@@ -22,6 +21,7 @@ from mstlink.stages.parsing.parser import Parser
 from mstlink.stages.parsing.pruner import Candidates
 from mstlink.training.checkpoint import Checkpoint
 from mstlink.training.options import TrainingOptions
+from mstlink.training.presets import Preset
 from mstlink.training.pruning import PrunerLearner, practice_candidates, untrained_pruner
 
 _SENTENCES_PER_TICK = 500

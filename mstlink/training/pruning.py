@@ -10,11 +10,11 @@ import numpy as np
 from mstlink.corpora.arrays import Ints
 from mstlink.features.links import LinkTable
 from mstlink.kernels.parsing.pruning import AdaGrad
-from mstlink.presets import Pruning
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.common.classifier import table_bits
 from mstlink.stages.parsing.factored_model import Factors
 from mstlink.stages.parsing.pruner import NO_SLACK, Candidates, Profiles, Pruner
+from mstlink.training.presets import Pruning
 
 _RATES = (0.05, 0.05)  # of the first pass and of the second
 _LEARNING_REACH = 6.0

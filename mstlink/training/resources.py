@@ -30,7 +30,7 @@ from mstlink.features.links import (
 from mstlink.features.templates import built_in
 from mstlink.kernels.common.hash_table import VALUE_MASK
 from mstlink.kernels.common.padded_sentence import ROOT_VALUE
-from mstlink.progress import log
+from mstlink.runs.progress import log
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.common.tables import KeyTable, by_frequency, joint_keys
 from mstlink.stages.common.word_table import WordTable

@@ -14,8 +14,7 @@ from mstlink.corpora.io.files import all_files, name_of
 from mstlink.corpora.reading import read_batches
 from mstlink.corpora.treebank import Treebank
 from mstlink.corpora.trees import check_trees
-from mstlink.presets import Pruning
-from mstlink.progress import log
+from mstlink.runs.progress import log
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.parsing.labeller import Labeller
 from mstlink.stages.parsing.long_sentences import MAX_WORDS
@@ -23,6 +22,7 @@ from mstlink.stages.parsing.parser import Parser
 from mstlink.stages.text.preprocessor import WORD_FIELDS, Front
 from mstlink.training.options import TrainingOptions
 from mstlink.training.parsing import ParserLearner
+from mstlink.training.presets import Pruning
 from mstlink.training.pruning import PrunerLearner, practice_candidates
 
 BLOCK_WORDS = 200_000

@@ -10,12 +10,12 @@ import numpy as np
 from mstlink.corpora.column import Column
 from mstlink.corpora.formats.registry import TAG_FIELDS
 from mstlink.corpora.treebank import Treebank
-from mstlink.progress import bar, log
+from mstlink.runs.progress import bar, log
+from mstlink.runs.threads import ordered_map
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.text.edit_scripts import Rewriter
 from mstlink.stages.text.morphology import Morphology
 from mstlink.stages.text.tagger import Tagger
-from mstlink.threads import ordered_map
 from mstlink.training.checkpoint import Checkpoint
 from mstlink.training.options import TrainingOptions
 

@@ -3,8 +3,8 @@
 from mstlink.corpora.errors import InputError, warn
 from mstlink.corpora.treebank import Treebank
 from mstlink.loading import load
-from mstlink.pipeline import Pipeline
-from mstlink.progress import log
+from mstlink.pipelines.pipeline import Pipeline
+from mstlink.runs.progress import log
 from mstlink.stages.text.running_text import RunningText
 from mstlink.stages.text.tokenizer import Tokenizer
 from mstlink.training.options import TrainingOptions

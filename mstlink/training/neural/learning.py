@@ -15,15 +15,15 @@ from mstlink.corpora.arrays import Array
 from mstlink.corpora.column import Column
 from mstlink.corpora.errors import MstlinkError
 from mstlink.corpora.treebank import Treebank
-from mstlink.geometry import losses
-from mstlink.geometry.batching import Grid, grids
-from mstlink.geometry.network import Network
-from mstlink.geometry.options import ENCODER_RATE, GeometryOptions
-from mstlink.geometry.predicting import Predictor
-from mstlink.geometry.scores import tree_distances
-from mstlink.progress import bar, log
+from mstlink.neural.batching import Grid, grids
+from mstlink.neural.network import Network
+from mstlink.neural.predicting import Predictor
+from mstlink.neural.scores import tree_distances
+from mstlink.runs.progress import bar, log
 from mstlink.stages.common.tables import KeyTable
 from mstlink.training.checkpoint import Checkpoint
+from mstlink.training.neural import losses
+from mstlink.training.neural.options import ENCODER_RATE, GeometryOptions
 
 _WARM_UP = 0.05  # of the run, after which the rate falls in a straight line to 0
 # With a low temperature from the start, a model can make every distance under 1, where the farthest

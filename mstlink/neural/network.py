@@ -8,12 +8,12 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from mstlink.geometry.batching import Grid
-from mstlink.geometry.bilstm import BiLSTM
-from mstlink.geometry.model import Shape
-from mstlink.geometry.options import Budget
-from mstlink.geometry.precision import halved
-from mstlink.geometry.scores import arc_scores, vector_distances
+from mstlink.neural.batching import Grid
+from mstlink.neural.bilstm import BiLSTM
+from mstlink.neural.precision import halved
+from mstlink.neural.scores import arc_scores, vector_distances
+from mstlink.pipelines.neural import Shape
+from mstlink.training.neural.options import Budget
 
 
 class Biaffine(nn.Module):

@@ -11,10 +11,10 @@ from torch import Tensor, nn
 
 from mstlink.corpora.arrays import Array
 from mstlink.embeddings.forms import link_form
-from mstlink.geometry.batching import Grid
-from mstlink.geometry.model import Shape
-from mstlink.geometry.options import Budget
+from mstlink.neural.batching import Grid
+from mstlink.pipelines.neural import Shape
 from mstlink.stages.common.attributes import Columns
+from mstlink.training.neural.options import Budget
 
 _PAD, _UNKNOWN, _FIRST = 0, 1, 2  # the root reads as padding, and has a vector of its own
 _MOST_ITEMS = 24

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from mstlink.geometry.scores import arc_scores
+from mstlink.neural.scores import arc_scores
 
 _NEVER = -1e9
 

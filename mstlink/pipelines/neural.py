@@ -19,16 +19,16 @@ from mstlink.corpora.io.files import Source, all_files
 from mstlink.corpora.options import flag_of
 from mstlink.corpora.records import stored_as
 from mstlink.corpora.sentence import Sentence
-from mstlink.parse_options import ParseOptions
-from mstlink.pipeline import Pipeline
+from mstlink.pipelines.pipeline import Pipeline
+from mstlink.runs.parse_options import ParseOptions
+from mstlink.runs.run_stats import Tally
 from mstlink.runs.streaming import chunks_of, meter_for, stream_through
-from mstlink.runs.tally import Tally
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.parsing.long_sentences import MAX_WORDS, Pieces, length_doubts
 from mstlink.storage.checks import require
 
 if TYPE_CHECKING:
-    from mstlink.geometry.predicting import Predictor
+    from mstlink.neural.predicting import Predictor
 
 SCORERS, METRICS = ("distance", "biaffine"), ("l1", "l2sq")
 
@@ -105,7 +105,7 @@ class GeometryPipeline(Pipeline):
     @cached_property
     def predictor(self) -> Predictor:
         check_installed(self.encoder is not None)
-        from mstlink.geometry.predicting import Predictor
+        from mstlink.neural.predicting import Predictor
 
         return Predictor.of(self)
 

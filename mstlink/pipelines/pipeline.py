@@ -23,15 +23,15 @@ from mstlink.corpora.io.outputs import names_folder
 from mstlink.corpora.options import flag_of, take_options
 from mstlink.corpora.reading import batch_of, batch_of_sentences
 from mstlink.corpora.sentence import Sentence
-from mstlink.parse_options import ParseOptions
+from mstlink.runs.parse_options import ParseOptions
+from mstlink.runs.run_stats import Meter, Tally
 from mstlink.runs.streaming import chunks_of, meter_for, stream_through
-from mstlink.runs.tally import Meter, Tally
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.text.preprocessor import Front
 from mstlink.storage.modelfile import VERSION, model_pieces, write_model
 
 if TYPE_CHECKING:
-    from mstlink.explaining import Explanation
+    from mstlink.pipelines.explaining import Explanation
 
 Result = TypeVar("Result")
 

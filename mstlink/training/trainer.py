@@ -14,24 +14,24 @@ from mstlink.corpora.errors import UsageError, counted
 from mstlink.corpora.io.files import Source, all_files, name_of
 from mstlink.corpora.treebank import Treebank
 from mstlink.features.templates import built_in
-from mstlink.linear import LinearPipeline
 from mstlink.loading import load_linear
-from mstlink.progress import log
+from mstlink.pipelines.linear import LinearPipeline
+from mstlink.runs.progress import log
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.parsing.labeller import Labeller
 from mstlink.stages.parsing.parser import Parser
 from mstlink.stages.text.preprocessor import Front
-from mstlink.training import survey
+from mstlink.training import treebank_stats
 from mstlink.training.calibrating import calibrate
 from mstlink.training.checkpoint import Checkpoint, checkpoint_in
-from mstlink.training.custom import with_custom
 from mstlink.training.options import TrainingOptions
 from mstlink.training.parsing import ParserTrainer, parts_of, untrained_parser
 from mstlink.training.resources import Resources
 from mstlink.training.silver import learn_silver
 from mstlink.training.tagging import kept_morphology
 from mstlink.training.tokenizing import tokenizer_for
-from mstlink.training.validating import hits_of, percentages
+from mstlink.training.user_templates import with_custom
+from mstlink.training.validation import hits_of, percentages
 
 _LEAST_TO_HOLD_OUT = 50  # sentences
 _ENDLESS = 1 << 30  # words, for which tables get their full size
@@ -51,7 +51,7 @@ def train(
         raise UsageError(f"folds is {chosen.folds}. Give no more than there are sentences.")
     recipe = Recipe(gold, chosen, base)
     if gold_dev:
-        survey.check_tags(gold, coarse_tags(gold_dev).strings(), "the dev file")
+        treebank_stats.check_tags(gold, coarse_tags(gold_dev).strings(), "the dev file")
     with checkpoint_in(chosen.checkpoint, [gold, gold_dev], chosen.identity()) as checkpoint:
         tokenizer = checkpoint.get("tokenizer", lambda: [tokenizer_for(gold, chosen, base)])[0]
         validation = recipe.cross_validate(gold, checkpoint) if chosen.folds else None
@@ -83,16 +83,16 @@ class Recipe:
     ) -> None:
         self.options, self.base = options, base
         if base:
-            survey.check_new_tags(gold, base.front)
+            treebank_stats.check_new_tags(gold, base.front)
             self.front = base.front
             return
         self.resources = Resources.read(options)
-        survey.check_tags(gold, self.resources.tags, "the links")
-        blank = survey.blank_fields(gold, options.tags == "predicted")
-        self.front = Front(survey.tagsets_of(gold), blank, word_tables=self.resources.words)
-        templates = survey.templates_for(gold, options.settings) | built_in("raw_text")
+        treebank_stats.check_tags(gold, self.resources.tags, "the links")
+        blank = treebank_stats.blank_fields(gold, options.tags == "predicted")
+        self.front = Front(treebank_stats.tagsets_of(gold), blank, word_tables=self.resources.words)
+        templates = treebank_stats.templates_for(gold, options.settings) | built_in("raw_text")
         self.templates = self.resources.with_templates(templates)
-        self.projective = survey.is_projective(gold, options.decoder)
+        self.projective = treebank_stats.is_projective(gold, options.decoder)
         if options.templates is not None:
             used = [*parts_of(options.settings, self.projective), "labeller"]
             used += ["pruner", "as_child", "as_head"] * bool(options.settings.pruning)
@@ -110,7 +110,7 @@ class Recipe:
     ) -> LinearPipeline:
         """A pipeline without its tokenizer. With `hold_out`, a part of `gold` may stand for dev."""
         front, train = self._tagged(gold, checkpoint)
-        train, dev = survey.without_long_sentences(train), dev and front.as_read(dev)
+        train, dev = treebank_stats.without_long_sentences(train), dev and front.as_read(dev)
         parser, labeller, silver = self._start(front, train, checkpoint)
         epochs = self.options.settings.epochs
         calibration = self.base.calibration if self.base else None

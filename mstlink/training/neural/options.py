@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from mstlink.corpora.errors import UsageError
 from mstlink.corpora.io.files import PathLike
 from mstlink.corpora.options import check_at_least, check_choice
-from mstlink.geometry.model import METRICS, SCORERS, Shape
+from mstlink.pipelines.neural import METRICS, SCORERS, Shape
 
 LOSSES = ("mae", "mle", "triplet", "ce")
 

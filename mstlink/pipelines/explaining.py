@@ -19,7 +19,7 @@ from mstlink.stages.text.preprocessor import WORD_FIELDS
 from mstlink.storage.weights import Weights
 
 if TYPE_CHECKING:
-    from mstlink.linear import LinearPipeline
+    from mstlink.pipelines.linear import LinearPipeline
 
 Part = tuple[str, int, int, int]  # its kind, head, child, and sibling or grandparent
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from mstlink.corpora.arrays import Mask
 from mstlink.corpora.treebank import Treebank
-from mstlink.linear import LinearPipeline
-from mstlink.progress import log
+from mstlink.pipelines.linear import LinearPipeline
+from mstlink.runs.progress import log
 from mstlink.stages.common.attributes import Attributes
 
 

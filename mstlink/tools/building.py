@@ -26,13 +26,13 @@ from mstlink.embeddings.options import BrownOptions, LinkOptions, SkipGramOption
 from mstlink.embeddings.paths import Clusters
 from mstlink.embeddings.word2vec import write_vectors
 from mstlink.loading import load
-from mstlink.pipeline import Pipeline
-from mstlink.progress import bar
-from mstlink.runs.counting import COUNTS, count_links, trees_of
+from mstlink.pipelines.pipeline import Pipeline
+from mstlink.runs.progress import bar
+from mstlink.runs.run_stats import Tally
 from mstlink.runs.sharding import ShardOptions
 from mstlink.runs.streaming import chunks_of, meter_for, stream_through
-from mstlink.runs.tally import Tally
 from mstlink.runs.workers import Kit
+from mstlink.tools.link_counting import COUNTS, count_links, trees_of
 
 Inputs: TypeAlias = Source | Sequence[Source]
 Model: TypeAlias = Pipeline | PathLike | None

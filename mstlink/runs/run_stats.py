@@ -12,7 +12,7 @@ from mstlink.corpora.batch import Batch
 from mstlink.corpora.errors import MstlinkError, counted, warn
 from mstlink.corpora.formats.chunking import Chunk
 from mstlink.corpora.records import stored_as
-from mstlink.progress import bar, log
+from mstlink.runs.progress import bar, log
 
 _BAR_DELAY, _LOG_DELAY = 0.5, 10.0  # seconds
 

@@ -16,7 +16,7 @@ from mstlink.corpora.io.files import PathLike
 from mstlink.corpora.reading import read
 from mstlink.corpora.trees import tree_distances
 from mstlink.loading import load_geometry
-from mstlink.pipeline import Pipeline
+from mstlink.pipelines.pipeline import Pipeline
 
 _LENGTHS = range(5, 51)  # of the sentences that DSpr counts
 _FURTHEST = 10  # of the true distances that get a box

@@ -22,13 +22,13 @@ from mstlink.corpora.reading import batch_of
 from mstlink.corpora.trees import check_trees
 from mstlink.embeddings.counting import Pile, piles_of, write_counts
 from mstlink.embeddings.spool import Spool, parts_of
-from mstlink.parse_options import ParseOptions
-from mstlink.pipeline import Pipeline
-from mstlink.runs.ledger import Ledger, Record, Task, difference, tasks_of
+from mstlink.pipelines.pipeline import Pipeline
+from mstlink.runs.manifest import Ledger, Record, Task, difference, tasks_of
+from mstlink.runs.parse_options import ParseOptions
+from mstlink.runs.run_stats import Tally
 from mstlink.runs.sharding import ShardOptions, finishing, settings_of
 from mstlink.runs.shards import Shard
 from mstlink.runs.streaming import Listener, stream_through
-from mstlink.runs.tally import Tally
 from mstlink.runs.workers import Kit
 
 COUNTS = "counts"

@@ -10,14 +10,14 @@ import torch
 
 from mstlink.corpora.arrays import Floats, Ints
 from mstlink.corpora.errors import MstlinkError, UsageError
-from mstlink.geometry.batching import grids
-from mstlink.geometry.bilstm import BiLSTM
-from mstlink.geometry.model import GeometryPipeline
-from mstlink.geometry.network import Network
-from mstlink.geometry.options import ENCODER_BUDGET
-from mstlink.geometry.scores import vector_distances
 from mstlink.kernels.decoding.chu_liu_edmonds import best_spanning_trees
+from mstlink.neural.batching import grids
+from mstlink.neural.bilstm import BiLSTM
+from mstlink.neural.network import Network
+from mstlink.neural.scores import vector_distances
+from mstlink.pipelines.neural import GeometryPipeline
 from mstlink.stages.common.attributes import Columns
+from mstlink.training.neural.options import ENCODER_BUDGET
 
 _CELLS = {"cpu": 1500}  # in a grid; any other device takes ten times as many
 
@@ -42,7 +42,7 @@ class Predictor:
         reader: Any
         try:
             if model.encoder:
-                from mstlink.geometry.encoder import Encoder
+                from mstlink.neural.pretrained_encoder import Encoder
 
                 reader = Encoder(model.encoder)
             else:

@@ -14,7 +14,7 @@ from mstlink.corpora.options import check_choice
 from mstlink.corpora.reading import read_batches
 from mstlink.loading import load
 from mstlink.training.checkpoint import beside
-from mstlink.training.recipe import train
+from mstlink.training.trainer import train
 
 # Each step, in the order that they run, and the file that it needs.
 _STEPS = {"train": "train-file", "test": "test-file", "eval": "gold-file"}

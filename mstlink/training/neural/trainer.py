@@ -12,13 +12,13 @@ from mstlink.corpora.errors import InputError, counted
 from mstlink.corpora.io.files import Source, all_files, name_of
 from mstlink.corpora.treebank import Treebank
 from mstlink.embeddings.word2vec import read_vectors
-from mstlink.geometry.model import GeometryPipeline, check_installed
-from mstlink.geometry.options import ENCODER_SHAPE, SIZES, GeometryOptions
 from mstlink.loading import load
-from mstlink.progress import log
+from mstlink.pipelines.neural import GeometryPipeline, check_installed
+from mstlink.runs.progress import log
 from mstlink.stages.text.preprocessor import WORD_FIELDS, Front
-from mstlink.training import survey
+from mstlink.training import treebank_stats
 from mstlink.training.checkpoint import checkpoint_in
+from mstlink.training.neural.options import ENCODER_SHAPE, SIZES, GeometryOptions
 
 _UNRECORDED = ("device", "jobs", "format", "encoding", "licence", "checkpoint")
 _FILES = ("word_vectors", "tagger_from")
@@ -30,11 +30,11 @@ def train_geometry(
     """Trains on the treebank's own tags. `GeometryOptions` lists the options."""
     chosen, sources = GeometryOptions(**options).settled(), all_files(treebank)
     check_installed(chosen.encoder is not None)
-    from mstlink.geometry.learning import Learner
+    from mstlink.training.neural.learning import Learner
 
     how = chosen.format, chosen.encoding
-    gold = survey.without_long_sentences(Treebank.read(sources, *how))
-    gold_dev = survey.without_long_sentences(Treebank.read([dev], *how)) if dev else None
+    gold = treebank_stats.without_long_sentences(Treebank.read(sources, *how))
+    gold_dev = treebank_stats.without_long_sentences(Treebank.read([dev], *how)) if dev else None
     log.info(f"Read {counted(len(gold.sentences), 'sentence')}, {counted(len(gold), 'word')}")
     front, labels = _front(gold, chosen), gold["label"].distinct()[0].strings()
     network, members = _network(gold, len(labels), chosen)
@@ -57,8 +57,10 @@ def train_geometry(
 
 
 def _front(gold: Treebank, options: GeometryOptions) -> Front:
-    unread = WORD_FIELDS[1:] if options.encoder else survey.blank_fields(gold, tagging=False)
-    own = {"tagsets": survey.tagsets_of(gold), "blank_fields": unread}
+    unread = (
+        WORD_FIELDS[1:] if options.encoder else treebank_stats.blank_fields(gold, tagging=False)
+    )
+    own = {"tagsets": treebank_stats.tagsets_of(gold), "blank_fields": unread}
     lent = load(options.tagger_from).front if options.tagger_from else Front({}, ())
     if options.tagger_from and lent.morphology.tagger is None:
         remedy = "Give one trained without --tags gold"
@@ -70,9 +72,9 @@ def _network(gold: Treebank, labels: int, options: GeometryOptions) -> tuple[Any
     """The untrained network, and what a model file must hold to build it again."""
     import torch
 
-    from mstlink.geometry.bilstm import BiLSTM, vocabularies_of
-    from mstlink.geometry.network import Network
-    from mstlink.geometry.predicting import device_named
+    from mstlink.neural.bilstm import BiLSTM, vocabularies_of
+    from mstlink.neural.network import Network
+    from mstlink.neural.predicting import device_named
 
     device = device_named(options.device)
     torch.manual_seed(options.seed % (1 << 62))
@@ -82,7 +84,7 @@ def _network(gold: Treebank, labels: int, options: GeometryOptions) -> tuple[Any
     reader: Any
     vocabularies, description = {}, None
     if options.encoder:
-        from mstlink.geometry.encoder import Encoder
+        from mstlink.neural.pretrained_encoder import Encoder
 
         reader = Encoder.fetch(options.encoder, options.encoder_layers)
         description = reader.description

@@ -19,8 +19,8 @@ from mstlink.corpora.formats.chunking import ReadOptions
 from mstlink.corpora.io.outputs import atomic_file, remove_leftovers
 from mstlink.corpora.options import flag_of
 from mstlink.corpora.records import from_stored, stored_fields
+from mstlink.runs.run_stats import Tally
 from mstlink.runs.shards import Shard, cut_file, stamp_of
-from mstlink.runs.tally import Tally
 
 
 @dataclass(frozen=True)

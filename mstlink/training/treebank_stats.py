@@ -10,10 +10,10 @@ from mstlink.corpora.treebank import Treebank
 from mstlink.corpora.trees import nonprojective_arcs
 from mstlink.features.mstparser import mstparser_templates
 from mstlink.features.templates import built_in
-from mstlink.presets import Preset
-from mstlink.progress import log
+from mstlink.runs.progress import log
 from mstlink.stages.parsing.long_sentences import MAX_WORDS
 from mstlink.stages.text.preprocessor import Front
+from mstlink.training.presets import Preset
 
 # From this share of non-projective arcs, `auto` allows crossing arcs.
 _CROSSING_SHARE = 0.01

@@ -15,8 +15,8 @@ from mstlink.corpora.options import byte_size
 from mstlink.corpora.records import stored_as
 from mstlink.corpora.sentence import Sentence
 from mstlink.corpora.trees import check_constraints
-from mstlink.parse_options import ParseOptions
-from mstlink.pipeline import Pipeline
+from mstlink.pipelines.pipeline import Pipeline
+from mstlink.runs.parse_options import ParseOptions
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.parsing.calibration import Calibration
 from mstlink.stages.parsing.labeller import Labeller
@@ -24,7 +24,7 @@ from mstlink.stages.parsing.long_sentences import length_doubts
 from mstlink.stages.parsing.parser import Parser
 
 if TYPE_CHECKING:
-    from mstlink.explaining import Explanation
+    from mstlink.pipelines.explaining import Explanation
 
 _UNFITTED = (
     "This model had no held-out sentences to calibrate on, so its confidence is only a ranking. "
@@ -100,12 +100,12 @@ class LinearPipeline(Pipeline):
         }
 
     def explain(self, sentence: Sentence, word: int) -> Explanation:
-        from mstlink.explaining import explain
+        from mstlink.pipelines.explaining import explain
 
         return explain(self, sentence, word)
 
     def compact(self, max_size: int | str | None = None) -> LinearPipeline:
-        from mstlink.compacting import shrink
+        from mstlink.pipelines.compacting import shrink
 
         size = None if max_size is None else byte_size("max_size", max_size)
         return shrink(replace(self, compacted=True), size)

@@ -1,0 +1,1 @@
+"""The stages put together: whole models, from text to labelled trees."""
