@@ -22,15 +22,15 @@ _LEAST_TO_PLOT = 20
 _SPLITS = ("train", "dev", "test")
 
 
-def calibration_of(chances: Array, right: Array) -> dict[str, Any]:
+def calibration_of(probs: Array, right: Array) -> dict[str, Any]:
     """The expected calibration error in percent, the area under the ROC curve, and the bins."""
-    bins = np.minimum((chances * _BINS).astype(int), _BINS - 1)
+    bins = np.minimum((probs * _BINS).astype(int), _BINS - 1)
     rows = [
-        [int(some.sum()), float(chances[some].mean()), float(right[some].mean())]
+        [int(some.sum()), float(probs[some].mean()), float(right[some].mean())]
         for some in (bins == index for index in np.unique(bins))
     ]
     error = 100 * sum(size * abs(said - found) for size, said, found in rows) / len(right)
-    area = float(roc_auc_score(right, chances)) if 0 < right.mean() < 1 else None
+    area = float(roc_auc_score(right, probs)) if 0 < right.mean() < 1 else None
     return {"ece": error, "auc": area, "bins": rows}
 
 

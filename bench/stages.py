@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from mstlink.corpora.formats.chunking import Chunk, ReadOptions, read_chunks
-from mstlink.kernels.parsing.inference import Attacher
+from mstlink.kernels.parsing.inference import TreeInference
 from mstlink.loading import load_linear
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.parsing.long_sentences import Pieces
@@ -41,13 +41,13 @@ def profile(model: Path, text: Path) -> dict[str, Any]:
             timed("prune", parser.pruner.prune, words, pieces),
             parser.factors.scorer(),
         )
-        attacher = Attacher(
+        inference = TreeInference(
             scorer, parser.projective, matrix, pieces, candidates, parser.pruner.trust
         )
-        timed("score", attacher.score)
+        timed("score", inference.score)
         reads += scorer.reads
-        timed("decode", attacher.parse)
-        heads = parser.attach(words)
+        timed("decode", inference.parse)
+        heads = parser.predict_heads(words)
         labels = timed("label", pipeline.labeller.label, words, heads)
         timed("write", batch.with_trees(heads, labels).to_bytes)
     seconds["decode"] -= seconds["score"]  # parsing scores again

@@ -87,11 +87,11 @@ def _sample(
     options: SkipGramOptions,
 ) -> Ints:
     """In random order, about `cap` tuples at most for each target. `describe` gives each arc's."""
-    chances = np.append(options.cap / counts if options.cap else np.ones(len(counts)), 0)
+    probs = np.append(options.cap / counts if options.cap else np.ones(len(counts)), 0)
     random, sampled = np.random.default_rng(options.seed), []
     for arcs in spool:
         targets, columns = describe(arcs)
-        chosen = random.random(len(targets)) < chances[targets.clip(max=len(counts))]
+        chosen = random.random(len(targets)) < probs[targets.clip(max=len(counts))]
         sampled.append(np.column_stack(columns)[chosen].astype(np.int32))
     rows: Ints = np.concatenate(sampled)
     return rows[random.permutation(len(rows))]

@@ -22,7 +22,7 @@ from mstlink.stages.parsing.calibration import Calibration
 from mstlink.stages.parsing.factored_model import Factors
 from mstlink.stages.parsing.labeller import Labeller
 from mstlink.stages.parsing.parser import Parser
-from mstlink.stages.parsing.pruner import Profiles, Pruner
+from mstlink.stages.parsing.pruner import CoarseModel, Pruner
 from mstlink.stages.text.edit_scripts import Rewriter
 from mstlink.stages.text.morphology import Morphology
 from mstlink.stages.text.preprocessor import Front
@@ -33,7 +33,7 @@ from mstlink.storage.weights import Weights
 
 RECORDS = (
     *(LinearPipeline, GeometryPipeline, Shape, Front, Tokenizer, Morphology, Tagger, Rewriter),
-    *(Parser, Pruner, Profiles, Factors, Labeller, Calibration, Classifier, Lexicon, Summary),
+    *(Parser, Pruner, CoarseModel, Factors, Labeller, Calibration, Classifier, Lexicon, Summary),
     *(LinkTable, WordTable, KeyTable, Lists, Weights),
 )
 _TRIAL = b"1\tA\ta\tX\tX\t_\t_\t_\t_\t_\n2\tb\tb\tX\tX\t_\t_\t_\t_\t_\n\n"

@@ -52,7 +52,7 @@ def test_choices_match_a_plain_sum_of_weights(shared):
         {"last": TRACES},
         Weights(weights, np.ones(1, np.float32)),
     )
-    assert classifier.choose(words, menus).tolist() == naive_choices(words, menus, weights)
+    assert classifier.predict(words, menus).tolist() == naive_choices(words, menus, weights)
 
 
 def test_a_separable_problem_is_learned():
@@ -61,4 +61,4 @@ def test_a_separable_problem_is_learned():
     classes = range(len(examples))
     blank = Classifier(["w.lower"], Lists.of([[c] for c in classes]), Lists.of([classes]), 22)
     menus = np.zeros(len(words), np.int32)
-    assert (blank.fit(words, menus, gold, 5, 0).choose(words, menus) == gold).all()
+    assert (blank.fit(words, menus, gold, 5, 0).predict(words, menus) == gold).all()

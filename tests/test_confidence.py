@@ -24,7 +24,7 @@ import mstlink
 from mstlink.features.templates import PARTS
 from mstlink.kernels.decoding.decoder import Decoder
 from mstlink.kernels.decoding.graph import Graph
-from mstlink.kernels.decoding.marginals import Odds
+from mstlink.kernels.decoding.marginals import ArcMarginals
 from mstlink.stages.parsing.calibration import TEMPERATURES, best_temperature
 
 TEXT = (SAMPLE / "text.txt").read_text()
@@ -45,7 +45,7 @@ def test_marginals_are_exact(parts, projective, n, pruned):
         scores = random_scores(n, seed, parts, pruned)
         weights = np.exp([naive_score(tree, scores) / temperature for tree in trees.tolist()])
         for index in np.argsort(-weights)[: min(3, np.count_nonzero(weights))]:
-            odds = Odds(Decoder(Graph.from_scores(**scores), projective))
+            odds = ArcMarginals(Decoder(Graph.from_scores(**scores), projective))
             heads, whole = odds.of(trees[index].tolist(), temperature)
             assert heads == pytest.approx(
                 weights @ (trees == trees[index]) / weights.sum(), abs=1e-5
@@ -58,20 +58,20 @@ def test_with_crossing_arcs_no_head_is_surer_than_its_neighbours_allow(seed):
     scores = random_scores(5, seed, ORDERS[-1])
     decoder = Decoder(Graph.from_scores(**scores), False)
     (tree,) = decoder.best_trees()
-    for word, chance in enumerate(Odds(decoder).of(tree)[0]):
+    for word, prob in enumerate(ArcMarginals(decoder).of(tree)[0]):
         near = filter(is_tree, ([*tree[:word], head, *tree[word + 1 :]] for head in range(6)))
         total = sum(
             np.exp(naive_score(other, scores) - naive_score(tree, scores)) for other in near
         )
-        assert 0 < chance <= 1 / total + 1e-5
+        assert 0 < prob <= 1 / total + 1e-5
 
 
 def test_the_temperature_that_made_the_data_is_found():
     random = np.random.default_rng(0)
     leads = random.exponential(2, 50_000)
     right = random.random(len(leads)) < 1 / (1 + np.exp(-leads / 1.7))
-    chances = 1 / (1 + np.exp(-leads / TEMPERATURES[:, None]))
-    assert best_temperature(chances, right) == pytest.approx(1.7, rel=0.05)
+    probs = 1 / (1 + np.exp(-leads / TEMPERATURES[:, None]))
+    assert best_temperature(probs, right) == pytest.approx(1.7, rel=0.05)
 
 
 @pytest.fixture(scope="module", params=SEARCHES, ids="-".join)

@@ -53,7 +53,7 @@ def test_an_isometric_embedding(tree, metric):
         for row, h in zip(rows, tree, strict=True)
     )
     totals = [sum(math.exp(score / 0.5) for score in row.values()) for row in rows]
-    chances = [
+    probs = [
         math.exp(s / 0.5) / total
         for row, total in zip(rows, totals, strict=True)
         for s in row.values()
@@ -66,7 +66,7 @@ def test_an_isometric_embedding(tree, metric):
         losses.triplet(scores, heads, present, 3),
         losses.ce(scores, true, present, 0.5),
     )
-    entropy = -sum(chance * math.log(chance) for chance in chances)
+    entropy = -sum(prob * math.log(prob) for prob in probs)
     expected = (0, 0.25, sum(map(math.log, totals)), sum(map(math.log1p, rivals)), entropy)
     assert list(map(float, found)) == pytest.approx(expected, abs=1e-4)
 

@@ -52,7 +52,7 @@ def trained_pruner(projective):
     return pruner, practice_candidates(pruner, words, treebank.heads, *loose), treebank
 
 
-def naive_sieve(profiles, words):
+def naive_coarse_scores(profiles, words):
     """The scores of one sentence's arcs, from the formula at the top of sieve.pyx."""
     n, weights = len(words), profiles.weights.values.astype(int)
     tags, marks = [0, *words["#upos"].tolist()], [0, *(words["mark"] != 0).tolist()]
@@ -87,7 +87,7 @@ def test_candidates_are_the_arcs_within_the_margin_under_both_passes():
     for sentence in list(mstlink.read(SAMPLE / "test.conllu")):
         _, words = treebank_of(str(sentence))
         found, n = pruner.prune(words, words.bounds), len(words)
-        scores, scorer = naive_sieve(pruner.profiles, words), pruner.factors.scorer()
+        scores, scorer = naive_coarse_scores(pruner.profiles, words), pruner.factors.scorer()
         for m in range(1, n + 1):
             heads = [h for h in range(n + 1) if h != m]
             scores[heads, m] += [

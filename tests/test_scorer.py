@@ -7,7 +7,7 @@ from naive_features import as_counter, assert_same_features, naive_features
 
 from mstlink.features.templates import PARTS, built_in
 from mstlink.kernels.linear.mira import Mira
-from mstlink.kernels.parsing.mira_trainer import Coach
+from mstlink.kernels.parsing.mira_trainer import MiraTrainer
 from mstlink.stages.parsing.factored_model import Factors
 from mstlink.stages.parsing.parser import Parser
 from mstlink.storage.weights import Weights
@@ -77,7 +77,7 @@ def test_the_parser_finds_the_tree_whose_features_weigh_most():
     vectors = np.array([tree_features(factors, words, tree) for tree in trees])
     for seed in range(20):
         weights = random_weights(factors, seed)
-        heads = Parser(factors, None, True).attacher(words, words.bounds, None, weights).parse()
+        heads = Parser(factors, None, True).inference(words, words.bounds, None, weights).parse()
         scores = vectors @ weights.values
         assert scores[trees.index(tuple(heads))] == scores.max()
 
@@ -90,9 +90,9 @@ def test_an_update_moves_the_weights_towards_the_gold_tree_by_the_loss(projectiv
     }
     factors = Factors.untrained(parts, 16, words)
     mira = Mira(factors.layout.size)
-    attacher = Parser(factors, None, projective).attacher(words, words.bounds, None, mira.weights)
-    guess = attacher.parse()
-    Coach(attacher, mira, treebank.heads).train(np.zeros(1, np.int32), 1, False)
+    inference = Parser(factors, None, projective).inference(words, words.bounds, None, mira.weights)
+    guess = inference.parse()
+    MiraTrainer(inference, mira, treebank.heads).train(np.zeros(1, np.int32), 1, False)
     gold, rival = (tree_features(factors, words, h.tolist()) for h in (treebank.heads, guess))
     step = (guess != treebank.heads).sum() / ((gold - rival) ** 2).sum()
     assert step > 0
@@ -103,11 +103,11 @@ def test_only_features_of_gold_trees_get_weights_under_a_minimum_count():
     treebank, words = treebank_of(SAMPLE / "dev.conllu")
     factors = Factors.untrained({"arc": ["h.upos m.upos", "h.lower m.lower"]}, 18, words)
     mira = Mira(factors.layout.size)
-    attacher = Parser(factors, None, True).attacher(words, words.bounds, None, mira.weights)
-    coach = Coach(attacher, mira, treebank.heads)
-    coach.count_gold_features()
+    inference = Parser(factors, None, True).inference(words, words.bounds, None, mira.weights)
+    mira_trainer = MiraTrainer(inference, mira, treebank.heads)
+    mira_trainer.count_gold_features()
     mira.freeze_rare(2)
-    coach.train(np.arange(len(treebank.sentences), dtype=np.int32), 1, False)
+    mira_trainer.train(np.arange(len(treebank.sentences), dtype=np.int32), 1, False)
     matrix, scorer, counts = factors.encode(words), factors.scorer(mira.weights), as_counter([])
     for start, sentence in zip(words.bounds, treebank.sentences, strict=False):
         for m, h in enumerate(sentence.heads, 1):

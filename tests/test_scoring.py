@@ -11,8 +11,8 @@ import mstlink
 from mstlink.corpora.evaluation.bootstrap import p_value
 
 
-def random_cuts(chance, size, pick):
-    return pairwise([0, *(i for i in range(1, size) if pick.random() < chance), size])
+def random_cuts(prob, size, pick):
+    return pairwise([0, *(i for i in range(1, size) if pick.random() < prob), size])
 
 
 def random_analysis(text, pick):

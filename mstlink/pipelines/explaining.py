@@ -74,7 +74,7 @@ def explain(pipeline: LinearPipeline, sentence: Sentence, word: int) -> Explanat
         raise UsageError(f"word is {word}. This sentence has {counted(len(sentence), 'word')}.")
     _, words, _ = pipeline.front.prepare(batch_of_sentences([sentence]), retag=False)
     parser, forms = pipeline.parser, sentence.forms
-    (score, best), *others = parser.k_best(words, parser.attach(words), None, 2, word)[0]
+    (score, best), *others = parser.k_best(words, parser.predict_heads(words), None, 2, word)[0]
     if not others:
         return Explanation(forms, word, best[word - 1], None, 0, 0, [])
     ((other_score, other),) = others

@@ -55,7 +55,7 @@ class LinearPipeline(Pipeline):
             batch = _with_named_roots(batch)
             check_constraints(batch)
             held, given = batch.heads, batch["label"]
-        heads, comments = self.parser.attach(words, held), {}
+        heads, comments = self.parser.predict_heads(words, held), {}
         if options.k_best is not None:
             lists = self.parser.k_best(words, heads, held, options.k_best)
             order = np.repeat(np.arange(len(lists)), list(map(len, lists)))
@@ -69,23 +69,25 @@ class LinearPipeline(Pipeline):
         batch = batch.with_trees(heads, labels.where(given.is_blank(), given) if given else labels)
         misc = {}
         if options.confidence:
-            *of_words, comments["tree_prob"] = self._chances(words, heads, held, given)
+            *of_words, comments["tree_prob"] = self._probabilities(words, heads, held, given)
             misc = dict(zip(("HeadProb", "LabelProb"), of_words, strict=True))
             doubts |= {} if self.calibration else {"calibration": _UNFITTED}
         return with_notes(batch, comments, misc) if comments else batch, doubts
 
-    def _chances(
+    def _probabilities(
         self, words: Attributes, heads: Ints, held: Ints | None, labels: Column | None
     ) -> list[list[str]]:
         """Of each head, each label and each tree."""
         fitted = self.calibration or Calibration()
-        of_heads, of_trees = self.parser.chances(words, heads, held, [fitted.head, fitted.tree])
-        of_labels = self.labeller.chances(words, heads, [fitted.label])[0]
+        of_heads, of_trees = self.parser.probabilities(
+            words, heads, held, [fitted.head, fitted.tree]
+        )
+        of_labels = self.labeller.probabilities(words, heads, [fitted.label])[0]
         of_labels = np.where(labels.is_blank(), of_labels, 1) if labels else of_labels
         # Their temperatures differ, but a tree is no likelier than any of its heads.
         of_trees = np.minimum(of_trees[1], np.minimum.reduceat(of_heads[0], words.bounds[:-1]))
-        shown = [[f"{chance:.4f}" for chance in some.tolist()] for some in (of_heads[0], of_labels)]
-        return [*shown, [f"{chance:.4g}" for chance in of_trees.tolist()]]
+        shown = [[f"{prob:.4f}" for prob in some.tolist()] for some in (of_heads[0], of_labels)]
+        return [*shown, [f"{prob:.4g}" for prob in of_trees.tolist()]]
 
     def describe(self) -> dict[str, Any]:
         factors = self.parser.factors

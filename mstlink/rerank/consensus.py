@@ -34,9 +34,9 @@ def consensus(brackets: Array, totals: Array) -> int:
 
     Trees j of one size are summed first, so that time and memory are linear in the list's length.
     """
-    chances = np.exp(SHARPNESS * (totals - totals.max()))
+    probs = np.exp(SHARPNESS * (totals - totals.max()))
     has, own = brackets.astype(float), brackets.sum(axis=1)
     sizes = np.unique(own)
-    expected = has.T @ (chances[:, None] * (own[:, None] == sizes))  # by bracket and size
+    expected = has.T @ (probs[:, None] * (own[:, None] == sizes))  # by bracket and size
     f1 = (2 * (has @ expected) / np.maximum(own[:, None] + sizes, 1)).sum(axis=1)
     return int(np.where(f1 >= f1.max() - 1e-9, totals, -np.inf).argmax())

@@ -14,9 +14,9 @@ _MOST_WORDS = 10_000  # three numbers need no more
 def calibrate(parser: Parser, labeller: Labeller, dev: Treebank) -> Calibration:
     dev = dev.select(np.arange(len(dev.sentences)) % (len(dev) // _MOST_WORDS + 1) == 0)
     words, known = Attributes(dev, dev.bounds), dev.heads >= 0
-    heads = parser.attach(words)
-    of_heads, of_trees = parser.chances(words, heads, None, TEMPERATURES.tolist())
-    of_labels = labeller.chances(words, heads, TEMPERATURES.tolist())
+    heads = parser.predict_heads(words)
+    of_heads, of_trees = parser.probabilities(words, heads, None, TEMPERATURES.tolist())
+    of_labels = labeller.probabilities(words, heads, TEMPERATURES.tolist())
     right = heads == dev.heads
     whole, all_right = (np.logical_and.reduceat(some, dev.bounds[:-1]) for some in (known, right))
     named = labeller.label(words, heads).hashes() == dev["label"].hashes()

@@ -12,7 +12,7 @@ from mstlink.corpora.arrays import Ints
 from mstlink.corpora.treebank import Treebank
 from mstlink.features.links import LinkTable
 from mstlink.kernels.linear.mira import Mira
-from mstlink.kernels.parsing.mira_trainer import Coach
+from mstlink.kernels.parsing.mira_trainer import MiraTrainer
 from mstlink.runs.progress import bar, log
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.common.classifier import table_bits
@@ -59,15 +59,17 @@ class ParserLearner:
         if start.factors.weights:
             self.mira.start_from(start.factors.weights)
 
-    def coach(self, words: Attributes, gold: Ints, candidates: Candidates | None) -> Coach:
-        attacher = self.parser.attacher(words, words.bounds, candidates, self.mira.weights)
+    def mira_trainer(
+        self, words: Attributes, gold: Ints, candidates: Candidates | None
+    ) -> MiraTrainer:
+        inference = self.parser.inference(words, words.bounds, candidates, self.mira.weights)
         scored = gold if self._options.punct_loss else np.where(_is_punctuation(words), -1, gold)
-        return Coach(attacher, self.mira, gold, scored)
+        return MiraTrainer(inference, self.mira, gold, scored)
 
-    def learn(self, coach: Coach, order: Ints, title: str) -> None:
+    def learn(self, mira_trainer: MiraTrainer, order: Ints, title: str) -> None:
         for start in bar(title, range(0, len(order), _SENTENCES_PER_TICK)):
             some = order[start : start + _SENTENCES_PER_TICK]
-            coach.train(some, self._options.k, self._options.settings.augment)
+            mira_trainer.train(some, self._options.k, self._options.settings.augment)
 
     def averaged(self) -> Parser:
         factors = replace(self.parser.factors, weights=self.mira.averaged())
@@ -82,7 +84,7 @@ class ParserTrainer:
 
     def fit(self, train: Treebank, dev: Treebank | None, epochs: int) -> tuple[Parser, int]:
         """The parser and its epoch: the best on `dev`, or without one the last."""
-        learner, coach = self._begin(train)
+        learner, mira_trainer = self._begin(train)
         state: dict[str, Any] = self.checkpoint.load("epoch") or {"epoch": 0, "score": -1.0}
         if state["epoch"]:
             log.info(f"Carrying on after epoch {state['epoch']}")
@@ -95,10 +97,12 @@ class ParserTrainer:
                 random.shuffle(order)
             if epoch <= state["epoch"]:
                 continue
-            learner.learn(coach, order, f"Epoch {epoch}")
+            learner.learn(mira_trainer, order, f"Epoch {epoch}")
             parser, score, note = learner.averaged(), 0.0, ""
             if dev and words:
-                score = 100 * float(np.mean((parser.attach(words) == dev.heads)[dev.heads >= 0]))
+                score = 100 * float(
+                    np.mean((parser.predict_heads(words) == dev.heads)[dev.heads >= 0])
+                )
                 note = f": dev UAS {score:.2f}"
             if score >= state["score"] or self.options.last_epoch:
                 state |= {"best": epoch, "score": score, "weights": parser.factors.weights}
@@ -111,7 +115,7 @@ class ParserTrainer:
         factors = replace(learner.parser.factors, weights=state["weights"])
         return replace(learner.parser, factors=factors), state["best"]
 
-    def _begin(self, train: Treebank) -> tuple[ParserLearner, Coach]:
+    def _begin(self, train: Treebank) -> tuple[ParserLearner, MiraTrainer]:
         preset, words = self.options.settings, Attributes(train, train.bounds)
         parser, candidates = self.start, None
         if (pruning := preset.pruning) and parser.pruner:
@@ -124,11 +128,11 @@ class ParserTrainer:
             parser = replace(parser, pruner=pruner)
             candidates = practice_candidates(pruner, words, train.heads, *loose)
         learner = ParserLearner(parser, self.options)
-        coach = learner.coach(words, train.heads, candidates)
+        mira_trainer = learner.mira_trainer(words, train.heads, candidates)
         if preset.min_count:
-            coach.count_gold_features()
+            mira_trainer.count_gold_features()
             learner.mira.freeze_rare(preset.min_count)
-        return learner, coach
+        return learner, mira_trainer
 
 
 def _is_punctuation(words: Attributes) -> Any:

@@ -13,7 +13,7 @@ from mstlink.kernels.parsing.pruning import AdaGrad
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.common.classifier import table_bits
 from mstlink.stages.parsing.factored_model import Factors
-from mstlink.stages.parsing.pruner import NO_SLACK, Candidates, Profiles, Pruner
+from mstlink.stages.parsing.pruner import NO_SLACK, Candidates, CoarseModel, Pruner
 from mstlink.training.presets import Pruning
 
 _RATES = (0.05, 0.05)  # of the first pass and of the second
@@ -34,7 +34,7 @@ def untrained_pruner(
         {"arc": templates["pruner"]}, table_bits(size * 4, 18), words, links
     )
     tags, bits = factors.vocabularies["upos"].limit + 2, table_bits(size * 8, 19)
-    profiles = Profiles(templates["as_child"], templates["as_head"], tags, bits)
+    profiles = CoarseModel(templates["as_child"], templates["as_head"], tags, bits)
     slack = NO_SLACK if projective else pruning.slack
     return Pruner(
         profiles, factors, pruning.reach, pruning.margin, slack, pruning.most, pruning.trust
@@ -57,10 +57,10 @@ class PrunerLearner:
 
     def learn(self, words: Attributes, gold: Ints, epochs: int) -> Pruner:
         learning = replace(self.pruner, reach=_LEARNING_REACH, slack=0)
-        shortlister = learning.shortlister(words, words.bounds)
+        cascade = learning.cascade(words, words.bounds)
         for _ in range(epochs):
             order = self._random.permutation(len(words.bounds) - 1).astype(np.int32)
-            shortlister.train(gold, order, self._first, self._second)
+            cascade.train(gold, order, self._first, self._second)
         return self.pruner
 
 

@@ -47,7 +47,7 @@ def learn_silver(
         if pupil:
             candidates = practice_candidates(pupil.pruner, words, trees.heads, margin, most)
         order = random.permutation(len(trees.sentences)).astype(np.int32)
-        learner.learn(learner.coach(words, trees.heads, candidates), order, title)
+        learner.learn(learner.mira_trainer(words, trees.heads, candidates), order, title)
         if pupil:
             pupil.learn(words, trees.heads, 1)
 

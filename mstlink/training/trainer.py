@@ -179,7 +179,9 @@ class Recipe:
         """It reads whole trees, so the parser fills in any missing heads."""
         log.info("Training the labeller")
         words, known, seed = Attributes(train, train.bounds), train.heads >= 0, self.options.seed
-        heads = parser.attach(words, train.heads) if parser and not known.all() else train.heads
+        heads = (
+            parser.predict_heads(words, train.heads) if parser and not known.all() else train.heads
+        )
         if self.options.partial and not (blank := train["label"].is_blank()).all():
             known &= ~blank
         if start:

@@ -16,7 +16,7 @@ def hits_of(pipeline: LinearPipeline, gold: Treebank) -> dict[str, Mask]:
     read = pipeline.front.as_read(gold)
     predicted = [name for name in pipeline.front.morphology.fields if name in gold.columns]
     hits = {name: read[name].hashes() == gold[name].hashes() for name in predicted}
-    heads = pipeline.parser.attach(words := Attributes(read, read.bounds))
+    heads = pipeline.parser.predict_heads(words := Attributes(read, read.bounds))
     labels = pipeline.labeller.label(words, heads).strings(), gold["label"].strings()
     named = [a.split(":")[0] == b.split(":")[0] for a, b in zip(*labels, strict=True)]
     attached, known = heads == gold.heads, gold.heads >= 0

@@ -15,7 +15,7 @@ cdef enum:  # the value of every attribute where there is no word
 
 
 @cython.final
-cdef class Frame:
+cdef class PaddedSentence:
     cdef vector[uint32_t] values
     cdef int width
     cdef const uint32_t[::1] seeds, multipliers

@@ -2,5 +2,5 @@ from mstlink.features.program import Program
 
 ROOT_VALUE: int
 
-class Frame:
+class PaddedSentence:
     def __init__(self, program: Program) -> None: ...

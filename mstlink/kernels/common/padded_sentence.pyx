@@ -9,7 +9,7 @@ ROOT_VALUE = ROOT
 
 
 @cython.final
-cdef class Frame:
+cdef class PaddedSentence:
     """Words stand at positions 1 to n. `hash` runs a `features.program.Program` on one of them."""
 
     def __init__(self, program):

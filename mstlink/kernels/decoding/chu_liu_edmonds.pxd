@@ -9,7 +9,7 @@ cdef struct Node:  # a word, or a contracted cycle
 
 
 @cython.final
-cdef class Spanning:
+cdef class ChuLiuEdmonds:
     cdef Graph graph
     cdef vector[Node] nodes
     cdef vector[int] top

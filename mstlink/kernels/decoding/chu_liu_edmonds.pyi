@@ -1,7 +1,7 @@
 from mstlink.corpora.arrays import Floats, Ints
 from mstlink.kernels.decoding.graph import Graph
 
-class Spanning:
+class ChuLiuEdmonds:
     def __init__(self, graph: Graph) -> None: ...
 
 def best_spanning_trees(scores: Floats, sizes: Ints) -> Ints: ...

@@ -15,7 +15,7 @@ cdef double ROOT_TOLL = 1e8
 
 
 @cython.final
-cdef class Spanning:
+cdef class ChuLiuEdmonds:
     def __init__(self, Graph graph):
         self.graph = graph
 
@@ -119,7 +119,7 @@ def best_spanning_trees(const float[:, :, ::1] scores, const int[::1] sizes):
     head_array = np.zeros((scores.shape[0], scores.shape[1]), np.int32)
     cdef int[:, ::1] heads = head_array
     cdef Graph graph = Graph(False, False, False)
-    cdef Spanning spanning = Spanning(graph)
+    cdef ChuLiuEdmonds chu_liu_edmonds = ChuLiuEdmonds(graph)
     cdef vector[int] arcs
     cdef int tree, m, h, a
     with nogil:
@@ -130,7 +130,7 @@ def best_spanning_trees(const float[:, :, ::1] scores, const int[::1] sizes):
                         graph.offers.push_back(Offer(h, m, scores[tree, m, h]))
             graph.build(sizes[tree] - 1)
             arcs.clear()
-            spanning.k_best_arcs(1, arcs)
+            chu_liu_edmonds.k_best_arcs(1, arcs)
             for a in arcs:
                 heads[tree, graph.arcs[a].child] = graph.arcs[a].head
     return head_array

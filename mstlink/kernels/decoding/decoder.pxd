@@ -1,10 +1,10 @@
 cimport cython
 from libcpp.vector cimport vector
 
-from mstlink.kernels.decoding.hill_climbing cimport Climber
+from mstlink.kernels.decoding.hill_climbing cimport HillClimber
 from mstlink.kernels.decoding.eisner cimport Eisner
 from mstlink.kernels.decoding.graph cimport Graph
-from mstlink.kernels.decoding.chu_liu_edmonds cimport Spanning
+from mstlink.kernels.decoding.chu_liu_edmonds cimport ChuLiuEdmonds
 
 
 @cython.final
@@ -12,8 +12,8 @@ cdef class Decoder:
     cdef Graph graph
     cdef bint projective
     cdef Eisner eisner
-    cdef Spanning spanning
-    cdef Climber climber
+    cdef ChuLiuEdmonds chu_liu_edmonds
+    cdef HillClimber hill_climber
     cdef vector[int] arcs, heads
 
     cdef int decode(self, int k) except -1 nogil

@@ -3,18 +3,18 @@
 cimport cython
 from libcpp.vector cimport vector
 
-from mstlink.kernels.decoding.hill_climbing cimport Climber
+from mstlink.kernels.decoding.hill_climbing cimport HillClimber
 from mstlink.kernels.decoding.eisner cimport Eisner
 from mstlink.kernels.decoding.hypergraph cimport GOAL
 from mstlink.kernels.decoding.graph cimport Graph
-from mstlink.kernels.decoding.chu_liu_edmonds cimport Spanning
+from mstlink.kernels.decoding.chu_liu_edmonds cimport ChuLiuEdmonds
 
 
 @cython.final
 cdef class Decoder:
     def __init__(self, Graph graph, bint projective):
         self.graph, self.projective = graph, projective
-        self.eisner, self.spanning, self.climber = Eisner(graph), Spanning(graph), Climber(graph)
+        self.eisner, self.chu_liu_edmonds, self.hill_climber = Eisner(graph), ChuLiuEdmonds(graph), HillClimber(graph)
 
     def best_trees(self, int k=1):
         """Up to k lists of heads, best first."""
@@ -26,21 +26,21 @@ cdef class Decoder:
         """Writes up to k trees to `heads`, n heads each, and returns how many."""
         self.arcs.clear()
         if self.spans():
-            self.spanning.k_best_arcs(k, self.arcs)
+            self.chu_liu_edmonds.k_best_arcs(k, self.arcs)
         elif self.eisner.fill(self.projective and k > 1):
             if self.eisner.keeps_ways:
                 self.eisner.k_best_arcs(k, self.arcs)
             else:
                 self.eisner.best_arcs(GOAL, self.arcs)
             if not self.projective:
-                self.climber.climb(k, self.arcs)
+                self.hill_climber.climb(k, self.arcs)
         return self.write_heads()
 
     cdef int improve(self, const int* heads) except -1 nogil:
         """Like `decode`, but it climbs from a tree of the graph, whose arcs may cross."""
-        self.climber.hold(heads)
-        self.arcs.assign(self.climber.held.begin() + 1, self.climber.held.end())
-        self.climber.climb(1, self.arcs)
+        self.hill_climber.hold(heads)
+        self.arcs.assign(self.hill_climber.held.begin() + 1, self.hill_climber.held.end())
+        self.hill_climber.climb(1, self.arcs)
         return self.write_heads()
 
     cdef int gather(self, const int* heads, int k, vector[int]& found) except -1 nogil:
@@ -52,10 +52,10 @@ cdef class Decoder:
         if charted:
             self.eisner.k_best_arcs(k, self.arcs)
         if self.spans():
-            self.spanning.k_best_arcs(k, self.arcs)
+            self.chu_liu_edmonds.k_best_arcs(k, self.arcs)
         elif not (charted and self.projective):
-            self.climber.hold(heads)
-            self.climber.add_neighbours(k, self.arcs)
+            self.hill_climber.hold(heads)
+            self.hill_climber.add_neighbours(k, self.arcs)
         self.write_heads()
         found.swap(self.heads)
         return 0

@@ -23,12 +23,12 @@ cimport cython
 from libc.math cimport INFINITY, isnan
 from libc.string cimport memset
 
-from mstlink.kernels.decoding.hypergraph cimport EMPTY, GOAL, Cell, Forest, Way
+from mstlink.kernels.decoding.hypergraph cimport EMPTY, GOAL, Cell, Hypergraph, Hyperedge
 from mstlink.kernels.decoding.graph cimport Arc, Graph
 
 
 @cython.final
-cdef class Eisner(Forest):
+cdef class Eisner(Hypergraph):
     def __init__(self, Graph graph):
         self.graph = graph
 
@@ -38,7 +38,7 @@ cdef class Eisner(Forest):
         cdef Arc* arc
         cdef float score
         self.keeps_ways = keep_ways
-        self.lay_out()
+        self.allocate_cells()
         self.start(GOAL, -1)
         for a in range(self.graph.first[1]):
             arc, child = &self.graph.arcs[a], self.below(a)
@@ -89,7 +89,7 @@ cdef class Eisner(Forest):
             inner += step
         return 0
 
-    cdef int meet(self, int cell, int one, int other, float bonus) except -1 nogil:
+    cdef int meet(self, int cell, int one, int other, float weight) except -1 nogil:
         """G[S, M]"""
         if self.heads[one].word > self.heads[other].word:
             one, other = other, one
@@ -99,7 +99,7 @@ cdef class Eisner(Forest):
         for k in range(max(left.word, right.low - 1), min(left.high + 1, right.word)):
             first = self.half(one, k)
             if self.scores[first] > -INFINITY:
-                self.offer(cell, first, self.half(other, k + 1), bonus)
+                self.offer(cell, first, self.half(other, k + 1), weight)
         return 0
 
     # Each of the next three finds a cell, and fills it if this is its first use.
@@ -139,17 +139,17 @@ cdef class Eisner(Forest):
         self.cells[cell] = Cell(EMPTY, EMPTY, arc, -1)
         return True
 
-    cdef inline int offer(self, int cell, int left, int right, float bonus) except -1 nogil:
-        cdef float score = self.scores[left] + self.scores[right] + bonus
+    cdef inline int offer(self, int cell, int left, int right, float weight) except -1 nogil:
+        cdef float score = self.scores[left] + self.scores[right] + weight
         if score > self.scores[cell]:
             self.scores[cell] = score
             self.cells[cell].left, self.cells[cell].right = left, right
         if self.keeps_ways and score > -INFINITY:
-            self.ways.push_back(Way(cell, left, right, bonus, self.cells[cell].ways))
+            self.ways.push_back(Hyperedge(cell, left, right, weight, self.cells[cell].ways))
             self.cells[cell].ways = self.ways.size() - 1
         return 0
 
-    cdef int lay_out(self) except -1 nogil:
+    cdef int allocate_cells(self) except -1 nogil:
         """Bounds each subtree's reach by its candidates, and gives cells only to that range."""
         cdef int n = self.graph.n, arcs = self.graph.arcs.size(), a, i, h, reach, parent
         cdef bint grand = self.graph.has_grandparents

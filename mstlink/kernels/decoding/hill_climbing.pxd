@@ -6,7 +6,7 @@ from mstlink.kernels.decoding.graph cimport Graph
 
 
 @cython.final
-cdef class Climber:
+cdef class HillClimber:
     cdef Graph graph
     cdef vector[int] held
     cdef vector[pair[float, int]] moves

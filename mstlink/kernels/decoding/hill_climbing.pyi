@@ -1,4 +1,4 @@
 from mstlink.kernels.decoding.graph import Graph
 
-class Climber:
+class HillClimber:
     def __init__(self, graph: Graph) -> None: ...

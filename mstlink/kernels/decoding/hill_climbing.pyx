@@ -17,7 +17,7 @@ cdef float LEAST_GAIN = 1e-5
 
 
 @cython.final
-cdef class Climber:
+cdef class HillClimber:
     def __init__(self, Graph graph):
         self.graph = graph
 

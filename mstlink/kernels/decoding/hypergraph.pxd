@@ -4,9 +4,9 @@ cdef enum:
     EMPTY = 0  # the cell of a half-tree with no arcs, which scores 0
     GOAL = 1
 
-cdef struct Way:  # to build a cell from two smaller ones
+cdef struct Hyperedge:  # to build a cell from two smaller ones
     int cell, left, right
-    float bonus
+    float weight
     int next  # another way to build the same cell, or -1
 
 cdef struct Cell:
@@ -21,10 +21,10 @@ cdef struct Branch:  # a derivation that is fixed up to and including one way
     int way, open_cells, arcs
 
 
-cdef class Forest:
+cdef class Hypergraph:
     cdef vector[float] scores
     cdef vector[Cell] cells
-    cdef vector[Way] ways
+    cdef vector[Hyperedge] ways
     cdef vector[double] inside, flow, weights
     cdef vector[Link] links
     cdef vector[Branch] branches

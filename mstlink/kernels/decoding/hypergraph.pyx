@@ -6,7 +6,7 @@ from libcpp.queue cimport priority_queue
 from libcpp.vector cimport vector
 
 
-cdef class Forest:
+cdef class Hypergraph:
     cdef int best_arcs(self, int cell, vector[int]& arcs) except -1 nogil:
         """Appends the arcs of a cell's best derivation."""
         while cell != EMPTY:
@@ -24,7 +24,7 @@ cdef class Forest:
         """
         cdef priority_queue[pair[float, int]] queue
         cdef Branch branch
-        cdef Way way
+        cdef Hyperedge way
         cdef float total, loss
         cdef int cell, w
         self.links.clear()
@@ -55,7 +55,7 @@ cdef class Forest:
                         branch.way = w
                     else:
                         loss = self.scores[cell] - (
-                            self.scores[way.left] + self.scores[way.right] + way.bonus)
+                            self.scores[way.left] + self.scores[way.right] + way.weight)
                         queue.push(pair[float, int](total - loss, self.branches.size()))
                         self.branches.push_back(Branch(w, branch.open_cells, branch.arcs))
                     w = way.next
@@ -79,7 +79,7 @@ cdef class Forest:
         """
         cdef int w
         cdef double share
-        cdef Way way
+        cdef Hyperedge way
         self.inside.resize(max(self.inside.size(), self.cells.size()))
         self.flow.resize(self.inside.size())
         self.weights.resize(self.ways.size())
@@ -88,7 +88,7 @@ cdef class Forest:
         self.inside[EMPTY] = self.flow[GOAL] = 1
         for w in range(<int>self.ways.size()):
             way = self.ways[w]
-            share = (self.scores[way.left] + self.scores[way.right] + way.bonus
+            share = (self.scores[way.left] + self.scores[way.right] + way.weight
                      - self.scores[way.cell])
             self.weights[w] = (
                 exp(share / temperature) * self.inside[way.left] * self.inside[way.right])

@@ -1,21 +1,21 @@
 cimport cython
 from libcpp.vector cimport vector
 
-from mstlink.kernels.decoding.hill_climbing cimport Climber
+from mstlink.kernels.decoding.hill_climbing cimport HillClimber
 from mstlink.kernels.decoding.decoder cimport Decoder
 from mstlink.kernels.decoding.graph cimport Graph
 
 
 @cython.final
-cdef class Odds:
+cdef class ArcMarginals:
     cdef Decoder decoder
     cdef Graph graph
-    cdef Climber tree
+    cdef HillClimber tree
     cdef bint has_chart, any_crossed
     cdef vector[char] crossed
     cdef vector[double] marginals, weights, matrix
 
     cdef int prepare(self, const int* heads) except -1 nogil
-    cdef double weigh(self, double temperature, float* chances) except -1 nogil
-    cdef double by_matrix(self, double temperature, float* chances) except -1 nogil
-    cdef double by_moves(self, double temperature, float* chances) except -1 nogil
+    cdef double weigh(self, double temperature, float* probs) except -1 nogil
+    cdef double by_matrix(self, double temperature, float* probs) except -1 nogil
+    cdef double by_moves(self, double temperature, float* probs) except -1 nogil

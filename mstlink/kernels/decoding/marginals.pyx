@@ -21,18 +21,18 @@ cdef double FLOOR = -25
 
 
 @cython.final
-cdef class Odds:
+cdef class ArcMarginals:
     def __init__(self, Decoder decoder):
-        self.decoder, self.graph, self.tree = decoder, decoder.graph, decoder.climber
+        self.decoder, self.graph, self.tree = decoder, decoder.graph, decoder.hill_climber
 
     def of(self, vector[int] heads, double temperature=1):
         """The probability of each head, and of them all."""
-        chance_array = np.empty(self.graph.n, np.float32)
-        cdef float[::1] chances = chance_array
+        prob_array = np.empty(self.graph.n, np.float32)
+        cdef float[::1] probs = prob_array
         if <int>heads.size() != self.graph.n:
             raise ValueError("give a head for each word")
         self.prepare(heads.data())
-        return chance_array, self.weigh(temperature, &chances[0])
+        return prob_array, self.weigh(temperature, &probs[0])
 
     cdef int prepare(self, const int* heads) except -1 nogil:
         """Does all that no temperature changes."""
@@ -47,26 +47,26 @@ cdef class Odds:
                     self.crossed[m] = self.any_crossed = True
         return 0
 
-    cdef double weigh(self, double temperature, float* chances) except -1 nogil:
+    cdef double weigh(self, double temperature, float* probs) except -1 nogil:
         """Sets each word's chance, and returns the tree's."""
         cdef double whole = 1, log_total
         cdef int m
         if self.decoder.spans():
-            return self.by_matrix(temperature, chances)
+            return self.by_matrix(temperature, probs)
         if self.has_chart:
             self.marginals.assign(self.graph.arcs.size(), 0)
             log_total = self.decoder.eisner.sum_product(temperature, self.marginals)
             if not self.any_crossed:
                 whole = min(exp(self.tree.total() / temperature - log_total), 1)
         for m in range(1, self.graph.n + 1):
-            chances[m - 1] = 1
+            probs[m - 1] = 1
             if self.has_chart and not self.crossed[m]:
-                chances[m - 1] = min(self.marginals[self.tree.held[m]], 1)
+                probs[m - 1] = min(self.marginals[self.tree.held[m]], 1)
         if self.any_crossed or not self.decoder.projective:
-            whole = min(whole, self.by_moves(temperature, chances))
+            whole = min(whole, self.by_moves(temperature, probs))
         return whole
 
-    cdef double by_moves(self, double temperature, float* chances) except -1 nogil:
+    cdef double by_moves(self, double temperature, float* probs) except -1 nogil:
         """Lowers each chance to p(head | all other heads), and returns the product of those."""
         cdef double whole = 1
         cdef int m
@@ -75,11 +75,11 @@ cdef class Odds:
         for move in self.tree.moves:
             self.weights[self.graph.arcs[move.second].child] += exp(-move.first / temperature)
         for m in range(1, self.graph.n + 1):
-            chances[m - 1] = min(chances[m - 1], 1 / self.weights[m])
+            probs[m - 1] = min(probs[m - 1], 1 / self.weights[m])
             whole /= self.weights[m]
         return whole
 
-    cdef double by_matrix(self, double temperature, float* chances) except -1 nogil:
+    cdef double by_matrix(self, double temperature, float* probs) except -1 nogil:
         """The matrix-tree theorem for one root (Koo et al. 2007), where w = exp(score):
 
             L[h, m] = -w(h, m)        L[m, m] = sum(h > 0) w(h, m)        but L[1, m] = w(0, m)
@@ -113,13 +113,13 @@ cdef class Odds:
             a, inverse = self.tree.held[m + 1], &self.matrix[2 * n * m + n]
             h = self.graph.arcs[a].head - 1
             share = inverse[0] if h < 0 else (m > 0) * inverse[m] - (h > 0) * inverse[h]
-            chances[m] = bounded(self.weights[a] * share)
+            probs[m] = bounded(self.weights[a] * share)
             log_weight += log(self.weights[a])
         return bounded(exp(log_weight))
 
 
-cdef inline double bounded(double chance) noexcept nogil:
-    return min(chance, 1) if chance > 0 else 0
+cdef inline double bounded(double prob) noexcept nogil:
+    return min(prob, 1) if prob > 0 else 0
 
 
 cdef double eliminate(double* matrix, int n) noexcept nogil:

@@ -13,7 +13,7 @@ from libc.math cimport exp
 from libc.stdint cimport int8_t, uint32_t
 from libcpp.vector cimport vector
 
-from mstlink.kernels.common.padded_sentence cimport BEFORE, Frame
+from mstlink.kernels.common.padded_sentence cimport BEFORE, PaddedSentence
 from mstlink.kernels.linear.mira cimport Feature, Mira
 from mstlink.kernels.common.simd cimport add_rows
 
@@ -21,14 +21,14 @@ import numpy as np
 
 
 @cython.final
-cdef class Chooser:
+cdef class GreedyClassifier:
     """One thread's workspace for a `stages.classifier.Classifier` and a batch of items.
 
     An item's row of `menus` names lists of classes to choose from; -1 names none. They are read in
     order until `quota` classes are found. An item with one class to choose from is not scored.
     """
 
-    cdef Frame frame
+    cdef PaddedSentence padded
     cdef const int8_t[::1] w
     cdef const float[::1] unit
     cdef const uint32_t[:, ::1] items, traces
@@ -41,7 +41,7 @@ cdef class Chooser:
     cdef vector[char] is_offered
 
     def __init__(self, classifier, weights, items, bounds, menus):
-        self.frame = Frame(classifier.program)
+        self.padded = PaddedSentence(classifier.program)
         self.w, self.unit = weights.values, weights.unit
         self.items, self.bounds, self.menus = items, bounds, menus
         self.menu_bounds, self.menu_classes = classifier.menus.bounds, classifier.menus.items
@@ -53,7 +53,7 @@ cdef class Chooser:
         self.sums.resize(self.shared + 1)
         self.is_offered.assign(self.part_bounds.shape[0], False)
 
-    def choose(self):
+    def predict(self):
         """Each item's class; class 0 where its menus are empty."""
         class_array = np.empty(self.items.shape[0], np.int32)
         cdef int[::1] classes = class_array
@@ -70,10 +70,10 @@ cdef class Chooser:
                     self.leave_trace(item - start + 1, classes[item])
         return class_array
 
-    def chances(self, const int[::1] classes, const double[::1] temperatures):
+    def probabilities(self, const int[::1] classes, const double[::1] temperatures):
         """A row for each temperature, with each item's softmax probability of its class."""
-        chance_array = np.ones((temperatures.shape[0], self.items.shape[0]), np.float32)
-        cdef float[:, ::1] chances = chance_array
+        prob_array = np.ones((temperatures.shape[0], self.items.shape[0]), np.float32)
+        cdef float[:, ::1] probs = prob_array
         cdef int sequence, start, item, t, own, option
         cdef double lead
         with nogil:
@@ -86,9 +86,9 @@ cdef class Chooser:
                     for option in self.offered:
                         lead = (self.score(option) - own) * self.unit[0]
                         for t in range(temperatures.shape[0] if option != classes[item] else 0):
-                            chances[t, item] += exp(min(lead / temperatures[t], 50))
+                            probs[t, item] += exp(min(lead / temperatures[t], 50))
                     self.leave_trace(item - start + 1, classes[item])
-        return 1 / chance_array
+        return 1 / prob_array
 
     def train(self, const int[::1] gold, const int[::1] order, Mira mira):
         """A MIRA step for each item, but those whose gold is -1, with a margin of 1.
@@ -116,7 +116,7 @@ cdef class Chooser:
 
     cdef int load(self, int sequence) except -1 nogil:
         cdef int start = self.bounds[sequence]
-        self.frame.load(&self.items[start, 0], self.bounds[sequence + 1] - start, BEFORE)
+        self.padded.load(&self.items[start, 0], self.bounds[sequence + 1] - start, BEFORE)
         return start
 
     cdef int list_offers(self, int item) except -1 nogil:
@@ -142,7 +142,7 @@ cdef class Chooser:
     cdef void read_features(self, int position) noexcept nogil:
         """Finds an item's slots, and sums the weights of the parts that many classes share."""
         cdef int t
-        self.frame.hash(position, self.slots.data())
+        self.padded.hash(position, self.slots.data())
         for t in range(self.count):
             self.slots[t] >>= self.shift
         add_rows(&self.w[0], self.slots.data(), self.count, self.shared, self.sums.data())
@@ -175,7 +175,7 @@ cdef class Chooser:
         """Writes the class's attributes on its item, for the templates of later items to read."""
         cdef int i
         for i in range(self.traces.shape[1]):
-            self.frame.word(position)[i] = self.traces[chosen, i]
+            self.padded.word(position)[i] = self.traces[chosen, i]
 
     cdef int list_parts(self, int own, int other, float sign, Mira mira) except -1 nogil:
         cdef int i, j, t

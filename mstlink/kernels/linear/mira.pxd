@@ -16,8 +16,8 @@ cdef struct Slot:
 
 cdef inline int8_t to_byte(float units, uint32_t slot) noexcept nogil:
     """Rounds up or down by a chance fixed for each slot, so that tiny weights still add up."""
-    cdef float chance = <float>((slot * 0x9E3779B1U) >> 16) / 65536
-    return <int8_t>max(-127, min(127, <int>(units + chance + 128) - 128))
+    cdef float prob = <float>((slot * 0x9E3779B1U) >> 16) / 65536
+    return <int8_t>max(-127, min(127, <int>(units + prob + 128) - 128))
 
 
 @cython.final

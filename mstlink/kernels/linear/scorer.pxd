@@ -2,7 +2,7 @@ cimport cython
 from libc.stdint cimport int8_t, int16_t, uint8_t, uint32_t, uint64_t
 from libcpp.vector cimport vector
 
-from mstlink.kernels.common.padded_sentence cimport Frame
+from mstlink.kernels.common.padded_sentence cimport PaddedSentence
 from mstlink.kernels.decoding.graph cimport Graph
 from mstlink.kernels.linear.mira cimport Feature
 
@@ -47,7 +47,7 @@ cdef class Scorer:
     cdef const float* unit
     cdef int shift, n, row_width, tally_width
     cdef readonly long long reads  # of weights, or of runs of them, so far
-    cdef Frame frame
+    cdef PaddedSentence sentence
     cdef vector[Group] groups[<int>KINDS]
     cdef vector[Tally] tallies
     cdef vector[int] optional_columns

@@ -13,7 +13,7 @@ from libc.stdlib cimport abs
 from libc.string cimport memcpy, memset
 from libcpp.vector cimport vector
 
-from mstlink.kernels.common.padded_sentence cimport REACH, ROOT, Frame
+from mstlink.kernels.common.padded_sentence cimport REACH, ROOT, PaddedSentence
 from mstlink.kernels.decoding.graph cimport Arc, Graph
 from mstlink.kernels.common.hash_table cimport find_key, fingerprint_of, home_of
 from mstlink.kernels.linear.mira cimport Feature
@@ -44,7 +44,7 @@ cdef inline int crowd_code(Scorer self, int origin, int child) noexcept nogil:
     cdef const int16_t* lower = &self.counts[left * self.tally_width]
     cdef const int16_t* upper = &self.counts[(right - 1) * self.tally_width]
     cdef int tags = self.tallies[0].column, unmarked = self.tallies[1].at
-    cdef int one = self.frame.word(origin)[tags], other = self.frame.word(child)[tags]
+    cdef int one = self.sentence.word(origin)[tags], other = self.sentence.word(child)[tags]
     return (min(<int>(upper[one] - lower[one]), 2)
             + 3 * min(<int>(upper[other] - lower[other]), 2)
             + 9 * min(right - left - 1 - <int>(upper[unmarked] - lower[unmarked]), 2))
@@ -54,14 +54,14 @@ cdef inline bint applies(Scorer self, const Group* group, int h, int m) noexcept
     return not (
         (group.adjacent >= 0 and (abs(h - m) == 1) != group.adjacent)
         or (group.head_guard >= 0
-            and (self.frame.word(h)[group.head_guard] != 0) != group.head_wanted)
+            and (self.sentence.word(h)[group.head_guard] != 0) != group.head_wanted)
         or (group.child_guard >= 0
-            and (self.frame.word(m)[group.child_guard] != 0) != group.child_wanted))
+            and (self.sentence.word(m)[group.child_guard] != 0) != group.child_wanted))
 
 
 cdef inline uint64_t link_key(Scorer self, const Group* group, int h, int m) noexcept nogil:
-    cdef uint64_t head = self.frame.word(h)[group.link_head]
-    return (head << 32 | self.frame.word(m)[group.link_child]) ^ (group.directed and m > h)
+    cdef uint64_t head = self.sentence.word(h)[group.link_head]
+    return (head << 32 | self.sentence.word(m)[group.link_child]) ^ (group.directed and m > h)
 
 
 cdef inline int link_of(Scorer self, const Group* group, int h, int m) noexcept nogil:
@@ -164,7 +164,7 @@ cdef class Scorer:
         self.layout, self.weights = layout, weights
         self.w = <const int8_t*>address_of(weights.values)
         self.unit = <const float*>address_of(weights.unit)
-        self.shift, self.frame = 32 - layout.bits, Frame(layout.program)
+        self.shift, self.sentence = 32 - layout.bits, PaddedSentence(layout.program)
         self.row_width, self.tally_width = len(layout.program.seeds), layout.tally_width
         self.zeros.assign(self.row_width, 0)
         self.optional_columns = layout.optional_columns
@@ -210,25 +210,25 @@ cdef class Scorer:
         cdef int i, column
         cdef int16_t* counts
         self.n = n
-        self.frame.load(words, n, ROOT)
+        self.sentence.load(words, n, ROOT)
         for column in self.optional_columns:
-            if self.frame.word(1)[column] == 0:
-                self.frame.word(0)[column] = 0
+            if self.sentence.word(1)[column] == 0:
+                self.sentence.word(0)[column] = 0
         if <int>self.rows.size() < (n + 2) * self.row_width:
             self.rows.resize((n + 2) * self.row_width)
         for i in range(n + 1):
-            self.frame.hash(i, &self.rows[i * self.row_width])
+            self.sentence.hash(i, &self.rows[i * self.row_width])
         if not self.groups[<int>SIBLING].empty():
-            self.frame.hash(n + 2 * REACH + 1, &self.rows[(n + 1) * self.row_width])
+            self.sentence.hash(n + 2 * REACH + 1, &self.rows[(n + 1) * self.row_width])
         # counts[i] tallies words 1 to i, so that any span's tally is one subtraction.
         self.counts.resize((n + 1) * self.tally_width)
         for tally in self.tallies:
-            self.frame.word(0)[tally.column] = 0
+            self.sentence.word(0)[tally.column] = 0
         for i in range(1, n + 1):
             counts = self.counts.data() + i * self.tally_width
             memcpy(counts, counts - self.tally_width, sizeof(int16_t) * self.tally_width)
             for tally in self.tallies:
-                counts[tally.at + self.frame.word(i)[tally.column]] += 1
+                counts[tally.at + self.sentence.word(i)[tally.column]] += 1
         return 0
 
     cdef void expect_arc(self, int head, int child) noexcept nogil:

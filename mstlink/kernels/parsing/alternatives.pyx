@@ -3,11 +3,11 @@
 cimport cython
 from libcpp.vector cimport vector
 
-from mstlink.kernels.parsing.inference cimport CANDIDATES, Attacher, Breadth
-from mstlink.kernels.decoding.hill_climbing cimport Climber
+from mstlink.kernels.parsing.inference cimport CANDIDATES, TreeInference, Breadth
+from mstlink.kernels.decoding.hill_climbing cimport HillClimber
 from mstlink.kernels.decoding.decoder cimport Decoder
 from mstlink.kernels.decoding.graph cimport Arc, Graph
-from mstlink.kernels.decoding.marginals cimport Odds
+from mstlink.kernels.decoding.marginals cimport ArcMarginals
 
 import numpy as np
 
@@ -15,27 +15,27 @@ cdef float BAN = 1e4, TIE = 1e-3
 
 
 @cython.final
-cdef class Inspector:
+cdef class TreeAlternatives:
     """`heads` are the chosen trees, and `held` the heads that the user fixed, or None."""
 
-    cdef Attacher attacher
+    cdef TreeInference inference
     cdef Decoder decoder
     cdef Graph graph
-    cdef Climber tree
+    cdef HillClimber tree
     cdef const int[::1] heads, held
 
-    def __init__(self, Attacher attacher, heads, held):
-        self.attacher, self.heads, self.held = attacher, heads, held
-        self.decoder, self.graph = attacher.decoder, attacher.graph
-        self.tree = self.decoder.climber
+    def __init__(self, TreeInference inference, heads, held):
+        self.inference, self.heads, self.held = inference, heads, held
+        self.decoder, self.graph = inference.decoder, inference.graph
+        self.tree = self.decoder.hill_climber
 
-    def chances(self, const double[::1] temperatures):
+    def marginals(self, const double[::1] temperatures):
         """A row for each temperature of each head's probability, and one of each tree's."""
-        cdef int count = temperatures.shape[0], sentences = self.attacher.bounds.shape[0] - 1
+        cdef int count = temperatures.shape[0], sentences = self.inference.bounds.shape[0] - 1
         arrays = np.empty((count, self.heads.shape[0]), np.float32), np.empty((count, sentences))
         cdef float[:, ::1] of_heads = arrays[0]
         cdef double[:, ::1] of_trees = arrays[1]
-        cdef Odds odds = Odds(self.decoder)
+        cdef ArcMarginals odds = ArcMarginals(self.decoder)
         cdef int sentence, start, t
         with nogil:
             for sentence in range(sentences):
@@ -45,7 +45,7 @@ cdef class Inspector:
                     of_trees[t, sentence] = odds.weigh(temperatures[t], &of_heads[t, start])
         return arrays
 
-    def rivals(self, int sentence, int k, int breadth, const int[:, ::1] usual, int moved=0):
+    def k_best(self, int sentence, int k, int breadth, const int[:, ::1] usual, int moved=0):
         """The chosen tree's score, and (score, heads) for trees among which the k best are.
 
         `usual` has the candidates from which that tree was chosen, if it was not from all arcs.
@@ -74,10 +74,10 @@ cdef class Inspector:
         return own, [(scores[i], heads[i * n:(i + 1) * n]) for i in range(<int>scores.size())]
 
     cdef int score(self, int sentence, Breadth breadth) except -1 nogil:
-        cdef int start = self.attacher.load(sentence)
+        cdef int start = self.inference.load(sentence)
         cdef const int* held = <const int*>NULL if self.held is None else &self.held[start]
-        self.attacher.lay_out(self.graph, start, breadth, held, &self.heads[start])
-        self.attacher.scorer.score_graph(self.graph, False)
+        self.inference.build_graph(self.graph, start, breadth, held, &self.heads[start])
+        self.inference.scorer.score_graph(self.graph, False)
         return start
 
     cdef void handicap(self, int start, const int[:, ::1] usual, float lead) noexcept nogil:

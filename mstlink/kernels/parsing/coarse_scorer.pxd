@@ -2,13 +2,13 @@ cimport cython
 from libc.stdint cimport int8_t, uint32_t
 from libcpp.vector cimport vector
 
-from mstlink.kernels.common.padded_sentence cimport Frame
+from mstlink.kernels.common.padded_sentence cimport PaddedSentence
 from mstlink.kernels.linear.mira cimport Feature
 
 
 @cython.final
-cdef class Sieve:
-    cdef Frame frame
+cdef class CoarseScorer:
+    cdef PaddedSentence sentence
     cdef const int8_t[::1] w
     cdef int n, shift, tags, width, lanes, pairs_at
     cdef int[2] counts

@@ -1,5 +1,5 @@
-from mstlink.stages.parsing.pruner import Profiles
+from mstlink.stages.parsing.pruner import CoarseModel
 from mstlink.storage.weights import Weights
 
-class Sieve:
-    def __init__(self, profiles: Profiles, weights: Weights | None) -> None: ...
+class CoarseScorer:
+    def __init__(self, profiles: CoarseModel, weights: Weights | None) -> None: ...

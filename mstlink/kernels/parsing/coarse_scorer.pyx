@@ -15,7 +15,7 @@ from libc.stdint cimport int8_t, uint32_t
 from libc.string cimport memset
 from libcpp.vector cimport vector
 
-from mstlink.kernels.common.padded_sentence cimport ROOT, Frame
+from mstlink.kernels.common.padded_sentence cimport ROOT, PaddedSentence
 from mstlink.kernels.linear.mira cimport Feature
 from mstlink.kernels.common.simd cimport add_rows, distance_code
 
@@ -31,11 +31,11 @@ cdef inline int crowd_of(int side, int marks, int like) noexcept nogil:
 
 
 @cython.final
-cdef class Sieve:
-    """One thread's workspace for a `stages.pruner.Profiles` and its weights."""
+cdef class CoarseScorer:
+    """One thread's workspace for a `stages.pruner.CoarseModel` and its weights."""
 
     def __init__(self, profiles, weights):
-        self.frame, self.w = Frame(profiles.program), weights.values
+        self.sentence, self.w = PaddedSentence(profiles.program), weights.values
         self.shift, self.tags, self.width = 32 - profiles.bits, profiles.tags, profiles.width
         self.counts = [len(profiles.as_child), len(profiles.as_head)]
         self.lanes, self.pairs_at = len(profiles.program.seeds), (1 << profiles.bits) + self.width
@@ -48,17 +48,17 @@ cdef class Sieve:
         cdef uint32_t* slots
         cdef int* profile
         self.n = n
-        self.frame.load(words, n, ROOT)
+        self.sentence.load(words, n, ROOT)
         if <int>self.tag.size() <= n:
             self.slots.resize((n + 1) * self.lanes)
             self.profiles.resize((n + 1) * 2 * self.width)
             self.tag.resize(n + 1)
             self.marks.resize(n + 1)
         for i in range(n + 1):
-            self.tag[i] = self.frame.word(i)[<int>TAG] if i else 0
-            self.marks[i] = self.frame.word(i)[<int>MARK] != 0
+            self.tag[i] = self.sentence.word(i)[<int>TAG] if i else 0
+            self.marks[i] = self.sentence.word(i)[<int>MARK] != 0
             slots = &self.slots[i * self.lanes]
-            self.frame.hash(i, slots)
+            self.sentence.hash(i, slots)
             for t in range(self.lanes):
                 slots[t] >>= shift
         for i in range(n + 1):

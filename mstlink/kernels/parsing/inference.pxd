@@ -13,10 +13,10 @@ cdef enum Breadth:  # of the heads that a word is offered
 
 
 @cython.final
-cdef class Attacher:
+cdef class TreeInference:
     cdef Scorer scorer
     cdef Graph graph
-    cdef Decoder decoder, scout
+    cdef Decoder decoder, fallback_decoder
     cdef const uint32_t[:, ::1] words
     cdef const int[::1] bounds
     cdef const int[:, ::1] offered
@@ -27,7 +27,7 @@ cdef class Attacher:
     cdef int load(self, int sentence) except -1 nogil
     cdef int search(self, int sentence, const int* held, const int* gold, int k) except -1 nogil
     cdef int search_anywhere(self, int start, const int* held) except -1 nogil
-    cdef int lay_out(self, Graph graph, int start, Breadth breadth, const int* held,
+    cdef int build_graph(self, Graph graph, int start, Breadth breadth, const int* held,
                      const int* also) except -1 nogil
     cdef int rank(self, int word, int head) noexcept nogil
     cdef float prior(self, int word, int head) noexcept nogil

@@ -1,7 +1,7 @@
 from mstlink.corpora.arrays import Floats, Hashes, Ints
 from mstlink.kernels.linear.scorer import Scorer
 
-class Attacher:
+class TreeInference:
     def __init__(
         self,
         scorer: Scorer,

@@ -13,7 +13,7 @@ cdef float RESCUE = -12  # how far behind the pruner's best an arc that it dropp
 
 
 @cython.final
-cdef class Attacher:
+cdef class TreeInference:
     """One thread's workspace. `candidates` is what `prune` returns, or None to allow every arc.
 
     `trust` times the pruner's score is added to each arc's.
@@ -27,7 +27,7 @@ cdef class Attacher:
                      and not scorer.groups[<int>CROSSING].empty())
         self.scorer, self.graph = scorer, Graph(siblings, grandparents, crossings)
         self.decoder = Decoder(self.graph, projective)
-        self.scout = Decoder(Graph(False, False, False), True)
+        self.fallback_decoder = Decoder(Graph(False, False, False), True)
         self.words, self.bounds, self.trust = words, bounds, trust
         self.pruned = candidates is not None
         if self.pruned:
@@ -52,7 +52,7 @@ cdef class Attacher:
         cdef int sentence
         with nogil:
             for sentence in range(self.bounds.shape[0] - 1):
-                self.lay_out(self.graph, self.load(sentence), CANDIDATES, NULL, NULL)
+                self.build_graph(self.graph, self.load(sentence), CANDIDATES, NULL, NULL)
                 self.scorer.score_graph(self.graph, self.decoder.projective)
 
     cdef int load(self, int sentence) except -1 nogil:
@@ -68,7 +68,7 @@ cdef class Attacher:
         # Candidates chosen word by word may hold no tree. Arcs from the root and from both
         # neighbours make sure of one, but they widen every span, so only a second try has them.
         for breadth in range(<int>CANDIDATES, <int>NEIGHBOURS + 1):
-            self.lay_out(self.graph, start, <Breadth>breadth, held, NULL)
+            self.build_graph(self.graph, start, <Breadth>breadth, held, NULL)
             self.scorer.score_graph(self.graph, self.decoder.projective)
             if gold:
                 for i in range(<int>self.graph.arcs.size()):
@@ -85,20 +85,20 @@ cdef class Attacher:
         Second-order search over every arc is too dear. So a scout takes every arc at first order,
         crossing only if it must, and the full search starts from the scout's tree.
         """
-        self.lay_out(self.scout.graph, start, EVERY_HEAD, held, NULL)
-        self.scorer.score_graph(self.scout.graph, False)
-        self.scout.projective = True
-        if not self.scout.decode(1):
-            self.scout.projective = False
-            if not self.scout.decode(1):
+        self.build_graph(self.fallback_decoder.graph, start, EVERY_HEAD, held, NULL)
+        self.scorer.score_graph(self.fallback_decoder.graph, False)
+        self.fallback_decoder.projective = True
+        if not self.fallback_decoder.decode(1):
+            self.fallback_decoder.projective = False
+            if not self.fallback_decoder.decode(1):
                 return 0
-        self.lay_out(self.graph, start, NEIGHBOURS, held, self.scout.heads.data())
+        self.build_graph(self.graph, start, NEIGHBOURS, held, self.fallback_decoder.heads.data())
         self.scorer.score_graph(self.graph, False)
-        if self.scout.projective:
+        if self.fallback_decoder.projective:
             return self.decoder.decode(1)
-        return self.decoder.improve(self.scout.heads.data())
+        return self.decoder.improve(self.fallback_decoder.heads.data())
 
-    cdef int lay_out(self, Graph graph, int start, Breadth breadth, const int* held,
+    cdef int build_graph(self, Graph graph, int start, Breadth breadth, const int* held,
                      const int* also) except -1 nogil:
         """Builds the graph of the loaded sentence. `also` is a tree whose arcs it must have."""
         cdef int n = self.scorer.n, m, h, i, word

@@ -3,33 +3,33 @@
 cimport cython
 from libcpp.vector cimport vector
 
-from mstlink.kernels.parsing.inference cimport Attacher
+from mstlink.kernels.parsing.inference cimport TreeInference
 from mstlink.kernels.decoding.graph cimport arcs_cross
 from mstlink.kernels.linear.mira cimport Mira
 from mstlink.kernels.linear.scorer cimport ARC, CROSSING, GRANDPARENT, OUTERMOST, SIBLING, Part, Scorer
 
-cdef struct Place:  # what decides the parts that a word is the child in
+cdef struct WordParts:  # what decides the parts that a word is the child in
     int head, sibling, grandparent, crossings
     bint outermost
 
 
 @cython.final
-cdef class Coach:
+cdef class MiraTrainer:
     """The attacher must read the learner's weights.
 
     A head of -1 in `gold` is missing, and the truth is then the best tree with the other heads.
     `scored` is `gold` with -1 also for the words whose mistakes cost nothing.
     """
 
-    cdef Attacher attacher
+    cdef TreeInference inference
     cdef Scorer scorer
     cdef Mira mira
     cdef const int[::1] gold, scored
-    cdef vector[Place] truth, guess
+    cdef vector[WordParts] truth, guess
     cdef vector[int] previous
 
-    def __init__(self, Attacher attacher, Mira mira, gold, scored=None):
-        self.attacher, self.scorer, self.mira = attacher, attacher.scorer, mira
+    def __init__(self, TreeInference inference, Mira mira, gold, scored=None):
+        self.inference, self.scorer, self.mira = inference, inference.scorer, mira
         self.gold, self.scored = gold, gold if scored is None else scored
 
     def train(self, const int[::1] order, int k, bint augment):
@@ -40,39 +40,39 @@ cdef class Coach:
         cdef int i, start, tree, found
         with nogil:
             for i in range(order.shape[0]):
-                start = self.attacher.bounds[order[i]]
-                found = self.attacher.search(
+                start = self.inference.bounds[order[i]]
+                found = self.inference.search(
                     order[i], NULL, &self.scored[start] if augment else <const int*>NULL, k
-                ) if self.settle(order[i]) else 0
+                ) if self.complete_gold(order[i]) else 0
                 for tree in range(found):
-                    self.oppose(start, &self.attacher.decoder.heads[tree * self.scorer.n])
+                    self.add_constraint(start, &self.inference.decoder.heads[tree * self.scorer.n])
                 self.mira.step()
 
     def count_gold_features(self):
         cdef int sentence, m
         with nogil:
-            for sentence in range(self.attacher.bounds.shape[0] - 1):
-                if self.settle(sentence):
-                    self.attacher.load(sentence)
+            for sentence in range(self.inference.bounds.shape[0] - 1):
+                if self.complete_gold(sentence):
+                    self.inference.load(sentence)
                     for m in range(1, self.scorer.n + 1):
-                        self.list_parts(m, self.truth[m], Place(-1, -1, -1, 0, False), 1)
+                        self.list_parts(m, self.truth[m], WordParts(-1, -1, -1, 0, False), 1)
                     self.mira.count_features()
 
-    cdef int settle(self, int sentence) except -1 nogil:
+    cdef int complete_gold(self, int sentence) except -1 nogil:
         """Describes the truth, and returns whether there is one."""
-        cdef int start = self.attacher.bounds[sentence], m
-        cdef int n = self.attacher.bounds[sentence + 1] - start
+        cdef int start = self.inference.bounds[sentence], m
+        cdef int n = self.inference.bounds[sentence + 1] - start
         cdef const int* heads = &self.gold[start]
         for m in range(n):
             if heads[m] < 0:
-                if not self.attacher.search(sentence, heads, NULL, 1):
+                if not self.inference.search(sentence, heads, NULL, 1):
                     return False
-                heads = self.attacher.decoder.heads.data()
+                heads = self.inference.decoder.heads.data()
                 break
         self.describe(heads, n, self.truth)
         return True
 
-    cdef int oppose(self, int start, const int* rival) except -1 nogil:
+    cdef int add_constraint(self, int start, const int* rival) except -1 nogil:
         """Requires the truth to lead this tree by its loss."""
         cdef int n = self.scorer.n, m, word, loss = 0
         cdef float lead = 0
@@ -80,8 +80,8 @@ cdef class Coach:
             word = start + m - 1
             if rival[m - 1] != self.truth[m].head:
                 loss += self.scored[word] >= 0
-                lead += (self.attacher.prior(word, self.truth[m].head)
-                         - self.attacher.prior(word, rival[m - 1]))
+                lead += (self.inference.prior(word, self.truth[m].head)
+                         - self.inference.prior(word, rival[m - 1]))
         if not loss:
             return 0
         self.describe(rival, n, self.guess)
@@ -90,7 +90,7 @@ cdef class Coach:
             self.list_parts(m, self.guess[m], self.truth[m], -1)
         return self.mira.require(loss - lead)
 
-    cdef int describe(self, const int* heads, int n, vector[Place]& places) except -1 nogil:
+    cdef int describe(self, const int* heads, int n, vector[WordParts]& places) except -1 nogil:
         cdef int m, h, other, step
         places.resize(n + 1)
         for step in range(-1, 2, 2):  # each side's children, from the head outwards
@@ -99,16 +99,16 @@ cdef class Coach:
                 m = 1 + other if step > 0 else n - other
                 h = heads[m - 1]
                 if (m - h) * step > 0:
-                    places[m] = Place(h, self.previous[h] or h, heads[h - 1] if h else -1, 0, True)
+                    places[m] = WordParts(h, self.previous[h] or h, heads[h - 1] if h else -1, 0, True)
                     places[self.previous[h]].outermost = False
                     self.previous[h] = m
-        if self.attacher.graph.has_crossings:
+        if self.inference.graph.has_crossings:
             for m in range(1, n + 1):
                 for other in range(1, n + 1):
                     places[m].crossings += arcs_cross(heads[m - 1], m, heads[other - 1], other)
         return 0
 
-    cdef int list_parts(self, int m, Place own, Place other, float sign) except -1 nogil:
+    cdef int list_parts(self, int m, WordParts own, WordParts other, float sign) except -1 nogil:
         """Lists the features of the parts that word m has in one tree but not in the other."""
         cdef int h = own.head
         cdef bint moved = h != other.head

@@ -1,6 +1,6 @@
 from mstlink.corpora.arrays import Floats, Hashes, Ints
 from mstlink.kernels.linear.scorer import Scorer
-from mstlink.kernels.parsing.coarse_scorer import Sieve
+from mstlink.kernels.parsing.coarse_scorer import CoarseScorer
 from mstlink.storage.weights import Weights
 
 class AdaGrad:
@@ -8,13 +8,13 @@ class AdaGrad:
     def __init__(self, size: int, rate: float) -> None: ...
     def start_from(self, weights: Weights, squares: float) -> None: ...
 
-class Shortlister:
+class PruningCascade:
     def __init__(
         self,
-        sieve: Sieve,
-        sieve_words: Hashes,
+        coarse_scorer: CoarseScorer,
+        coarse_words: Hashes,
         scorer: Scorer,
-        scorer_words: Hashes,
+        fine_words: Hashes,
         bounds: Ints,
         reach: float,
         slack: float,

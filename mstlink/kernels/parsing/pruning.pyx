@@ -18,7 +18,7 @@ from libcpp.vector cimport vector
 from mstlink.kernels.decoding.max_marginals cimport MaxMarginals
 from mstlink.kernels.linear.mira cimport Feature, to_byte
 from mstlink.kernels.linear.scorer cimport ARC, Part, Scorer
-from mstlink.kernels.parsing.coarse_scorer cimport Sieve
+from mstlink.kernels.parsing.coarse_scorer cimport CoarseScorer
 
 import numpy as np
 
@@ -78,23 +78,23 @@ cdef class AdaGrad:
 
 
 @cython.final
-cdef class Shortlister:
+cdef class PruningCascade:
     """One thread's workspace. Each model has its own matrix of the words' attributes."""
 
-    cdef Sieve sieve
+    cdef CoarseScorer coarse_scorer
     cdef Scorer scorer
-    cdef const uint32_t[:, ::1] sieve_words, scorer_words
+    cdef const uint32_t[:, ::1] coarse_words, fine_words
     cdef const int[::1] bounds
     cdef int reach, slack
     cdef MaxMarginals chart
     cdef vector[int] coarse, ends  # word m's shortlist is listed[ends[m - 1]:ends[m]]
     cdef vector[Listed] listed
 
-    def __init__(self, Sieve sieve, sieve_words, Scorer scorer, scorer_words, bounds, float reach,
+    def __init__(self, CoarseScorer coarse_scorer, coarse_words, Scorer scorer, fine_words, bounds, float reach,
                  float slack):
         """An arc whose lag under the sieve is within `reach` logits is shortlisted."""
-        self.sieve, self.sieve_words, self.bounds = sieve, sieve_words, bounds
-        self.scorer, self.scorer_words, self.chart = scorer, scorer_words, MaxMarginals()
+        self.coarse_scorer, self.coarse_words, self.bounds = coarse_scorer, coarse_words, bounds
+        self.scorer, self.fine_words, self.chart = scorer, fine_words, MaxMarginals()
         self.reach, self.slack = <int>(reach * <int>LOGIT), <int>(slack * <int>LOGIT)
 
     def prune(self, int most, float margin, const int[::1] gold=None, bint hold=False):
@@ -103,8 +103,8 @@ cdef class Shortlister:
         Both arrays have a row per word, best first; -1 ends a row's heads. Gold heads are kept,
         but for -1. With `hold` they have no rivals, so other arcs are judged by trees with them.
         """
-        head_array = np.full((self.sieve_words.shape[0], most + 1), -1, np.int32)
-        score_array = np.zeros((self.sieve_words.shape[0], most + 1), np.float32)
+        head_array = np.full((self.coarse_words.shape[0], most + 1), -1, np.int32)
+        score_array = np.zeros((self.coarse_words.shape[0], most + 1), np.float32)
         cdef int[:, ::1] heads = head_array
         cdef float[:, ::1] behind = score_array
         cdef int sentence, start, m, i, word, kept, truth, least = <int>(-margin * <int>LOGIT)
@@ -112,9 +112,9 @@ cdef class Shortlister:
         with nogil:
             for sentence in range(self.bounds.shape[0] - 1):
                 start = self.bounds[sentence]
-                self.sift(sentence, &gold[start] if gold is not None else NULL, hold)
-                self.rescore(sentence)
-                for m in range(1, self.sieve.n + 1):
+                self.coarse_pass(sentence, &gold[start] if gold is not None else NULL, hold)
+                self.fine_pass(sentence)
+                for m in range(1, self.coarse_scorer.n + 1):
                     word, kept = start + m - 1, 0
                     truth = -1 if gold is None else gold[word]
                     self.sort_by_lag(m)
@@ -133,19 +133,19 @@ cdef class Shortlister:
         with nogil:
             for sentence in range(order.shape[0]):
                 truth = &gold[self.bounds[order[sentence]]]
-                self.sift(order[sentence], truth, False)
+                self.coarse_pass(order[sentence], truth, False)
                 self.differentiate(truth, True, &first.gradient)
-                self.rescore(order[sentence])
+                self.fine_pass(order[sentence])
                 self.differentiate(truth, False, &second.gradient)
                 first.step()
                 second.step()
 
-    cdef int sift(self, int sentence, const int* gold, bint hold) except -1 nogil:
+    cdef int coarse_pass(self, int sentence, const int* gold, bint hold) except -1 nogil:
         """Shortlists the arcs that pass the sieve, and those of `gold`."""
         cdef int start = self.bounds[sentence], n = self.bounds[sentence + 1] - start
         cdef int m, h, top, best, behind, lag, truth, count = 0
         cdef int* scores
-        self.sieve.load(&self.sieve_words[start, 0], n)
+        self.coarse_scorer.load(&self.coarse_words[start, 0], n)
         self.chart.reset(n)
         if <int>self.ends.size() <= n:
             self.coarse.resize((n + 1) * (n + 1))
@@ -153,7 +153,7 @@ cdef class Shortlister:
             self.ends.resize(n + 1)
         for m in range(1, n + 1):
             scores, top = &self.coarse[m * (n + 1)], INT_MIN
-            self.sieve.score_heads(m, scores)
+            self.coarse_scorer.score_heads(m, scores)
             if hold and gold[m - 1] >= 0:
                 for h in range(n + 1):
                     scores[h] = 0 if h == gold[m - 1] else FLOOR
@@ -177,13 +177,13 @@ cdef class Shortlister:
             self.ends[m] = count
         return 0
 
-    cdef int rescore(self, int sentence) except -1 nogil:
+    cdef int fine_pass(self, int sentence) except -1 nogil:
         """Adds the scorer's features to the shortlisted arcs, and finds their lags again."""
-        cdef int n = self.sieve.n, m, i, top, best
+        cdef int n = self.coarse_scorer.n, m, i, top, best
         cdef Listed* arc
         if self.scorer.groups[<int>ARC].empty():
             return 0
-        self.scorer.load(&self.scorer_words[self.bounds[sentence], 0], n)
+        self.scorer.load(&self.fine_words[self.bounds[sentence], 0], n)
         self.chart.reset(n)
         for m in range(1, n + 1):
             top = INT_MIN
@@ -214,11 +214,11 @@ cdef class Shortlister:
                 at -= 1
             self.listed[at] = arc
 
-    cdef int differentiate(self, const int* gold, bint sieve, vector[Feature]* out) except -1 nogil:
+    cdef int differentiate(self, const int* gold, bint coarse_scorer, vector[Feature]* out) except -1 nogil:
         """Lists the gradient of log p(gold head) for each word. Unlisted heads have p = 0."""
         cdef int m, i, h
         cdef float total, gradient
-        for m in range(1, self.sieve.n + 1):
+        for m in range(1, self.coarse_scorer.n + 1):
             if gold[m - 1] < 0:
                 continue
             total = 0
@@ -229,8 +229,8 @@ cdef class Shortlister:
                 gradient = (h == gold[m - 1]) - odds(self.listed[i]) / total
                 if fabsf(gradient) <= LEAST_GRADIENT:
                     continue
-                if sieve:
-                    self.sieve.list_features(h, m, gradient, out)
+                if coarse_scorer:
+                    self.coarse_scorer.list_features(h, m, gradient, out)
                 else:
                     self.scorer.list_features(Part(ARC, h, m, 0), gradient, out)
         return 0

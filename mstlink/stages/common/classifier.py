@@ -12,7 +12,7 @@ from mstlink.corpora.arrays import Floats, Hashes, Ints
 from mstlink.corpora.records import stored_as
 from mstlink.features.program import Program, compile_program, lane_of, padded
 from mstlink.features.templates import Atom, Template
-from mstlink.kernels.linear.classifier import Chooser
+from mstlink.kernels.linear.classifier import GreedyClassifier
 from mstlink.kernels.linear.mira import Mira
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.common.tables import Lists
@@ -87,23 +87,25 @@ class Classifier:
         rows = np.array(list(self.history.values()), np.uint32)
         return np.ascontiguousarray(rows.reshape(len(self.history), len(self.parts)).T)
 
-    def _chooser(self, weights: Weights, items: Attributes, menus: Ints) -> Chooser:
+    def _kernel(self, weights: Weights, items: Attributes, menus: Ints) -> GreedyClassifier:
         matrix = np.zeros((len(items), len(self.columns)), np.uint32)
         for index in range(len(self.history), len(self.columns)):
             matrix[:, index] = items[self.columns[index]]
         menus = np.ascontiguousarray(menus if menus.ndim == 2 else menus[:, None], np.int32)
-        return Chooser(self, weights, matrix, items.bounds, menus)
+        return GreedyClassifier(self, weights, matrix, items.bounds, menus)
 
-    def choose(self, items: Attributes, menus: Ints) -> Ints:
+    def predict(self, items: Attributes, menus: Ints) -> Ints:
         """Each item's class. `menus` has a menu's number, or a row of them, for each item."""
         assert self.weights is not None
-        return self._chooser(self.weights, items, menus).choose()
+        return self._kernel(self.weights, items, menus).predict()
 
-    def chances(self, items: Attributes, menus: Ints, temperatures: Sequence[float]) -> Floats:
+    def probabilities(
+        self, items: Attributes, menus: Ints, temperatures: Sequence[float]
+    ) -> Floats:
         """A row for each temperature, with the probability of the class that each item gets."""
         assert self.weights is not None
-        chooser = self._chooser(self.weights, items, menus)
-        return chooser.chances(chooser.choose(), np.array(temperatures, np.float64))
+        kernel = self._kernel(self.weights, items, menus)
+        return kernel.probabilities(kernel.predict(), np.array(temperatures, np.float64))
 
     def with_classes(self, parts: Lists, menus: Lists) -> Classifier:
         """With more classes after those that it has, and room for their weights."""
@@ -117,10 +119,10 @@ class Classifier:
         mira, random = Mira(self.size), np.random.default_rng(seed)
         if self.weights:
             mira.start_from(self.weights)
-        chooser = self._chooser(mira.weights, items, menus)
+        kernel = self._kernel(mira.weights, items, menus)
         for _ in range(epochs):
             order = random.permutation(len(items.bounds) - 1).astype(np.int32)
-            chooser.train(np.ascontiguousarray(gold, np.int32), order, mira)
+            kernel.train(np.ascontiguousarray(gold, np.int32), order, mira)
         return replace(self, weights=mira.averaged())
 
 

@@ -27,12 +27,12 @@ class Calibration:
         require(all(0.01 <= value <= 100 for value in vars(self).values()), "temperature")
 
 
-def best_temperature(chances: Array, right: Mask) -> float:
-    """The one with the least log loss, where `chances` has a row for each of TEMPERATURES.
+def best_temperature(probs: Array, right: Mask) -> float:
+    """The one with the least log loss, where `probs` has a row for each of TEMPERATURES.
 
     A parabola through the best three finds it between those that were tried.
     """
-    losses = -np.log(np.where(right, chances, 1 - chances).clip(_SUREST)).sum(axis=1)
+    losses = -np.log(np.where(right, probs, 1 - probs).clip(_SUREST)).sum(axis=1)
     best = int(losses.argmin().clip(1, len(losses) - 2))
     before, own, after = losses[best - 1 : best + 2]
     shift = (before - after) / max(2 * (before - 2 * own + after), 1e-9)

@@ -88,11 +88,13 @@ class Labeller:
         return Column.of(self.labels)
 
     def label(self, words: Attributes, heads: Ints) -> Column:
-        return self._column[self.classifier.choose(*self._questions(words, heads))]
+        return self._column[self.classifier.predict(*self._questions(words, heads))]
 
-    def chances(self, words: Attributes, heads: Ints, temperatures: Sequence[float]) -> Floats:
+    def probabilities(
+        self, words: Attributes, heads: Ints, temperatures: Sequence[float]
+    ) -> Floats:
         """A row for each temperature, with the probability of each label that `label` gives."""
-        return self.classifier.chances(*self._questions(words, heads), temperatures)
+        return self.classifier.probabilities(*self._questions(words, heads), temperatures)
 
     def _questions(self, words: Attributes, heads: Ints) -> tuple[Attributes, Ints]:
         arcs = describe_arcs(words, heads, [*self.classifier.columns, *_KEYS])

@@ -10,8 +10,8 @@ import numpy as np
 
 from mstlink.corpora.arrays import Array, Floats, Ints
 from mstlink.corpora.records import stored_as
-from mstlink.kernels.parsing.alternatives import Inspector
-from mstlink.kernels.parsing.inference import Attacher
+from mstlink.kernels.parsing.alternatives import TreeAlternatives
+from mstlink.kernels.parsing.inference import TreeInference
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.parsing.factored_model import Factors
 from mstlink.stages.parsing.long_sentences import MAX_WORDS, Pieces
@@ -32,14 +32,14 @@ class Parser:
     pruner: Pruner | None
     projective: bool
 
-    def attach(self, words: Attributes, held: Ints | None = None) -> Ints:
+    def predict_heads(self, words: Attributes, held: Ints | None = None) -> Ints:
         """Each word's head. Every sentence gets a tree with one root."""
         pieces = Pieces(words)
         inside = pieces.inside(held)
         candidates = self._prune(words, pieces.bounds, inside)
-        return pieces.joined(self.attacher(words, pieces.bounds, candidates).parse(inside), held)
+        return pieces.joined(self.inference(words, pieces.bounds, candidates).parse(inside), held)
 
-    def chances(
+    def probabilities(
         self, words: Attributes, heads: Ints, held: Ints | None, temperatures: Sequence[float]
     ) -> tuple[Floats, Array]:
         """A row for each temperature of each head's probability, and one of each tree's."""
@@ -47,9 +47,9 @@ class Parser:
         own, inside = heads, pieces.inside(held)
         if cut := len(pieces.bounds) > len(words.bounds):
             candidates = self._prune(words, pieces.bounds, inside)
-            own = self.attacher(words, pieces.bounds, candidates).parse(inside)
-        inspector = self._inspector(words, pieces.bounds, own, inside)
-        of_heads, of_trees = inspector.chances(np.array(temperatures, np.float64))
+            own = self.inference(words, pieces.bounds, candidates).parse(inside)
+        alternatives = self._alternatives(words, pieces.bounds, own, inside)
+        of_heads, of_trees = alternatives.marginals(np.array(temperatures, np.float64))
         if cut:  # no search chose the arcs that join the pieces
             of_heads[:, own != pieces.inside(heads)] = 0
             of_heads[:, held >= 0 if held is not None else []] = 1
@@ -68,29 +68,29 @@ class Parser:
         inside, own = pieces.inside(held), pieces.inside(heads)
         usual = self._prune(words, pieces.bounds, inside)
         assert own is not None
-        inspector = self._inspector(words, pieces.bounds, own, inside)
+        alternatives = self._alternatives(words, pieces.bounds, own, inside)
         spans = zip(words.bounds[:-1].tolist(), words.bounds[1:].tolist(), strict=True)
         for start, end in spans:
             piece, tree = int(np.searchsorted(pieces.bounds, start)), heads[start:end].tolist()
             ranking = [(0.0, tree)]
             # Where candidates make too few trees, offer the neighbours, or every head.
             for breadth in (0, 1 + (len(tree) <= _SHORT)) if len(tree) <= MAX_WORDS else ():
-                score, rivals = inspector.rivals(piece, k, breadth, usual and usual.heads, moved)
+                score, rivals = alternatives.k_best(piece, k, breadth, usual and usual.heads, moved)
                 if len(ranking := _ranked(score, tree, rivals, moved)[:k]) == k:
                     break
             rankings.append(ranking)
         return rankings
 
-    def attacher(
+    def inference(
         self,
         words: Attributes,
         bounds: Ints,
         candidates: Candidates | None,
         weights: Weights | None = None,
-    ) -> Attacher:
+    ) -> TreeInference:
         scorer, matrix = self.factors.scorer(weights), self.factors.encode(words)
         trust = self.pruner.trust if self.pruner else 0
-        return Attacher(scorer, self.projective, matrix, bounds, candidates, trust)
+        return TreeInference(scorer, self.projective, matrix, bounds, candidates, trust)
 
     def _prune(
         self, words: Attributes, bounds: Ints, held: Ints | None, wide: bool = False
@@ -100,12 +100,12 @@ class Parser:
         pruner = self.pruner.widened() if wide else self.pruner
         return pruner.prune(words, bounds, held, hold=held is not None)
 
-    def _inspector(
+    def _alternatives(
         self, words: Attributes, bounds: Ints, heads: Ints, held: Ints | None
-    ) -> Inspector:
+    ) -> TreeAlternatives:
         """It has more candidates than parsing does: most words there have no rival to doubt by."""
         wide = self._prune(words, bounds, held, wide=True)
-        return Inspector(self.attacher(words, bounds, wide), heads, held)
+        return TreeAlternatives(self.inference(words, bounds, wide), heads, held)
 
 
 def _ranked(score: float, tree: list[int], rivals: Ranking, moved: int) -> Ranking:

@@ -11,8 +11,8 @@ from mstlink.corpora.arrays import Floats, Ints
 from mstlink.corpora.records import stored_as
 from mstlink.features.program import Program, compile_program, lane_of, padded
 from mstlink.features.templates import Template
-from mstlink.kernels.parsing.coarse_scorer import Sieve
-from mstlink.kernels.parsing.pruning import Shortlister
+from mstlink.kernels.parsing.coarse_scorer import CoarseScorer
+from mstlink.kernels.parsing.pruning import PruningCascade
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.parsing.factored_model import Factors
 from mstlink.storage.checks import require
@@ -33,7 +33,7 @@ class Candidates(NamedTuple):
     "Profiles", as_child="as_child", as_head="as_head", tags="tags", bits="bits", weights="weights"
 )
 @dataclass(frozen=True, eq=False)
-class Profiles:
+class CoarseModel:
     """The first pass's templates and weights: see kernels/parsing/coarse_scorer.pyx."""
 
     as_child: Sequence[str]
@@ -84,7 +84,7 @@ class Profiles:
 )
 @dataclass(frozen=True, eq=False)
 class Pruner:
-    profiles: Profiles
+    profiles: CoarseModel
     factors: Factors
     reach: float  # in logits below the first pass's best head
     margin: float  # in logits below the second's
@@ -101,16 +101,17 @@ class Pruner:
         self, words: Attributes, bounds: Ints, gold: Ints | None = None, hold: bool = False
     ) -> Candidates:
         """Heads in `gold` are kept; with `hold`, the others are chosen to suit them."""
-        return Candidates(
-            *self.shortlister(words, bounds).prune(self.most, self.margin, gold, hold)
-        )
+        return Candidates(*self.cascade(words, bounds).prune(self.most, self.margin, gold, hold))
 
     def widened(self) -> Pruner:
         """One that keeps heads that are only a little likely, to weigh the likely ones against."""
         return replace(self, reach=_WIDE_MARGIN + 1, margin=_WIDE_MARGIN, most=_WIDE_MOST)
 
-    def shortlister(self, words: Attributes, bounds: Ints) -> Shortlister:
+    def cascade(self, words: Attributes, bounds: Ints) -> PruningCascade:
         second = self.factors.encode(words)  # which also numbers the tags for the first
         first = words.matrix(self.profiles.columns)
-        sieve, scorer = Sieve(self.profiles, self.profiles.weights), self.factors.scorer()
-        return Shortlister(sieve, first, scorer, second, bounds, self.reach, self.slack)
+        coarse_scorer, scorer = (
+            CoarseScorer(self.profiles, self.profiles.weights),
+            self.factors.scorer(),
+        )
+        return PruningCascade(coarse_scorer, first, scorer, second, bounds, self.reach, self.slack)

@@ -115,6 +115,6 @@ class Rewriter:
         return Column.of(self.affixes)
 
     def apply(self, items: Attributes) -> Column:
-        rules = self.classifier.choose(items, self.lexicon.menus(items))
+        rules = self.classifier.predict(items, self.lexicon.menus(items))
         data, bounds = rewrite(items.columns["form"], rules, self.cuts, self._affixes)
         return Column(data, bounds[:-1], bounds[1:])

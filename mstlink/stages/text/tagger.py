@@ -82,7 +82,7 @@ class Tagger:
             self.known.of(words["lower"]),
             self.usual.of(words["lower"]),
         )
-        classes = self.classifier.choose(words, self.lexicon.menus(words))
+        classes = self.classifier.predict(words, self.lexicon.menus(words))
         return {name: column[classes] for name, column in self.columns.items()}
 
 

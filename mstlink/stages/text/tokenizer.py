@@ -98,12 +98,12 @@ class Tokenizer:
 
     def _cut(self, text: bytes) -> Ints:
         doubts = _gaps(text, self.exceptions)
-        cuts = self.cutter.choose(doubts, np.zeros(len(doubts), np.int32))
+        cuts = self.cutter.predict(doubts, np.zeros(len(doubts), np.int32))
         return cut_tokens(text, doubts["offset"][cuts != doubts["spaced"]].astype(np.int32))
 
     def _sentence_bounds(self, tokens: Attributes) -> Ints:
         tokens["usual"] = self.usual.of(tokens["lower"])
-        last = self.splitter.choose(tokens, _last_of(tokens.bounds))
+        last = self.splitter.predict(tokens, _last_of(tokens.bounds))
         return np.flatnonzero(np.append(1, last)).astype(np.int32)
 
 

@@ -16,8 +16,8 @@ def mae(distances: Tensor, true: Tensor, present: Tensor) -> Tensor:
 
 def mle(scores: Tensor, heads: Tensor, present: Tensor, temperature: float) -> Tensor:
     """Eq. 14: the sum over words of -log p(true head)."""
-    chances = log_chances(scores, present, temperature)
-    return _over_words(-chances.gather(2, heads[:, :, None])[:, :, 0], present)
+    probs = log_probs(scores, present, temperature)
+    return _over_words(-probs.gather(2, heads[:, :, None])[:, :, 0], present)
 
 
 def triplet(scores: Tensor, heads: Tensor, present: Tensor, margin: float) -> Tensor:
@@ -31,11 +31,11 @@ def triplet(scores: Tensor, heads: Tensor, present: Tensor, margin: float) -> Te
 
 def ce(scores: Tensor, true: Tensor, present: Tensor, temperature: float) -> Tensor:
     """Eq. 16: the cross-entropy from what an isometric embedding would give."""
-    wanted = log_chances(arc_scores(true), present, temperature).exp()
-    return _over_words(-(wanted * log_chances(scores, present, temperature)).sum(2), present)
+    wanted = log_probs(arc_scores(true), present, temperature).exp()
+    return _over_words(-(wanted * log_probs(scores, present, temperature)).sum(2), present)
 
 
-def log_chances(scores: Tensor, present: Tensor, temperature: float) -> Tensor:
+def log_probs(scores: Tensor, present: Tensor, temperature: float) -> Tensor:
     """Eq. 13: a softmax over the other nodes of the sentence."""
     return (scores / temperature).masked_fill(~_others(present), _NEVER).log_softmax(2)
 
