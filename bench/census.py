@@ -18,7 +18,7 @@ from mstlink.kernels.common.padded_sentence import ROOT_VALUE
 from mstlink.kernels.linear.relatives import ROLES, find_relatives
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.common.tables import KeyTable
-from mstlink.stages.parsing.factored_model import Factors
+from mstlink.stages.parsing.factored_model import FactoredModel
 
 _NOBODY, _BEFORE, _AFTER = -100, -1, -2  # a position, and two values that no hash has
 
@@ -37,8 +37,8 @@ class Parts(NamedTuple):
 
 
 class Census:
-    def __init__(self, treebank: Treebank, factors: Factors) -> None:
-        self._heads, self._factors = treebank.heads, factors
+    def __init__(self, treebank: Treebank, model: FactoredModel) -> None:
+        self._heads, self._model = treebank.heads, model
         self._words = Attributes(treebank, treebank.bounds)
 
     def count(self, part: str, text: str) -> int:
@@ -51,13 +51,13 @@ class Census:
                 holds = self._value(parts, Atom(subject[0], 0, subject[2:])) != 0
             parts = parts.select(holds == (test == "if"))
         origin = np.where(parts.third > 0, parts.third, parts.h) if part == "sibling" else parts.h
-        columns = [self._geometry(parts, origin, name) for name in template.geometry]
+        columns = [self._geometry(parts, origin, name) for name in template.positional_atoms]
         several: Sequence[Array] | None = None  # for a template that fires more than once
         for atom in template.atoms:
             if atom.role in TALLY_ROLES:
                 owner, inside = _between(parts, origin)
                 several = owner, self._words[atom.attribute][inside]
-            elif table := self._factors.links.get(atom.role):
+            elif table := self._model.links.get(atom.role):
                 values = table.values[self._link_rows(parts, atom.role)]
                 if table.is_buckets:
                     dimensions = range(values.shape[1])
@@ -107,7 +107,7 @@ class Census:
         return counts
 
     def _link_rows(self, parts: Parts, role: str) -> Array:
-        table = self._factors.links[role]
+        table = self._model.links[role]
         head, child = (
             self._value(parts, Atom(r, 0, a)) for r, a in zip("hm", table.attributes, strict=True)
         )

@@ -102,11 +102,11 @@ def report(
 def _count(study: Study, preset: str, row: str) -> int:
     pipeline, base = (load_linear(study.model(preset, name)) for name in (row, "baseline"))
     train = Treebank.read([study.tagged("plain")["train"]])
-    train = pipeline.front.with_tables(train)
-    census, shared = Census(train, pipeline.parser.factors), base.parser.factors.templates
+    train = pipeline.preprocessor.with_tables(train)
+    census, shared = Census(train, pipeline.parser.model), base.parser.model.templates
     return sum(
         census.count(part, text)
-        for part, texts in pipeline.parser.factors.templates.items()
+        for part, texts in pipeline.parser.model.templates.items()
         for text in texts
         if part != "crossing" and (row == "baseline" or text not in shared[part])
     )

@@ -16,7 +16,7 @@ from mstlink.bench.rerank_data import Plan
 from mstlink.bench.rerank_mira import EPOCHS, fit_mira
 from mstlink.bench.rerank_runs import COVERED, Runs
 from mstlink.corpora.evaluation.bootstrap import RATIO_SAMPLES, ratio_p_value
-from mstlink.corpora.evaluation.evalb import BracketScores, Tally, percent
+from mstlink.corpora.evaluation.evalb import BracketCounts, BracketScores, percent
 from mstlink.corpora.io.files import files_in
 from mstlink.rerank.features import FAMILIES
 from mstlink.rerank.learner import L2, fit
@@ -123,12 +123,12 @@ def report(plan: Plan, links: Path, out: Path) -> Report:
 
 
 def _scores(tallies: list[list[int]]) -> dict[str, Any]:
-    return BracketScores.of([Tally(*tally) for tally in tallies]).to_dict()
+    return BracketScores.of([BracketCounts(*tally) for tally in tallies]).to_dict()
 
 
 def _compared(rows: dict[str, list[list[int]]]) -> dict[str, dict[str, Any]]:
     def p_value(*names: str) -> float:
-        tallies = (Tally(*np.array(rows[name]).T) for name in names)
+        tallies = (BracketCounts(*np.array(rows[name]).T) for name in names)
         ours, theirs = (np.column_stack([t.matched, t.gold + t.system]) for t in tallies)
         return ratio_p_value(ours, theirs)
 

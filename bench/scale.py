@@ -15,7 +15,7 @@ from mstlink.bench.cells import Cells
 from mstlink.bench.process import MSTLINK, machine, measure
 from mstlink.corpora.io.lines import read_blocks
 from mstlink.corpora.io.outputs import atomic_file
-from mstlink.runs.manifest import Ledger
+from mstlink.runs.manifest import Manifest
 from mstlink.tools.report import Report, Table
 
 _BILLION = 1e9
@@ -62,7 +62,7 @@ class Scaling:
         model = ("-m", self.model) if self.model else ()
         command = [*MSTLINK, "parse", *model, self._text(words), "--newlines", "break", *options]
         usage = measure([*command, "-o", f"{folder}/"])
-        records = Ledger(folder, folder / ".shards").records().values()
+        records = Manifest(folder, folder / ".shards").records().values()
         size = sum(size for record in records for size in record.files.values())
         return {**usage, "words": sum(r.tally.words for r in records), "mb": size / 1e6}
 

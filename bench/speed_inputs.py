@@ -54,7 +54,7 @@ def _paragraphs(pipeline: mstlink.Pipeline, file: Path) -> Iterator[tuple[str, i
     for chunk in read_chunks(file, Chunk(options=ReadOptions(format="text", newlines="break"))):
         lines = chunk.data.decode().split("\n")
         sizes = np.bincount(
-            pipeline.words_of(chunk).table.lines - chunk.first_line, None, len(lines)
+            pipeline.words_of(chunk).rows.lines - chunk.first_line, None, len(lines)
         )
         yield from ((line, size) for line, size in zip(lines, sizes.tolist(), strict=True) if size)
 

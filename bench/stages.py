@@ -14,7 +14,7 @@ from mstlink.corpora.formats.chunking import Chunk, ReadOptions, read_chunks
 from mstlink.kernels.parsing.inference import TreeInference
 from mstlink.loading import load_linear
 from mstlink.stages.common.attributes import Attributes
-from mstlink.stages.parsing.long_sentences import Pieces
+from mstlink.stages.parsing.long_sentences import Segments
 
 Result = TypeVar("Result")
 _READS = 1 << 22
@@ -34,15 +34,15 @@ def profile(model: Path, text: Path) -> dict[str, Any]:
     while chunk := timed("read", next, chunks, None):
         batch = timed("tokenise", pipeline.words_of, chunk)
         words = Attributes(batch, batch.bounds)
-        batch = batch.with_columns(timed("tag", pipeline.front.morphology.predict, words))
+        batch = batch.with_columns(timed("tag", pipeline.preprocessor.morphology.predict, words))
         words, size = words.retagged(batch), size + len(batch)
-        matrix, pieces = timed("encode", parser.factors.encode, words), Pieces(words).bounds
+        matrix, segments = timed("encode", parser.model.encode, words), Segments(words).bounds
         candidates, scorer = (
-            timed("prune", parser.pruner.prune, words, pieces),
-            parser.factors.scorer(),
+            timed("prune", parser.pruner.prune, words, segments),
+            parser.model.scorer(),
         )
         inference = TreeInference(
-            scorer, parser.projective, matrix, pieces, candidates, parser.pruner.trust
+            scorer, parser.projective, matrix, segments, candidates, parser.pruner.pruner_weight
         )
         timed("score", inference.score)
         reads += scorer.reads
@@ -54,7 +54,7 @@ def profile(model: Path, text: Path) -> dict[str, Any]:
     return {
         "microseconds": {stage: 1e6 * spent / size for stage, spent in seconds.items()},
         "reads": reads / size,
-        "nanoseconds_per_read": _read_cost(parser.factors.layout.size),
+        "nanoseconds_per_read": _read_cost(parser.model.layout.size),
     }
 
 

@@ -19,7 +19,7 @@ from mstlink.corpora.treebank import Treebank
 from mstlink.stages.common.attributes import Attributes
 from mstlink.training.options import TrainingOptions
 from mstlink.training.tagging import train_morphology
-from mstlink.training.trainer import Recipe
+from mstlink.training.trainer import Trainer
 
 _LINKS = "build-link-embeddings"
 # Each resource's command. The paper names no number of passes, and word2vec then made one.
@@ -127,16 +127,16 @@ class Study:
 
         def tag() -> None:
             options = TrainingOptions(**self.options(_BROWN if tags == "brown" else {}))
-            recipe = Recipe(train := Treebank.read([self.splits["train"]]), options)
+            trainer = Trainer(train := Treebank.read([self.splits["train"]]), options)
             morphology, jackknifed = train_morphology(
-                recipe.front.with_tables(train),
-                recipe.templates["tagger"],
-                recipe.front.blank_fields,
+                trainer.preprocessor.with_tables(train),
+                trainer.templates["tagger"],
+                trainer.preprocessor.blank_fields,
                 1,
                 self.jobs,
             )
             for split, source in self.splits.items():
-                gold = recipe.front.with_tables(Treebank.read([source]))
+                gold = trainer.preprocessor.with_tables(Treebank.read([source]))
                 columns = morphology.predict(Attributes(gold, gold.bounds))
                 if split == "train":
                     columns = {name: jackknifed[name] for name in columns}

@@ -54,22 +54,22 @@ def with_offsets(batch: Batch) -> Batch:
 def stale_notes(batch: Batch, confidence: bool, k_best: bool) -> dict[str, str]:
     """A warning if the input has the notes of an earlier parse, which this one will not replace."""
     for name, renewed in (("tree_prob", confidence), ("rank", k_best)):
-        if not renewed and f"# {name} = ".encode() in batch.table.text:
+        if not renewed and f"# {name} = ".encode() in batch.rows.text:
             return {
-                "notes": f"{batch.table.path}: its `# {name}` and the figures that go with it are "
+                "notes": f"{batch.rows.path}: its `# {name}` and the figures that go with it are "
                 "copied as they are, and do not describe the new trees."
             }
     return {}
 
 
 def _rows_of(batch: Batch) -> list[list[str]]:
-    if batch.table.format != "conllu":
+    if batch.rows.format != "conllu":
         return [sentence.to_conllu().split("\n")[:-2] for sentence in batch]
     return [text.split("\n") for text in batch.to_bytes().decode().split("\n\n")[:-1]]
 
 
 def _rebuilt(batch: Batch, sentences: Sequence[Sequence[str]], words: Array) -> Batch:
-    old, text = batch.table, "".join("\n".join(rows) + "\n\n" for rows in sentences)
+    old, text = batch.rows, "".join("\n".join(rows) + "\n\n" for rows in sentences)
     text += old.text[old.text_bounds[-1] :].decode()  # comments that no sentence follows
-    table = converted_batch(Chunk(path=old.path), text.encode(), old.lines[words]).table
-    return Batch(replace(table, spans=None if old.spans is None else old.spans[words]))
+    rows_ = converted_batch(Chunk(path=old.path), text.encode(), old.lines[words]).rows
+    return Batch(replace(rows_, spans=None if old.spans is None else old.spans[words]))

@@ -15,7 +15,7 @@ from mstlink.corpora.errors import InputError
 from mstlink.corpora.formats import mst
 from mstlink.corpora.formats._rows import read_numbers
 from mstlink.corpora.formats.registry import LAYOUTS
-from mstlink.corpora.formats.rows import Table
+from mstlink.corpora.formats.rows import Rows
 from mstlink.corpora.sentence import Sentence
 
 if TYPE_CHECKING:
@@ -29,13 +29,13 @@ class Batch:
     `batch["form"]` is a column; the fields are form, lemma, upos, xpos, feats, head, label, misc.
     """
 
-    table: Table
+    rows_: Rows
     predicted: Mapping[str, Column] = field(default_factory=dict)
     prefer_predicted: bool = False  # in CoNLL 2009, which keeps both gold and predicted cells
 
     def __len__(self) -> int:
         """The number of words."""
-        return len(self.table.cells)
+        return len(self.rows_.cells)
 
     def __iter__(self) -> Iterator[Sentence]:
         return (Sentence(self, index) for index in range(len(self.bounds) - 1))
@@ -52,17 +52,17 @@ class Batch:
         return {}
 
     def _read_column(self, name: str) -> Column:
-        layout = LAYOUTS[self.table.format]
+        layout = LAYOUTS[self.rows_.format]
         cells = [layout.gold.get(name), layout.predicted.get(name, layout.gold.get(name))]
         if cells[0] == cells[1]:
-            return self.table.column(cells[0])
-        first, second = map(self.table.column, cells[::-1] if self.prefer_predicted else cells)
+            return self.rows_.column(cells[0])
+        first, second = map(self.rows_.column, cells[::-1] if self.prefer_predicted else cells)
         return second.where(first.is_blank(), first)
 
     @property
     def bounds(self) -> Ints:
         """Each sentence's first word, then the number of words."""
-        return self.table.bounds
+        return self.rows_.bounds
 
     @cached_property
     def heads(self) -> Ints:
@@ -79,20 +79,20 @@ class Batch:
 
     def to_bytes(self, sentence: int | None = None) -> bytes:
         """One sentence or all, in the format read, with the predicted columns filled in."""
-        cells = LAYOUTS[self.table.format].predicted
+        cells = LAYOUTS[self.rows_.format].predicted
         changes = {cells[name]: new for name, new in self.predicted.items() if name in cells}
-        text = self.table.rewrite(changes, sentence)
-        return mst.from_conllu(text) if self.table.format == "mst" else text
+        text = self.rows_.rewrite(changes, sentence)
+        return mst.from_conllu(text) if self.rows_.format == "mst" else text
 
     def sentence_of(self, word: int) -> Sentence:
         return Sentence(self, int(np.searchsorted(self.bounds, word, "right")) - 1)
 
     def place(self, word: int) -> str:
         """`file:line` of a word."""
-        return f"{self.table.path}:{self.table.lines[word]}"
+        return f"{self.rows_.path}:{self.rows_.lines[word]}"
 
     def error(self, word: int, cause: str, remedy: str) -> InputError:
-        return InputError(self.table.path, int(self.table.lines[word]), cause, remedy)
+        return InputError(self.rows_.path, int(self.rows_.lines[word]), cause, remedy)
 
 
 def coarse_tags(words: Batch | Treebank) -> Column:

@@ -11,7 +11,7 @@ from mstlink.corpora.errors import InputError, UnfitInputError
 from mstlink.corpora.formats import mst
 from mstlink.corpora.formats.chunking import Chunk, ReadOptions, read_chunks
 from mstlink.corpora.formats.registry import TEXT_FORMATS
-from mstlink.corpora.formats.rows import Table
+from mstlink.corpora.formats.rows import Rows
 from mstlink.corpora.io.files import Source, all_files
 from mstlink.corpora.sentence import Sentence
 
@@ -32,7 +32,7 @@ def batch_of(chunk: Chunk) -> Batch:
         if chunk.data.lstrip().startswith(b"("):
             remedy += "; `mstlink convert` makes one from Penn Treebank brackets"
         raise UnfitInputError(chunk.path, chunk.first_line, cause, remedy)
-    return Batch(Table.scan(chunk))
+    return Batch(Rows.scan(chunk))
 
 
 def batch_of_words(sentences: Iterable[Sequence[str]], origin: Chunk) -> Batch:
@@ -82,8 +82,8 @@ def converted_batch(
     origin: Chunk, conllu: bytes, lines: "Sequence[int] | np.ndarray", format: str = "conllu"
 ) -> Batch:
     """A batch of CoNLL-U made from another format. `lines` places each word in the original."""
-    table = Table.scan(replace(origin, data=conllu, format=format))
-    return Batch(replace(table, lines=np.asarray(lines, np.int32)))
+    rows_ = Rows.scan(replace(origin, data=conllu, format=format))
+    return Batch(replace(rows_, lines=np.asarray(lines, np.int32)))
 
 
 def read_batches(

@@ -52,7 +52,7 @@ class Sentence:
     @property
     def format(self) -> str:
         """The format that `str` gives: conllu, conllx, conll09 or mst."""
-        return self._batch.table.format
+        return self._batch.rows.format
 
     @property
     def forms(self) -> list[str]:
@@ -87,8 +87,8 @@ class Sentence:
     @property
     def comments(self) -> list[str]:
         """The comment lines above the words, each with its `#`."""
-        table = self._batch.table
-        above = table.text[table.text_bounds[self._index] : table.cells[self._words.start, 0]]
+        rows_ = self._batch.rows
+        above = rows_.text[rows_.text_bounds[self._index] : rows_.cells[self._words.start, 0]]
         return [line for line in above.decode().split("\n") if line.startswith("#")]
 
     @property
@@ -115,16 +115,16 @@ class Sentence:
 
     @property
     def tokens(self) -> list[Token]:
-        table, first = self._batch.table, self._words.start
-        rows = table.ranges[slice(*np.searchsorted(table.ranges[:, 0], [first, self._words.stop]))]
+        rows_, first = self._batch.rows, self._words.start
+        rows = rows_.ranges[slice(*np.searchsorted(rows_.ranges[:, 0], [first, self._words.stop]))]
         ranges = {word - first: rest for word, *rest in rows.tolist()}
-        spans, at = None if table.spans is None else table.spans[self._words].tolist(), 0
+        spans, at = None if rows_.spans is None else rows_.spans[self._words].tolist(), 0
         forms, miscs, tokens, word = self.forms, self._strings("misc"), [], 0
         while word < len(forms):
             form, misc, size = forms[word], miscs[word], 1
             if word in ranges:
                 size, start, end = ranges[word]
-                _, form, *_, misc = table.text[start:end].decode().split("\t")
+                _, form, *_, misc = rows_.text[start:end].decode().split("\t")
             spaced, span = "SpaceAfter=No" not in misc, _TOKEN_RANGE.search(miscs[word])
             place = (
                 spans[word] if spans else map(int, span.groups()) if span else (at, at + len(form))
@@ -161,9 +161,9 @@ class Sentence:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A pickle holds this sentence alone, and not its whole batch."""
-        table = self._batch.table
-        spans = None if table.spans is None else table.spans[self._words]
-        return _unpickled, (str(self), table.format, table.path, spans)
+        rows_ = self._batch.rows
+        spans = None if rows_.spans is None else rows_.spans[self._words]
+        return _unpickled, (str(self), rows_.format, rows_.path, spans)
 
     def _repr_svg_(self) -> str:
         """How Jupyter draws it."""
@@ -177,7 +177,7 @@ def _unpickled(text: str, format: str, path: str, spans: Any) -> Sentence:
     from mstlink.corpora.reading import batch_of
 
     batch = batch_of(Chunk(text.encode(), format, path))
-    return Sentence(replace(batch, table=replace(batch.table, spans=spans)), 0)
+    return Sentence(replace(batch, rows_=replace(batch.rows, spans=spans)), 0)
 
 
 def _number(key: str, items: list[str]) -> float | None:

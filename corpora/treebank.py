@@ -32,14 +32,14 @@ class Treebank:
 
     @classmethod
     def of(cls, batches: Sequence[Batch]) -> Treebank:
-        paths = Column.of(batch.table.path for batch in batches)
+        paths = Column.of(batch.rows.path for batch in batches)
         return cls(
             {name: _packed([batch[name] for batch in batches]) for name in FIELDS},
             np.concatenate([batch.heads for batch in batches]),
             bounds_of(np.concatenate([np.diff(batch.bounds) for batch in batches])),
             [sentence for batch in batches for sentence in batch],
             paths[np.repeat(np.arange(len(batches)), [len(batch) for batch in batches])],
-            np.concatenate([batch.table.lines for batch in batches]),
+            np.concatenate([batch.rows.lines for batch in batches]),
         )
 
     @classmethod

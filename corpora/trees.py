@@ -47,7 +47,7 @@ def _cycle_error(batch: Batch, member: int) -> InputError:
     turn = cycle.index(min(cycle))
     cycle = cycle[turn:] + cycle[:turn]
     path = "->".join(map(str, [*cycle[:20], *["..."] * (len(cycle) > 20), cycle[0]]))
-    first, last = batch.table.lines[[before + cycle[0], before + max(cycle)]]
+    first, last = batch.rows.lines[[before + cycle[0], before + max(cycle)]]
     places = [f"lines {first}-{last}" if last > first else f"line {first}"]
     for comment in batch.sentence_of(member).comments:
         key, _, value = comment[1:].partition("=")

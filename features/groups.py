@@ -9,7 +9,7 @@ import numpy as np
 
 from mstlink.corpora.arrays import Floats, Hashes
 from mstlink.features.links import BUCKETS, LinkTable
-from mstlink.features.positions import CROWD, context_table
+from mstlink.features.positions import BETWEEN_COUNTS, context_table
 from mstlink.features.program import Lane, Program, compile_program, lane_of, padded
 from mstlink.features.templates import PARTS, Template
 
@@ -38,7 +38,7 @@ class Group:
     link_rows: Hashes | None
 
 
-class Layout:
+class CompiledTemplates:
     """Everything that the scorer needs to know of a set of templates.
 
     `columns` names the attributes that each word must bring. `#upos` is a word's number in the
@@ -58,7 +58,7 @@ class Layout:
         ]
         self._tally_starts, self.tally_width = {}, 0
         self._tally_widths = {
-            name: padded(vocabulary_sizes[name], 16) for name in tallied(sections)
+            name: padded(vocabulary_sizes[name], 16) for name in counted_between(sections)
         }
         for name, width in self._tally_widths.items():
             self._tally_starts[name] = self.tally_width
@@ -104,12 +104,14 @@ class Layout:
         links = self._links.get(source)
         roles = ["l", "r"] if _by_side(first) else ["h", "m"]
         roles += [_THIRD_ROLES[part]] if part in _THIRD_ROLES else []
-        crowded = any(name in CROWD for template in templates for name in template.geometry)
+        crowded = any(
+            name in BETWEEN_COUNTS for template in templates for name in template.positional_atoms
+        )
         for template in templates:
-            barred = CROWD if part == "grandparent" else ("upward",)
+            barred = BETWEEN_COUNTS if part == "grandparent" else ("upward",)
             if (
                 any(atom.role not in (*roles, source) for atom in template.atoms)
-                or any(name in barred for name in template.geometry)
+                or any(name in barred for name in template.positional_atoms)
                 or (links and len(roles) > 2)
             ):
                 raise ValueError(f"the template {template.text!r} does not suit a {part} part")
@@ -150,7 +152,7 @@ class Layout:
         return -1, False
 
 
-def tallied(sections: Mapping[str, Sequence[str]]) -> list[str]:
+def counted_between(sections: Mapping[str, Sequence[str]]) -> list[str]:
     """The attributes that need a vocabulary, because their values are counted between words."""
     words = [word.partition(".") for part in sections for t in sections[part] for word in t.split()]
     return list(dict.fromkeys([*CROWD_TALLIES, *(w[2] for w in words if w[0] in TALLY_ROLES)]))

@@ -15,7 +15,7 @@ from mstlink.corpora.arrays import Array, Hashes
 from mstlink.features.program import padded
 from mstlink.features.templates import Template
 
-CROWD = ("like_h", "like_m", "marks")
+BETWEEN_COUNTS = ("like_h", "like_m", "marks")
 
 
 def context_table(templates: Sequence[Template], codes: int, bits: int, runs: bool) -> Hashes:
@@ -39,7 +39,7 @@ def context_table(templates: Sequence[Template], codes: int, bits: int, runs: bo
     table = np.zeros((codes, padded(len(templates))), np.int64)
     for lane, template in enumerate(templates):
         table[:, lane] = template.seed
-        for name in template.geometry:
+        for name in template.positional_atoms:
             if name in nearby:
                 table[:, lane] += (nearby[name] + values[name]) << (32 - bits)
             else:

@@ -12,7 +12,7 @@ from importlib import resources
 from mstlink.corpora._strings import hash_string
 
 PARTS = ("arc", "sibling", "outermost", "grandparent", "crossing")
-REACH = 3
+MAX_OFFSET = 3
 
 # Each is a small number that depends on where a part's words stand. See `geometry`.
 GEOMETRY = ("direction", "distance", "length", "upward", "like_h", "like_m", "marks")
@@ -33,7 +33,7 @@ class Atom:
 class Template:
     text: str
     atoms: tuple[Atom, ...]
-    geometry: tuple[str, ...]
+    positional_atoms: tuple[str, ...]
     conditions: tuple[str, ...]
     rate: float  # how fast MIRA moves its weights; a feature value of v is a rate of v * v
     seed: int  # from the atoms and any `as:` name, so that no other template can change a hash
@@ -53,7 +53,7 @@ class Template:
                     raise ValueError(f"the rate in the template {text!r} is not from 0 to 1000")
             elif word.startswith("as:"):
                 identity.append(word)
-            elif (match := _ATOM.fullmatch(word)) and abs(int(match[2] or 0)) <= REACH:
+            elif (match := _ATOM.fullmatch(word)) and abs(int(match[2] or 0)) <= MAX_OFFSET:
                 atoms.append(Atom(match[1], int(match[2] or 0), match[3]))
                 identity.append(word)
             elif word != "bias":

@@ -11,29 +11,48 @@ from mstlink.corpora.io.files import PathLike
 from mstlink.corpora.reading import batch_of
 from mstlink.features.links import LinkTable
 from mstlink.pipelines.linear import LinearPipeline
-from mstlink.pipelines.neural import GeometryPipeline, Shape
+from mstlink.pipelines.neural import Architecture, GeometryPipeline
 from mstlink.pipelines.pipeline import Pipeline
 from mstlink.runs.parse_options import ParseOptions
 from mstlink.stages.common.classifier import Classifier
-from mstlink.stages.common.lexicon import Lexicon, Summary
+from mstlink.stages.common.lexicon import AmbiguityClasses, Lexicon
 from mstlink.stages.common.tables import KeyTable, Lists
 from mstlink.stages.common.word_table import WordTable
 from mstlink.stages.parsing.calibration import Calibration
-from mstlink.stages.parsing.factored_model import Factors
+from mstlink.stages.parsing.factored_model import FactoredModel
 from mstlink.stages.parsing.labeller import Labeller
 from mstlink.stages.parsing.parser import Parser
 from mstlink.stages.parsing.pruner import CoarseModel, Pruner
-from mstlink.stages.text.edit_scripts import Rewriter
+from mstlink.stages.text.edit_scripts import EditScriptClassifier
 from mstlink.stages.text.morphology import Morphology
-from mstlink.stages.text.preprocessor import Front
+from mstlink.stages.text.preprocessor import Preprocessor
 from mstlink.stages.text.tagger import Tagger
 from mstlink.stages.text.tokenizer import Tokenizer
 from mstlink.storage.modelfile import decode_model, read_model, refusing_invalid
 from mstlink.storage.weights import Weights
 
 RECORDS = (
-    *(LinearPipeline, GeometryPipeline, Shape, Front, Tokenizer, Morphology, Tagger, Rewriter),
-    *(Parser, Pruner, CoarseModel, Factors, Labeller, Calibration, Classifier, Lexicon, Summary),
+    *(
+        LinearPipeline,
+        GeometryPipeline,
+        Architecture,
+        Preprocessor,
+        Tokenizer,
+        Morphology,
+        Tagger,
+        EditScriptClassifier,
+    ),
+    *(
+        Parser,
+        Pruner,
+        CoarseModel,
+        FactoredModel,
+        Labeller,
+        Calibration,
+        Classifier,
+        Lexicon,
+        AmbiguityClasses,
+    ),
     *(LinkTable, WordTable, KeyTable, Lists, Weights),
 )
 _TRIAL = b"1\tA\ta\tX\tX\t_\t_\t_\t_\t_\n2\tb\tb\tX\tX\t_\t_\t_\t_\t_\n\n"
@@ -84,7 +103,7 @@ def _rehearse(pipeline: Pipeline) -> None:
     """Each record checks itself. Whether they fit together shows only when they run."""
     pipeline.info()
     if isinstance(pipeline, LinearPipeline):
-        batch, tagged = batch_of(Chunk(_TRIAL, "conllu")), pipeline.front.morphology.tagger
+        batch, tagged = batch_of(Chunk(_TRIAL, "conllu")), pipeline.preprocessor.morphology.tagger
         pipeline.annotate(batch, ParseOptions(retag=bool(tagged), confidence=True))
-        if pipeline.front.tokenizer is not None:
+        if pipeline.preprocessor.tokenizer is not None:
             pipeline.words_of(Chunk(b"A b. C\n", "text"))

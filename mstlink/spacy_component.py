@@ -43,7 +43,7 @@ class Component:
         return next(self.pipe([doc]))
 
     def pipe(self, docs: Iterable[Doc], batch_size: int = 64) -> Iterator[Doc]:
-        if self.pipeline.front.morphology.tagger is None:
+        if self.pipeline.preprocessor.morphology.tagger is None:
             raise UsageError("spaCy needs a model with a tagger. Train it without --tags gold.")
         for some in minibatch(docs, batch_size):
             sentences = [tokens for doc in some for tokens in self._sentences(doc)]
@@ -61,7 +61,7 @@ class Component:
             starts = [0, *(token.i for token in doc[1:] if token.is_sent_start), len(doc)]
             runs = ([t for t in doc[a:b] if not t.is_space] for a, b in pairwise(starts))
             return list(filter(None, runs))
-        words, tokenizer = [t for t in doc if not t.is_space], self.pipeline.front.tokenizer
+        words, tokenizer = [t for t in doc if not t.is_space], self.pipeline.preprocessor.tokenizer
         if not words or tokenizer is None:
             return [words] * bool(words)
         gaps = [doc[a.i + 1 : b.i].text_with_ws + a.whitespace_ for a, b in pairwise(words)]

@@ -22,7 +22,7 @@ with atheris.instrument_imports(include=["mstlink"]):
     from mstlink.embeddings.word2vec import read_vectors
     from mstlink.loading import from_bytes
     from mstlink.runs import parsing  # noqa: F401
-    from mstlink.training import recipe  # noqa: F401
+    from mstlink.training import trainer  # noqa: F401
 
     RERANKER = mstlink.Reranker.load(RELEASED / "reranker.mstlink")
     _ = mstlink.evalb, mstlink.convert, mstlink.view, mstlink.evaluate, mstlink.Clusters

@@ -37,14 +37,19 @@ def naive_features(texts, words, n, kind, h, m, third):
     features = Counter()
     for text in texts:
         template = Template.parse(text)
-        key, tallied = [text, *(geometry[name] for name in template.geometry)], [None]
+        key, counted_between = (
+            [text, *(geometry[name] for name in template.positional_atoms)],
+            [None],
+        )
         for atom in template.atoms:
             if atom.role in ("between", "each"):
-                tallied = [value(position, 0, atom.attribute) for position in inside]
-                tallied = set(tallied) if atom.role == "between" else tallied
+                counted_between = [value(position, 0, atom.attribute) for position in inside]
+                counted_between = (
+                    set(counted_between) if atom.role == "between" else counted_between
+                )
             else:
                 key.append(value(places[atom.role], atom.offset, atom.attribute))
-        features.update((*key, item) for item in tallied)
+        features.update((*key, item) for item in counted_between)
     return features
 
 

@@ -33,7 +33,7 @@ def analyses(path):
 
 def trained(treebank, **options):
     parser = mstlink.train(treebank, tags="gold", epochs=1, **options).parser
-    return parser.factors.templates, parser.factors.weights.values.tobytes()
+    return parser.model.templates, parser.model.weights.values.tobytes()
 
 
 def reranked(path):

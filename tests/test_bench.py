@@ -13,7 +13,7 @@ from test_conversion import TREE
 import mstlink
 from mstlink.bench.census import Census
 from mstlink.features.templates import built_in
-from mstlink.stages.parsing.factored_model import Factors
+from mstlink.stages.parsing.factored_model import FactoredModel
 from mstlink.storage.weights import Weights
 from mstlink.tools import plots
 from mstlink.tools.report import Plot, Report, Table
@@ -103,20 +103,18 @@ def test_the_census_matches_features_named_one_by_one():
         for kind, *part in parts_of(sentence.heads):
             for feature in naive_features(templates[kind], own, len(own), kind, *part):
                 named[kind, feature[0]].add(feature)
-    census = Census(treebank, Factors.untrained(templates, 12, words))
+    census = Census(treebank, FactoredModel.untrained(templates, 12, words))
     for kind, texts in templates.items():
         assert [census.count(kind, t) for t in texts] == [len(named[kind, t]) for t in texts]
 
 
 def test_the_census_matches_the_slots_of_link_and_mstparser_features(links):
     options = {"preset": "mstparser", "link_features": "bucket,bits,counts", "epochs": 1}
-    trained = mstlink.train(
-        SAMPLE / "dev.conllu", tags="gold", links=links, **options
-    ).parser.factors
+    trained = mstlink.train(SAMPLE / "dev.conllu", tags="gold", links=links, **options).parser.model
     treebank, words = treebank_of(SAMPLE / "dev.conllu")
     census, texts = Census(treebank, trained), trained.templates["arc"]
     for text in [*texts[:-40:23], *texts[-40:]]:
-        alone, slots = Factors.untrained({"arc": [text]}, 26, words, trained.links), set()
+        alone, slots = FactoredModel.untrained({"arc": [text]}, 26, words, trained.links), set()
         scorer, matrix = alone.scorer(Weights.zeros(alone.layout.size)), alone.encode(words)
         for start, sentence in zip(words.bounds, treebank.sentences, strict=False):
             for m, h in enumerate(sentence.heads, 1):

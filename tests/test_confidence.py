@@ -80,8 +80,8 @@ def unpruned(request):
     parts, decoder = request.param
     options = {"preset": "mstparser", "parts": parts, "decoder": decoder, "epochs": 2}
     model = mstlink.train(SAMPLE / "train.conllu", SAMPLE / "dev.conllu", **options)
-    _, words, _ = model.front.prepare(model.parse([WORDS])[0]._batch, False)
-    scorer, matrix = model.parser.factors.scorer(), model.parser.factors.encode(words)
+    _, words, _ = model.preprocessor.prepare(model.parse([WORDS])[0]._batch, False)
+    scorer, matrix = model.parser.model.scorer(), model.parser.model.encode(words)
     return model, {
         tree: sum(scorer.part(matrix, PARTS.index(kind), *at)[0] for kind, *at in parts_of(tree))
         for tree in all_trees(len(WORDS), decoder == "projective")

@@ -6,7 +6,7 @@ from helpers import DOGS, conllu, treebank_of
 from mstlink.corpora._strings import hash_string
 from mstlink.corpora.column import Column
 from mstlink.stages.common.tables import KeyTable, joint_hashes
-from mstlink.stages.parsing.factored_model import Factors
+from mstlink.stages.parsing.factored_model import FactoredModel
 from mstlink.storage.weights import Weights
 
 STRINGS = ["", "dog", "köpek", "개", "🐕"]
@@ -46,9 +46,9 @@ def test_attribute_hashes():
 def test_feature_slots():
     _, words = treebank_of(conllu(DOGS))
     templates = {"arc": ["h.lower m+1.upos distance", "h.upos m.upos direction like_h"]}
-    factors = Factors.untrained(templates, 20, words)
-    scorer = factors.scorer(Weights.zeros(factors.layout.size))
-    assert [slot for slot, _ in scorer.part(factors.encode(words), 0, 2, 4)[1]] == [628922, 441498]
+    model = FactoredModel.untrained(templates, 20, words)
+    scorer = model.scorer(Weights.zeros(model.layout.size))
+    assert [slot for slot, _ in scorer.part(model.encode(words), 0, 2, 4)[1]] == [628922, 441498]
 
 
 def test_key_table_entries():

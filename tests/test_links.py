@@ -20,7 +20,7 @@ from mstlink.embeddings.svd import svd_vectors
 from mstlink.embeddings.tuples import Tuples, link_tuples
 from mstlink.embeddings.ward import ward_paths
 from mstlink.features.links import bucket_codes
-from mstlink.stages.parsing.factored_model import Factors
+from mstlink.stages.parsing.factored_model import FactoredModel
 from mstlink.storage.weights import Weights
 from mstlink.training.options import TrainingOptions
 from mstlink.training.resources import Resources
@@ -135,10 +135,10 @@ def test_link_features_are_unary_with_and_without_distance(links, tmp_path, feat
     trained.save(tmp_path / "model")
     pipeline = mstlink.load(tmp_path / "model")
     assert parsed(pipeline, TRAIN.read_text()) == parsed(trained, TRAIN.read_text())
-    factors = pipeline.parser.factors
-    texts = [text for text in factors.templates["arc"] if text.startswith(features)]
+    model = pipeline.parser.model
+    texts = [text for text in model.templates["arc"] if text.startswith(features)]
     _, words = treebank_of(conllu("the/X/0/x old/X/1/x keeper/X/1/x yak/X/1/x gnu/X/1/x"))
-    alone = factors.untrained({"arc": texts}, 20, words, factors.links)
+    alone = model.untrained({"arc": texts}, 20, words, model.links)
     weights = np.random.default_rng(0).integers(-99, 99, alone.layout.size, np.int8)
     weights[0] = 0
 
@@ -161,10 +161,10 @@ def test_count_features_tell_the_sides_apart_and_ignore_case(links):
     loaded, matrix = mstlink.Links.load(links), {}
     seen = sum(loaded.counts[loaded.index["keeper", form]] for form in ("the", "The"))
     for role in resources.links:
-        factors = Factors.untrained({"arc": [f"{role}.count"]}, 20, words, resources.links)
-        scorer = factors.scorer(Weights.zeros(factors.layout.size))
+        model = FactoredModel.untrained({"arc": [f"{role}.count"]}, 20, words, resources.links)
+        scorer = model.scorer(Weights.zeros(model.layout.size))
         matrix[role] = [
-            scorer.part(factors.encode(words), 0, *arc)[1] for arc in ((2, 1), (2, 3), (4, 3))
+            scorer.part(model.encode(words), 0, *arc)[1] for arc in ((2, 1), (2, 3), (4, 3))
         ]
     assert seen > 4
     assert matrix["pair"][0] != matrix["pair"][1] == matrix["pair"][2]

@@ -113,4 +113,4 @@ def test_dropping_equally_rare_links_leaves_searches_short():
 
 
 def test_the_english_model_has_short_searches():
-    assert max(map(longest_probe, mstlink.load().parser.factors.links.values())) < 300
+    assert max(map(longest_probe, mstlink.load().parser.model.links.values())) < 300

@@ -9,7 +9,7 @@ from helpers import treebank_of
 from naive_features import as_counter, assert_same_features, distance_bin
 
 from mstlink.features.mstparser import mstparser_templates
-from mstlink.stages.parsing.factored_model import Factors
+from mstlink.stages.parsing.factored_model import FactoredModel
 from mstlink.storage.weights import Weights
 
 WORDS = [  # form, lemma, coarse tag, tag, features
@@ -104,8 +104,8 @@ def sibling_features(h, m, s):
 
 def fired(mst_format, kind, parts):
     _, words = treebank_of(MST if mst_format else CONLL)
-    factors = Factors.untrained(mstparser_templates(mst_format, 2), 28, words)
-    scorer, matrix = factors.scorer(Weights.zeros(factors.layout.size)), factors.encode(words)
+    model = FactoredModel.untrained(mstparser_templates(mst_format, 2), 28, words)
+    scorer, matrix = model.scorer(Weights.zeros(model.layout.size)), model.encode(words)
     return [as_counter(scorer.part(matrix, kind, *part)[1]) for part in parts]
 
 

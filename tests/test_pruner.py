@@ -12,7 +12,7 @@ from mstlink.kernels.decoding.decoder import Decoder
 from mstlink.kernels.decoding.graph import Graph
 from mstlink.kernels.decoding.max_marginals import MaxMarginals
 from mstlink.training.presets import PRESETS
-from mstlink.training.pruning import PrunerLearner, practice_candidates, untrained_pruner
+from mstlink.training.pruning import PrunerLearner, training_candidates, untrained_pruner
 
 
 @pytest.mark.parametrize("n", range(1, 6))
@@ -48,22 +48,22 @@ def trained_pruner(projective):
     pruning = PRESETS["default"].pruning
     blank = untrained_pruner(built_in("default"), {}, words, len(words), pruning, projective)
     pruner = PrunerLearner(blank, 1).learn(words, treebank.heads, pruning.epochs)
-    loose = pruning.practice, pruning.practice_most
-    return pruner, practice_candidates(pruner, words, treebank.heads, *loose), treebank
+    loose = pruning.training_threshold, pruning.training_max_heads
+    return pruner, training_candidates(pruner, words, treebank.heads, *loose), treebank
 
 
-def naive_coarse_scores(profiles, words):
+def naive_coarse_scores(coarse_model, words):
     """The scores of one sentence's arcs, from the formula at the top of sieve.pyx."""
-    n, weights = len(words), profiles.weights.values.astype(int)
+    n, weights = len(words), coarse_model.weights.values.astype(int)
     tags, marks = [0, *words["#upos"].tolist()], [0, *(words["mark"] != 0).tolist()]
 
     def slots(side, word):
-        for template in (Template.parse(text, side) for text in getattr(profiles, side)):
+        for template in (Template.parse(text, side) for text in getattr(coarse_model, side)):
             total = template.seed
             for index, atom in enumerate(template.atoms):
                 values = [*[BEFORE] * 3, ROOT_VALUE, *words[atom.attribute].tolist(), *[AFTER] * 3]
                 total += values[3 + word + atom.offset] * template.multiplier(index)
-            yield total % 2**32 >> 32 - profiles.bits
+            yield total % 2**32 >> 32 - coarse_model.bits
 
     scores = np.zeros((n + 1, n + 1), int)
     for h, m in permutations(range(n + 1), 2):
@@ -72,7 +72,9 @@ def naive_coarse_scores(profiles, words):
         crowd = 3 * min(sum(marks[i] for i in inside), 2) + min(
             sum(tags[i] == tags[h] for i in inside), 2
         )
-        pair = 2**profiles.bits + profiles.width + 32 * (profiles.tags * tags[m] + tags[h])
+        pair = (
+            2**coarse_model.bits + coarse_model.width + 32 * (coarse_model.tags * tags[m] + tags[h])
+        )
         read = [pair + distance, pair + 14 + 9 * side + crowd]
         for role, word, other in (("as_child", m, h), ("as_head", h, m)):
             read += [
@@ -83,23 +85,23 @@ def naive_coarse_scores(profiles, words):
 
 
 def test_candidates_are_the_arcs_within_the_margin_under_both_passes():
-    pruner = replace(trained_pruner(True)[0], reach=1000, margin=6, most=99)
+    pruner = replace(trained_pruner(True)[0], coarse_threshold=1000, fine_threshold=6, max_heads=99)
     for sentence in list(mstlink.read(SAMPLE / "test.conllu")):
         _, words = treebank_of(str(sentence))
         found, n = pruner.prune(words, words.bounds), len(words)
-        scores, scorer = naive_coarse_scores(pruner.profiles, words), pruner.factors.scorer()
+        scores, scorer = naive_coarse_scores(pruner.coarse_model, words), pruner.fine_model.scorer()
         for m in range(1, n + 1):
             heads = [h for h in range(n + 1) if h != m]
             scores[heads, m] += [
-                round(64 * scorer.part(pruner.factors.encode(words), 0, h, m)[0]) for h in heads
+                round(64 * scorer.part(pruner.fine_model.encode(words), 0, h, m)[0]) for h in heads
             ]
             scores[:, m] -= scores[heads, m].max()
         lags = MaxMarginals().of(scores)
-        for m, (heads, behind) in enumerate(zip(*found, strict=True), 1):
+        for m, (heads, relative_scores) in enumerate(zip(*found, strict=True), 1):
             expected = {
                 h: scores[h, m] / 64 for h in range(n + 1) if h != m and lags[h, m] >= -6 * 64
             }
-            assert {h: b for h, b in zip(heads, behind, strict=True) if h >= 0} == expected
+            assert {h: b for h, b in zip(heads, relative_scores, strict=True) if h >= 0} == expected
 
 
 @pytest.mark.parametrize("projective", [True, False])

@@ -8,7 +8,7 @@ from naive_features import as_counter, assert_same_features, naive_features
 from mstlink.features.templates import PARTS, built_in
 from mstlink.kernels.linear.mira import Mira
 from mstlink.kernels.parsing.mira_trainer import MiraTrainer
-from mstlink.stages.parsing.factored_model import Factors
+from mstlink.stages.parsing.factored_model import FactoredModel
 from mstlink.stages.parsing.parser import Parser
 from mstlink.storage.weights import Weights
 
@@ -30,8 +30,8 @@ def some_parts(kind, n, count):
     return np.random.default_rng(0).permutation(triples)[:count].tolist()
 
 
-def random_weights(factors, seed=0):
-    weights = np.random.default_rng(seed).integers(-127, 128, factors.layout.size, np.int8)
+def random_weights(model, seed=0):
+    weights = np.random.default_rng(seed).integers(-127, 128, model.layout.size, np.int8)
     weights[0] = 0
     return Weights(weights, np.array([1 / 64], np.float32))
 
@@ -41,9 +41,9 @@ def test_each_template_fires_what_the_language_says(kind):
     _, words = treebank_of(LONG)
     parts = some_parts(kind, len(words), 40)
     for text in TEMPLATES[kind]:
-        factors = Factors.untrained({kind: [text]}, 22, words)
-        scorer = factors.scorer(Weights.zeros(factors.layout.size))
-        matrix = factors.encode(words)
+        model = FactoredModel.untrained({kind: [text]}, 22, words)
+        scorer = model.scorer(Weights.zeros(model.layout.size))
+        matrix = model.encode(words)
         listed = [as_counter(scorer.part(matrix, PARTS.index(kind), *part)[1]) for part in parts]
         named = [naive_features([text], words, len(words), kind, *part) for part in parts]
         assert_same_features(listed, named)
@@ -52,17 +52,17 @@ def test_each_template_fires_what_the_language_says(kind):
 @pytest.mark.parametrize("kind", PARTS)
 def test_a_score_is_the_sum_of_the_listed_weights(kind):
     _, words = treebank_of(LONG)
-    factors = Factors.untrained(TEMPLATES, 14, words)
-    weights = random_weights(factors)
-    scorer, matrix = factors.scorer(weights), factors.encode(words)
+    model = FactoredModel.untrained(TEMPLATES, 14, words)
+    weights = random_weights(model)
+    scorer, matrix = model.scorer(weights), model.encode(words)
     for part in some_parts(kind, len(words), 200):
         score, features = scorer.part(matrix, PARTS.index(kind), *part)
         assert score == sum(int(weights.values[slot]) * value for slot, value in features) / 64
 
 
-def tree_features(factors, words, heads):
-    scorer = factors.scorer(Weights.zeros(factors.layout.size))
-    vector, matrix = np.zeros(factors.layout.size), factors.encode(words)
+def tree_features(model, words, heads):
+    scorer = model.scorer(Weights.zeros(model.layout.size))
+    vector, matrix = np.zeros(model.layout.size), model.encode(words)
     for kind, *part in parts_of(heads):
         for slot, value in scorer.part(matrix, PARTS.index(kind), *part)[1]:
             vector[slot] += value
@@ -72,12 +72,12 @@ def tree_features(factors, words, heads):
 
 def test_the_parser_finds_the_tree_whose_features_weigh_most():
     _, words = treebank_of(SHORT)
-    factors = Factors.untrained(TEMPLATES, 12, words)
+    model = FactoredModel.untrained(TEMPLATES, 12, words)
     trees = all_trees(5, True)
-    vectors = np.array([tree_features(factors, words, tree) for tree in trees])
+    vectors = np.array([tree_features(model, words, tree) for tree in trees])
     for seed in range(20):
-        weights = random_weights(factors, seed)
-        heads = Parser(factors, None, True).inference(words, words.bounds, None, weights).parse()
+        weights = random_weights(model, seed)
+        heads = Parser(model, None, True).inference(words, words.bounds, None, weights).parse()
         scores = vectors @ weights.values
         assert scores[trees.index(tuple(heads))] == scores.max()
 
@@ -88,12 +88,12 @@ def test_an_update_moves_the_weights_towards_the_gold_tree_by_the_loss(projectiv
     parts = {
         part: texts for part, texts in TEMPLATES.items() if part != "crossing" or not projective
     }
-    factors = Factors.untrained(parts, 16, words)
-    mira = Mira(factors.layout.size)
-    inference = Parser(factors, None, projective).inference(words, words.bounds, None, mira.weights)
+    model = FactoredModel.untrained(parts, 16, words)
+    mira = Mira(model.layout.size)
+    inference = Parser(model, None, projective).inference(words, words.bounds, None, mira.weights)
     guess = inference.parse()
     MiraTrainer(inference, mira, treebank.heads).train(np.zeros(1, np.int32), 1, False)
-    gold, rival = (tree_features(factors, words, h.tolist()) for h in (treebank.heads, guess))
+    gold, rival = (tree_features(model, words, h.tolist()) for h in (treebank.heads, guess))
     step = (guess != treebank.heads).sum() / ((gold - rival) ** 2).sum()
     assert step > 0
     assert mira.weights.values == pytest.approx(step * (gold - rival) / mira.weights.unit, abs=1)
@@ -101,14 +101,14 @@ def test_an_update_moves_the_weights_towards_the_gold_tree_by_the_loss(projectiv
 
 def test_only_features_of_gold_trees_get_weights_under_a_minimum_count():
     treebank, words = treebank_of(SAMPLE / "dev.conllu")
-    factors = Factors.untrained({"arc": ["h.upos m.upos", "h.lower m.lower"]}, 18, words)
-    mira = Mira(factors.layout.size)
-    inference = Parser(factors, None, True).inference(words, words.bounds, None, mira.weights)
+    model = FactoredModel.untrained({"arc": ["h.upos m.upos", "h.lower m.lower"]}, 18, words)
+    mira = Mira(model.layout.size)
+    inference = Parser(model, None, True).inference(words, words.bounds, None, mira.weights)
     mira_trainer = MiraTrainer(inference, mira, treebank.heads)
     mira_trainer.count_gold_features()
     mira.freeze_rare(2)
     mira_trainer.train(np.arange(len(treebank.sentences), dtype=np.int32), 1, False)
-    matrix, scorer, counts = factors.encode(words), factors.scorer(mira.weights), as_counter([])
+    matrix, scorer, counts = model.encode(words), model.scorer(mira.weights), as_counter([])
     for start, sentence in zip(words.bounds, treebank.sentences, strict=False):
         for m, h in enumerate(sentence.heads, 1):
             counts += as_counter(scorer.part(matrix[start : start + len(sentence)], 0, h, m)[1])

@@ -11,7 +11,7 @@ from mstlink.kernels.text import spelling, token_boundaries
 from mstlink.kernels.text.edit_scripts import rewrite
 from mstlink.kernels.text.tokens import cut_tokens
 from mstlink.stages.common.tables import KeyTable
-from mstlink.stages.text.edit_scripts import rule_between
+from mstlink.stages.text.edit_scripts import script_between
 
 
 def random_words(seed, letters="abBéÉ개1.-", count=400):
@@ -57,7 +57,7 @@ def test_a_rule_turns_its_source_into_its_target():
         for target in (other, source.lower(), source[:-1] + other, other + source[1:])
     ]
     sources = [source for source in sources for _ in range(4)]
-    rules = [rule_between(*pair, True) for pair in zip(sources, targets, strict=True)]
+    rules = [script_between(*pair, True) for pair in zip(sources, targets, strict=True)]
     cuts = np.array([rule[:3] for rule in rules], np.int32)
     affixes = Column.of(affix for rule in rules for affix in rule[3:])
     data, bounds = rewrite(Column.of(sources), np.arange(len(rules), dtype=np.int32), cuts, affixes)

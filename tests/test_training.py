@@ -38,7 +38,7 @@ def test_every_setting_fits_its_training_data(preset, parts, decoder, k):
 def test_the_seed_alone_decides_the_model(pipeline, tmp_path):
     assert saved(mstlink.train(TRAIN, DEV, jobs=2), tmp_path) == saved(pipeline, tmp_path)
     other = mstlink.train(TRAIN, DEV, seed=2)
-    assert (other.parser.factors.weights.values != pipeline.parser.factors.weights.values).any()
+    assert (other.parser.model.weights.values != pipeline.parser.model.weights.values).any()
 
 
 def test_the_best_epoch_on_dev_is_kept(caplog):

@@ -12,7 +12,7 @@ import numpy as np
 from mstlink.corpora.arrays import Array
 from mstlink.corpora.evaluation.matching import Matching
 
-Rows: TypeAlias = list[dict[str, Any]]
+Records: TypeAlias = list[dict[str, Any]]
 _ARC_LENGTHS = {"root": 0, "1": 1, "2": 2, "3": 3, "4-6": 6, "7-10": 10, "11+": np.inf}
 _SENTENCE_LENGTHS = {"1-10": 10, "11-20": 20, "21-30": 30, "31-40": 40, "41+": np.inf}
 _KIN = {
@@ -35,10 +35,10 @@ class Details:
     from the word and by how much nearer to the root it is, its `rise`.
     """
 
-    labels: Rows
-    arc_lengths: Rows
-    sentence_lengths: Rows
-    error_map: Rows
+    labels: Records
+    arc_lengths: Records
+    sentence_lengths: Records
+    error_map: Records
 
     @classmethod
     def of(cls, match: Matching) -> Details:
@@ -67,7 +67,7 @@ class Details:
         return "\n\n".join([*tables, error_map_text(self.error_map)])
 
 
-def error_map_text(rows: Rows) -> str:
+def error_map_text(rows: Records) -> str:
     return _table("Error map: where wrong heads lie in the gold tree", rows[:12])
 
 
@@ -76,7 +76,7 @@ def _binned(values: Array, bins: dict[str, Any]) -> Array:
     return names
 
 
-def _rows(match: Matching, key: str, groups: Array, names: Sequence[str] | Array) -> Rows:
+def _rows(match: Matching, key: str, groups: Array, names: Sequence[str] | Array) -> Records:
     counted = (~match.gold_skipped, match.gold[match.attached], match.gold[match.labelled])
     words, attached, labelled = (Counter(groups[some].tolist()) for some in counted)
     return [
@@ -91,7 +91,7 @@ def _rows(match: Matching, key: str, groups: Array, names: Sequence[str] | Array
     ]
 
 
-def _error_map(match: Matching) -> Rows:
+def _error_map(match: Matching) -> Records:
     """A head that is no gold word, or is in another gold sentence, has no place in the map."""
     parents, owners, found = match.truth.parents, match.truth.owners(), Counter[tuple[int, int]]()
     wrong = ~match.attached & ~match.gold_skipped[match.gold] & (match.chosen >= -1)
@@ -114,7 +114,7 @@ def _error_map(match: Matching) -> Rows:
     ]
 
 
-def _table(title: str, rows: Rows) -> str:
+def _table(title: str, rows: Records) -> str:
     if not rows:
         return f"{title}\nnone"
     names = [{"uas": "UAS", "las": "LAS"}.get(name, name) for name in rows[0]]

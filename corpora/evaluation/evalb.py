@@ -17,7 +17,7 @@ from mstlink.corpora.io.lines import numbered_lines
 VALID, ERROR, SKIPPED = range(3)
 
 
-class Tally(NamedTuple):
+class BracketCounts(NamedTuple):
     """One sentence's counts. Only those of a valid sentence enter the totals."""
 
     length: int
@@ -30,7 +30,7 @@ class Tally(NamedTuple):
     crossing: int = 0
 
     @classmethod
-    def of(cls, gold: Bracketing, system: Bracketing, crossing: bool = False) -> Tally:
+    def of(cls, gold: Bracketing, system: Bracketing, crossing: bool = False) -> BracketCounts:
         """Crossing brackets, which are slow to count, are counted only on request."""
         if not system.words or system.words != gold.words:
             return cls(gold.length, ERROR if system.words else SKIPPED, len(gold.words))
@@ -60,11 +60,11 @@ class BracketScores:
     sentences: int
     errors: int  # sentences whose words differ from the gold tree's
     skipped: int  # sentences with no parse
-    by_sentence: Sequence[Tally] = field(repr=False, compare=False)
+    by_sentence: Sequence[BracketCounts] = field(repr=False, compare=False)
     cutoff: int = field(repr=False)  # the length up to which EVALB's second summary counts
 
     @classmethod
-    def of(cls, tallies: Sequence[Tally], cutoff: int = COLLINS.cutoff) -> BracketScores:
+    def of(cls, tallies: Sequence[BracketCounts], cutoff: int = COLLINS.cutoff) -> BracketScores:
         total, statuses = total_of(tallies), [tally.status for tally in tallies]
         return cls(
             percent(2 * total.matched, total.gold + total.system),
@@ -89,9 +89,9 @@ def percent(part: float, whole: float) -> float:
     return 100 * part / whole if whole else 0.0
 
 
-def total_of(tallies: Iterable[Tally]) -> Tally:
+def total_of(tallies: Iterable[BracketCounts]) -> BracketCounts:
     valid = (tally for tally in tallies if tally.status == VALID)
-    return Tally(*map(sum, zip(Tally(0, VALID, 0), *valid, strict=True)))
+    return BracketCounts(*map(sum, zip(BracketCounts(0, VALID, 0), *valid, strict=True)))
 
 
 def evalb(
@@ -106,7 +106,9 @@ def evalb(
     if not golds:
         raise InputError(name_of(gold), None, "no trees were found", "Give Penn Treebank files")
     ours = _aligned(list(_entries(system, None, rules)), len(golds), name_of(system))
-    tallies = [Tally.of(g.tree, s.tree, crossing=True) for g, s in zip(golds, ours, strict=True)]
+    tallies = [
+        BracketCounts.of(g.tree, s.tree, crossing=True) for g, s in zip(golds, ours, strict=True)
+    ]
     scores = BracketScores.of(tallies, rules.cutoff)
     if scores.errors:
         at = [tally.status for tally in tallies].index(ERROR)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from mstlink.corpora.evaluation.evalb import VALID, BracketScores, Tally, percent, total_of
+from mstlink.corpora.evaluation.evalb import VALID, BracketCounts, BracketScores, percent, total_of
 
 _HEADING = """\
   Sent.                        Matched  Bracket   Cross        Correct Tag
@@ -26,7 +26,7 @@ def evalb_report(scores: BracketScores) -> str:
     return "\n".join([_HEADING, _RULE, *rows, _RULE, total, "=== Summary ===", *summaries])
 
 
-def _cells(tally: Tally) -> tuple[float, ...]:
+def _cells(tally: BracketCounts) -> tuple[float, ...]:
     return (
         *(percent(tally.matched, tally.gold), percent(tally.matched, tally.system)),
         *(tally.matched, tally.gold, tally.system, tally.crossing, tally.words, tally.right_tags),
@@ -34,7 +34,7 @@ def _cells(tally: Tally) -> tuple[float, ...]:
     )
 
 
-def _summary(title: str, tallies: Sequence[Tally]) -> list[str]:
+def _summary(title: str, tallies: Sequence[BracketCounts]) -> list[str]:
     scores = BracketScores.of(tallies)
     crossings = [tally.crossing for tally in tallies if tally.status == VALID]
     counts = {

@@ -51,7 +51,7 @@ class Analysis:
         parents = parents_of(batch.heads, batch.bounds)
         self.parents += np.where(parents < 0, -1, parents + len(self.words)).tolist()
         self.sizes += np.diff(batch.bounds).tolist()
-        self.lines += batch.table.lines.tolist()
+        self.lines += batch.rows.lines.tolist()
         for name, values in self.columns.items():
             values += composed_column(batch[name]).strings()
         pieces, end = [], len(self.text)

@@ -139,7 +139,7 @@ def _score(match: Matching, punct: str) -> Scores:
 def _read(source: Source, punct: str, encoding: str | None, is_system: bool) -> Analysis:
     def checked(batch: Batch) -> Batch:
         batch = replace(batch, prefer_predicted=is_system)
-        if punct == "ud" and batch.table.format == "conllu":
+        if punct == "ud" and batch.rows.format == "conllu":
             for word in extra_roots(batch.heads, batch.bounds)[:1]:
                 remedy = "Give each sentence one root, or score with --punct conllx"
                 raise batch.error(word, "a second root, which CoNLL 2018 forbids", remedy)

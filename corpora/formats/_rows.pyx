@@ -152,7 +152,7 @@ cdef class Scan:
         return 0
 
     def results(self):
-        """The text, cells, line numbers, word bounds, text bounds and ranges: see `Table`."""
+        """The text, cells, line numbers, word bounds, text bounds and ranges: see `Rows`."""
         return (
             <bytes>self.clean,
             to_array(self.cell_starts, self.kept),

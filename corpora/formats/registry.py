@@ -12,7 +12,7 @@ TAG_FIELDS = ("upos", "xpos", "feats")
 
 
 @dataclass(frozen=True)
-class Layout:
+class ColumnLayout:
     """Which cell of a word's row holds each field, and which takes a prediction for it."""
 
     least_cells: int
@@ -22,11 +22,11 @@ class Layout:
 
 
 _CONLL = dict(zip(FIELDS, range(1, 8), strict=True))
-_CONLLU = Layout(10, 10, _CONLL | {"misc": 9}, _CONLL)
+_CONLLU = ColumnLayout(10, 10, _CONLL | {"misc": 9}, _CONLL)
 LAYOUTS = {
     "conllu": _CONLLU,
-    "conllx": Layout(8, 10, _CONLL, _CONLL),
-    "conll09": Layout(
+    "conllx": ColumnLayout(8, 10, _CONLL, _CONLL),
+    "conll09": ColumnLayout(
         12,
         1 << 16,
         {"form": 1, "lemma": 2, "upos": 4, "feats": 6, "head": 8, "label": 10},

@@ -10,11 +10,11 @@ from mstlink.corpora.column import Column
 from mstlink.corpora.errors import InputError, counted
 from mstlink.corpora.formats._rows import Fault, Scan, splice
 from mstlink.corpora.formats.chunking import Chunk
-from mstlink.corpora.formats.registry import LAYOUTS, Layout
+from mstlink.corpora.formats.registry import LAYOUTS, ColumnLayout
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class Rows:
     text: bytes
     cells: Ints  # [word, cell]: the offset at which the cell starts
     lines: Ints  # each word's line in its file
@@ -28,7 +28,7 @@ class Table:
     )
 
     @classmethod
-    def scan(cls, chunk: Chunk) -> Table:
+    def scan(cls, chunk: Chunk) -> Rows:
         layout = LAYOUTS[chunk.format]
         scan = Scan(chunk.data, layout.least_cells, layout.most_cells)
         if scan.fault != Fault.NONE:
@@ -55,7 +55,7 @@ class Table:
         return splice(self.text, start, end, self.cells[words], ordered)
 
 
-def _explain(scan: Scan, row: str, layout: Layout) -> tuple[str, str]:
+def _explain(scan: Scan, row: str, layout: ColumnLayout) -> tuple[str, str]:
     """The cause and the remedy of a scan's fault."""
     cells = row.split("\t")
     if scan.fault == Fault.CELL_COUNT:

@@ -12,9 +12,9 @@ from torch import Tensor, nn
 from mstlink.corpora.arrays import Array
 from mstlink.embeddings.forms import link_form
 from mstlink.neural.batching import Grid
-from mstlink.pipelines.neural import Shape
+from mstlink.pipelines.neural import Architecture
 from mstlink.stages.common.attributes import Columns
-from mstlink.training.neural.options import Budget
+from mstlink.training.neural.options import Hyperparameters
 
 _PAD, _UNKNOWN, _FIRST = 0, 1, 2  # the root reads as padding, and has a vector of its own
 _MOST_ITEMS = 24
@@ -41,40 +41,52 @@ class BiLSTM(nn.Module):
     pretrained: Tensor
 
     def __init__(
-        self, shape: Shape, vocabularies: Mapping[str, Sequence[str]], budget: Budget
+        self,
+        architecture: Architecture,
+        vocabularies: Mapping[str, Sequence[str]],
+        hyperparameters: Hyperparameters,
     ) -> None:
         super().__init__()
         self._numbers = {
             name: {item: number for number, item in enumerate(items, _FIRST)}
             for name, items in vocabularies.items()
         }
-        widths = {"word": shape.word, "lemma": shape.word, "letter": shape.letter}
+        widths = {
+            "word": architecture.word,
+            "lemma": architecture.word,
+            "letter": architecture.letter,
+        }
         self.tables = nn.ModuleDict(
             {
                 name: nn.Embedding(
-                    len(vocabularies[name]) + _FIRST, widths.get(name, shape.tag), _PAD
+                    len(vocabularies[name]) + _FIRST, widths.get(name, architecture.tag), _PAD
                 )
                 for name in _INPUTS
             }
         )
-        self.letters = nn.LSTM(shape.letter, shape.letter_state, batch_first=True)
-        self.attention = nn.Linear(shape.letter_state, 1, bias=False)
-        self.from_letters = nn.Linear(shape.letter_state, shape.mapped, bias=False)
-        width = 2 * shape.word + 2 * shape.tag + shape.mapped
-        if shape.pretrained:
+        self.letters = nn.LSTM(architecture.letter, architecture.letter_state, batch_first=True)
+        self.attention = nn.Linear(architecture.letter_state, 1, bias=False)
+        self.from_letters = nn.Linear(architecture.letter_state, architecture.mapped, bias=False)
+        width = 2 * architecture.word + 2 * architecture.tag + architecture.mapped
+        if architecture.pretrained:
             rows = len(vocabularies["pretrained"]) + _FIRST
-            self.register_buffer("pretrained", torch.zeros(rows, shape.pretrained))
-            self.from_pretrained = nn.Linear(shape.pretrained, shape.mapped, bias=False)
-            width += shape.mapped
+            self.register_buffer("pretrained", torch.zeros(rows, architecture.pretrained))
+            self.from_pretrained = nn.Linear(
+                architecture.pretrained, architecture.mapped, bias=False
+            )
+            width += architecture.mapped
         self.root, self.dropped = (nn.Parameter(torch.randn(width) / width**0.5) for _ in range(2))
-        self.width = 2 * shape.state
-        sizes = [width, *[self.width] * (shape.layers - 1)]
+        self.width = 2 * architecture.state
+        sizes = [width, *[self.width] * (architecture.layers - 1)]
         self.rightward, self.leftward = (
-            nn.ModuleList(nn.LSTM(n, shape.state, batch_first=True) for n in sizes)
+            nn.ModuleList(nn.LSTM(n, architecture.state, batch_first=True) for n in sizes)
             for _ in range(2)
         )
         self.highways = nn.ModuleList(nn.Linear(n, 2 * self.width) for n in sizes)
-        self.dropout, self._word_dropout = nn.Dropout(budget.dropout), budget.word_dropout
+        self.dropout, self._word_dropout = (
+            nn.Dropout(hyperparameters.dropout),
+            hyperparameters.word_dropout,
+        )
 
     def set_pretrained(self, vectors: Array) -> None:
         self.pretrained[_FIRST:] = torch.from_numpy(vectors / max(float(vectors.std()), 1e-6))

@@ -12,8 +12,8 @@ from mstlink.neural.batching import Grid
 from mstlink.neural.bilstm import BiLSTM
 from mstlink.neural.precision import halved
 from mstlink.neural.scores import arc_scores, vector_distances
-from mstlink.pipelines.neural import Shape
-from mstlink.training.neural.options import Budget
+from mstlink.pipelines.neural import Architecture
+from mstlink.training.neural.options import Hyperparameters
 
 
 class Biaffine(nn.Module):
@@ -48,16 +48,29 @@ class Biaffine(nn.Module):
 
 
 class Network(nn.Module):
-    """`reader` is a `BiLSTM` or an `Encoder`."""
+    """`reader` is a `BiLSTM` or an `PretrainedEncoder`."""
 
-    def __init__(self, reader: Any, shape: Shape, labels: int, budget: Budget) -> None:
+    def __init__(
+        self, reader: Any, architecture: Architecture, labels: int, hyperparameters: Hyperparameters
+    ) -> None:
         super().__init__()
-        self.reader, self.shape, self._top_dropout = reader, shape, budget.top_dropout
-        self.labeller = Biaffine(reader.width, shape.biaffine, labels, budget.dropout)
-        if shape.scorer == "biaffine":
-            self.attacher = Biaffine(reader.width, shape.biaffine, 1, budget.dropout)
+        self.reader, self.architecture, self._top_dropout = (
+            reader,
+            architecture,
+            hyperparameters.top_dropout,
+        )
+        self.labeller = Biaffine(
+            reader.width, architecture.biaffine, labels, hyperparameters.dropout
+        )
+        if architecture.scorer == "biaffine":
+            self.attacher = Biaffine(
+                reader.width, architecture.biaffine, 1, hyperparameters.dropout
+            )
             return
-        first, second = nn.Linear(reader.width, shape.space), nn.Linear(shape.space, shape.space)
+        first, second = (
+            nn.Linear(reader.width, architecture.space),
+            nn.Linear(architecture.space, architecture.space),
+        )
         for layer in (first, second):
             nn.init.uniform_(layer.weight, -0.05, 0.05)
             nn.init.zeros_(layer.bias)
@@ -82,13 +95,17 @@ class Network(nn.Module):
         mask = nn.functional.dropout(
             torch.ones_like(states[:, :1]), self._top_dropout, self.training
         )
-        scale = 64 / self.shape.space if self.shape.metric == "l1" else 8 / self.shape.space**0.5
+        scale = (
+            64 / self.architecture.space
+            if self.architecture.metric == "l1"
+            else 8 / self.architecture.space**0.5
+        )
         vectors: Tensor = self.mlp(states * mask) * min(scale, 1)
         return vectors
 
     def score_arcs(self, states: Tensor) -> tuple[Tensor, Tensor | None]:
         """[sentence, dependent, head], and the distances that the scores come from, if any."""
-        if self.shape.scorer == "biaffine":
+        if self.architecture.scorer == "biaffine":
             return self.attacher.every_pair(states), None
-        distances = vector_distances(self.embed(states), self.shape.metric)
+        distances = vector_distances(self.embed(states), self.architecture.metric)
         return arc_scores(distances), distances

@@ -17,7 +17,7 @@ from mstlink.neural.network import Network
 from mstlink.neural.scores import vector_distances
 from mstlink.pipelines.neural import GeometryPipeline
 from mstlink.stages.common.attributes import Columns
-from mstlink.training.neural.options import ENCODER_BUDGET
+from mstlink.training.neural.options import ENCODER_HYPERPARAMETERS
 
 _CELLS = {"cpu": 1500}  # in a grid; any other device takes ten times as many
 
@@ -42,12 +42,14 @@ class Predictor:
         reader: Any
         try:
             if model.encoder:
-                from mstlink.neural.pretrained_encoder import Encoder
+                from mstlink.neural.pretrained_encoder import PretrainedEncoder
 
-                reader = Encoder(model.encoder)
+                reader = PretrainedEncoder(model.encoder)
             else:
-                reader = BiLSTM(model.shape, model.vocabularies, ENCODER_BUDGET)
-            network = Network(reader, model.shape, len(model.labels), ENCODER_BUDGET)
+                reader = BiLSTM(model.architecture, model.vocabularies, ENCODER_HYPERPARAMETERS)
+            network = Network(
+                reader, model.architecture, len(model.labels), ENCODER_HYPERPARAMETERS
+            )
             network.load_state_dict({n: torch.tensor(array) for n, array in model.tensors.items()})
         except Exception as error:  # a header is free to be wrong in any way at all
             cause = str(error).partition("\n")[0]
@@ -82,7 +84,7 @@ class Predictor:
         found, numbered = {}, self.network.reader.number(columns)
         for grid in grids(bounds, self.network.reader.costs(numbered), self._cells):
             vectors = self.network.embed(self.network.read(numbered, grid))
-            distances = vector_distances(vectors, self.network.shape.metric)
+            distances = vector_distances(vectors, self.network.architecture.metric)
             rows = vectors.cpu().numpy(), distances.cpu().numpy()
             for sentence, n, own, apart in zip(grid.sentences, grid.lengths, *rows, strict=True):
                 found[sentence] = own[:n].copy(), apart[:n, :n].copy()

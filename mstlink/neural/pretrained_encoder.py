@@ -21,7 +21,7 @@ from mstlink.stages.common.attributes import Columns
 _MOST_PIECES = 16  # of a word
 
 
-class Encoder(nn.Module):
+class PretrainedEncoder(nn.Module):
     """`description` is all that a model file needs to build it again, but for the weights."""
 
     def __init__(self, description: Mapping[str, Any], model: Any = None) -> None:
@@ -39,7 +39,7 @@ class Encoder(nn.Module):
         self._ends = self._tokenizer.encode("").ids  # the first stands for the root
 
     @classmethod
-    def fetch(cls, name: str, layers: int | None = None) -> Encoder:
+    def fetch(cls, name: str, layers: int | None = None) -> PretrainedEncoder:
         """From a folder, or by name from the model hub. `layers` keeps only the lowest."""
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()

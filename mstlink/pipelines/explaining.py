@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any
 from mstlink.corpora.errors import UsageError, counted
 from mstlink.corpora.reading import batch_of_sentences
 from mstlink.corpora.sentence import Sentence
-from mstlink.features.groups import Layout
+from mstlink.features.groups import CompiledTemplates
 from mstlink.features.templates import PARTS, Template
 from mstlink.kernels.linear.scorer import Scorer
 from mstlink.stages.common.attributes import Attributes
-from mstlink.stages.parsing.factored_model import Factors
+from mstlink.stages.parsing.factored_model import FactoredModel
 from mstlink.stages.text.preprocessor import WORD_FIELDS
 from mstlink.storage.weights import Weights
 
@@ -72,7 +72,7 @@ class Explanation:
 def explain(pipeline: LinearPipeline, sentence: Sentence, word: int) -> Explanation:
     if not 1 <= word <= len(sentence):
         raise UsageError(f"word is {word}. This sentence has {counted(len(sentence), 'word')}.")
-    _, words, _ = pipeline.front.prepare(batch_of_sentences([sentence]), retag=False)
+    _, words, _ = pipeline.preprocessor.prepare(batch_of_sentences([sentence]), retag=False)
     parser, forms = pipeline.parser, sentence.forms
     (score, best), *others = parser.k_best(words, parser.predict_heads(words), None, 2, word)[0]
     if not others:
@@ -80,7 +80,7 @@ def explain(pipeline: LinearPipeline, sentence: Sentence, word: int) -> Explanat
     ((other_score, other),) = others
     parts = Counter(_parts_of(best))
     parts.subtract(_parts_of(other))
-    reasons = sorted(_reasons(parser.factors, words, parts), key=lambda r: -abs(r.weight))
+    reasons = sorted(_reasons(parser.model, words, parts), key=lambda r: -abs(r.weight))
     margin = score - other_score
     rest = margin - sum(reason.weight for reason in reasons)
     return Explanation(forms, word, best[word - 1], other[word - 1], margin, rest, reasons)
@@ -98,17 +98,17 @@ def _parts_of(heads: Sequence[int]) -> Iterator[Part]:
         yield from [("crossing", h, m, 0)] * crossings
 
 
-def _reasons(factors: Factors, words: Attributes, parts: Counter[Part]) -> Iterator[Reason]:
+def _reasons(model: FactoredModel, words: Attributes, parts: Counter[Part]) -> Iterator[Reason]:
     """A template's hashes owe nothing to the others, so each can be scored alone."""
-    assert factors.weights is not None
-    factors.encode(words)
-    sizes = {name: table.limit + 2 for name, table in factors.vocabularies.items()}
+    assert model.weights is not None
+    model.encode(words)
+    sizes = {name: table.limit + 2 for name, table in model.vocabularies.items()}
     forms = words.columns["form"].strings()
-    for kind, texts in factors.templates.items():
+    for kind, texts in model.templates.items():
         differing = [(part, times) for part, times in parts.items() if times and part[0] == kind]
         for text in texts if differing else ():
-            layout = Layout({kind: [text]}, factors.bits, sizes, factors.links)
-            weights = Weights(factors.weights.values[: layout.size], factors.weights.unit)
+            layout = CompiledTemplates({kind: [text]}, model.bits, sizes, model.links)
+            weights = Weights(model.weights.values[: layout.size], model.weights.unit)
             scorer, matrix = Scorer(layout, weights), words.matrix(layout.columns)
             found: dict[Any, Reason] = {}
             for (_, h, m, third), times in differing:

@@ -20,7 +20,7 @@ from mstlink.runs.parse_options import ParseOptions
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.parsing.calibration import Calibration
 from mstlink.stages.parsing.labeller import Labeller
-from mstlink.stages.parsing.long_sentences import length_doubts
+from mstlink.stages.parsing.long_sentences import length_warnings
 from mstlink.stages.parsing.parser import Parser
 
 if TYPE_CHECKING:
@@ -34,8 +34,8 @@ _UNFITTED = (
 
 @stored_as(
     "LinearPipeline",
-    front="front",
-    about="about",
+    preprocessor="front",
+    metadata="about",
     compacted="compacted",
     parser="parser",
     labeller="labeller",
@@ -50,18 +50,18 @@ class LinearPipeline(Pipeline):
     def add_trees(
         self, batch: Batch, words: Attributes, options: ParseOptions
     ) -> tuple[Batch, dict[str, str]]:
-        doubts, held, given = length_doubts(batch), None, None
+        warnings, fixed_heads, given = length_warnings(batch), None, None
         if options.keep_heads:
             batch = _with_named_roots(batch)
             check_constraints(batch)
-            held, given = batch.heads, batch["label"]
-        heads, comments = self.parser.predict_heads(words, held), {}
+            fixed_heads, given = batch.heads, batch["label"]
+        heads, comments = self.parser.predict_heads(words, fixed_heads), {}
         if options.k_best is not None:
-            lists = self.parser.k_best(words, heads, held, options.k_best)
+            lists = self.parser.k_best(words, heads, fixed_heads, options.k_best)
             order = np.repeat(np.arange(len(lists)), list(map(len, lists)))
             copies, bounds = select_runs(batch.bounds, order)
             batch, words = repeated(batch, order), words.select(copies, bounds)
-            held, given = (None, None) if given is None else (batch.heads, batch["label"])
+            fixed_heads, given = (None, None) if given is None else (batch.heads, batch["label"])
             heads = np.array([h for trees in lists for _, tree in trees for h in tree], np.int32)
             comments["rank"] = [str(rank + 1) for trees in lists for rank in range(len(trees))]
             comments["score"] = [f"{score:.3f}" for trees in lists for score, _ in trees]
@@ -69,18 +69,18 @@ class LinearPipeline(Pipeline):
         batch = batch.with_trees(heads, labels.where(given.is_blank(), given) if given else labels)
         misc = {}
         if options.confidence:
-            *of_words, comments["tree_prob"] = self._probabilities(words, heads, held, given)
+            *of_words, comments["tree_prob"] = self._probabilities(words, heads, fixed_heads, given)
             misc = dict(zip(("HeadProb", "LabelProb"), of_words, strict=True))
-            doubts |= {} if self.calibration else {"calibration": _UNFITTED}
-        return with_notes(batch, comments, misc) if comments else batch, doubts
+            warnings |= {} if self.calibration else {"calibration": _UNFITTED}
+        return with_notes(batch, comments, misc) if comments else batch, warnings
 
     def _probabilities(
-        self, words: Attributes, heads: Ints, held: Ints | None, labels: Column | None
+        self, words: Attributes, heads: Ints, fixed_heads: Ints | None, labels: Column | None
     ) -> list[list[str]]:
         """Of each head, each label and each tree."""
         fitted = self.calibration or Calibration()
         of_heads, of_trees = self.parser.probabilities(
-            words, heads, held, [fitted.head, fitted.tree]
+            words, heads, fixed_heads, [fitted.head, fitted.tree]
         )
         of_labels = self.labeller.probabilities(words, heads, [fitted.label])[0]
         of_labels = np.where(labels.is_blank(), of_labels, 1) if labels else of_labels
@@ -90,13 +90,13 @@ class LinearPipeline(Pipeline):
         return [*shown, [f"{prob:.4g}" for prob in of_trees.tolist()]]
 
     def describe(self) -> dict[str, Any]:
-        factors = self.parser.factors
+        model = self.parser.model
         return {
             "stages": [*["pruner"] * bool(self.parser.pruner), "parser", "labeller"],
             "decoder": "projective" if self.parser.projective else "nonprojective",
-            "templates": {part: len(texts) for part, texts in factors.templates.items()},
-            "weights": factors.layout.size,
-            "links": {role: int(np.count_nonzero(t.entries)) for role, t in factors.links.items()},
+            "templates": {part: len(texts) for part, texts in model.templates.items()},
+            "weights": model.layout.size,
+            "links": {role: int(np.count_nonzero(t.entries)) for role, t in model.links.items()},
             "labels": sorted(self.labeller.labels),
             "temperatures": self.calibration and vars(self.calibration),
         }

@@ -21,10 +21,10 @@ from mstlink.corpora.records import stored_as
 from mstlink.corpora.sentence import Sentence
 from mstlink.pipelines.pipeline import Pipeline
 from mstlink.runs.parse_options import ParseOptions
-from mstlink.runs.run_stats import Tally
+from mstlink.runs.run_stats import RunStats
 from mstlink.runs.streaming import chunks_of, meter_for, stream_through
 from mstlink.stages.common.attributes import Attributes
-from mstlink.stages.parsing.long_sentences import MAX_WORDS, Pieces, length_doubts
+from mstlink.stages.parsing.long_sentences import MAX_WORDS, Segments, length_warnings
 from mstlink.storage.checks import require
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ SCORERS, METRICS = ("distance", "biaffine"), ("l1", "l2sq")
     pretrained="pretrained",
 )
 @dataclass(frozen=True)
-class Shape:
+class Architecture:
     """The widths of the layers. The defaults are the paper's, after Qi et al. (2018)."""
 
     scorer: str = "distance"
@@ -81,8 +81,8 @@ class Embedding(NamedTuple):
 
 @stored_as(
     "GeometryPipeline",
-    front="front",
-    about="about",
+    preprocessor="front",
+    metadata="about",
     compacted="compacted",
     shape="shape",
     labels="labels",
@@ -92,7 +92,7 @@ class Embedding(NamedTuple):
 )
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class GeometryPipeline(Pipeline):
-    shape: Shape
+    shape: Architecture
     labels: Sequence[str]
     vocabularies: Mapping[str, Sequence[str]]  # of the BiLSTM's inputs
     encoder: Mapping[str, Any] | None  # in the BiLSTM's place: its `config` and `tokenizer`
@@ -115,12 +115,12 @@ class GeometryPipeline(Pipeline):
         for name in ("keep_heads", "confidence", "k_best"):
             if getattr(options, name):
                 raise UsageError(f"{flag_of(name)} needs a model made by `mstlink train`.")
-        pieces = Pieces(words)
-        heads, labels = self.predictor.parse(words.columns, pieces.bounds)
-        joined = pieces.joined(heads)
+        segments = Segments(words)
+        heads, labels = self.predictor.parse(words.columns, segments.bounds)
+        joined = segments.joined(heads)
         if (stray := (heads == 0) & (joined > 0)).any():  # roots no longer
             labels[stray] = np.bincount(labels[heads > 0], minlength=1).argmax()
-        return batch.with_trees(joined, Column.of(self.labels)[labels]), length_doubts(batch)
+        return batch.with_trees(joined, Column.of(self.labels)[labels]), length_warnings(batch)
 
     def embed(self, inputs: Source | Sequence[Source], **options: Any) -> Iterator[Embedding]:
         """Streams each parsed sentence with its words' vectors and the distances between them."""
@@ -128,15 +128,17 @@ class GeometryPipeline(Pipeline):
             raise UsageError("A biaffine model embeds no trees. Train one with --scorer distance.")
         chosen, sources = ParseOptions(**options), all_files(inputs)
 
-        def work(chunk: Chunk) -> tuple[list[Embedding], Tally]:
-            batch, tally = self.parse_chunk(chunk, chosen, lambda batch: batch)
+        def work(chunk: Chunk) -> tuple[list[Embedding], RunStats]:
+            batch, stats = self.parse_chunk(chunk, chosen, lambda batch: batch)
             for long in np.flatnonzero(np.diff(batch.bounds) > MAX_WORDS)[:1]:
                 cause = f"this sentence has over {MAX_WORDS} words, too many to embed"
                 raise batch.error(batch.bounds[long], cause, "Split it, or pass --skip-bad")
             if not len(batch):
-                return [], tally
-            found = self.predictor.embed(self.front.prepare(batch, False)[1].columns, batch.bounds)
-            return [Embedding(own, *rest) for own, rest in zip(batch, found, strict=True)], tally
+                return [], stats
+            found = self.predictor.embed(
+                self.preprocessor.prepare(batch, False)[1].columns, batch.bounds
+            )
+            return [Embedding(own, *rest) for own, rest in zip(batch, found, strict=True)], stats
 
         with meter_for(sources) as meter:
             for some in stream_through(work, chunks_of(sources, chosen), chosen.jobs, meter.add):

@@ -24,10 +24,10 @@ from mstlink.corpora.options import flag_of, take_options
 from mstlink.corpora.reading import batch_of, batch_of_sentences
 from mstlink.corpora.sentence import Sentence
 from mstlink.runs.parse_options import ParseOptions
-from mstlink.runs.run_stats import Meter, Tally
+from mstlink.runs.run_stats import ProgressMeter, RunStats
 from mstlink.runs.streaming import chunks_of, meter_for, stream_through
 from mstlink.stages.common.attributes import Attributes
-from mstlink.stages.text.preprocessor import Front
+from mstlink.stages.text.preprocessor import Preprocessor
 from mstlink.storage.modelfile import VERSION, model_pieces, write_model
 
 if TYPE_CHECKING:
@@ -40,8 +40,8 @@ Result = TypeVar("Result")
 class Pipeline(ABC):
     """Made by `mstlink.train` or `mstlink.load`. It never changes, so threads may share it."""
 
-    front: Front
-    about: Mapping[str, Any]
+    preprocessor: Preprocessor
+    metadata: Mapping[str, Any]
     compacted: bool = False
 
     @abstractmethod
@@ -80,15 +80,15 @@ class Pipeline(ABC):
         return {
             "format_version": VERSION,
             **own,
-            "stages": [*self.front.stages, *own["stages"]],
-            "word_tables": list(self.front.word_tables),
+            "stages": [*self.preprocessor.stages, *own["stages"]],
+            "word_tables": list(self.preprocessor.word_tables),
             "compacted": self.compacted,
-            **json.loads(json.dumps(self.about)),
+            **json.loads(json.dumps(self.metadata)),
         }
 
     def parse(self, text: str | Iterable[Any], **options: Any) -> list[Sentence]:
         """The parsed sentences of a text, or of lists of words, `TokenList`s or `Sentence`s."""
-        chosen, meter = ParseOptions(**options), Meter()
+        chosen, meter = ParseOptions(**options), ProgressMeter()
         if isinstance(text, str) and (chosen.skip_bad or chosen.format not in ("auto", "text")):
             stream = BytesIO(text.encode(errors="surrogatepass"))
             options["format"] = "text" if chosen.format == "auto" else chosen.format
@@ -96,8 +96,8 @@ class Pipeline(ABC):
         if isinstance(text, str):
             chunks = smaller(text_chunk(text, Chunk(options=chosen)))
             return list(self._sentences(chunks, chosen, meter))
-        batch, doubts = self.annotate(batch_of_sentences(text), chosen)
-        meter.recall(Tally(doubts=doubts))
+        batch, warnings = self.annotate(batch_of_sentences(text), chosen)
+        meter.recall(RunStats(warnings=warnings))
         return list(batch)
 
     def parse_files(self, inputs: Source | Sequence[Source], **options: Any) -> Iterator[Sentence]:
@@ -112,7 +112,7 @@ class Pipeline(ABC):
         *,
         compress: str | None = None,
         **options: Any,
-    ) -> Tally:
+    ) -> RunStats:
         """Parses files into one, which appears when it is whole, or into a folder of shards.
 
         The output is a folder if it is one already, or if its name ends with a slash.
@@ -130,7 +130,7 @@ class Pipeline(ABC):
         return parse_to_file(self, sources, output, chosen)
 
     def _sentences(
-        self, chunks: Iterable[Chunk], options: ParseOptions, meter: Meter
+        self, chunks: Iterable[Chunk], options: ParseOptions, meter: ProgressMeter
     ) -> Iterator[Sentence]:
         work = partial(self.parse_chunk, options=options, finish=iter)
         with meter:
@@ -139,25 +139,25 @@ class Pipeline(ABC):
 
     def parse_chunk(
         self, chunk: Chunk, options: ParseOptions, finish: Callable[[Batch], Result]
-    ) -> tuple[Result, Tally]:
+    ) -> tuple[Result, RunStats]:
         """All of a thread's work on one chunk."""
-        parsed, doubts = self.annotate(batch := self.words_of(chunk), options)
-        return finish(parsed), Tally.of(chunk, batch, doubts)
+        parsed, warnings = self.annotate(batch := self.words_of(chunk), options)
+        return finish(parsed), RunStats.of(chunk, batch, warnings)
 
     def words_of(self, chunk: Chunk) -> Batch:
         if chunk.format not in TEXT_FORMATS:
             return batch_of(chunk)
-        if self.front.tokenizer is None:
+        if self.preprocessor.tokenizer is None:
             cause = "this is plain text, and the model has no tokenizer"
             remedy = "Give CoNLL-U, or use a model that was trained to read text"
             raise UnfitInputError(chunk.path, chunk.first_line, cause, remedy)
-        return self.front.tokenizer.tokenize(chunk)
+        return self.preprocessor.tokenizer.tokenize(chunk)
 
     def annotate(self, batch: Batch, options: ParseOptions) -> tuple[Batch, dict[str, str]]:
         """The batch with its tags and trees, and warnings by their kind."""
         if not len(batch):
             return batch, {}
         stale = stale_notes(batch, options.confidence, options.k_best is not None)
-        batch, words, doubts = self.front.prepare(batch, options.retag)
+        batch, words, warnings = self.preprocessor.prepare(batch, options.retag)
         batch, more = self.add_trees(batch, words, options)
-        return with_offsets(batch) if options.offsets else batch, stale | doubts | more
+        return with_offsets(batch) if options.offsets else batch, stale | warnings | more

@@ -11,7 +11,7 @@ from scipy import sparse
 from mstlink.corpora.arrays import Array, Ints, bounds_of, select_runs
 from mstlink.corpora.constituency.brackets import Node
 from mstlink.corpora.constituency.nbest import NBest
-from mstlink.corpora.evaluation.evalb import Tally
+from mstlink.corpora.evaluation.evalb import BracketCounts
 from mstlink.corpora.evaluation.evalb_rules import COLLINS
 from mstlink.rerank.features import Extractor
 
@@ -26,7 +26,7 @@ class Examples:
 
     bounds: Ints  # of each list's trees
     scores: Array  # for each tree: its log probability, less the first tree's
-    tallies: Array  # and its `Tally` against the gold tree
+    tallies: Array  # and its `BracketCounts` against the gold tree
     patterns: sparse.csr_array  # trees by patterns
     features: sparse.csr_array  # patterns by features
     keys: Array  # for each feature
@@ -39,7 +39,7 @@ class Examples:
         for nbest, gold in pairs:
             wanted = COLLINS.bracketing(gold)
             found = [*map(COLLINS.bracketing, nbest.trees)] or [COLLINS.bracketing(None)]
-            tallies.append(np.array([Tally.of(wanted, tree) for tree in found], np.int32))
+            tallies.append(np.array([BracketCounts.of(wanted, tree) for tree in found], np.int32))
             scores.append(np.array(nbest.scores or [0.0]) - (nbest.scores or [0.0])[0])
             varying = extract(nbest.trees)
             distinct, numbers = _distinct_rows(varying.counts.reshape(-1, len(scores[-1])))
@@ -68,7 +68,7 @@ class Examples:
     @property
     def f1(self) -> Array:
         """Each tree's own F1, from 0 to 1."""
-        tally = Tally(*self.tallies.T)
+        tally = BracketCounts(*self.tallies.T)
         f1: Array = 2 * tally.matched / np.maximum(tally.gold + tally.system, 1)
         return f1
 

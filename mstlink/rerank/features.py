@@ -35,7 +35,7 @@ def templates_for(features: Collection[str], tables: Mapping[str, LinkTable]) ->
     return [text for family in FAMILIES if family in features for text in sections[family]]
 
 
-class Counts(NamedTuple):
+class FeatureCounts(NamedTuple):
     """The features in which a list's trees differ."""
 
     keys: Array
@@ -48,9 +48,11 @@ class Extractor:
         self.templates = [(hash_string(text), text.split()) for text in templates]
         self.links = LinkAtoms(tables)
 
-    def __call__(self, trees: Sequence[Node]) -> Counts:
+    def __call__(self, trees: Sequence[Node]) -> FeatureCounts:
         if not trees or not self.templates:
-            return Counts(np.zeros(0, np.uint64), np.zeros(0, int), np.zeros((0, len(trees))))
+            return FeatureCounts(
+                np.zeros(0, np.uint64), np.zeros(0, int), np.zeros((0, len(trees)))
+            )
         forest = Forest.of(trees)
         keys, templates, edges = self.fired(forest)
         keys, firsts, numbers = np.unique(keys, return_index=True, return_inverse=True)
@@ -60,7 +62,7 @@ class Extractor:
         )
         counts = at_nodes @ (forest.members - forest.members[:, :1])
         varies = counts.any(axis=1)
-        return Counts(keys[varies], templates[firsts[varies]], counts[varies])
+        return FeatureCounts(keys[varies], templates[firsts[varies]], counts[varies])
 
     def fired(self, forest: Forest) -> tuple[Array, Array, Array]:
         """The key, template and edge of each firing. It takes a value from every atom."""

@@ -9,7 +9,7 @@ from scipy.optimize import minimize
 from threadpoolctl import threadpool_limits
 
 from mstlink.corpora.arrays import Array
-from mstlink.corpora.evaluation.evalb import Tally
+from mstlink.corpora.evaluation.evalb import BracketCounts
 from mstlink.rerank.examples import Examples
 
 L2 = 40.0
@@ -24,7 +24,7 @@ class Fit(NamedTuple):
 
 def costs(examples: Examples) -> Array:
     """How far each tree's F1 is below the best in its list, times the number of gold brackets."""
-    f1, gold = examples.f1, Tally(*examples.tallies.T).gold
+    f1, gold = examples.f1, BracketCounts(*examples.tallies.T).gold
     cost: Array = (examples.highest(f1) - f1) * examples.highest(np.asarray(gold))
     return cost
 

@@ -33,7 +33,7 @@ from mstlink.storage.modelfile import VERSION, read_model, write_model
     features="features",
     weights="weights",
     score_weight="score_weight",
-    about="about",
+    metadata="about",
 )
 @dataclass(frozen=True, eq=False, repr=False)
 class Reranker:
@@ -44,12 +44,12 @@ class Reranker:
     features: KeyTable  # from a feature's key to its place among the weights
     weights: Floats
     score_weight: float  # of the base parser's log probability
-    about: Mapping[str, Any]
+    metadata: Mapping[str, Any]
 
     def __post_init__(self) -> None:
         require_array(self.weights, np.float32, (self.features.limit,), "reranker weights")
         require(np.isfinite(self.weights).all() and math.isfinite(self.score_weight), "weights")
-        require(isinstance(self.about, Mapping), "description")
+        require(isinstance(self.metadata, Mapping), "description")
         self._extract([Node("X", ("x",))])  # fails if a template has an unknown atom
 
     @classmethod
@@ -70,7 +70,7 @@ class Reranker:
             "templates": len(self.templates),
             "weights": len(self.weights),
             "links": {role: int(np.count_nonzero(t.entries)) for role, t in self.links.items()},
-            **json.loads(json.dumps(self.about)),
+            **json.loads(json.dumps(self.metadata)),
         }
 
     def rerank(

@@ -49,12 +49,12 @@ def train_reranker(
     if score_weight < 0:
         warn("The model prefers trees with lower scores. Check that they are log probabilities.")
     kept = np.flatnonzero(weights)
-    about = {
+    metadata = {
         "options": {"features": chosen, "l2": l2},
         "training": {"lists": len(examples), "files": [Path(name_of(s)).name for s in nbest]},
     }
     table = KeyTable.of(examples.keys[kept])
-    return Reranker(templates, tables, table, weights[kept], score_weight, about)
+    return Reranker(templates, tables, table, weights[kept], score_weight, metadata)
 
 
 def _chosen(features: str | Iterable[str] | None, has_links: bool) -> list[str]:

@@ -17,7 +17,7 @@ from distributed.client import FutureCancelledError
 
 from mstlink.corpora.errors import MstlinkError
 from mstlink.runs.progress import log
-from mstlink.runs.workers import Item, Kit, Result
+from mstlink.runs.workers import Item, Result, WorkerContext
 
 _RETRIES = 2  # for faults of the storage; Dask itself moves the shard of a worker that dies
 _CONNECT_SECONDS = 15
@@ -36,8 +36,8 @@ _LOCAL_SETTINGS = {
 class _Delivery(WorkerPlugin):
     """The scheduler hands a plugin to each worker once, and to any that joins later."""
 
-    def __init__(self, kit: Kit) -> None:
-        self.kit = kit
+    def __init__(self, context: WorkerContext) -> None:
+        self.context = context
 
 
 @dataclass
@@ -47,7 +47,9 @@ class Cluster:
     count: int
     live: bool = False
 
-    def map(self, work: Callable[[Kit, Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+    def map(
+        self, work: Callable[[WorkerContext, Item], Result], items: Sequence[Item]
+    ) -> Iterator[Result]:
         # Each call writes files, so none is pure: Dask must not answer it from an earlier one.
         submit = partial(self.client.submit, key=None, pure=False, retries=_RETRIES)
         futures = [submit(_attempt, partial(work), _Sealed(item), self.delivery) for item in items]
@@ -74,20 +76,20 @@ class _Sealed:
         self.item = item
 
 
-def _attempt(work: Callable[[Kit, Any], Any], sealed: _Sealed, delivery: str) -> Any:
+def _attempt(work: Callable[[WorkerContext, Any], Any], sealed: _Sealed, delivery: str) -> Any:
     """Bad input is returned and not raised, since trying again would not mend it."""
     plugin: Any = get_worker().plugins[delivery]
     try:
-        return work(plugin.kit, sealed.item)
+        return work(plugin.context, sealed.item)
     except MstlinkError as error:
         return error
 
 
 @contextmanager
-def connect(scheduler: str, kit: Kit) -> Iterator[Cluster]:
-    """`local` starts `kit.jobs` workers of one thread each."""
+def connect(scheduler: str, context: WorkerContext) -> Iterator[Cluster]:
+    """`local` starts `context.jobs` workers of one thread each."""
     with ExitStack() as stack:
-        address = stack.enter_context(_local(kit.jobs)) if scheduler == "local" else scheduler
+        address = stack.enter_context(_local(context.jobs)) if scheduler == "local" else scheduler
         try:
             client: Any = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
@@ -97,7 +99,7 @@ def connect(scheduler: str, kit: Kit) -> Iterator[Cluster]:
             ) from error
         stack.callback(client.close)
         name = f"mstlink-{uuid.uuid4().hex}"
-        client.register_plugin(_Delivery(Kit(kit.model)), name=name)
+        client.register_plugin(_Delivery(WorkerContext(context.model)), name=name)
         stack.callback(_withdraw, client, name)
         if not (threads := sum(client.nthreads().values())):
             log.info(f"Waiting for a worker. Start one with `dask worker {scheduler}`.")

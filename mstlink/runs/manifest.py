@@ -19,7 +19,7 @@ from mstlink.corpora.formats.chunking import ReadOptions
 from mstlink.corpora.io.outputs import atomic_file, remove_leftovers
 from mstlink.corpora.options import flag_of
 from mstlink.corpora.records import from_stored, stored_fields
-from mstlink.runs.run_stats import Tally
+from mstlink.runs.run_stats import RunStats
 from mstlink.runs.shards import Shard, cut_file, stamp_of
 
 
@@ -39,16 +39,16 @@ class Task:
 @dataclass(frozen=True)
 class Record:
     task: Task
-    tally: Tally
+    stats: RunStats
     files: Mapping[str, int]  # each output's name and size
 
     def serves(self, skip_bad: bool) -> bool:
         """A shard that passed over documents serves only a run that may do so too."""
-        return skip_bad or not self.tally.skipped
+        return skip_bad or not self.stats.skipped
 
 
 @dataclass(frozen=True)
-class Ledger:
+class Manifest:
     outputs: Path
     folder: Path
 
@@ -78,9 +78,9 @@ class Ledger:
     def find(self, key: str) -> Record | None:
         file = self.folder / f"{key}.json"
         try:
-            shard, settings, repeat, tally, files = json.loads(file.read_bytes())
+            shard, settings, repeat, stats, files = json.loads(file.read_bytes())
             task = Task(from_stored(Shard, shard), settings, repeat)
-            record = Record(task, from_stored(Tally, tally), files)
+            record = Record(task, from_stored(RunStats, stats), files)
         except FileNotFoundError:
             return None
         except (ValueError, TypeError, KeyError, AttributeError) as error:
@@ -90,11 +90,11 @@ class Ledger:
         whole = all(path.exists() and path.stat().st_size == size for path, size in paths.items())
         return record if whole else None
 
-    def record(self, task: Task, tally: Tally, outputs: Sequence[Path]) -> Record:
+    def record(self, task: Task, stats: RunStats, outputs: Sequence[Path]) -> Record:
         files = {path.name: path.stat().st_size for path in outputs}
-        entry = [stored_fields(task.shard), task.settings, task.repeat, stored_fields(tally), files]
+        entry = [stored_fields(task.shard), task.settings, task.repeat, stored_fields(stats), files]
         _write(self.folder / f"{task.key}.json", entry)
-        return Record(task, tally, files)
+        return Record(task, stats, files)
 
     def tidy(self) -> None:
         """Removes what killed processes left half-written. No shard may be under way."""

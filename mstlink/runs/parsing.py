@@ -16,13 +16,13 @@ from mstlink.corpora.formats.registry import LINE_FORMATS
 from mstlink.corpora.io.files import UNFINISHED, Source, name_of, regular_file
 from mstlink.corpora.io.outputs import COMPRESSIONS, make_folder, open_output
 from mstlink.corpora.options import check_choice
-from mstlink.runs.manifest import Ledger, Task, difference, tasks_of
+from mstlink.runs.manifest import Manifest, Task, difference, tasks_of
 from mstlink.runs.parse_options import ParseOptions
 from mstlink.runs.progress import log
-from mstlink.runs.run_stats import Tally
+from mstlink.runs.run_stats import RunStats
 from mstlink.runs.sharding import ShardOptions, finishing, settings_of
 from mstlink.runs.streaming import Listener, chunks_of, meter_for, stream_through
-from mstlink.runs.workers import Kit
+from mstlink.runs.workers import WorkerContext
 
 if TYPE_CHECKING:
     from mstlink.pipelines.pipeline import Pipeline
@@ -32,13 +32,13 @@ _START_AGAIN = "Choose another folder with -o, or delete the numbered shards and
 
 def parse_to_file(
     pipeline: Pipeline, sources: Sequence[Source], output: Source, options: ParseOptions
-) -> Tally:
+) -> RunStats:
     chunks = _of_one_format(chunks_of(sources, options), options)
     with open_output(output) as stream, meter_for(sources) as meter:
-        _write(Kit(pipeline, options.jobs), chunks, options, stream, meter.add)
+        _write(WorkerContext(pipeline, options.jobs), chunks, options, stream, meter.add)
     if regular_file(output):
         log.info(f"Wrote {name_of(output)}: {meter.status()}")
-    return meter.tally
+    return meter.stats
 
 
 def parse_to_folder(
@@ -48,7 +48,7 @@ def parse_to_folder(
     options: ParseOptions,
     sharding: ShardOptions,
     compress: str | None,
-) -> Tally:
+) -> RunStats:
     if compress is not None:
         check_choice("compress", compress, COMPRESSIONS)
     files = [(file, name_of(source)) for source in sources if (file := regular_file(source))]
@@ -56,13 +56,13 @@ def parse_to_folder(
         raise UsageError(
             "Shards need files that can be read again. Save the input, or use -o FILE."
         )
-    ledger = Ledger(folder.resolve(), make_folder(folder / ".shards"))
+    manifest = Manifest(folder.resolve(), make_folder(folder / ".shards"))
     settings = settings_of(pipeline, options, sharding) | {"compress": compress}
     tasks = [
         replace(task, settings=settings | {"output": _output_name(number, task, options, compress)})
-        for number, task in enumerate(tasks_of(ledger.plan(files, options, sharding.size), {}))
+        for number, task in enumerate(tasks_of(manifest.plan(files, options, sharding.size), {}))
     ]
-    records, keys = ledger.records(), {task.key for task in tasks}
+    records, keys = manifest.records(), {task.key for task in tasks}
     for key in sorted(records.keys() - keys):
         cause = f"this folder holds another run: {difference(records[key].task, tasks)}"
         raise InputError(str(folder), None, cause, _START_AGAIN)
@@ -71,31 +71,31 @@ def parse_to_folder(
         raise InputError(str(folder), None, f"{name} is a shard of another run", _START_AGAIN)
     if keys - records.keys():
         (folder / UNFINISHED).touch()
-    make, kit = partial(_make, ledger.outputs, options), Kit(pipeline, options.jobs)
-    with finishing(make, tasks, ledger, kit, sharding, options.skip_bad) as (tally, _):
-        if keys <= ledger.records().keys():
-            ledger.tidy()
+    make, context = partial(_make, manifest.outputs, options), WorkerContext(pipeline, options.jobs)
+    with finishing(make, tasks, manifest, context, sharding, options.skip_bad) as (stats, _):
+        if keys <= manifest.records().keys():
+            manifest.tidy()
             (folder / UNFINISHED).unlink(missing_ok=True)
-    return tally
+    return stats
 
 
 def _make(
-    folder: Path, options: ParseOptions, kit: Kit, task: Task, listen: Listener
+    folder: Path, options: ParseOptions, context: WorkerContext, task: Task, listen: Listener
 ) -> list[Path]:
     with open_output(output := folder / task.settings["output"]) as stream:
-        _write(kit, task.shard.chunks(options), options, stream, listen)
+        _write(context, task.shard.chunks(options), options, stream, listen)
     return [output]
 
 
 def _write(
-    kit: Kit,
+    context: WorkerContext,
     chunks: Iterator[Chunk],
     options: ParseOptions,
     stream: IO[bytes],
     listen: Listener,
 ) -> None:
-    work = partial(kit.model.parse_chunk, options=options, finish=Batch.to_bytes)
-    for text in stream_through(work, chunks, kit.jobs, listen):
+    work = partial(context.model.parse_chunk, options=options, finish=Batch.to_bytes)
+    for text in stream_through(work, chunks, context.jobs, listen):
         stream.write(text)
 
 

@@ -18,75 +18,83 @@ _BAR_DELAY, _LOG_DELAY = 0.5, 10.0  # seconds
 
 
 @stored_as(
-    "Tally", words="words", sentences="sentences", empty="empty", skipped="skipped", doubts="doubts"
+    "Tally",
+    words="words",
+    sentences="sentences",
+    empty="empty",
+    skipped="skipped",
+    warnings="doubts",
 )
 @dataclass
-class Tally:
+class RunStats:
     """`skipped` has a message for each bad document, and `empty` counts those with no words."""
 
     words: int = 0
     sentences: int = 0
     empty: int = 0
     skipped: list[str] = field(default_factory=list)
-    doubts: dict[str, str] = field(default_factory=dict, repr=False)  # the first of each kind
+    warnings: dict[str, str] = field(default_factory=dict, repr=False)  # the first of each kind
 
     @classmethod
-    def of(cls, chunk: Chunk, batch: Batch, doubts: dict[str, str]) -> Tally:
+    def of(cls, chunk: Chunk, batch: Batch, warnings: dict[str, str]) -> RunStats:
         empty: list[int] = []
         if chunk.format == "jsonl":
             rows = enumerate(chunk.data.split(b"\n"), chunk.first_line)
-            filled = set(batch.table.lines[batch.bounds[:-1]].tolist())
+            filled = set(batch.rows.lines[batch.bounds[:-1]].tolist())
             empty = [line for line, row in rows if row.strip() and line not in filled]
         for line in empty[:1]:
             place = f"{chunk.path}:{line}"
-            doubts = {**doubts, "empty": f"{place}: this document has no words, so no sentence."}
-        return cls(len(batch), len(batch.bounds) - 1, len(empty), [], doubts)
+            warnings = {
+                **warnings,
+                "empty": f"{place}: this document has no words, so no sentence.",
+            }
+        return cls(len(batch), len(batch.bounds) - 1, len(empty), [], warnings)
 
-    def add(self, other: Tally) -> None:
+    def add(self, other: RunStats) -> None:
         self.words += other.words
         self.sentences += other.sentences
         self.empty += other.empty
         self.skipped += other.skipped
-        self.doubts = other.doubts | self.doubts
+        self.warnings = other.warnings | self.warnings
 
 
-class Meter:
+class ProgressMeter:
     """Adds up a run's tallies, voices their warnings, and shows words/s and the time left.
 
     Time left goes by the input's bytes, of which `size` is the total, if it is known.
     """
 
     def __init__(self, size: int | None = None) -> None:
-        self.tally, self._size = Tally(), size
+        self.stats, self._size = RunStats(), size
         self._words = self._read = 0  # in this run, and not in one that it carries on
         self._start = time.monotonic()
         self._bar: Any = None
         self._due = _BAR_DELAY if sys.stderr.isatty() else _LOG_DELAY
 
-    def __enter__(self) -> Meter:
+    def __enter__(self) -> ProgressMeter:
         return self
 
     def __exit__(self, failure: object, *_: Any) -> None:
         if self._bar is not None:
             self._bar.close()
-        if self.tally.skipped and not failure:
-            if not self.tally.words:
+        if self.stats.skipped and not failure:
+            if not self.stats.words:
                 raise MstlinkError("Every document was bad. See the causes listed above.")
-            warn(f"Passed over {counted(len(self.tally.skipped), 'bad document')}, listed above.")
-        if self.tally.empty > 1 and not failure:
-            warn(f"{counted(self.tally.empty, 'document')} had no words.")
+            warn(f"Passed over {counted(len(self.stats.skipped), 'bad document')}, listed above.")
+        if self.stats.empty > 1 and not failure:
+            warn(f"{counted(self.stats.empty, 'document')} had no words.")
 
-    def recall(self, tally: Tally) -> None:
+    def recall(self, stats: RunStats) -> None:
         """Counts work that takes none of this run's time."""
-        for kind in sorted(tally.doubts.keys() - self.tally.doubts.keys()):
-            warn(tally.doubts[kind])
-        for message in tally.skipped:
+        for kind in sorted(stats.warnings.keys() - self.stats.warnings.keys()):
+            warn(stats.warnings[kind])
+        for message in stats.skipped:
             warn(f"Skipped {message}")
-        self.tally.add(tally)
+        self.stats.add(stats)
 
-    def add(self, tally: Tally, weight: int) -> None:
-        self.recall(tally)
-        self._words, self._read = self._words + tally.words, self._read + weight
+    def add(self, stats: RunStats, weight: int) -> None:
+        self.recall(stats)
+        self._words, self._read = self._words + stats.words, self._read + weight
         seconds = time.monotonic() - self._start
         if seconds < self._due or not log.isEnabledFor(logging.INFO):
             return

@@ -14,15 +14,15 @@ from mstlink import __version__
 from mstlink.corpora.errors import UsageError, counted
 from mstlink.corpora.formats.chunking import ReadOptions
 from mstlink.corpora.options import byte_size
-from mstlink.runs.manifest import Ledger, Record, Task
+from mstlink.runs.manifest import Manifest, Record, Task
 from mstlink.runs.progress import log
-from mstlink.runs.run_stats import Meter, Tally
+from mstlink.runs.run_stats import ProgressMeter, RunStats
 from mstlink.runs.streaming import Listener
-from mstlink.runs.workers import Kit, Workers, workers_for
+from mstlink.runs.workers import WorkerContext, Workers, workers_for
 from mstlink.storage.modelfile import model_digest
 
 # Does one task, tells the listener of each chunk, and returns the files that it wrote.
-Maker: TypeAlias = Callable[[Kit, Task, Listener], Sequence[Path]]
+Maker: TypeAlias = Callable[[WorkerContext, Task, Listener], Sequence[Path]]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,41 +61,45 @@ def settings_of(model: Any, options: ReadOptions, sharding: ShardOptions) -> dic
 def finishing(
     make: Maker,
     tasks: Sequence[Task],
-    ledger: Ledger,
-    kit: Kit,
+    manifest: Manifest,
+    context: WorkerContext,
     sharding: ShardOptions,
     skip_bad: bool,
-) -> Iterator[tuple[Tally, Workers]]:
+) -> Iterator[tuple[RunStats, Workers]]:
     """Does what is left, and then lends the workers for anything that follows."""
     own = tasks[sharding.share]
-    done = {key: record for key, record in ledger.records().items() if record.serves(skip_bad)}
+    done = {key: record for key, record in manifest.records().items() if record.serves(skip_bad)}
     left = [task for task in own if task.key not in done]
     if len(left) < len(own):
         log.info(f"Carrying on: {len(own) - len(left):,} of {counted(len(own), 'shard')} done")
-    meter = Meter(sum(task.shard.weight for task in left))
-    with workers_for(sharding.scheduler, Kit(kit.model, kit.jobs, meter.add)) as workers:
+    meter = ProgressMeter(sum(task.shard.weight for task in left))
+    with workers_for(
+        sharding.scheduler, WorkerContext(context.model, context.jobs, meter.add)
+    ) as workers:
         with meter:
             for task in own:
-                meter.recall(done[task.key].tally if task.key in done else Tally())
-            for record in workers.map(partial(_finish, make, ledger, skip_bad), left):
+                meter.recall(done[task.key].stats if task.key in done else RunStats())
+            for record in workers.map(partial(_finish, make, manifest, skip_bad), left):
                 if not workers.live:
-                    meter.add(record.tally, record.task.shard.weight)
+                    meter.add(record.stats, record.task.shard.weight)
         if left:
             log.info(f"Finished {counted(len(left), 'shard')}: {meter.status()}")
-        yield meter.tally, workers
+        yield meter.stats, workers
 
 
-def _finish(make: Maker, ledger: Ledger, skip_bad: bool, kit: Kit, task: Task) -> Record:
-    total = Tally()
+def _finish(
+    make: Maker, manifest: Manifest, skip_bad: bool, context: WorkerContext, task: Task
+) -> Record:
+    total = RunStats()
 
-    def listen(tally: Tally, weight: int) -> None:
-        total.add(tally)
-        if kit.listen:
-            kit.listen(tally, weight)
+    def listen(stats: RunStats, weight: int) -> None:
+        total.add(stats)
+        if context.listen:
+            context.listen(stats, weight)
 
-    if not ledger.folder.is_dir():
-        raise UsageError(f"A worker cannot find {ledger.outputs}. All must share that folder.")
+    if not manifest.folder.is_dir():
+        raise UsageError(f"A worker cannot find {manifest.outputs}. All must share that folder.")
     # Dask runs a task again if its result was lost with a worker, though its files were not.
-    if (record := ledger.find(task.key)) and record.serves(skip_bad):
+    if (record := manifest.find(task.key)) and record.serves(skip_bad):
         return record
-    return ledger.record(task, total, make(kit, task, listen))
+    return manifest.record(task, total, make(context, task, listen))

@@ -9,16 +9,16 @@ from typing import IO, TypeAlias, TypeVar
 from mstlink.corpora.formats.chunking import Chunk, ReadOptions, read_chunks
 from mstlink.corpora.formats.skipping import each_good
 from mstlink.corpora.io.files import Source, regular_file
-from mstlink.runs.run_stats import Meter, Tally
+from mstlink.runs.run_stats import ProgressMeter, RunStats
 from mstlink.runs.threads import ordered_map
 
 Result = TypeVar("Result")
-Listener: TypeAlias = Callable[[Tally, int], None]  # hears of each chunk, and of its weight
+Listener: TypeAlias = Callable[[RunStats, int], None]  # hears of each chunk, and of its weight
 
 
-def meter_for(sources: Sequence[Source]) -> Meter:
+def meter_for(sources: Sequence[Source]) -> ProgressMeter:
     files = list(map(regular_file, sources))
-    return Meter(sum(file.stat().st_size for file in files if file) if all(files) else None)
+    return ProgressMeter(sum(file.stat().st_size for file in files if file) if all(files) else None)
 
 
 def chunks_of(sources: Sequence[Source], options: ReadOptions) -> Iterator[Chunk]:
@@ -40,20 +40,20 @@ def weighed(chunks: Iterable[Chunk], stream: IO[bytes]) -> Iterator[Chunk]:
 
 
 def stream_through(
-    work: Callable[[Chunk], tuple[Result, Tally]],
+    work: Callable[[Chunk], tuple[Result, RunStats]],
     chunks: Iterable[Chunk],
     jobs: int,
     listen: Listener,
 ) -> Iterator[Result]:
     """The results in order, on any number of threads."""
 
-    def guarded(chunk: Chunk) -> tuple[list[Result], Tally, int]:
+    def guarded(chunk: Chunk) -> tuple[list[Result], RunStats, int]:
         outcomes, errors = each_good(work, chunk)
-        total = Tally(skipped=list(map(str, errors)))
-        for _, tally in outcomes:
-            total.add(tally)
+        total = RunStats(skipped=list(map(str, errors)))
+        for _, stats in outcomes:
+            total.add(stats)
         return [result for result, _ in outcomes], total, chunk.weight
 
-    for results, tally, weight in ordered_map(guarded, chunks, jobs):
-        listen(tally, weight)
+    for results, stats, weight in ordered_map(guarded, chunks, jobs):
+        listen(stats, weight)
         yield from results

@@ -16,7 +16,7 @@ Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
-class Kit:
+class WorkerContext:
     """What a worker has at hand."""
 
     model: Any
@@ -28,28 +28,32 @@ class Workers(Protocol):
     count: int
     live: bool  # whether the listener hears of each chunk
 
-    def map(self, work: Callable[[Kit, Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+    def map(
+        self, work: Callable[[WorkerContext, Item], Result], items: Sequence[Item]
+    ) -> Iterator[Result]:
         """The results, in any order."""
 
 
 @dataclass
 class ThisProcess:
-    kit: Kit
+    context: WorkerContext
     count: int = 1
     live: bool = True
 
-    def map(self, work: Callable[[Kit, Item], Result], items: Sequence[Item]) -> Iterator[Result]:
-        return (work(self.kit, item) for item in items)
+    def map(
+        self, work: Callable[[WorkerContext, Item], Result], items: Sequence[Item]
+    ) -> Iterator[Result]:
+        return (work(self.context, item) for item in items)
 
 
 @contextmanager
-def workers_for(scheduler: str | None, kit: Kit) -> Iterator[Workers]:
+def workers_for(scheduler: str | None, context: WorkerContext) -> Iterator[Workers]:
     if scheduler is None:
-        yield ThisProcess(kit)
+        yield ThisProcess(context)
         return
     if not find_spec("distributed"):
         raise UsageError("--scheduler needs Dask. Install mstlink with the extra `dask`.")
     from mstlink.runs.cluster import connect
 
-    with connect(scheduler, kit) as cluster:
+    with connect(scheduler, context) as cluster:
         yield cluster

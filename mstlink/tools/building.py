@@ -28,10 +28,10 @@ from mstlink.embeddings.word2vec import write_vectors
 from mstlink.loading import load
 from mstlink.pipelines.pipeline import Pipeline
 from mstlink.runs.progress import bar
-from mstlink.runs.run_stats import Tally
+from mstlink.runs.run_stats import RunStats
 from mstlink.runs.sharding import ShardOptions
 from mstlink.runs.streaming import chunks_of, meter_for, stream_through
-from mstlink.runs.workers import Kit
+from mstlink.runs.workers import WorkerContext
 from mstlink.tools.link_counting import COUNTS, count_links, trees_of
 
 Inputs: TypeAlias = Source | Sequence[Source]
@@ -62,11 +62,11 @@ def build_link_embeddings(
     if add and not Path(output, COUNTS).is_dir():
         raise UsageError(f"{output} has no {COUNTS}/ to add to. Give all the text, without --add.")
     sources = [] if add and not inputs else all_files(inputs, output)
-    kit = Kit(_loaded(model), chosen.jobs)
+    context = WorkerContext(_loaded(model), chosen.jobs)
     counted = count_links(
         sources,
         Path(output),
-        kit,
+        context,
         reading,
         sharding,
         least=chosen.min_count,
@@ -120,7 +120,7 @@ def _loaded(model: Model) -> Pipeline | None:
 
 
 def _batches(
-    work: Callable[[Chunk], tuple[Batch, Tally]],
+    work: Callable[[Chunk], tuple[Batch, RunStats]],
     sources: Sequence[Source],
     options: ReadOptions,
     jobs: int,
@@ -129,9 +129,9 @@ def _batches(
         yield from stream_through(work, chunks_of(sources, options), jobs, meter.add)
 
 
-def _words_of(model: Pipeline | None, chunk: Chunk) -> tuple[Batch, Tally]:
+def _words_of(model: Pipeline | None, chunk: Chunk) -> tuple[Batch, RunStats]:
     if chunk.format in TEXT_FORMATS and not model:
         remedy = "Give a model to tokenise it with (-m MODEL), or pass --format tokens"
         raise UnfitInputError(chunk.path, chunk.first_line, "this is plain text", remedy)
     batch = model.words_of(chunk) if model else batch_of(chunk)
-    return batch, Tally.of(chunk, batch, {})
+    return batch, RunStats.of(chunk, batch, {})

@@ -33,7 +33,7 @@ def report_geometry(
     scores = evaluate(gold, BytesIO(parsed.getvalue()), details=True)
     assert scores.details
     report = {"uas": scores.uas, "las": scores.las, "error_map": scores.details.error_map}
-    if model.shape.scorer != "distance":
+    if model.architecture.scorer != "distance":
         return report | {"dspr": None, "boxes": []}
     chosen = [sentence for sentence in read(gold) if len(sentence) in _LENGTHS]
     text = BytesIO("".join(map(str, chosen)).encode())

@@ -23,13 +23,13 @@ from mstlink.corpora.trees import check_trees
 from mstlink.embeddings.counting import Pile, piles_of, write_counts
 from mstlink.embeddings.spool import Spool, parts_of
 from mstlink.pipelines.pipeline import Pipeline
-from mstlink.runs.manifest import Ledger, Record, Task, difference, tasks_of
+from mstlink.runs.manifest import Manifest, Record, Task, difference, tasks_of
 from mstlink.runs.parse_options import ParseOptions
-from mstlink.runs.run_stats import Tally
+from mstlink.runs.run_stats import RunStats
 from mstlink.runs.sharding import ShardOptions, finishing, settings_of
 from mstlink.runs.shards import Shard
 from mstlink.runs.streaming import Listener, stream_through
-from mstlink.runs.workers import Kit
+from mstlink.runs.workers import WorkerContext
 
 COUNTS = "counts"
 _BYTES_PER_WORD = 400  # while a part is counted
@@ -42,12 +42,14 @@ class Counted:
     files: list[str]
 
 
-def trees_of(model: Pipeline | None, chunk: Chunk) -> tuple[Batch, Tally]:
+def trees_of(model: Pipeline | None, chunk: Chunk) -> tuple[Batch, RunStats]:
     """A chunk counts as parsed if any of its words has a head."""
     if chunk.format not in TEXT_FORMATS and ((batch := batch_of(chunk)).heads >= 0).any():
         check_trees(batch)
         lists = f"{chunk.path}: these are k-best lists, and every tree in them is counted."
-        return batch, Tally.of(chunk, batch, {"rank": lists} if b"# rank = 2" in chunk.data else {})
+        return batch, RunStats.of(
+            chunk, batch, {"rank": lists} if b"# rank = 2" in chunk.data else {}
+        )
     if model:
         return model.parse_chunk(chunk, ParseOptions(), lambda batch: batch)
     remedy = "Give a model to parse it with (-m MODEL, or -m english)"
@@ -57,7 +59,7 @@ def trees_of(model: Pipeline | None, chunk: Chunk) -> tuple[Batch, Tally]:
 def count_links(
     sources: Sequence[Source],
     folder: Path,
-    kit: Kit,
+    context: WorkerContext,
     options: ReadOptions,
     sharding: ShardOptions,
     *,
@@ -66,20 +68,20 @@ def count_links(
     add: bool,
 ) -> Counted | None:
     """None after one share of the shards, since the other jobs may still be at work."""
-    with _ledger_in(folder) as ledger, _as_files(sources, ledger.folder) as files:
-        settings = settings_of(kit.model, options, sharding)
-        tasks = tasks_of(ledger.plan(files, options, sharding.size), settings)
-        _check_others(ledger, tasks, folder, add)
-        make = partial(_make, ledger.outputs, options, max(memory // _BYTES_PER_WORD, 1))
-        with finishing(make, tasks, ledger, kit, sharding, options.skip_bad) as (_, workers):
+    with _manifest_in(folder) as manifest, _as_files(sources, manifest.folder) as files:
+        settings = settings_of(context.model, options, sharding)
+        tasks = tasks_of(manifest.plan(files, options, sharding.size), settings)
+        _check_others(manifest, tasks, folder, add)
+        make = partial(_make, manifest.outputs, options, max(memory // _BYTES_PER_WORD, 1))
+        with finishing(make, tasks, manifest, context, sharding, options.skip_bad) as (_, workers):
             if sharding.shard:
                 return None
-            ledger.tidy()
-            kept = sorted(ledger.records().values(), key=_place)
-            paths = [ledger.outputs / name for record in kept for name in record.files]
+            manifest.tidy()
+            kept = sorted(manifest.records().values(), key=_place)
+            paths = [manifest.outputs / name for record in kept for name in record.files]
             piles = piles_of([p for p in paths if p.suffix == ".npy"], least, memory, workers.count)
             totals = list(workers.map(_add_up, piles))
-    words, sentences = (sum(getattr(r.tally, n) for r in kept) for n in ("words", "sentences"))
+    words, sentences = (sum(getattr(r.stats, n) for r in kept) for n in ("words", "sentences"))
     spool = Spool([path for path in paths if path.suffix == ".npz"], words, sentences)
     return Counted(spool, totals, list(dict.fromkeys(_place(record)[0] for record in kept)))
 
@@ -91,10 +93,15 @@ def _place(record: Record) -> tuple[str, str, int, int]:
 
 
 def _make(
-    folder: Path, options: ReadOptions, words: int, kit: Kit, task: Task, listen: Listener
+    folder: Path,
+    options: ReadOptions,
+    words: int,
+    context: WorkerContext,
+    task: Task,
+    listen: Listener,
 ) -> list[Path]:
     chunks, written = task.shard.chunks(options), []
-    batches = stream_through(partial(trees_of, kit.model), chunks, kit.jobs, listen)
+    batches = stream_through(partial(trees_of, context.model), chunks, context.jobs, listen)
     for number, part in enumerate(parts_of(batches, words)):
         arcs, counts = (folder / f"{task.key}-{number}.{suffix}" for suffix in ("npz", "npy"))
         part.save(arcs)
@@ -103,20 +110,20 @@ def _make(
     return written
 
 
-def _add_up(_: Kit, pile: Pile) -> Array:
+def _add_up(_: WorkerContext, pile: Pile) -> Array:
     return pile.add_up()
 
 
-def _check_others(ledger: Ledger, tasks: Sequence[Task], folder: Path, add: bool) -> None:
+def _check_others(manifest: Manifest, tasks: Sequence[Task], folder: Path, add: bool) -> None:
     """Refuses counts that this run would mix in unasked, count again, or leave out."""
 
     def identity(shard: Shard) -> tuple[str, str]:
         return Path(shard.name).name, shard.file_digest
 
-    records, restart = ledger.records(), f"delete {folder / COUNTS} to start again"
+    records, restart = manifest.records(), f"delete {folder / COUNTS} to start again"
     new = [task.shard for task in tasks if task.key not in records]
     paths, identities = {shard.path for shard in new}, set(map(identity, new))
-    for key in sorted(set(ledger.listed()) - {task.key for task in tasks}):
+    for key in sorted(set(manifest.listed()) - {task.key for task in tasks}):
         if key not in records:
             cause = f"some of its counts, {COUNTS}/{key}-*, are missing or cut short"
             remedy = "Restore them"
@@ -133,12 +140,12 @@ def _check_others(ledger: Ledger, tasks: Sequence[Task], folder: Path, add: bool
 
 
 @contextmanager
-def _ledger_in(folder: Path) -> Iterator[Ledger]:
+def _manifest_in(folder: Path) -> Iterator[Manifest]:
     """A run that meets bad input before it finishes any shard leaves no folder behind."""
     existed = folder.exists()
-    ledger = Ledger(counts := make_folder(folder / COUNTS), counts)
+    manifest = Manifest(counts := make_folder(folder / COUNTS), counts)
     try:
-        yield ledger
+        yield manifest
     except InputError:
         if not existed and not any(counts.glob("*.json")):
             shutil.rmtree(folder, ignore_errors=True)

@@ -16,13 +16,13 @@ from mstlink.kernels.parsing.mira_trainer import MiraTrainer
 from mstlink.runs.progress import bar, log
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.common.classifier import table_bits
-from mstlink.stages.parsing.factored_model import Factors
+from mstlink.stages.parsing.factored_model import FactoredModel
 from mstlink.stages.parsing.parser import Parser
 from mstlink.stages.parsing.pruner import Candidates
 from mstlink.training.checkpoint import Checkpoint
 from mstlink.training.options import TrainingOptions
 from mstlink.training.presets import Preset
-from mstlink.training.pruning import PrunerLearner, practice_candidates, untrained_pruner
+from mstlink.training.pruning import PrunerLearner, training_candidates, untrained_pruner
 
 _SENTENCES_PER_TICK = 500
 
@@ -38,11 +38,11 @@ def untrained_parser(
     """With no weights, and with tables that suit `size` words."""
     parts = {name: templates[name] for name in parts_of(preset, projective) if templates.get(name)}
     fired = size * sum(" if:" not in text for texts in parts.values() for text in texts)
-    bits = table_bits(fired * preset.slots_per_feature, preset.most_bits)
+    bits = table_bits(fired * preset.slots_per_feature, preset.max_bits)
     pruner = None
     if preset.pruning:
         pruner = untrained_pruner(templates, links, words, size, preset.pruning, projective)
-    return Parser(Factors.untrained(parts, bits, words, links), pruner, projective)
+    return Parser(FactoredModel.untrained(parts, bits, words, links), pruner, projective)
 
 
 def parts_of(preset: Preset, projective: bool) -> list[str]:
@@ -55,9 +55,9 @@ class ParserLearner:
     """MIRA on a parser's weights, from those that it has, if any."""
 
     def __init__(self, start: Parser, options: TrainingOptions) -> None:
-        self.parser, self._options, self.mira = start, options, Mira(start.factors.layout.size)
-        if start.factors.weights:
-            self.mira.start_from(start.factors.weights)
+        self.parser, self._options, self.mira = start, options, Mira(start.model.layout.size)
+        if start.model.weights:
+            self.mira.start_from(start.model.weights)
 
     def mira_trainer(
         self, words: Attributes, gold: Ints, candidates: Candidates | None
@@ -72,8 +72,8 @@ class ParserLearner:
             mira_trainer.train(some, self._options.k, self._options.settings.augment)
 
     def averaged(self) -> Parser:
-        factors = replace(self.parser.factors, weights=self.mira.averaged())
-        return replace(self.parser, factors=factors)
+        model = replace(self.parser.model, weights=self.mira.averaged())
+        return replace(self.parser, model=model)
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,15 +105,15 @@ class ParserTrainer:
                 )
                 note = f": dev UAS {score:.2f}"
             if score >= state["score"] or self.options.last_epoch:
-                state |= {"best": epoch, "score": score, "weights": parser.factors.weights}
+                state |= {"best": epoch, "score": score, "weights": parser.model.weights}
             state["epoch"] = epoch
             if self.checkpoint.folder:
                 self.checkpoint.save("epoch", state | {"mira": learner.mira.state()})
             log.info(f"Epoch {epoch} of {epochs}{note}")
         if dev:
             log.info(f"Keeping epoch {state['best']}")
-        factors = replace(learner.parser.factors, weights=state["weights"])
-        return replace(learner.parser, factors=factors), state["best"]
+        model = replace(learner.parser.model, weights=state["weights"])
+        return replace(learner.parser, model=model), state["best"]
 
     def _begin(self, train: Treebank) -> tuple[ParserLearner, MiraTrainer]:
         preset, words = self.options.settings, Attributes(train, train.bounds)
@@ -124,9 +124,9 @@ class ParserTrainer:
             pruner = self.checkpoint.get(
                 "pruner", lambda: pupil.learn(words, train.heads, pruning.epochs)
             )
-            loose = pruning.practice, pruning.practice_most
+            loose = pruning.training_threshold, pruning.training_max_heads
             parser = replace(parser, pruner=pruner)
-            candidates = practice_candidates(pruner, words, train.heads, *loose)
+            candidates = training_candidates(pruner, words, train.heads, *loose)
         learner = ParserLearner(parser, self.options)
         mira_trainer = learner.mira_trainer(words, train.heads, candidates)
         if preset.min_count:

@@ -12,12 +12,12 @@ from mstlink.features.links import LinkTable
 from mstlink.kernels.parsing.pruning import AdaGrad
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.common.classifier import table_bits
-from mstlink.stages.parsing.factored_model import Factors
-from mstlink.stages.parsing.pruner import NO_SLACK, Candidates, CoarseModel, Pruner
+from mstlink.stages.parsing.factored_model import FactoredModel
+from mstlink.stages.parsing.pruner import FORBIDDING_PENALTY, Candidates, CoarseModel, Pruner
 from mstlink.training.presets import Pruning
 
 _RATES = (0.05, 0.05)  # of the first pass and of the second
-_LEARNING_REACH = 6.0
+_LEARNING_THRESHOLD = 6.0
 _TRAINED_SQUARES = 4.0  # slows AdaGrad on weights that have learned already
 
 
@@ -30,14 +30,20 @@ def untrained_pruner(
     projective: bool,
 ) -> Pruner:
     """Its tables suit `size` words."""
-    factors = Factors.untrained(
+    fine_model = FactoredModel.untrained(
         {"arc": templates["pruner"]}, table_bits(size * 4, 18), words, links
     )
-    tags, bits = factors.vocabularies["upos"].limit + 2, table_bits(size * 8, 19)
-    profiles = CoarseModel(templates["as_child"], templates["as_head"], tags, bits)
-    slack = NO_SLACK if projective else pruning.slack
+    tags, bits = fine_model.vocabularies["upos"].limit + 2, table_bits(size * 8, 19)
+    coarse_model = CoarseModel(templates["as_child"], templates["as_head"], tags, bits)
+    nonprojective_penalty = FORBIDDING_PENALTY if projective else pruning.nonprojective_penalty
     return Pruner(
-        profiles, factors, pruning.reach, pruning.margin, slack, pruning.most, pruning.trust
+        coarse_model,
+        fine_model,
+        pruning.coarse_threshold,
+        pruning.fine_threshold,
+        nonprojective_penalty,
+        pruning.max_heads,
+        pruning.pruner_weight,
     )
 
 
@@ -45,18 +51,20 @@ class PrunerLearner:
     """`pruner` starts as the one given, trained or not, and changes with each lesson."""
 
     def __init__(self, start: Pruner, seed: int) -> None:
-        sizes = start.profiles.size, start.factors.layout.size
+        sizes = start.coarse_model.size, start.fine_model.layout.size
         self._first, self._second = map(AdaGrad, sizes, _RATES)
-        if start.profiles.weights and start.factors.weights:
-            self._first.start_from(start.profiles.weights, _TRAINED_SQUARES)
-            self._second.start_from(start.factors.weights, _TRAINED_SQUARES)
-        profiles = replace(start.profiles, weights=self._first.weights)
-        factors = replace(start.factors, weights=self._second.weights)
-        self.pruner = replace(start, profiles=profiles, factors=factors)
+        if start.coarse_model.weights and start.fine_model.weights:
+            self._first.start_from(start.coarse_model.weights, _TRAINED_SQUARES)
+            self._second.start_from(start.fine_model.weights, _TRAINED_SQUARES)
+        coarse_model = replace(start.coarse_model, weights=self._first.weights)
+        fine_model = replace(start.fine_model, weights=self._second.weights)
+        self.pruner = replace(start, coarse_model=coarse_model, fine_model=fine_model)
         self._random = np.random.default_rng(seed)
 
     def learn(self, words: Attributes, gold: Ints, epochs: int) -> Pruner:
-        learning = replace(self.pruner, reach=_LEARNING_REACH, slack=0)
+        learning = replace(
+            self.pruner, coarse_threshold=_LEARNING_THRESHOLD, nonprojective_penalty=0
+        )
         cascade = learning.cascade(words, words.bounds)
         for _ in range(epochs):
             order = self._random.permutation(len(words.bounds) - 1).astype(np.int32)
@@ -64,14 +72,17 @@ class PrunerLearner:
         return self.pruner
 
 
-def practice_candidates(
-    pruner: Pruner, words: Attributes, gold: Ints, margin: float, most: int
+def training_candidates(
+    pruner: Pruner, words: Attributes, gold: Ints, fine_threshold: float, max_heads: int
 ) -> Candidates:
     """They include the gold heads.
 
     A pruner is far surer of its training sentences than of new ones, so their candidates are
     chosen more loosely. Otherwise the parser would have few mistakes to learn from.
     """
-    return replace(pruner, reach=margin + 1, margin=margin, most=most).prune(
-        words, words.bounds, gold
-    )
+    return replace(
+        pruner,
+        coarse_threshold=fine_threshold + 1,
+        fine_threshold=fine_threshold,
+        max_heads=max_heads,
+    ).prune(words, words.bounds, gold)

@@ -13,7 +13,7 @@ from mstlink.corpora.treebank import Treebank
 from mstlink.runs.progress import bar, log
 from mstlink.runs.threads import ordered_map
 from mstlink.stages.common.attributes import Attributes
-from mstlink.stages.text.edit_scripts import Rewriter
+from mstlink.stages.text.edit_scripts import EditScriptClassifier
 from mstlink.stages.text.morphology import Morphology
 from mstlink.stages.text.tagger import Tagger
 from mstlink.training.checkpoint import Checkpoint
@@ -53,7 +53,7 @@ def train_morphology(
         words = Attributes(treebank, treebank.bounds)
         return Morphology(
             None if set(TAG_FIELDS) <= set(blank) else Tagger.train(templates, words, seed),
-            None if "lemma" in blank else Rewriter.lemmatizer(words, seed),
+            None if "lemma" in blank else EditScriptClassifier.lemmatizer(words, seed),
         )
 
     if len(train.sentences) < _LEAST_SENTENCES:

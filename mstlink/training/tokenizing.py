@@ -14,7 +14,7 @@ def tokenizer_for(
     gold: Treebank, options: TrainingOptions, base: Pipeline | None
 ) -> Tokenizer | None:
     if options.tokenizer_from:
-        tokenizer = load(options.tokenizer_from).front.tokenizer
+        tokenizer = load(options.tokenizer_from).preprocessor.tokenizer
         if not tokenizer:
             remedy = "Borrow from a model trained without --tags gold"
             raise InputError(
@@ -22,7 +22,7 @@ def tokenizer_for(
             )
         return tokenizer
     if base:
-        return base.front.tokenizer
+        return base.preprocessor.tokenizer
     if options.tags == "gold":
         return None
     log.info("Training the tokenizer")

@@ -20,7 +20,7 @@ from mstlink.runs.progress import log
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.parsing.labeller import Labeller
 from mstlink.stages.parsing.parser import Parser
-from mstlink.stages.text.preprocessor import Front
+from mstlink.stages.text.preprocessor import Preprocessor
 from mstlink.training import treebank_stats
 from mstlink.training.calibrating import calibrate
 from mstlink.training.checkpoint import Checkpoint, checkpoint_in
@@ -30,7 +30,7 @@ from mstlink.training.resources import Resources
 from mstlink.training.silver import learn_silver
 from mstlink.training.tagging import kept_morphology
 from mstlink.training.tokenizing import tokenizer_for
-from mstlink.training.user_templates import with_custom
+from mstlink.training.user_templates import with_user_templates
 from mstlink.training.validation import hits_of, percentages
 
 _LEAST_TO_HOLD_OUT = 50  # sentences
@@ -43,36 +43,43 @@ def train(
     """Trains a pipeline on treebank files or folders. `TrainingOptions` lists the options."""
     chosen, sources = TrainingOptions(**options), all_files(treebank)
     base = None if chosen.init is None else load_linear(chosen.init)
-    chosen = chosen.continuing(base.about["options"]) if base else chosen
+    chosen = chosen.continuing(base.metadata["options"]) if base else chosen
     how = chosen.format, chosen.encoding, chosen.partial
     gold, gold_dev = Treebank.read(sources, *how), Treebank.read([dev], *how) if dev else None
     log.info(f"Read {counted(len(gold.sentences), 'sentence')}, {counted(len(gold), 'word')}")
     if (chosen.folds or 0) > len(gold.sentences):
         raise UsageError(f"folds is {chosen.folds}. Give no more than there are sentences.")
-    recipe = Recipe(gold, chosen, base)
+    trainer = Trainer(gold, chosen, base)
     if gold_dev:
         treebank_stats.check_tags(gold, coarse_tags(gold_dev).strings(), "the dev file")
     with checkpoint_in(chosen.checkpoint, [gold, gold_dev], chosen.identity()) as checkpoint:
         tokenizer = checkpoint.get("tokenizer", lambda: [tokenizer_for(gold, chosen, base)])[0]
-        validation = recipe.cross_validate(gold, checkpoint) if chosen.folds else None
-        pipeline = recipe.fit(gold, gold_dev, checkpoint, hold_out=not validation)
-    about = {"options": chosen.recorded(base.about["options"] if base else None), **pipeline.about}
-    about["licence"] = chosen.licence or (base and base.about["licence"])
-    about["training"]["files"] = [Path(name_of(source)).name for source in sources]
+        validation = trainer.cross_validate(gold, checkpoint) if chosen.folds else None
+        pipeline = trainer.fit(gold, gold_dev, checkpoint, hold_out=not validation)
+    metadata = {
+        "options": chosen.recorded(base.metadata["options"] if base else None),
+        **pipeline.metadata,
+    }
+    metadata["licence"] = chosen.licence or (base and base.metadata["licence"])
+    metadata["training"]["files"] = [Path(name_of(source)).name for source in sources]
     if base:
-        about["earlier_training"] = [
-            *base.about.get("earlier_training", ()),
-            base.about["training"],
+        metadata["earlier_training"] = [
+            *base.metadata.get("earlier_training", ()),
+            base.metadata["training"],
         ]
     if validation:
-        about["cross_validation"] = {"folds": chosen.folds, **validation}
+        metadata["cross_validation"] = {"folds": chosen.folds, **validation}
     if dev and gold_dev:
         scores = percentages("Dev", [hits_of(pipeline, gold_dev)])
-        about["dev"] = {"file": Path(name_of(dev)).name, **scores}
-    return replace(pipeline, front=replace(pipeline.front, tokenizer=tokenizer), about=about)
+        metadata["dev"] = {"file": Path(name_of(dev)).name, **scores}
+    return replace(
+        pipeline,
+        preprocessor=replace(pipeline.preprocessor, tokenizer=tokenizer),
+        metadata=metadata,
+    )
 
 
-class Recipe:
+class Trainer:
     """What is settled from the whole treebank, and holds for any part of it.
 
     A `base` to fine-tune brings its own templates, resources and front.
@@ -83,13 +90,15 @@ class Recipe:
     ) -> None:
         self.options, self.base = options, base
         if base:
-            treebank_stats.check_new_tags(gold, base.front)
-            self.front = base.front
+            treebank_stats.check_new_tags(gold, base.preprocessor)
+            self.preprocessor = base.preprocessor
             return
         self.resources = Resources.read(options)
         treebank_stats.check_tags(gold, self.resources.tags, "the links")
         blank = treebank_stats.blank_fields(gold, options.tags == "predicted")
-        self.front = Front(treebank_stats.tagsets_of(gold), blank, word_tables=self.resources.words)
+        self.preprocessor = Preprocessor(
+            treebank_stats.tagsets_of(gold), blank, word_tables=self.resources.words
+        )
         templates = treebank_stats.templates_for(gold, options.settings) | built_in("raw_text")
         self.templates = self.resources.with_templates(templates)
         self.projective = treebank_stats.is_projective(gold, options.decoder)
@@ -97,21 +106,21 @@ class Recipe:
             used = [*parts_of(options.settings, self.projective), "labeller"]
             used += ["pruner", "as_child", "as_head"] * bool(options.settings.pruning)
             used += ["tagger"] * (options.tags == "predicted")
-            self.templates = with_custom(
+            self.templates = with_user_templates(
                 options.templates,
                 self.templates,
                 used,
                 self.resources.links,
-                self.front.with_tables(gold),
+                self.preprocessor.with_tables(gold),
             )
 
     def fit(
         self, gold: Treebank, dev: Treebank | None, checkpoint: Checkpoint, hold_out: bool
     ) -> LinearPipeline:
         """A pipeline without its tokenizer. With `hold_out`, a part of `gold` may stand for dev."""
-        front, train = self._tagged(gold, checkpoint)
-        train, dev = treebank_stats.without_long_sentences(train), dev and front.as_read(dev)
-        parser, labeller, silver = self._start(front, train, checkpoint)
+        preprocessor, train = self._tagged(gold, checkpoint)
+        train, dev = treebank_stats.without_long_sentences(train), dev and preprocessor.as_read(dev)
+        parser, labeller, silver = self._start(preprocessor, train, checkpoint)
         epochs = self.options.settings.epochs
         calibration = self.base.calibration if self.base else None
         hold_out &= len(train.sentences) >= _LEAST_TO_HOLD_OUT and not self.options.last_epoch
@@ -120,36 +129,38 @@ class Recipe:
             held = np.arange(len(train.sentences)) // 10 % 10 == 4  # runs of ten, all through
             rest, tenth = train.select(~held), train.select(held)
             if (tenth.heads >= 0).any():
-                trainer = ParserTrainer(parser, self.options, checkpoint.within("trial"))
-                trial, epochs = trainer.fit(rest, tenth, epochs)
+                parser_trainer = ParserTrainer(parser, self.options, checkpoint.within("trial"))
+                trial, epochs = parser_trainer.fit(rest, tenth, epochs)
                 calibration = calibrate(trial, self._labeller(labeller, rest, trial), tenth)
             log.info(f"Training on all sentences for {counted(epochs, 'epoch')}")
         parser, epoch = ParserTrainer(parser, self.options, checkpoint).fit(train, dev, epochs)
         labeller = self._labeller(labeller, train, parser)
         training = {"sentences": len(train.sentences), "words": len(train), "epoch": epoch}
         return LinearPipeline(
-            front=front,
+            preprocessor=preprocessor,
             parser=parser,
             labeller=labeller,
             calibration=calibrate(parser, labeller, dev) if dev else calibration,
-            about={"training": training | ({"silver_words": silver} if silver else {})},
+            metadata={"training": training | ({"silver_words": silver} if silver else {})},
         )
 
-    def _tagged(self, gold: Treebank, checkpoint: Checkpoint) -> tuple[Front, Treebank]:
+    def _tagged(self, gold: Treebank, checkpoint: Checkpoint) -> tuple[Preprocessor, Treebank]:
         """The front, and the treebank with the tags that the parser is to learn on."""
         if self.base or self.options.tags == "gold":
-            return self.front, self.front.as_read(gold, self.options.tags == "predicted")
+            return self.preprocessor, self.preprocessor.as_read(
+                gold, self.options.tags == "predicted"
+            )
         morphology, tagged = kept_morphology(
-            self.front.with_tables(gold),
+            self.preprocessor.with_tables(gold),
             self.templates["tagger"],
-            self.front.blank_fields,
+            self.preprocessor.blank_fields,
             self.options,
             checkpoint,
         )
-        return replace(self.front, morphology=morphology), tagged
+        return replace(self.preprocessor, morphology=morphology), tagged
 
     def _start(
-        self, front: Front, train: Treebank, checkpoint: Checkpoint
+        self, preprocessor: Preprocessor, train: Treebank, checkpoint: Checkpoint
     ) -> tuple[Parser, Labeller | None, int]:
         """What the gold trees will train, and the number of silver words that it has seen."""
         options, silver = self.options, self.options.silver is not None
@@ -171,7 +182,9 @@ class Recipe:
         if not silver:
             return parser, labeller, 0
         first = labeller or self._labeller(None, train)
-        return checkpoint.get("silver", lambda: learn_silver(parser, first, front, train, options))
+        return checkpoint.get(
+            "silver", lambda: learn_silver(parser, first, preprocessor, train, options)
+        )
 
     def _labeller(
         self, start: Labeller | None, train: Treebank, parser: Parser | None = None

@@ -12,7 +12,7 @@ from mstlink.features.mstparser import mstparser_templates
 from mstlink.features.templates import built_in
 from mstlink.runs.progress import log
 from mstlink.stages.parsing.long_sentences import MAX_WORDS
-from mstlink.stages.text.preprocessor import Front
+from mstlink.stages.text.preprocessor import Preprocessor
 from mstlink.training.presets import Preset
 
 # From this share of non-projective arcs, `auto` allows crossing arcs.
@@ -85,10 +85,10 @@ def tagsets_of(gold: Treebank) -> dict[str, list[str]]:
     return {name: sorted(gold[name].distinct()[0].strings()) for name in ("upos", "xpos")}
 
 
-def check_new_tags(gold: Treebank, front: Front) -> None:
+def check_new_tags(gold: Treebank, preprocessor: Preprocessor) -> None:
     for name, tags in tagsets_of(gold).items():
-        new = sorted(set(tags) - {"_", *front.tagsets[name]})
-        if new and name not in front.blank_fields:
+        new = sorted(set(tags) - {"_", *preprocessor.tagsets[name]})
+        if new and name not in preprocessor.blank_fields:
             warn(
                 f"The treebank has {counted(len(new), f'{name.upper()} tag')} that the model "
                 f"lacks, such as {new[0]!r}. Fine-tuning adds labels, but no tags."

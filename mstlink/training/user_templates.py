@@ -13,7 +13,7 @@ from mstlink.corpora.treebank import Treebank
 from mstlink.features.links import LinkTable
 from mstlink.features.templates import PARTS, Template, variants_of
 from mstlink.stages.common.attributes import Attributes
-from mstlink.stages.parsing.factored_model import Factors
+from mstlink.stages.parsing.factored_model import FactoredModel
 from mstlink.stages.parsing.labeller import describe_arcs
 
 SECTIONS = (*PARTS, "pruner", "as_child", "as_head", "labeller", "tagger")
@@ -21,7 +21,7 @@ _MOST = 256  # templates in a section of those that are not the parser's own
 _REMEDY = "See the template language in docs/features.md"
 
 
-def with_custom(
+def with_user_templates(
     source: Source,
     base: Mapping[str, Sequence[str]],
     used: Collection[str],
@@ -62,9 +62,9 @@ def _fault(text: str, section: str, links: Mapping[str, LinkTable], words: Attri
         template = Template.parse(text, section)
         if section in (*PARTS, "pruner"):
             part = "arc" if section == "pruner" else section
-            Factors.untrained({part: [text]}, 12, words, links).encode(words)
+            FactoredModel.untrained({part: [text]}, 12, words, links).encode(words)
             return ""
-        if template.geometry or template.conditions:
+        if template.positional_atoms or template.conditions:
             return f"the template {text!r} has a bare atom or a condition, which [{section}] lacks"
         for atom in template.atoms:
             if section == "labeller" and not (atom.offset and atom.role != "w"):

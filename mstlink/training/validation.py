@@ -13,8 +13,8 @@ from mstlink.stages.common.attributes import Attributes
 
 def hits_of(pipeline: LinearPipeline, gold: Treebank) -> dict[str, Mask]:
     """For each measure, which words are right. Those with no gold head count for neither score."""
-    read = pipeline.front.as_read(gold)
-    predicted = [name for name in pipeline.front.morphology.fields if name in gold.columns]
+    read = pipeline.preprocessor.as_read(gold)
+    predicted = [name for name in pipeline.preprocessor.morphology.fields if name in gold.columns]
     hits = {name: read[name].hashes() == gold[name].hashes() for name in predicted}
     heads = pipeline.parser.predict_heads(words := Attributes(read, read.bounds))
     labels = pipeline.labeller.label(words, heads).strings(), gold["label"].strings()

@@ -5,7 +5,7 @@ from libcpp.vector cimport vector
 from mstlink.kernels.common.simd cimport hash_row
 
 cdef enum:
-    REACH = 3  # how far from its word a template may look
+    MAX_OFFSET = 3  # how far from its word a template may look
 
 cdef enum:  # the value of every attribute where there is no word
     BEFORE = 0x1b873593
@@ -24,7 +24,7 @@ cdef class PaddedSentence:
     cdef int load(self, const uint32_t* words, int n, uint32_t first) except -1 nogil
 
     cdef inline uint32_t* word(self, int position) noexcept nogil:
-        return &self.values[(REACH + position) * self.width]
+        return &self.values[(MAX_OFFSET + position) * self.width]
 
     cdef inline void hash(self, int position, uint32_t* row) noexcept nogil:
         hash_row(self.word(position), &self.seeds[0], &self.depths[0], &self.offsets[0],

@@ -19,10 +19,10 @@ cdef class PaddedSentence:
 
     cdef int load(self, const uint32_t* words, int n, uint32_t first) except -1 nogil:
         """`first` fills position 0. Position n + 2 * REACH + 1 is nobody, among nobodies."""
-        self.values.resize((n + 4 * REACH + 2) * self.width)
-        fill(self.word(-REACH), self.word(0), <uint32_t>BEFORE)
+        self.values.resize((n + 4 * MAX_OFFSET + 2) * self.width)
+        fill(self.word(-MAX_OFFSET), self.word(0), <uint32_t>BEFORE)
         fill(self.word(0), self.word(1), first)
         memcpy(self.word(1), words, sizeof(uint32_t) * n * self.width)
-        fill(self.word(n + 1), self.word(n + REACH + 1), <uint32_t>AFTER)
-        fill(self.word(n + REACH + 1), self.values.data() + self.values.size(), <uint32_t>NOBODY)
+        fill(self.word(n + 1), self.word(n + MAX_OFFSET + 1), <uint32_t>AFTER)
+        fill(self.word(n + MAX_OFFSET + 1), self.values.data() + self.values.size(), <uint32_t>NOBODY)
         return 0

@@ -25,7 +25,7 @@ cdef class GreedyClassifier:
     """One thread's workspace for a `stages.classifier.Classifier` and a batch of items.
 
     An item's row of `menus` names lists of classes to choose from; -1 names none. They are read in
-    order until `quota` classes are found. An item with one class to choose from is not scored.
+    order until `max_candidates` classes are found. An item with one class to choose from is not scored.
     """
 
     cdef PaddedSentence padded
@@ -34,7 +34,7 @@ cdef class GreedyClassifier:
     cdef const uint32_t[:, ::1] items, traces
     cdef const int[:, ::1] menus
     cdef const int[::1] bounds, menu_bounds, menu_classes, part_bounds, parts
-    cdef int shift, count, shared, quota
+    cdef int shift, count, shared, max_candidates
     cdef vector[uint32_t] slots
     cdef vector[int] sums
     cdef vector[int] offered
@@ -44,11 +44,11 @@ cdef class GreedyClassifier:
         self.padded = PaddedSentence(classifier.program)
         self.w, self.unit = weights.values, weights.unit
         self.items, self.bounds, self.menus = items, bounds, menus
-        self.menu_bounds, self.menu_classes = classifier.menus.bounds, classifier.menus.items
-        self.part_bounds, self.parts = classifier.parts.bounds, classifier.parts.items
+        self.menu_bounds, self.menu_classes = classifier.candidate_classes.bounds, classifier.candidate_classes.items
+        self.part_bounds, self.parts = classifier.class_components.bounds, classifier.class_components.items
         self.traces = classifier.traces
         self.shift, self.count = 32 - classifier.bits, len(classifier.templates)
-        self.shared, self.quota = classifier.shared, classifier.quota
+        self.shared, self.max_candidates = classifier.shared, classifier.max_candidates
         self.slots.resize(len(classifier.program.seeds))
         self.sums.resize(self.shared + 1)
         self.is_offered.assign(self.part_bounds.shape[0], False)
@@ -128,7 +128,7 @@ cdef class GreedyClassifier:
                 continue
             for j in range(self.menu_bounds[menu], self.menu_bounds[menu + 1]):
                 option = self.menu_classes[j]
-                if <int>self.offered.size() == self.quota:
+                if <int>self.offered.size() == self.max_candidates:
                     break
                 if not self.is_offered[option]:
                     self.is_offered[option] = True

@@ -1,10 +1,10 @@
 from mstlink.corpora.arrays import Hashes
-from mstlink.features.groups import Layout
+from mstlink.features.groups import CompiledTemplates
 from mstlink.storage.weights import Weights
 
 class Scorer:
     reads: int
-    def __init__(self, layout: Layout, weights: Weights) -> None: ...
+    def __init__(self, layout: CompiledTemplates, weights: Weights) -> None: ...
     def part(
         self, words: Hashes, kind: int, head: int, child: int, third: int = 0
     ) -> tuple[float, list[tuple[int, float]]]: ...

@@ -13,7 +13,7 @@ from libc.stdlib cimport abs
 from libc.string cimport memcpy, memset
 from libcpp.vector cimport vector
 
-from mstlink.kernels.common.padded_sentence cimport REACH, ROOT, PaddedSentence
+from mstlink.kernels.common.padded_sentence cimport MAX_OFFSET, ROOT, PaddedSentence
 from mstlink.kernels.decoding.graph cimport Arc, Graph
 from mstlink.kernels.common.hash_table cimport find_key, fingerprint_of, home_of
 from mstlink.kernels.linear.mira cimport Feature
@@ -155,7 +155,7 @@ cdef void* address_of(array) except? NULL:
 
 @cython.final
 cdef class Scorer:
-    """One thread's workspace for a `features.groups.Layout` and its weights."""
+    """One thread's workspace for a `features.groups.CompiledTemplates` and its weights."""
 
     def __init__(self, layout, weights):
         cdef Group group
@@ -219,7 +219,7 @@ cdef class Scorer:
         for i in range(n + 1):
             self.sentence.hash(i, &self.rows[i * self.row_width])
         if not self.groups[<int>SIBLING].empty():
-            self.sentence.hash(n + 2 * REACH + 1, &self.rows[(n + 1) * self.row_width])
+            self.sentence.hash(n + 2 * MAX_OFFSET + 1, &self.rows[(n + 1) * self.row_width])
         # counts[i] tallies words 1 to i, so that any span's tally is one subtraction.
         self.counts.resize((n + 1) * self.tally_width)
         for tally in self.tallies:

@@ -23,11 +23,11 @@ from mstlink.storage.weights import Weights
 @stored_as(
     "Classifier",
     templates="templates",
-    parts="parts",
-    menus="menus",
+    class_components="parts",
+    candidate_classes="menus",
     bits="bits",
     shared="shared",
-    quota="quota",
+    max_candidates="quota",
     history="history",
     weights="weights",
 )
@@ -40,28 +40,30 @@ class Classifier:
     """
 
     templates: Sequence[str]
-    parts: Lists  # of each class
-    menus: Lists  # of classes
+    class_components: Lists  # of each class
+    candidate_classes: Lists  # of classes
     bits: int
     shared: int = 0  # parts under this number are summed all at once, as vectors
-    quota: int = 1 << 30
+    max_candidates: int = 1 << 30
     history: Mapping[str, Hashes] = field(default_factory=dict)  # attributes of each class
     weights: Weights | None = None
 
     def __post_init__(self) -> None:
-        require(4 <= self.bits <= 28 and len(self.parts) > 0, "classifier")
+        require(4 <= self.bits <= 28 and len(self.class_components) > 0, "classifier")
         require(len(self.templates) <= 256, "number of templates")
         require(self.shared >= 0 and self.shared == padded(self.shared, 16), "shared parts")
-        require_below(self.parts.items, 1 << 24, "class parts")
-        require_below(self.menus.items, len(self.parts), "menus")
+        require_below(self.class_components.items, 1 << 24, "class parts")
+        require_below(self.candidate_classes.items, len(self.class_components), "menus")
         for values in self.history.values():
-            require_array(values, np.uint32, (len(self.parts),), "class attributes")
+            require_array(values, np.uint32, (len(self.class_components),), "class attributes")
         if self.weights is not None:
             require(len(self.weights.values) == self.size, "classifier weights")
 
     @property
     def size(self) -> int:
-        return (1 << self.bits) + max(self.shared, int(self.parts.items.max(initial=0)) + 1)
+        return (1 << self.bits) + max(
+            self.shared, int(self.class_components.items.max(initial=0)) + 1
+        )
 
     @cached_property
     def _parsed(self) -> list[Template]:
@@ -85,7 +87,7 @@ class Classifier:
     @cached_property
     def traces(self) -> Hashes:
         rows = np.array(list(self.history.values()), np.uint32)
-        return np.ascontiguousarray(rows.reshape(len(self.history), len(self.parts)).T)
+        return np.ascontiguousarray(rows.reshape(len(self.history), len(self.class_components)).T)
 
     def _kernel(self, weights: Weights, items: Attributes, menus: Ints) -> GreedyClassifier:
         matrix = np.zeros((len(items), len(self.columns)), np.uint32)
@@ -107,10 +109,12 @@ class Classifier:
         kernel = self._kernel(self.weights, items, menus)
         return kernel.probabilities(kernel.predict(), np.array(temperatures, np.float64))
 
-    def with_classes(self, parts: Lists, menus: Lists) -> Classifier:
+    def with_classes(self, class_components: Lists, menus: Lists) -> Classifier:
         """With more classes after those that it has, and room for their weights."""
         assert self.weights is not None
-        wider = replace(self, parts=parts, menus=menus, weights=None)
+        wider = replace(
+            self, class_components=class_components, candidate_classes=menus, weights=None
+        )
         values = np.pad(self.weights.values, (0, wider.size - self.size))
         return replace(wider, weights=Weights(values, self.weights.unit))
 

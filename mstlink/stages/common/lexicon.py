@@ -15,32 +15,32 @@ from mstlink.storage.checks import require, require_array
 
 
 @dataclass(frozen=True)
-class Level:
+class BackoffLevel:
     """A step of backing off, from a whole word to ever shorter pieces of it."""
 
     key: str  # attributes, separated by spaces
-    enough: int  # a key seen this often ends the backing off
+    min_count: int  # a key seen this often ends the backing off
     examples: Mask | None = None  # the training items that count; by default all
-    most: int = 32  # classes in one menu
+    max_classes: int = 32  # classes in one menu
 
 
-@stored_as("Lexicon", keys="keys", enough="enough", table="table", counts="counts")
+@stored_as("Lexicon", keys="keys", min_counts="enough", table="table", counts="counts")
 @dataclass(frozen=True, eq=False)
 class Lexicon:
     """Finds each item's menus: for every level, the classes seen with its key, commonest first."""
 
     keys: Sequence[str]
-    enough: Sequence[int]
+    min_counts: Sequence[int]
     table: KeyTable
     counts: Ints  # how often each menu's key was seen
 
     def __post_init__(self) -> None:
         require_array(self.counts, np.int32, (self.table.limit,), "menu counts")
-        require(len(self.keys) == len(self.enough), "lexicon levels")
+        require(len(self.keys) == len(self.min_counts), "lexicon levels")
 
     @classmethod
     def learn(
-        cls, levels: Sequence[Level], items: Attributes, classes: Ints
+        cls, levels: Sequence[BackoffLevel], items: Attributes, classes: Ints
     ) -> tuple[Lexicon, Lists]:
         """The lexicon, and the menus that it refers to."""
         all_keys, totals, sizes, offers = [], [], [], []
@@ -54,13 +54,13 @@ class Lexicon:
             pairs = pairs[np.lexsort((-counts, pairs // span))]
             size = np.bincount(pairs // span, minlength=len(keys))
             rank = np.arange(len(pairs)) - run_starts(bounds_of(size))
-            offers.append(pairs[rank < level.most] % span)
-            sizes.append(np.minimum(size, level.most))
+            offers.append(pairs[rank < level.max_classes] % span)
+            sizes.append(np.minimum(size, level.max_classes))
             all_keys.append(keys)
             totals.append(seen)
         lexicon = cls(
             [level.key for level in levels],
-            [level.enough for level in levels],
+            [level.min_count for level in levels],
             KeyTable.of(np.concatenate(all_keys)),
             np.concatenate(totals).astype(np.int32),
         )
@@ -84,11 +84,11 @@ class Lexicon:
         table = self.table.extended(np.array(list(new), np.uint64))
         return replace(self, table=table, counts=np.array(counts, np.int32)), Lists.of(lists)
 
-    def menus(self, items: Attributes, at_least: int = 0) -> Ints:
+    def candidate_lists(self, items: Attributes, at_least: int = 0) -> Ints:
         """A row of menu numbers for each item. `at_least` raises every level's `enough`."""
         menus = np.full((len(items), len(self.keys)), -1, np.int32)
         undecided = np.arange(len(items))
-        for depth, (key, enough) in enumerate(zip(self.keys, self.enough, strict=True)):
+        for depth, (key, enough) in enumerate(zip(self.keys, self.min_counts, strict=True)):
             found = menus[undecided, depth] = self.table.find(_keys(key, depth, items, undecided))
             undecided = undecided[(found < 0) | (self.counts[found] < max(enough, at_least))]
         return menus
@@ -100,7 +100,7 @@ def _keys(key: str, depth: int, items: Attributes, chosen: Array | slice) -> Arr
 
 @stored_as("Summary", table="table")
 @dataclass(frozen=True, eq=False)
-class Summary:
+class AmbiguityClasses:
     """For each word, one hash of the set of values that it often had in training."""
 
     table: KeyTable
@@ -108,7 +108,7 @@ class Summary:
     @classmethod
     def learn(
         cls, words: Hashes, values: Hashes, share: float, counted: Mask | None = None
-    ) -> tuple[Summary, Hashes]:
+    ) -> tuple[AmbiguityClasses, Hashes]:
         """The summary, and each training word's hash as the other tenths of the data give it.
 
         With its own tenth counted, no training word would be new or have a surprising value, and
@@ -134,11 +134,11 @@ class Summary:
         return np.maximum(self.table.find(words), 0).astype(np.uint32)
 
 
-def usual_casing(words: Attributes, starts: Ints) -> tuple[Summary, Hashes]:
+def usual_casing(words: Attributes, starts: Ints) -> tuple[AmbiguityClasses, Hashes]:
     """How each word is capitalised when it is not one of the sentence `starts`."""
     inside = np.ones(len(words), bool)
     inside[starts] = False
-    return Summary.learn(words["lower"], words["casing"], 0.25, inside)
+    return AmbiguityClasses.learn(words["lower"], words["casing"], 0.25, inside)
 
 
 def frequencies(values: Array) -> Array:

@@ -10,7 +10,7 @@ import numpy as np
 
 from mstlink.corpora.arrays import Hashes
 from mstlink.corpora.records import stored_as
-from mstlink.features.groups import Layout, tallied
+from mstlink.features.groups import CompiledTemplates, counted_between
 from mstlink.features.links import BUCKETS, GRADES, LinkTable
 from mstlink.kernels.linear.scorer import Scorer
 from mstlink.stages.common.attributes import Attributes
@@ -32,7 +32,7 @@ _MOST_TAGS = 126
     weights="weights",
 )
 @dataclass(frozen=True, eq=False)
-class Factors:
+class FactoredModel:
     templates: Mapping[str, Sequence[str]]  # by part
     bits: int
     vocabularies: Mapping[str, KeyTable]  # of the attributes counted between two words
@@ -60,9 +60,9 @@ class Factors:
         bits: int,
         words: Attributes,
         links: Mapping[str, LinkTable] | None = None,
-    ) -> Factors:
+    ) -> FactoredModel:
         vocabularies = {}
-        for name in tallied(templates):
+        for name in counted_between(templates):
             values = words[name][words[name] != 0]
             commonest = by_frequency(values)[0][: _MOST_VALUES.get(name, _MOST_TAGS)]
             vocabularies[name] = KeyTable.of(values[commonest])
@@ -75,9 +75,9 @@ class Factors:
         return cls(templates, bits, vocabularies, used)
 
     @cached_property
-    def layout(self) -> Layout:
+    def layout(self) -> CompiledTemplates:
         sizes = {name: table.limit + 2 for name, table in self.vocabularies.items()}
-        return Layout(self.templates, self.bits, sizes, self.links)
+        return CompiledTemplates(self.templates, self.bits, sizes, self.links)
 
     def encode(self, words: Attributes) -> Hashes:
         """The matrix that a scorer reads."""

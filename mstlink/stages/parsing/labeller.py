@@ -16,7 +16,7 @@ from mstlink.features.program import padded
 from mstlink.kernels.linear.relatives import ROLES, find_relatives, survey_families
 from mstlink.stages.common.attributes import Attributes, take
 from mstlink.stages.common.classifier import Classifier, table_bits
-from mstlink.stages.common.lexicon import Level, Lexicon
+from mstlink.stages.common.lexicon import BackoffLevel, Lexicon
 from mstlink.stages.common.tables import KeyTable, Lists, by_frequency, joint_hashes
 from mstlink.storage.checks import require
 
@@ -24,7 +24,10 @@ _EPOCHS, _FURTHER_EPOCHS = 5, 3
 _MOST_SHARED = 64
 _NOBODY = 0x632BE5AB
 # Only labels seen in such a place are offered. Where there is just one, nothing is scored.
-_LEVELS = [Level(key, 200, most=1 << 16) for key in ("upos h.upos direction", "upos root", "root")]
+_LEVELS = [
+    BackoffLevel(key, 200, max_classes=1 << 16)
+    for key in ("upos h.upos direction", "upos root", "root")
+]
 _KEYS = ["upos", "h.upos", "direction", "root"]
 
 
@@ -36,8 +39,8 @@ class Labeller:
     lexicon: Lexicon
 
     def __post_init__(self) -> None:
-        require(len(self.labels) == len(self.classifier.parts), "labels")
-        require(self.lexicon.table.limit <= len(self.classifier.menus), "label lexicon")
+        require(len(self.labels) == len(self.classifier.class_components), "labels")
+        require(self.lexicon.table.limit <= len(self.classifier.candidate_classes), "label lexicon")
 
     @classmethod
     def train(
@@ -59,7 +62,9 @@ class Labeller:
         )
         levels = [replace(level, examples=gold >= 0) for level in _LEVELS]
         lexicon, menus = Lexicon.learn(levels, arcs, gold)
-        classifier = replace(blank, menus=menus).fit(arcs, lexicon.menus(arcs), gold, _EPOCHS, seed)
+        classifier = replace(blank, candidate_classes=menus).fit(
+            arcs, lexicon.candidate_lists(arcs), gold, _EPOCHS, seed
+        )
         return cls(labels, classifier, lexicon)
 
     def extended(self, words: Attributes, heads: Ints, known: Mask) -> Labeller:
@@ -67,7 +72,7 @@ class Labeller:
         seen = words.columns["label"][known].distinct()[0].strings()
         labels = list(dict.fromkeys([*self.labels, *(label for label in seen if label != "_")]))
         arcs, gold = describe_arcs(words, heads, _KEYS), _classes(labels, words, known)
-        lexicon, menus = self.lexicon.merged(self.classifier.menus, arcs, gold)
+        lexicon, menus = self.lexicon.merged(self.classifier.candidate_classes, arcs, gold)
         return Labeller(labels, self.classifier.with_classes(_parts(labels), menus), lexicon)
 
     def continued(
@@ -98,7 +103,7 @@ class Labeller:
 
     def _questions(self, words: Attributes, heads: Ints) -> tuple[Attributes, Ints]:
         arcs = describe_arcs(words, heads, [*self.classifier.columns, *_KEYS])
-        return arcs, self.lexicon.menus(arcs)
+        return arcs, self.lexicon.candidate_lists(arcs)
 
 
 def _parts(labels: Sequence[str]) -> Lists:

@@ -12,7 +12,7 @@ MAX_WORDS = 250
 _LEAST = 32  # words in a piece, which has twice as many at most unless it is the last
 
 
-class Pieces:
+class Segments:
     """`bounds` are the sentences', with more in long ones: after punctuation, if there is some."""
 
     def __init__(self, words: Attributes) -> None:
@@ -38,14 +38,16 @@ class Pieces:
         own, sizes = heads - self._offsets, np.diff(self.bounds)[owners(self.bounds)]
         return np.where((own > 0) & (own <= sizes), own, (heads == 0) - 1).astype(np.int32)
 
-    def joined(self, heads: Ints, held: Ints | None = None) -> Ints:
-        """One tree for each sentence, from its pieces' trees. It has the `held` heads."""
+    def joined(self, heads: Ints, fixed_heads: Ints | None = None) -> Ints:
+        """One tree for each sentence, from its pieces' trees. It has the `fixed_heads` heads."""
         if not len(self._long):
             return heads
         joined = np.where(heads > 0, heads + self._offsets, 0).astype(np.int32)
         for sentence in self._long:
             words = slice(*self._sentences[sentence : sentence + 2])
-            fixed = [-1] * len(joined[words]) if held is None else held[words].tolist()
+            fixed = (
+                [-1] * len(joined[words]) if fixed_heads is None else fixed_heads[words].tolist()
+            )
             joined[words] = _one_tree(joined[words].tolist(), fixed)
         return joined
 
@@ -70,7 +72,7 @@ def _one_tree(wanted: list[int], fixed: list[int]) -> list[int]:
     return heads[1:]
 
 
-def length_doubts(batch: Batch) -> dict[str, str]:
+def length_warnings(batch: Batch) -> dict[str, str]:
     long = np.flatnonzero(np.diff(batch.bounds) > MAX_WORDS)
     if not len(long):
         return {}

@@ -14,19 +14,19 @@ from mstlink.features.templates import Template
 from mstlink.kernels.parsing.coarse_scorer import CoarseScorer
 from mstlink.kernels.parsing.pruning import PruningCascade
 from mstlink.stages.common.attributes import Attributes
-from mstlink.stages.parsing.factored_model import Factors
+from mstlink.stages.parsing.factored_model import FactoredModel
 from mstlink.storage.checks import require
 from mstlink.storage.weights import Weights
 
-NO_SLACK = 1000.0
-_WIDE_MARGIN, _WIDE_MOST = 10.0, 12
+FORBIDDING_PENALTY = 1000.0
+_WIDE_THRESHOLD, _WIDE_MAX_HEADS = 10.0, 12
 
 
 class Candidates(NamedTuple):
     """For each word, heads from the best down, ended by -1, and their scores below the best's."""
 
     heads: Ints
-    behind: Floats
+    relative_scores: Floats
 
 
 @stored_as(
@@ -74,44 +74,66 @@ class CoarseModel:
 
 @stored_as(
     "Pruner",
-    profiles="profiles",
-    factors="factors",
-    reach="reach",
-    margin="margin",
-    slack="slack",
-    most="most",
-    trust="trust",
+    coarse_model="profiles",
+    fine_model="factors",
+    coarse_threshold="reach",
+    fine_threshold="margin",
+    nonprojective_penalty="slack",
+    max_heads="most",
+    pruner_weight="trust",
 )
 @dataclass(frozen=True, eq=False)
 class Pruner:
-    profiles: CoarseModel
-    factors: Factors
-    reach: float  # in logits below the first pass's best head
-    margin: float  # in logits below the second's
-    slack: float  # what an arc pays to be judged apart from any projective tree
-    most: int  # heads for a word
-    trust: float  # the share of its score that the parser adds to an arc's
+    coarse_model: CoarseModel
+    fine_model: FactoredModel
+    coarse_threshold: float  # in logits below the first pass's best head
+    fine_threshold: float  # in logits below the second's
+    nonprojective_penalty: float  # what an arc pays to be judged apart from any projective tree
+    max_heads: int  # heads for a word
+    pruner_weight: float  # the share of its score that the parser adds to an arc's
 
     def __post_init__(self) -> None:
-        require(1 <= self.most <= 1000 and self.margin >= 0 and 0 <= self.reach <= 1000, "pruner")
-        require(0 <= self.slack <= NO_SLACK, "pruner slack")
-        require(self.profiles.tags == self.factors.vocabularies["upos"].limit + 2, "pruner tags")
+        require(
+            1 <= self.max_heads <= 1000
+            and self.fine_threshold >= 0
+            and 0 <= self.coarse_threshold <= 1000,
+            "pruner",
+        )
+        require(0 <= self.nonprojective_penalty <= FORBIDDING_PENALTY, "pruner slack")
+        require(
+            self.coarse_model.tags == self.fine_model.vocabularies["upos"].limit + 2, "pruner tags"
+        )
 
     def prune(
         self, words: Attributes, bounds: Ints, gold: Ints | None = None, hold: bool = False
     ) -> Candidates:
         """Heads in `gold` are kept; with `hold`, the others are chosen to suit them."""
-        return Candidates(*self.cascade(words, bounds).prune(self.most, self.margin, gold, hold))
+        return Candidates(
+            *self.cascade(words, bounds).prune(self.max_heads, self.fine_threshold, gold, hold)
+        )
 
     def widened(self) -> Pruner:
         """One that keeps heads that are only a little likely, to weigh the likely ones against."""
-        return replace(self, reach=_WIDE_MARGIN + 1, margin=_WIDE_MARGIN, most=_WIDE_MOST)
+        return replace(
+            self,
+            coarse_threshold=_WIDE_THRESHOLD + 1,
+            fine_threshold=_WIDE_THRESHOLD,
+            max_heads=_WIDE_MAX_HEADS,
+        )
 
     def cascade(self, words: Attributes, bounds: Ints) -> PruningCascade:
-        second = self.factors.encode(words)  # which also numbers the tags for the first
-        first = words.matrix(self.profiles.columns)
+        second = self.fine_model.encode(words)  # which also numbers the tags for the first
+        first = words.matrix(self.coarse_model.columns)
         coarse_scorer, scorer = (
-            CoarseScorer(self.profiles, self.profiles.weights),
-            self.factors.scorer(),
+            CoarseScorer(self.coarse_model, self.coarse_model.weights),
+            self.fine_model.scorer(),
         )
-        return PruningCascade(coarse_scorer, first, scorer, second, bounds, self.reach, self.slack)
+        return PruningCascade(
+            coarse_scorer,
+            first,
+            scorer,
+            second,
+            bounds,
+            self.coarse_threshold,
+            self.nonprojective_penalty,
+        )

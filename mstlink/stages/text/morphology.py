@@ -8,7 +8,7 @@ from mstlink.corpora.column import Column
 from mstlink.corpora.formats.registry import TAG_FIELDS
 from mstlink.corpora.records import stored_as
 from mstlink.stages.common.attributes import Attributes
-from mstlink.stages.text.edit_scripts import Rewriter
+from mstlink.stages.text.edit_scripts import EditScriptClassifier
 from mstlink.stages.text.tagger import Tagger
 
 
@@ -16,7 +16,7 @@ from mstlink.stages.text.tagger import Tagger
 @dataclass(frozen=True, eq=False)
 class Morphology:
     tagger: Tagger | None = None
-    lemmatizer: Rewriter | None = None
+    lemmatizer: EditScriptClassifier | None = None
 
     @property
     def fields(self) -> list[str]:

@@ -32,7 +32,7 @@ WORD_FIELDS = ("form", "lemma", "upos", "xpos", "feats")
     morphology="morphology",
 )
 @dataclass(frozen=True, eq=False)
-class Front:
+class Preprocessor:
     tagsets: Mapping[str, Sequence[str]]  # the UPOS and XPOS values of the training data
     blank_fields: Sequence[str]  # the columns that the parser does not read
     tokenizer: Tokenizer | None = None
@@ -47,14 +47,14 @@ class Front:
     def prepare(self, batch: Batch, retag: bool) -> tuple[Batch, Attributes, dict[str, str]]:
         """The batch with tags where they are due, what the parser reads, and any warnings."""
         own = {name: batch[name] for name in WORD_FIELDS}
-        if not is_composed(batch.table.text):
+        if not is_composed(batch.rows.text):
             own = {name: composed_column(column) for name, column in own.items()}
         words = Attributes(own, batch.bounds)
         own |= columns_from(self.word_tables, words)
         blanks = dict.fromkeys(self.blank_fields, Column.blank(len(batch)))
         written, read = self._tag(batch, words := words.retagged(own), retag)
         columns = own | read | blanks
-        return batch.with_columns(written), words.retagged(columns), self._doubts(batch, columns)
+        return batch.with_columns(written), words.retagged(columns), self._warnings(batch, columns)
 
     def with_tables(self, treebank: Treebank) -> Treebank:
         words = Attributes(treebank, treebank.bounds)
@@ -83,8 +83,8 @@ class Front:
         if self.morphology.tagger is None and (retag or (wants_tags and untagged.all())):
             cause = "retagging needs" if retag else "these words have no tags, and need"
             remedy = "This model has none: give it tagged words, or use a whole pipeline"
-            line = int(batch.table.lines[0])
-            raise UnfitInputError(batch.table.path, line, f"{cause} a tagger", remedy)
+            line = int(batch.rows.lines[0])
+            raise UnfitInputError(batch.rows.path, line, f"{cause} a tagger", remedy)
         written, read = {}, {}
         predictions = self.morphology.predict(words) if retag or lacking.any() else {}
         for name, predicted in predictions.items():
@@ -99,7 +99,7 @@ class Front:
         read = {name: tags for name, tags in self.tagsets.items() if name not in self.blank_fields}
         return {name: KeyTable.of(Column.of(tags).hashes()) for name, tags in read.items()}
 
-    def _doubts(self, batch: Batch, columns: Mapping[str, Column]) -> dict[str, str]:
+    def _warnings(self, batch: Batch, columns: Mapping[str, Column]) -> dict[str, str]:
         for name, known in self._known_tags.items():
             hashes = columns[name].hashes()
             for word in np.flatnonzero(known.find(hashes) < 0)[:1]:

@@ -15,12 +15,18 @@ from mstlink.corpora.records import stored_as
 from mstlink.features.program import padded
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.common.classifier import Classifier, table_bits
-from mstlink.stages.common.lexicon import Level, Lexicon, Summary, frequencies, usual_casing
+from mstlink.stages.common.lexicon import (
+    AmbiguityClasses,
+    BackoffLevel,
+    Lexicon,
+    frequencies,
+    usual_casing,
+)
 from mstlink.stages.common.tables import Lists, by_frequency, joint_keys
 from mstlink.storage.checks import require
 
 _EPOCHS = 6
-_QUOTA = 24
+_MAX_CANDIDATES = 24
 _MOST_SHARED = 128
 _ENOUGH = 20
 
@@ -33,14 +39,19 @@ class Tagger:
     tags: Mapping[str, Sequence[str]]  # for each field, its value in each class
     classifier: Classifier
     lexicon: Lexicon
-    known: Summary
-    usual: Summary
+    known: AmbiguityClasses
+    usual: AmbiguityClasses
 
     def __post_init__(self) -> None:
         require(
-            all(len(self.tags[name]) == len(self.classifier.parts) for name in TAG_FIELDS), "tags"
+            all(
+                len(self.tags[name]) == len(self.classifier.class_components) for name in TAG_FIELDS
+            ),
+            "tags",
         )
-        require(self.lexicon.table.limit <= len(self.classifier.menus), "tagger lexicon")
+        require(
+            self.lexicon.table.limit <= len(self.classifier.candidate_classes), "tagger lexicon"
+        )
 
     @classmethod
     def train(cls, templates: Sequence[str], words: Attributes, seed: int) -> Tagger:
@@ -49,16 +60,16 @@ class Tagger:
         tags = {name: words.columns[name][examples].strings() for name in TAG_FIELDS}
         rare = frequencies(words["lower"]) <= 10
         levels = [
-            Level("lower", _ENOUGH),
-            Level("suffix4 casing", 50, rare, 10),
-            Level("suffix3 casing", 100, rare, 12),
-            Level("suffix2 casing", 200, rare, 16),
-            Level("suffix1 casing", 400, rare, 20),
-            Level("shape", 400, rare),
-            Level("casing", 1),
+            BackoffLevel("lower", _ENOUGH),
+            BackoffLevel("suffix4 casing", 50, rare, 10),
+            BackoffLevel("suffix3 casing", 100, rare, 12),
+            BackoffLevel("suffix2 casing", 200, rare, 16),
+            BackoffLevel("suffix1 casing", 400, rare, 20),
+            BackoffLevel("shape", 400, rare),
+            BackoffLevel("casing", 1),
         ]
         lexicon, menus = Lexicon.learn(levels, words, gold)
-        known, words["known"] = Summary.learn(words["lower"], words["tag"], 0.03)
+        known, words["known"] = AmbiguityClasses.learn(words["lower"], words["tag"], 0.03)
         usual, words["usual"] = usual_casing(words, words.bounds[:-1])
         parts = _parts(tags, np.bincount(gold).tolist())
         classifier = Classifier(
@@ -67,9 +78,9 @@ class Tagger:
             menus,
             table_bits(len(words) * 80, 22),
             shared=min(padded(int(parts.items.max()) + 1, 16), _MOST_SHARED),
-            quota=_QUOTA,
+            max_candidates=_MAX_CANDIDATES,
             history={name: words[name][examples] for name in ("upos", "tag")},
-        ).fit(words, lexicon.menus(words), gold, _EPOCHS, seed)
+        ).fit(words, lexicon.candidate_lists(words), gold, _EPOCHS, seed)
         return cls(tags, classifier, lexicon, known, usual)
 
     @cached_property
@@ -82,7 +93,7 @@ class Tagger:
             self.known.of(words["lower"]),
             self.usual.of(words["lower"]),
         )
-        classes = self.classifier.predict(words, self.lexicon.menus(words))
+        classes = self.classifier.predict(words, self.lexicon.candidate_lists(words))
         return {name: column[classes] for name, column in self.columns.items()}
 
 

@@ -19,9 +19,9 @@ from mstlink.kernels.text import token_boundaries
 from mstlink.kernels.text.tokens import cut_tokens, write_conllu
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.common.classifier import Classifier, yes_or_no
-from mstlink.stages.common.lexicon import Summary, usual_casing
+from mstlink.stages.common.lexicon import AmbiguityClasses, usual_casing
 from mstlink.stages.common.tables import KeyTable, joint_hashes
-from mstlink.stages.text.edit_scripts import Rewriter
+from mstlink.stages.text.edit_scripts import EditScriptClassifier
 from mstlink.stages.text.running_text import RunningText
 from mstlink.storage.checks import require
 
@@ -33,21 +33,26 @@ _UNSPACED_SHARE = 0.2
 @stored_as(
     "Tokenizer",
     exceptions="exceptions",
-    cutter="cutter",
-    splitter="splitter",
+    token_splitter="cutter",
+    sentence_splitter="splitter",
     usual="usual",
-    expander="expander",
+    mwt_expander="expander",
 )
 @dataclass(frozen=True, eq=False)
 class Tokenizer:
     exceptions: KeyTable | None  # trigrams around plain gaps in doubt; None puts all in doubt
-    cutter: Classifier
-    splitter: Classifier
-    usual: Summary
-    expander: Rewriter | None
+    token_splitter: Classifier
+    sentence_splitter: Classifier
+    usual: AmbiguityClasses
+    mwt_expander: EditScriptClassifier | None
 
     def __post_init__(self) -> None:
-        require(len(self.cutter.menus) == len(self.splitter.menus) == 2, "tokenizer menus")
+        require(
+            len(self.token_splitter.candidate_classes)
+            == len(self.sentence_splitter.candidate_classes)
+            == 2,
+            "tokenizer menus",
+        )
 
     @classmethod
     def train(cls, text: RunningText, no_spaces: bool, seed: int) -> Tokenizer:
@@ -57,18 +62,24 @@ class Tokenizer:
         exceptions = None
         if not no_spaces and odd.sum() < _UNSPACED_SHARE * len(text.tokens):
             exceptions = KeyTable.of(np.unique(every["trigram"][odd]))
-        doubts = _gaps(text.tokens.data, exceptions)
-        cuts = _starts_token(doubts, text).astype(np.int32)
-        cutter = yes_or_no(templates["tokenizer"], len(doubts), "cut")
-        cutter = cutter.fit(doubts, np.zeros_like(cuts), cuts, _EPOCHS, seed)
+        ambiguous_gaps = _gaps(text.tokens.data, exceptions)
+        cuts = _starts_token(ambiguous_gaps, text).astype(np.int32)
+        token_splitter = yes_or_no(templates["tokenizer"], len(ambiguous_gaps), "cut")
+        token_splitter = token_splitter.fit(
+            ambiguous_gaps, np.zeros_like(cuts), cuts, _EPOCHS, seed
+        )
 
         tokens = _token_attributes(text.tokens, text.paragraph_bounds)
         usual, tokens["usual"] = usual_casing(tokens, text.sentence_bounds[:-1])
-        splitter = yes_or_no(templates["splitter"], len(tokens), "end").fit(
+        sentence_splitter = yes_or_no(templates["splitter"], len(tokens), "end").fit(
             tokens, _last_of(tokens.bounds), _last_of(text.sentence_bounds), _EPOCHS, seed
         )
-        expander = Rewriter.expander(tokens, text.words, seed) if b"\t" in text.words.data else None
-        return cls(exceptions, cutter, splitter, usual, expander)
+        expander = (
+            EditScriptClassifier.expander(tokens, text.words, seed)
+            if b"\t" in text.words.data
+            else None
+        )
+        return cls(exceptions, token_splitter, sentence_splitter, usual, expander)
 
     def tokenize(self, chunk: Chunk) -> Batch:
         """Bare CoNLL-U for a chunk of text or of JSON Lines."""
@@ -82,28 +93,30 @@ class Tokenizer:
         starts, ends, lines, _ = places
         lines[:] = documents.file_lines(starts, lines)
         words = Column(documents.text, starts, ends)
-        if self.expander:
-            expanded = self.expander.apply(tokens)
+        if self.mwt_expander:
+            expanded = self.mwt_expander.apply(tokens)
             words = words.where(expanded.hashes() == tokens["form"], expanded)
         headings = documents.sentence_headings(starts[bounds[:-1]])
         prefix = b"%d-" % chunk.input_number if chunk.input_number > 1 else b""
         conllu, sizes = write_conllu(documents.text, places, bounds, words, headings, prefix)
         batch = converted_batch(chunk, conllu, np.repeat(lines, sizes))
         spans = np.repeat(documents.spans(starts, ends), sizes, axis=0)
-        return Batch(replace(batch.table, spans=spans))
+        return Batch(replace(batch.rows, spans=spans))
 
     def split(self, forms: Column, paragraphs: Ints) -> Ints:
         """The sentence bounds among tokens that were cut elsewhere. Their data is the text."""
         return self._sentence_bounds(_token_attributes(forms, paragraphs))
 
     def _cut(self, text: bytes) -> Ints:
-        doubts = _gaps(text, self.exceptions)
-        cuts = self.cutter.predict(doubts, np.zeros(len(doubts), np.int32))
-        return cut_tokens(text, doubts["offset"][cuts != doubts["spaced"]].astype(np.int32))
+        ambiguous_gaps = _gaps(text, self.exceptions)
+        cuts = self.token_splitter.predict(ambiguous_gaps, np.zeros(len(ambiguous_gaps), np.int32))
+        return cut_tokens(
+            text, ambiguous_gaps["offset"][cuts != ambiguous_gaps["spaced"]].astype(np.int32)
+        )
 
     def _sentence_bounds(self, tokens: Attributes) -> Ints:
         tokens["usual"] = self.usual.of(tokens["lower"])
-        last = self.splitter.predict(tokens, _last_of(tokens.bounds))
+        last = self.sentence_splitter.predict(tokens, _last_of(tokens.bounds))
         return np.flatnonzero(np.append(1, last)).astype(np.int32)
 
 

@@ -45,7 +45,7 @@ class Learner:
         self._names = KeyTable.of(Column.of(labels).hashes())
         self._labels = self._names.find(train["label"].hashes())
         self._numbered = network.reader.number(train)
-        reader, rate = list(network.reader.parameters()), options.budget.learning_rate
+        reader, rate = list(network.reader.parameters()), options.hyperparameters.learning_rate
         rest = [p for name, p in network.named_parameters() if not name.startswith("reader.")]
         self._rates = ENCODER_RATE if options.encoder else rate, rate
         self._adam = torch.optim.Adam(
@@ -73,7 +73,7 @@ class Learner:
     def _epoch(self, epoch: int, epochs: int) -> float:
         random = np.random.default_rng([self._options.seed, epoch])
         torch.manual_seed(int(random.integers(1 << 62)))
-        cells = min(self._options.budget.batch_words, len(self._train) // _LEAST_STEPS)
+        cells = min(self._options.hyperparameters.batch_words, len(self._train) // _LEAST_STEPS)
         costs, total = self.network.reader.costs(self._numbered), torch.zeros(())
         batches = list(grids(self._train.bounds, costs, cells, random))
         self.network.train()

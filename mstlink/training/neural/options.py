@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 from mstlink.corpora.errors import UsageError
 from mstlink.corpora.io.files import PathLike
 from mstlink.corpora.options import check_at_least, check_choice
-from mstlink.pipelines.neural import METRICS, SCORERS, Shape
+from mstlink.pipelines.neural import METRICS, SCORERS, Architecture
 
 LOSSES = ("mae", "mle", "triplet", "ce")
 
 
 @dataclass(frozen=True)
-class Budget:
+class Hyperparameters:
     epochs: int
     batch_words: int
     learning_rate: float
@@ -25,12 +25,15 @@ class Budget:
 
 SIZES = {
     "small": (
-        Shape("distance", "l1", 50, 32, 32, 48, 48, 128, 2, 128, 96),
-        Budget(24, 1000, 4e-3, 0.2, 0.15, 0.1, 0.4),
+        Architecture("distance", "l1", 50, 32, 32, 48, 48, 128, 2, 128, 96),
+        Hyperparameters(24, 1000, 4e-3, 0.2, 0.15, 0.1, 0.4),
     ),
-    "paper": (Shape(), Budget(120, 5000, 2e-3, 0.5, 0.33)),
+    "paper": (Architecture(), Hyperparameters(120, 5000, 2e-3, 0.5, 0.33)),
 }
-ENCODER_SHAPE, ENCODER_BUDGET = Shape(biaffine=256), Budget(4, 500, 1e-3, 0.2, 0, 0.1)
+ENCODER_ARCHITECTURE, ENCODER_HYPERPARAMETERS = (
+    Architecture(biaffine=256),
+    Hyperparameters(4, 500, 1e-3, 0.2, 0, 0.1),
+)
 ENCODER_RATE = 1e-4
 
 
@@ -83,15 +86,15 @@ class GeometryOptions:
         """With a value for each choice that was left open."""
         loss = self.loss or ("mle" if self.scorer == "biaffine" else "ce")
         shares = 0 if self.scorer == "biaffine" else {"mae": 0, "triplet": 2}.get(loss, 1)
-        weight = shares * self.budget.mae_weight
+        weight = shares * self.hyperparameters.mae_weight
         return replace(
             self,
             loss=loss,
             mae_weight=weight if self.mae_weight is None else self.mae_weight,
             temperature=self.temperature or (0.2 if loss == "ce" else 1.0),
-            epochs=self.epochs or self.budget.epochs,
+            epochs=self.epochs or self.hyperparameters.epochs,
         )
 
     @property
-    def budget(self) -> Budget:
-        return ENCODER_BUDGET if self.encoder else SIZES[self.size][1]
+    def hyperparameters(self) -> Hyperparameters:
+        return ENCODER_HYPERPARAMETERS if self.encoder else SIZES[self.size][1]

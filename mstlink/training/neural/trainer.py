@@ -15,10 +15,10 @@ from mstlink.embeddings.word2vec import read_vectors
 from mstlink.loading import load
 from mstlink.pipelines.neural import GeometryPipeline, check_installed
 from mstlink.runs.progress import log
-from mstlink.stages.text.preprocessor import WORD_FIELDS, Front
+from mstlink.stages.text.preprocessor import WORD_FIELDS, Preprocessor
 from mstlink.training import treebank_stats
 from mstlink.training.checkpoint import checkpoint_in
-from mstlink.training.neural.options import ENCODER_SHAPE, SIZES, GeometryOptions
+from mstlink.training.neural.options import ENCODER_ARCHITECTURE, SIZES, GeometryOptions
 
 _UNRECORDED = ("device", "jobs", "format", "encoding", "licence", "checkpoint")
 _FILES = ("word_vectors", "tagger_from")
@@ -36,32 +36,36 @@ def train_geometry(
     gold = treebank_stats.without_long_sentences(Treebank.read(sources, *how))
     gold_dev = treebank_stats.without_long_sentences(Treebank.read([dev], *how)) if dev else None
     log.info(f"Read {counted(len(gold.sentences), 'sentence')}, {counted(len(gold), 'word')}")
-    front, labels = _front(gold, chosen), gold["label"].distinct()[0].strings()
+    preprocessor, labels = _preprocessor(gold, chosen), gold["label"].distinct()[0].strings()
     network, members = _network(gold, len(labels), chosen)
     recorded = {name: value for name, value in vars(chosen).items() if name not in _UNRECORDED}
     files = {name: Path(recorded[name]) for name in _FILES if recorded[name]}
     with checkpoint_in(chosen.checkpoint, [gold, gold_dev], recorded | files) as checkpoint:
-        read_dev = gold_dev and front.as_read(gold_dev, retag=False)
+        read_dev = gold_dev and preprocessor.as_read(gold_dev, retag=False)
         best = Learner(network, gold, labels, chosen).fit(read_dev, checkpoint)
     recorded |= {name: file.name for name, file in files.items()}
     if chosen.encoder and Path(chosen.encoder).exists():
         recorded["encoder"] = Path(os.path.normpath(chosen.encoder)).name
     training = {"sentences": len(gold.sentences), "words": len(gold), "epoch": best["epoch"]}
     training["files"] = [Path(name_of(source)).name for source in sources]
-    about = {"options": recorded, "training": training, "licence": chosen.licence}
+    metadata = {"options": recorded, "training": training, "licence": chosen.licence}
     if dev:
-        about["dev"] = {"file": Path(name_of(dev)).name, "uas": best["uas"], "las": best["las"]}
+        metadata["dev"] = {"file": Path(name_of(dev)).name, "uas": best["uas"], "las": best["las"]}
     return GeometryPipeline(
-        front=front, labels=labels, tensors=best["tensors"], about=about, **members
+        preprocessor=preprocessor,
+        labels=labels,
+        tensors=best["tensors"],
+        metadata=metadata,
+        **members,
     )
 
 
-def _front(gold: Treebank, options: GeometryOptions) -> Front:
+def _preprocessor(gold: Treebank, options: GeometryOptions) -> Preprocessor:
     unread = (
         WORD_FIELDS[1:] if options.encoder else treebank_stats.blank_fields(gold, tagging=False)
     )
     own = {"tagsets": treebank_stats.tagsets_of(gold), "blank_fields": unread}
-    lent = load(options.tagger_from).front if options.tagger_from else Front({}, ())
+    lent = load(options.tagger_from).preprocessor if options.tagger_from else Preprocessor({}, ())
     if options.tagger_from and lent.morphology.tagger is None:
         remedy = "Give one trained without --tags gold"
         raise InputError(str(options.tagger_from), None, "this model has no tagger", remedy)
@@ -79,22 +83,29 @@ def _network(gold: Treebank, labels: int, options: GeometryOptions) -> tuple[Any
     device = device_named(options.device)
     torch.manual_seed(options.seed % (1 << 62))
     torch.set_num_threads(options.jobs or torch.get_num_threads())
-    shape = ENCODER_SHAPE if options.encoder else SIZES[options.size][0]
-    shape = replace(shape, scorer=options.scorer, metric=options.metric)
+    architecture = ENCODER_ARCHITECTURE if options.encoder else SIZES[options.size][0]
+    architecture = replace(architecture, scorer=options.scorer, metric=options.metric)
     reader: Any
     vocabularies, description = {}, None
     if options.encoder:
-        from mstlink.neural.pretrained_encoder import Encoder
+        from mstlink.neural.pretrained_encoder import PretrainedEncoder
 
-        reader = Encoder.fetch(options.encoder, options.encoder_layers)
+        reader = PretrainedEncoder.fetch(options.encoder, options.encoder_layers)
         description = reader.description
     else:
         vocabularies, vectors = vocabularies_of(gold), None
         if options.word_vectors:
             words, vectors = read_vectors(options.word_vectors, options.max_vectors)
-            vocabularies["pretrained"], shape = words, replace(shape, pretrained=vectors.shape[1])
-        reader = BiLSTM(shape, vocabularies, options.budget)
+            vocabularies["pretrained"], architecture = (
+                words,
+                replace(architecture, pretrained=vectors.shape[1]),
+            )
+        reader = BiLSTM(architecture, vocabularies, options.hyperparameters)
         if vectors is not None:
             reader.set_pretrained(vectors)
-    network = Network(reader, shape, labels, options.budget).to(device)
-    return network, {"shape": shape, "vocabularies": vocabularies, "encoder": description}
+    network = Network(reader, architecture, labels, options.hyperparameters).to(device)
+    return network, {
+        "architecture": architecture,
+        "vocabularies": vocabularies,
+        "encoder": description,
+    }
