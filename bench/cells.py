@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from mstlink.corpora.errors import InputError
-from mstlink.corpora.io.outputs import atomic_file
+from mstlink.corpora.io.store import Store, file_stamp
 from mstlink.runs.progress import log
 
 Result = TypeVar("Result")
@@ -19,8 +19,8 @@ class Cells:
 
     def __init__(self, folder: Path, files: Iterable[Path], settings: Mapping[str, Any]) -> None:
         self.folder = folder
-        folder.mkdir(parents=True, exist_ok=True)
-        stamps = [[file.name, file.stat().st_size, file.stat().st_mtime_ns] for file in files]
+        self._store = Store(folder=folder, suffix=".json", key_pattern=".+")
+        stamps = [[file.name, file_stamp(file)] for file in files]
         inputs = json.loads(json.dumps({"files": stamps, **settings}))
         if self.get("inputs", lambda: inputs) != inputs:
             cause = "this folder holds a run on other files or with other options"
@@ -28,11 +28,8 @@ class Cells:
 
     def get(self, name: str, compute: Callable[[], Result]) -> Result:
         """The result, which must be plain data, from the folder or else computed and kept."""
-        path = self.folder / f"{name}.json"
-        if not path.exists():
+        if not self._store.path(name).exists():
             log.info(f"Working on {name}")
-            text = json.dumps(compute())
-            with atomic_file(path) as stream:
-                stream.write(text.encode())
-        result: Result = json.loads(path.read_bytes())
+            self._store.write_json(name, compute())
+        result: Result = self._store.read_json(name)
         return result

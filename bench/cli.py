@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -13,14 +12,11 @@ from mstlink.bench.sources import WSJ_SECTIONS, corpus_of, study_of
 from mstlink.bench.study import FAMILIES, ROWS
 from mstlink.corpora.errors import UsageError
 from mstlink.corpora.evaluation.scoring import CONVENTIONS
-from mstlink.corpora.io.outputs import open_output
 from mstlink.corpora.options import check_choice, listed
+from mstlink.neural.architecture import SIZES
 from mstlink.runs.progress import log
-from mstlink.training.neural.options import SIZES
+from mstlink.tools.report import Report, check_matplotlib
 from mstlink.training.presets import PRESETS
-
-if TYPE_CHECKING:
-    from mstlink.tools.report import Report
 
 _FILE, _FOLDER = (
     click.Path(True, is_file, not is_file, path_type=Path) for is_file in (True, False)
@@ -92,23 +88,10 @@ def _numbers(name: str, text: str) -> list[int]:
     return list(map(int, listed(text)))
 
 
-def _check_installed() -> None:
-    if not find_spec("matplotlib"):
-        raise UsageError("Reports need matplotlib. Install mstlink with the extra `report`.")
-
-
-def write_geometry_page(found: dict[str, Any], output: str) -> None:
-    _check_installed()
-    from mstlink.bench.geometry import page_of
-
-    with open_output(output) as stream:
-        stream.write(page_of(found).encode())
-
-
 @click.group("bench")
 def command() -> None:
     """Run an experiment, and write its report."""
-    _check_installed()
+    check_matplotlib()
 
 
 @command.command()

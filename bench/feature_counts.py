@@ -10,9 +10,9 @@ from typing import Any
 from mstlink.bench.census import Census
 from mstlink.bench.process import MSTLINK, machine, measure
 from mstlink.bench.study import RESOURCES, ROWS, Study
+from mstlink.corpora.batch import batch_of
 from mstlink.corpora.formats.chunking import read_chunks
 from mstlink.corpora.io.outputs import atomic_file
-from mstlink.corpora.reading import batch_of
 from mstlink.corpora.treebank import Treebank
 from mstlink.loading import load_linear
 from mstlink.tools import plots

@@ -64,7 +64,7 @@ class Scaling:
         usage = measure([*command, "-o", f"{folder}/"])
         records = Manifest(folder, folder / ".shards").records().values()
         size = sum(size for record in records for size in record.files.values())
-        return {**usage, "words": sum(r.tally.words for r in records), "mb": size / 1e6}
+        return {**usage, "words": sum(r.stats.words for r in records), "mb": size / 1e6}
 
     def _count(self) -> dict[str, Any]:
         """The links of what was parsed last, counted but not embedded."""

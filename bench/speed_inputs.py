@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 
 import mstlink
-from mstlink.corpora.formats.chunking import Chunk, ReadOptions, read_chunks
+from mstlink.corpora.formats.chunking import read_chunks
+from mstlink.corpora.formats.registry import ReadOptions
 
 LENGTHS = (5, 10, 20, 40, 80, 160)
 _WORDS_PER_LENGTH = {"ours": 150_000, "peer": 8_000}
@@ -51,7 +52,7 @@ def write_inputs(
 
 
 def _paragraphs(pipeline: mstlink.Pipeline, file: Path) -> Iterator[tuple[str, int]]:
-    for chunk in read_chunks(file, Chunk(options=ReadOptions(format="text", newlines="break"))):
+    for chunk in read_chunks(file, ReadOptions(format="text", newlines="break")):
         lines = chunk.data.decode().split("\n")
         sizes = np.bincount(
             pipeline.words_of(chunk).rows.lines - chunk.first_line, None, len(lines)

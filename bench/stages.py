@@ -10,7 +10,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from mstlink.corpora.formats.chunking import Chunk, ReadOptions, read_chunks
+from mstlink.corpora.formats.chunking import read_chunks
+from mstlink.corpora.formats.registry import ReadOptions
 from mstlink.kernels.parsing.inference import TreeInference
 from mstlink.loading import load_linear
 from mstlink.stages.common.attributes import Attributes
@@ -22,7 +23,7 @@ _READS = 1 << 22
 
 def profile(model: Path, text: Path) -> dict[str, Any]:
     pipeline, seconds, size, reads = load_linear(model), Counter[str](), 0, 0
-    parser, chunks = pipeline.parser, read_chunks(text, Chunk(options=ReadOptions(format="text")))
+    parser, chunks = pipeline.parser, read_chunks(text, ReadOptions(format="text"))
     assert parser.pruner
 
     def timed(stage: str, work: Callable[..., Result], *arguments: Any) -> Result:

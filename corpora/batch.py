@@ -2,43 +2,39 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from mstlink.corpora.arrays import Ints
-from mstlink.corpora.column import Column
-from mstlink.corpora.errors import InputError
-from mstlink.corpora.formats import mst
+from mstlink.corpora.column import Column, Columns
+from mstlink.corpora.errors import InputError, UnfitInputError
 from mstlink.corpora.formats._rows import read_numbers
-from mstlink.corpora.formats.registry import LAYOUTS
+from mstlink.corpora.formats.annotations import Annotations
+from mstlink.corpora.formats.columns import FIELDS
+from mstlink.corpora.formats.conll import CONLLU
+from mstlink.corpora.formats.format import Chunk, Format
 from mstlink.corpora.formats.rows import Rows
-from mstlink.corpora.sentence import Sentence
-
-if TYPE_CHECKING:
-    from mstlink.corpora.treebank import Treebank
 
 
 @dataclass(frozen=True, eq=False)
 class Batch:
-    """A table as read, with the columns that have been predicted since.
+    """Rows as they were read, with the columns and annotations that have been predicted since.
 
     `batch["form"]` is a column; the fields are form, lemma, upos, xpos, feats, head, label, misc.
     """
 
-    rows_: Rows
+    rows: Rows
+    format: Format = CONLLU  # in which it is written
     predicted: Mapping[str, Column] = field(default_factory=dict)
+    annotations: Annotations = field(default_factory=Annotations)  # only in CoNLL-U
     prefer_predicted: bool = False  # in CoNLL 2009, which keeps both gold and predicted cells
 
     def __len__(self) -> int:
         """The number of words."""
-        return len(self.rows_.cells)
-
-    def __iter__(self) -> Iterator[Sentence]:
-        return (Sentence(self, index) for index in range(len(self.bounds) - 1))
+        return len(self.rows.cells)
 
     def __getitem__(self, name: str) -> Column:
         if name in self.predicted:
@@ -47,28 +43,46 @@ class Batch:
             self._read[name] = self._read_column(name)
         return self._read[name]
 
+    __iter__ = None  # `sentences_in` gives its sentences
+
     @cached_property
     def _read(self) -> dict[str, Column]:
         return {}
 
     def _read_column(self, name: str) -> Column:
-        layout = LAYOUTS[self.rows_.format]
-        cells = [layout.gold.get(name), layout.predicted.get(name, layout.gold.get(name))]
-        if cells[0] == cells[1]:
-            return self.rows_.column(cells[0])
-        first, second = map(self.rows_.column, cells[::-1] if self.prefer_predicted else cells)
-        return second.where(first.is_blank(), first)
+        gold_cell = self.rows.layout.gold.get(name)
+        predicted_cell = self.rows.layout.predicted.get(name, gold_cell)
+        gold = self.rows.column(gold_cell)
+        if predicted_cell == gold_cell:
+            return gold
+        predicted = self.rows.column(predicted_cell)
+        if self.prefer_predicted:
+            return gold.where(predicted.is_blank(), predicted)
+        return predicted.where(gold.is_blank(), gold)
 
     @property
     def bounds(self) -> Ints:
         """Each sentence's first word, then the number of words."""
-        return self.rows_.bounds
+        return self.rows.bounds
+
+    @property
+    def n_sentences(self) -> int:
+        return len(self.bounds) - 1
 
     @cached_property
     def heads(self) -> Ints:
         """Heads counted from 1 in each sentence; 0 for the root, -1 for anything but a number."""
         column = self["head"]
         return read_numbers(column.data, column.starts, column.ends)
+
+    def words_in(self, sentence: int) -> slice:
+        return slice(*self.bounds[sentence : sentence + 2].tolist())
+
+    def sentence_of(self, word: int) -> int:
+        return int(np.searchsorted(self.bounds, word, "right")) - 1
+
+    def comments(self, sentence: int) -> list[str]:
+        return self.annotations.comments(self.rows.comments(sentence), sentence)
 
     def with_columns(self, columns: Mapping[str, Column]) -> Batch:
         return replace(self, predicted={**self.predicted, **columns})
@@ -78,23 +92,42 @@ class Batch:
         return self.with_columns({"head": numerals[heads], "label": labels})
 
     def to_bytes(self, sentence: int | None = None) -> bytes:
-        """One sentence or all, in the format read, with the predicted columns filled in."""
-        cells = LAYOUTS[self.rows_.format].predicted
+        """One sentence or all, in the batch's format, with what was predicted filled in."""
+        cells = self.rows.layout.predicted
         changes = {cells[name]: new for name, new in self.predicted.items() if name in cells}
-        text = self.rows_.rewrite(changes, sentence)
-        return mst.from_conllu(text) if self.rows_.format == "mst" else text
+        text = self.rows.rewrite(changes, sentence)
+        if self.annotations:
+            words = slice(None) if sentence is None else self.words_in(sentence)
+            text = self.annotations.added_to(text, sentence or 0, words)
+        return self.format.write(text)
 
-    def sentence_of(self, word: int) -> Sentence:
-        return Sentence(self, int(np.searchsorted(self.bounds, word, "right")) - 1)
+    def to_conllu(self, sentence: int) -> str:
+        if self.format is CONLLU:
+            return self.to_bytes(sentence).decode()
+        columns = (self[name][self.words_in(sentence)].strings() for name in FIELDS)
+        numbered = enumerate(zip(*columns, strict=True), 1)
+        words = ["\t".join([str(number), *cells, "_", "_"]) for number, cells in numbered]
+        return "\n".join([*self.comments(sentence), *words, "\n"])
 
     def place(self, word: int) -> str:
         """`file:line` of a word."""
-        return f"{self.rows_.path}:{self.rows_.lines[word]}"
+        return f"{self.rows.path}:{self.rows.lines[word]}"
 
     def error(self, word: int, cause: str, remedy: str) -> InputError:
-        return InputError(self.rows_.path, int(self.rows_.lines[word]), cause, remedy)
+        return InputError(self.rows.path, int(self.rows.lines[word]), cause, remedy)
 
 
-def coarse_tags(words: Batch | Treebank) -> Column:
+def batch_of(chunk: Chunk) -> Batch:
+    """The words of a chunk in any format but those that need a tokenizer."""
+    if chunk.format.read is None:
+        cause = "this looks like plain text, not a treebank"
+        remedy = "Give a CoNLL-U, CoNLL-X, CoNLL 2009 or MSTParser file"
+        if chunk.data.lstrip().startswith(b"("):
+            remedy += "; `mstlink convert` makes one from Penn Treebank brackets"
+        raise UnfitInputError(chunk.path, chunk.first_line, cause, remedy)
+    return Batch(chunk.format.read(chunk), chunk.format.output_format)
+
+
+def coarse_tags(words: Columns) -> Column:
     """UPOS, or XPOS where there is none."""
     return words["xpos"].where(words["upos"].is_blank(), words["upos"])

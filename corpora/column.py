@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
@@ -69,3 +70,9 @@ class Column:
         if not mask.any():
             return other
         return Column.join([other, self])[np.arange(len(self)) + mask * len(self)]
+
+
+class Columns(Protocol):
+    """A batch, a treebank or a plain dictionary."""
+
+    def __getitem__(self, name: str, /) -> Column: ...

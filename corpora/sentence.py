@@ -3,18 +3,23 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from mstlink.corpora.batch import Batch, batch_of
 from mstlink.corpora.errors import UsageError
-from mstlink.corpora.formats.registry import FIELDS
+from mstlink.corpora.formats.annotations import number_in_comments, number_in_misc
+from mstlink.corpora.formats.conll import CONLLU
+from mstlink.corpora.formats.format import Chunk
+from mstlink.corpora.formats.registry import FORMATS
+from mstlink.corpora.formats.tokenlists import conllu_of_tokenlist
 
 if TYPE_CHECKING:
     from conllu import TokenList
 
-    from mstlink.corpora.batch import Batch
 
 _TOKEN_RANGE = re.compile(r"TokenRange=(\d{1,15}):(\d{1,15})")
 
@@ -34,7 +39,7 @@ class Sentence:
 
     def __init__(self, batch: Batch, index: int) -> None:
         self._batch, self._index = batch, index
-        self._words = slice(*batch.bounds[index : index + 2].tolist())
+        self._words = batch.words_in(index)
 
     def __len__(self) -> int:
         return int(self._words.stop - self._words.start)
@@ -49,10 +54,21 @@ class Sentence:
     def _strings(self, name: str) -> list[str]:
         return self._batch[name][self._words].strings()
 
+    def _word_figures(self, name: str) -> list[float | None]:
+        """From the parse that made this batch, or else from the MISC that a file brought."""
+        if name in self._batch.annotations:
+            return [*self._batch.annotations.numbers(name, self._words)]
+        return [number_in_misc(name, misc) for misc in self._strings("misc")]
+
+    def _figure(self, name: str) -> float | None:
+        if name in self._batch.annotations:
+            return self._batch.annotations.numbers(name, slice(self._index, self._index + 1))[0]
+        return number_in_comments(name, self.comments)
+
     @property
     def format(self) -> str:
         """The format that `str` gives: conllu, conllx, conll09 or mst."""
-        return self._batch.rows.format
+        return self._batch.format.name
 
     @property
     def forms(self) -> list[str]:
@@ -87,44 +103,44 @@ class Sentence:
     @property
     def comments(self) -> list[str]:
         """The comment lines above the words, each with its `#`."""
-        rows_ = self._batch.rows
-        above = rows_.text[rows_.text_bounds[self._index] : rows_.cells[self._words.start, 0]]
-        return [line for line in above.decode().split("\n") if line.startswith("#")]
+        return self._batch.comments(self._index)
 
     @property
     def head_probs(self) -> list[float | None]:
         """None, like `label_probs` and `tree_prob`, unless it was parsed with `confidence`."""
-        return [_number("HeadProb=", misc.split("|")) for misc in self._strings("misc")]
+        return self._word_figures("HeadProb")
 
     @property
     def label_probs(self) -> list[float | None]:
-        return [_number("LabelProb=", misc.split("|")) for misc in self._strings("misc")]
+        return self._word_figures("LabelProb")
 
     @property
     def tree_prob(self) -> float | None:
-        return _number("# tree_prob =", self.comments)
+        return self._figure("tree_prob")
 
     @property
     def rank(self) -> int | None:
         """None, like `score`, unless it is from a k-best list."""
-        return None if (rank := _number("# rank =", self.comments)) is None else int(rank)
+        return None if (rank := self._figure("rank")) is None else int(rank)
 
     @property
     def score(self) -> float | None:
-        return _number("# score =", self.comments)
+        return self._figure("score")
 
     @property
     def tokens(self) -> list[Token]:
-        rows_, first = self._batch.rows, self._words.start
-        rows = rows_.ranges[slice(*np.searchsorted(rows_.ranges[:, 0], [first, self._words.stop]))]
-        ranges = {word - first: rest for word, *rest in rows.tolist()}
-        spans, at = None if rows_.spans is None else rows_.spans[self._words].tolist(), 0
+        rows, first = self._batch.rows, self._words.start
+        multiword = rows.ranges[
+            slice(*np.searchsorted(rows.ranges[:, 0], [first, self._words.stop]))
+        ]
+        ranges = {word - first: rest for word, *rest in multiword.tolist()}
+        spans, at = None if rows.spans is None else rows.spans[self._words].tolist(), 0
         forms, miscs, tokens, word = self.forms, self._strings("misc"), [], 0
         while word < len(forms):
             form, misc, size = forms[word], miscs[word], 1
             if word in ranges:
                 size, start, end = ranges[word]
-                _, form, *_, misc = rows_.text[start:end].decode().split("\t")
+                _, form, *_, misc = rows.text[start:end].decode().split("\t")
             spaced, span = "SpaceAfter=No" not in misc, _TOKEN_RANGE.search(miscs[word])
             place = (
                 spans[word] if spans else map(int, span.groups()) if span else (at, at + len(form))
@@ -139,11 +155,7 @@ class Sentence:
         return "".join(token.form + " " * token.space_after for token in self.tokens).rstrip(" ")
 
     def to_conllu(self) -> str:
-        if self.format == "conllu":
-            return str(self)
-        rows = enumerate(zip(*map(self._strings, FIELDS), strict=True), 1)
-        words = ["\t".join([str(number), *row, "_", "_"]) for number, row in rows]
-        return "\n".join([*self.comments, *words, "\n"])
+        return self._batch.to_conllu(self._index)
 
     def to_tokenlist(self) -> TokenList:
         """The sentence as the `conllu` package holds one."""
@@ -153,17 +165,16 @@ class Sentence:
 
     @classmethod
     def from_tokenlist(cls, tokens: TokenList) -> Sentence:
-        from mstlink.corpora.reading import batch_of_sentences
-
         if not tokens:
             raise UsageError("This TokenList is empty. Give one with a word at least.")
-        return cls(batch_of_sentences([tokens]), 0)
+        chunk = Chunk(conllu_of_tokenlist(tokens).encode(), CONLLU, "<sentences>")
+        return cls(batch_of(chunk), 0)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A pickle holds this sentence alone, and not its whole batch."""
-        rows_ = self._batch.rows
-        spans = None if rows_.spans is None else rows_.spans[self._words]
-        return _unpickled, (str(self), rows_.format, rows_.path, spans)
+        rows = self._batch.rows
+        spans = None if rows.spans is None else rows.spans[self._words]
+        return _unpickled, (str(self), self.format, rows.path, spans)
 
     def _repr_svg_(self) -> str:
         """How Jupyter draws it."""
@@ -172,16 +183,11 @@ class Sentence:
         return svg.draw([figure.Figure.of(self)])
 
 
+def sentences_in(batch: Batch) -> Iterator[Sentence]:
+    return (Sentence(batch, index) for index in range(batch.n_sentences))
+
+
 def _unpickled(text: str, format: str, path: str, spans: Any) -> Sentence:
-    from mstlink.corpora.formats.chunking import Chunk
-    from mstlink.corpora.reading import batch_of
-
-    batch = batch_of(Chunk(text.encode(), format, path))
-    return Sentence(replace(batch, rows_=replace(batch.rows, spans=spans)), 0)
-
-
-def _number(key: str, items: list[str]) -> float | None:
-    found = (
-        re.fullmatch(rf"{key} *(-?[0-9]+(\.[0-9]*)?(e-?[0-9]{{1,3}})?) *", item) for item in items
-    )
-    return next((float(match[1]) for match in found if match), None)
+    """Saved pickles name this function, so it keeps its place and its arguments."""
+    batch = batch_of(Chunk(text.encode(), FORMATS[format], path))
+    return Sentence(replace(batch, rows=replace(batch.rows, spans=spans)), 0)

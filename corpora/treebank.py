@@ -11,10 +11,10 @@ from mstlink.corpora.arrays import Array, Ints, bounds_of, select_runs
 from mstlink.corpora.batch import Batch
 from mstlink.corpora.column import Column
 from mstlink.corpora.errors import InputError, counted, warn
-from mstlink.corpora.formats.registry import FIELDS
+from mstlink.corpora.formats.columns import FIELDS
 from mstlink.corpora.io.files import Source, name_of
 from mstlink.corpora.reading import read_batches
-from mstlink.corpora.sentence import Sentence
+from mstlink.corpora.sentence import Sentence, sentences_in
 from mstlink.corpora.text.nfc import composed_column
 from mstlink.corpora.trees import check_trees, extra_roots
 
@@ -37,7 +37,7 @@ class Treebank:
             {name: _packed([batch[name] for batch in batches]) for name in FIELDS},
             np.concatenate([batch.heads for batch in batches]),
             bounds_of(np.concatenate([np.diff(batch.bounds) for batch in batches])),
-            [sentence for batch in batches for sentence in batch],
+            [sentence for batch in batches for sentence in sentences_in(batch)],
             paths[np.repeat(np.arange(len(batches)), [len(batch) for batch in batches])],
             np.concatenate([batch.rows.lines for batch in batches]),
         )

@@ -49,7 +49,7 @@ def _cycle_error(batch: Batch, member: int) -> InputError:
     path = "->".join(map(str, [*cycle[:20], *["..."] * (len(cycle) > 20), cycle[0]]))
     first, last = batch.rows.lines[[before + cycle[0], before + max(cycle)]]
     places = [f"lines {first}-{last}" if last > first else f"line {first}"]
-    for comment in batch.sentence_of(member).comments:
+    for comment in batch.comments(batch.sentence_of(member)):
         key, _, value = comment[1:].partition("=")
         places += [f"sent_id {value.strip()}"] * (key.strip() == "sent_id")
     cause = f"the heads form a cycle {path} ({', '.join(places)})"

@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import numpy as np
 
+from mstlink.corpora.arrays import Floats
 from mstlink.corpora.errors import InputError
 from mstlink.corpora.io.files import PathLike
 from mstlink.embeddings.pairs import LISTS, Counts
 from mstlink.embeddings.tsv import BITS, NUMBER, TEXT, read_columns, write_rows
-
-if TYPE_CHECKING:
-    from mstlink.embeddings.links import Links
 
 VERSION = 1
 _COUNTS = {"head": TEXT, "dependent": TEXT, "count": NUMBER, "rightward": NUMBER}
@@ -22,7 +21,19 @@ _BACKOFFS = ("by_head", "by_dependent")
 _REBUILD = "Give a folder made by `mstlink build-link-embeddings`"
 
 
-def write_folder(links: Links, folder: Path) -> None:
+class Contents(Protocol):
+    """What a folder keeps of a `Links`, besides the counts of the links themselves."""
+
+    @property
+    def bits(self) -> list[str]: ...
+    @property
+    def vectors(self) -> Floats: ...
+    @property
+    def about(self) -> Mapping[str, Any]: ...
+    def __len__(self) -> int: ...
+
+
+def write_folder(links: Contents, folder: Path) -> None:
     _write_counts(folder / "links.tsv", links, bits=links.bits)
     for name in _BACKOFFS:
         _write_counts(folder / f"{name}.tsv", getattr(links, name))
@@ -49,7 +60,7 @@ def read_folder(path: PathLike) -> dict[str, Any]:
     return members | {"bits": bits, "vectors": vectors, "about": about}
 
 
-def _write_counts(path: Path, counts: Counts, **more: list[str]) -> None:
+def _write_counts(path: Path, counts: object, **more: list[str]) -> None:
     with path.open("wb") as stream:
         stream.write(("\t".join([*_COUNTS, *more]) + "\n").encode())
         write_rows(stream, *(getattr(counts, name) for name in LISTS), *more.values())

@@ -6,6 +6,8 @@ Each name is imported on first use, so that a command loads only what it needs.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from mstlink.version import __version__ as __version__
+
 if TYPE_CHECKING:
     from mstlink.corpora.constituency.conversion import convert
     from mstlink.corpora.drawing.viewing import view
@@ -31,7 +33,6 @@ if TYPE_CHECKING:
     from mstlink.training.neural.trainer import train_geometry
     from mstlink.training.trainer import train
 
-__version__ = "0.1.0"
 __all__ = [
     "BracketScores",
     "Clusters",

@@ -5,13 +5,16 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any, TypeVar
 
+from mstlink.corpora.batch import batch_of
 from mstlink.corpora.errors import InputError
-from mstlink.corpora.formats.chunking import Chunk
+from mstlink.corpora.formats.conll import CONLLU
+from mstlink.corpora.formats.format import Chunk
+from mstlink.corpora.formats.text import TEXT
 from mstlink.corpora.io.files import PathLike
-from mstlink.corpora.reading import batch_of
 from mstlink.features.links import LinkTable
+from mstlink.neural.architecture import Architecture
 from mstlink.pipelines.linear import LinearPipeline
-from mstlink.pipelines.neural import Architecture, GeometryPipeline
+from mstlink.pipelines.neural import GeometryPipeline
 from mstlink.pipelines.pipeline import Pipeline
 from mstlink.runs.parse_options import ParseOptions
 from mstlink.stages.common.classifier import Classifier
@@ -103,7 +106,7 @@ def _rehearse(pipeline: Pipeline) -> None:
     """Each record checks itself. Whether they fit together shows only when they run."""
     pipeline.info()
     if isinstance(pipeline, LinearPipeline):
-        batch, tagged = batch_of(Chunk(_TRIAL, "conllu")), pipeline.preprocessor.morphology.tagger
+        batch, tagged = batch_of(Chunk(_TRIAL, CONLLU)), pipeline.preprocessor.morphology.tagger
         pipeline.annotate(batch, ParseOptions(retag=bool(tagged), confidence=True))
         if pipeline.preprocessor.tokenizer is not None:
-            pipeline.words_of(Chunk(b"A b. C\n", "text"))
+            pipeline.words_of(Chunk(b"A b. C\n", TEXT))

@@ -10,6 +10,7 @@ from helpers import BIRDS, DOGS, SAMPLE, conllu, is_tree, parsed, sentences_of, 
 
 import mstlink
 from mstlink.corpora.formats.chunking import read_chunks
+from mstlink.corpora.formats.registry import ReadOptions
 from mstlink.corpora.io import lines
 
 CLEAN = "# sent_id = a\n" + conllu(DOGS) + "# sent_id = b\n" + conllu(BIRDS)
@@ -86,7 +87,7 @@ def test_block_size_changes_nothing(monkeypatch, size, saved):
     ],
 )
 def test_detection(text, format):
-    assert next(read_chunks(stream(text))).format == format
+    assert next(read_chunks(stream(text), ReadOptions())).format.name == format
 
 
 def test_ranges_empty_nodes_and_odd_forms():

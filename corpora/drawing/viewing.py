@@ -20,7 +20,7 @@ from mstlink.corpora.io.files import Source, check_apart, name_of
 from mstlink.corpora.io.outputs import COMPRESSIONS, open_output
 from mstlink.corpora.options import check_at_least, check_choice
 from mstlink.corpora.reading import read_batches
-from mstlink.corpora.sentence import Sentence
+from mstlink.corpora.sentence import Sentence, sentences_in
 
 STYLES = ("text", "svg", "html")
 _PAGE = """<!doctype html>
@@ -87,20 +87,20 @@ def _figures(source: Source, gold: Source | None, encoding: str | None) -> Itera
     read = read_batches(source, encoding=encoding if gold is None else None)
     batches = (replace(batch, prefer_predicted=True) for batch in read)
     if gold is None:
-        yield from (Figure.of(sentence) for batch in batches for sentence in batch)
+        yield from (Figure.of(sentence) for batch in batches for sentence in sentences_in(batch))
         return
     held, truth = list(batches), Analysis.of(name_of(gold), read_batches(gold, encoding=encoding))
     match, start = Matching(truth, Analysis.of(name_of(source), held), None), 0
-    rows = {word: row for row, word in enumerate(match.system.tolist())}
-    for sentence in (sentence for batch in held for sentence in batch):
+    rows = {word: row for row, word in enumerate(match.system_words.tolist())}
+    for sentence in (sentence for batch in held for sentence in sentences_in(batch)):
         figure = Figure.of(sentence)
         for word in range(1, len(sentence) + 1):
             if (row := rows.get(start + word - 1)) is None:
                 figure.wrong_heads[word] = "not a gold word"
             elif not match.labelled[row]:
                 label, head = (
-                    truth.columns["label"][match.gold[row]],
-                    truth.parents[match.gold[row]],
+                    truth.columns["label"][match.gold_words[row]],
+                    truth.parents[match.gold_words[row]],
                 )
                 if match.attached[row]:
                     figure.wrong_labels[word] = printable(label)

@@ -42,7 +42,7 @@ class Details:
 
     @classmethod
     def of(cls, match: Matching) -> Details:
-        truth, places = match.truth, np.arange(len(match.truth.words))
+        truth, places = match.gold, np.arange(len(match.gold.words))
         parents, owners = np.array(truth.parents), truth.owners()
         spans, sizes = np.where(parents < 0, 0, abs(parents - places)), np.bincount(owners)[owners]
         labels = _rows(match, "label", match.gold_labels, match.gold_labels[~match.gold_skipped])
@@ -77,7 +77,11 @@ def _binned(values: Array, bins: dict[str, Any]) -> Array:
 
 
 def _rows(match: Matching, key: str, groups: Array, names: Sequence[str] | Array) -> Records:
-    counted = (~match.gold_skipped, match.gold[match.attached], match.gold[match.labelled])
+    counted = (
+        ~match.gold_skipped,
+        match.gold_words[match.attached],
+        match.gold_words[match.labelled],
+    )
     words, attached, labelled = (Counter(groups[some].tolist()) for some in counted)
     return [
         {
@@ -93,8 +97,8 @@ def _rows(match: Matching, key: str, groups: Array, names: Sequence[str] | Array
 
 def _error_map(match: Matching) -> Records:
     """A head that is no gold word, or is in another gold sentence, has no place in the map."""
-    parents, owners, found = match.truth.parents, match.truth.owners(), Counter[tuple[int, int]]()
-    wrong = ~match.attached & ~match.gold_skipped[match.gold] & (match.chosen >= -1)
+    parents, owners, found = match.gold.parents, match.gold.owners(), Counter[tuple[int, int]]()
+    wrong = ~match.attached & ~match.gold_skipped[match.gold_words] & (match.system_heads >= -1)
 
     def path(word: int) -> set[int]:
         above = set()
@@ -103,7 +107,9 @@ def _error_map(match: Matching) -> Records:
             word = parents[word]
         return above
 
-    for word, head in zip(match.gold[wrong].tolist(), match.chosen[wrong].tolist(), strict=True):
+    for word, head in zip(
+        match.gold_words[wrong].tolist(), match.system_heads[wrong].tolist(), strict=True
+    ):
         if head < 0 or owners[head] == owners[word]:
             own, other = path(word), path(head)
             found[len(own ^ other), len(own) - len(other)] += 1

@@ -13,6 +13,7 @@ from mstlink.corpora.arrays import Array, Mask
 from mstlink.corpora.batch import Batch
 from mstlink.corpora.errors import InputError
 from mstlink.corpora.evaluation.alignment import Span, align
+from mstlink.corpora.sentence import sentences_in
 from mstlink.corpora.text.nfc import composed_column
 from mstlink.corpora.trees import check_trees, parents_of
 
@@ -55,7 +56,7 @@ class Analysis:
         for name, values in self.columns.items():
             values += composed_column(batch[name]).strings()
         pieces, end = [], len(self.text)
-        for sentence in batch:
+        for sentence in sentences_in(batch):
             forms, sentence_start = sentence.forms, end
             for token in sentence.tokens:
                 pieces.append(_without_spaces(token.form))
@@ -85,7 +86,7 @@ class Matching:
 
     def __init__(self, truth: Analysis, guess: Analysis, punct: str | None) -> None:
         _check_same_text(truth, guess)
-        self.truth, self.guess = truth, guess
+        self.gold, self.system = truth, guess
         self.gold_skipped, self.system_skipped = truth.is_skipped(punct), guess.is_skipped(punct)
         self.gold_labels, self.system_labels = (
             np.array(
@@ -94,13 +95,13 @@ class Matching:
             for side in (truth, guess)
         )
         pairs = np.array(list(align(truth.words, guess.words)), np.int64).reshape(-1, 2)
-        self.gold, self.system = g, s = pairs.T
+        self.gold_words, self.system_words = g, s = pairs.T
         self.system_skipped[s] = self.gold_skipped[g]
         partner = np.full(len(guess.words) + 1, -2)  # the root is last
         partner[s], partner[-1] = g, -1
         # The system's head as a gold word: -1 for the root, and -2 if gold has no such word.
-        self.chosen = partner[np.array(guess.parents)[s]]
-        self.attached = (np.array(truth.parents)[g] == self.chosen) & ~self.gold_skipped[g]
+        self.system_heads = partner[np.array(guess.parents)[s]]
+        self.attached = (np.array(truth.parents)[g] == self.system_heads) & ~self.gold_skipped[g]
         self.labelled = self.attached & (self.gold_labels[g] == self.system_labels[s])
 
 

@@ -14,6 +14,7 @@ from mstlink.corpora.errors import UsageError
 from mstlink.corpora.evaluation.bootstrap import SAMPLES, p_value
 from mstlink.corpora.evaluation.error_analysis import Details
 from mstlink.corpora.evaluation.matching import Analysis, Matching
+from mstlink.corpora.formats.conll import CONLLU
 from mstlink.corpora.io.files import Source, name_of
 from mstlink.corpora.options import check_choice
 from mstlink.corpora.reading import read_batches
@@ -108,7 +109,7 @@ def _shares(scores: Scores, name: str) -> Array:
 
 
 def _score(match: Matching, punct: str) -> Scores:
-    truth, guess, g, s = match.truth, match.guess, match.gold, match.system
+    truth, guess, g, s = match.gold, match.system, match.gold_words, match.system_words
     words = len(truth.words) + len(guess.words)
 
     def same(name: str, key: Callable[[str], object] = str) -> Mask:
@@ -139,7 +140,7 @@ def _score(match: Matching, punct: str) -> Scores:
 def _read(source: Source, punct: str, encoding: str | None, is_system: bool) -> Analysis:
     def checked(batch: Batch) -> Batch:
         batch = replace(batch, prefer_predicted=is_system)
-        if punct == "ud" and batch.rows.format == "conllu":
+        if punct == "ud" and batch.format is CONLLU:
             for word in extra_roots(batch.heads, batch.bounds)[:1]:
                 remedy = "Give each sentence one root, or score with --punct conllx"
                 raise batch.error(word, "a second root, which CoNLL 2018 forbids", remedy)

@@ -74,13 +74,13 @@ cdef class Scan:
     cdef readonly int fault_line, expected_id
     cdef string clean
     cdef vector[int] cell_starts, word_lines, word_bounds, text_bounds, range_rows
-    cdef int least, most, kept, range_end, range_line
+    cdef int min_cells, max_cells, kept, range_end, range_line
 
-    def __init__(self, bytes data, int least, int most):
-        """`least` and `most` bound the number of cells in a row."""
+    def __init__(self, bytes data, int min_cells, int max_cells):
+        """`min_cells` and `max_cells` bound the number of cells in a row."""
         cdef const char* text = data
         cdef int size = len(data)
-        self.least, self.most, self.kept = least, most, min(most, MAX_CELLS) + 1
+        self.min_cells, self.max_cells, self.kept = min_cells, max_cells, min(max_cells, MAX_CELLS) + 1
         with nogil:
             self.scan(text, size)
 
@@ -123,7 +123,7 @@ cdef class Scan:
         cdef int i, mark, last, offset = self.clean.size()
         split_row(text, 0, size, &row)
         cdef int id_end = row.starts[1] - 1
-        if not self.least <= row.count <= self.most:
+        if not self.min_cells <= row.count <= self.max_cells:
             self.fault = Fault.CELL_COUNT
         elif row.has_empty:
             self.fault = Fault.EMPTY_CELL

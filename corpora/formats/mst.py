@@ -4,13 +4,22 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from mstlink.corpora.errors import InputError, counted
-from mstlink.corpora.formats.chunking import Chunk
+from mstlink.corpora.formats.format import Chunk, Format
+from mstlink.corpora.formats.rows import Rows
 
 _UNLABELLED = "Labels=No"  # carried in MISC, so that a sentence is written as it was read
 
 
-def to_conllu(chunk: Chunk) -> tuple[bytes, list[int]]:
-    """The sentences as CoNLL-U, and for each word the line that holds its head."""
+def _is_mst(sample: str) -> bool:
+    lines = [line.rstrip() for line in sample.strip().split("\n")]
+    block = [line.split("\t") for line in lines[: [*lines[:5], ""].index("")]]
+    if len(block) not in (3, 4) or not all(cell.isdecimal() for cell in block[-1]):
+        return False
+    return "0" in block[-1] or len(block[-1]) > 1
+
+
+def _read(chunk: Chunk) -> Rows:
+    """The sentences as CoNLL-U, with each word placed on the line that holds its head."""
     rows, lines = [], []
     for line, block in _blocks(chunk):
         forms, tags, *rest, heads = block
@@ -19,7 +28,7 @@ def to_conllu(chunk: Chunk) -> tuple[bytes, list[int]]:
             rows.append(f"{i + 1}\t{form}\t_\t{tag[0]}\t{tag}\t_\t{head}\t{label}\t_\t{misc}\n")
         rows.append("\n")
         lines += [line + len(block) - 1] * len(forms)
-    return "".join(rows).encode(), lines
+    return Rows.converted("".join(rows).encode(), chunk.path, lines)
 
 
 def _blocks(chunk: Chunk) -> Iterator[tuple[int, list[list[str]]]]:
@@ -41,7 +50,7 @@ def _blocks(chunk: Chunk) -> Iterator[tuple[int, list[list[str]]]]:
         yield line, block
 
 
-def from_conllu(text: bytes) -> bytes:
+def _write(text: bytes) -> bytes:
     blocks = []
     for sentence in text.decode().split("\n\n")[:-1]:
         columns = list(zip(*(row.split("\t") for row in sentence.split("\n")), strict=True))
@@ -50,3 +59,6 @@ def from_conllu(text: bytes) -> bytes:
         lines = [forms, tags, heads] if misc[0] == _UNLABELLED else [forms, tags, labels, heads]
         blocks.append("".join("\t".join(line) + "\n" for line in lines) + "\n")
     return "".join(blocks).encode()
+
+
+MST = Format(name="mst", recognises=_is_mst, read=_read, write=_write)

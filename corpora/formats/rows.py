@@ -1,16 +1,17 @@
-"""The bytes of some sentences as they were read, and where each word's cells lie in them."""
+"""The CoNLL rows of some sentences as they were read, and where each word's cells lie in them."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from mstlink.corpora.arrays import Array, Ints
 from mstlink.corpora.column import Column
 from mstlink.corpora.errors import InputError, counted
 from mstlink.corpora.formats._rows import Fault, Scan, splice
-from mstlink.corpora.formats.chunking import Chunk
-from mstlink.corpora.formats.registry import LAYOUTS, ColumnLayout
+from mstlink.corpora.formats.columns import CONLLU_COLUMNS, CONLLX_COLUMNS, ColumnLayout
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,23 +22,32 @@ class Rows:
     bounds: Ints  # each sentence's first word, then the number of words
     text_bounds: Ints  # each sentence's first byte, then the end of the last one
     ranges: Ints  # per multiword token: first word, number of words, its row's start and end
-    format: str
+    layout: ColumnLayout
     path: str
-    spans: Array | None = (
-        None  # for text, the characters at which each word's token starts and ends
-    )
+    spans: Array | None = None  # for text: the start and end of each word's token, in characters
 
     @classmethod
-    def scan(cls, chunk: Chunk) -> Rows:
-        layout = LAYOUTS[chunk.format]
-        scan = Scan(chunk.data, layout.least_cells, layout.most_cells)
+    def scan(cls, data: bytes, layout: ColumnLayout, path: str, first_line: int = 1) -> Rows:
+        scan = Scan(data, layout.min_cells, layout.max_cells)
         if scan.fault != Fault.NONE:
-            row = chunk.data.split(b"\n")[scan.fault_line].decode().rstrip()
-            line = chunk.first_line + scan.fault_line
-            raise InputError(chunk.path, line, *_explain(scan, row, layout))
+            row = data.split(b"\n")[scan.fault_line].decode().rstrip()
+            raise InputError(path, first_line + scan.fault_line, *_explain(scan, row, layout))
         text, cells, lines, bounds, text_bounds, ranges = scan.results()
-        lines += chunk.first_line
-        return cls(text, cells, lines, bounds, text_bounds, ranges, chunk.format, chunk.path)
+        return cls(text, cells, lines + first_line, bounds, text_bounds, ranges, layout, path)
+
+    @classmethod
+    def converted(
+        cls, conllu: bytes, path: str, lines: Sequence[int] | Array, spans: Array | None = None
+    ) -> Rows:
+        """From CoNLL-U that was made of another format. `lines` places each word in the original."""
+        first_line = int(lines[0]) if len(lines) else 1
+        rows = cls.scan(conllu, CONLLU_COLUMNS, path, first_line)
+        return replace(rows, lines=np.asarray(lines, np.int32), spans=spans)
+
+    def comments(self, sentence: int) -> list[str]:
+        """The comment lines above a sentence's words, each with its `#`."""
+        above = self.text[self.text_bounds[sentence] : self.cells[self.bounds[sentence], 0]]
+        return [line for line in above.decode().split("\n") if line.startswith("#")]
 
     def column(self, cell: int | None) -> Column:
         """Every word's string in this cell, or blanks for a cell that the format lacks."""
@@ -59,10 +69,10 @@ def _explain(scan: Scan, row: str, layout: ColumnLayout) -> tuple[str, str]:
     """The cause and the remedy of a scan's fault."""
     cells = row.split("\t")
     if scan.fault == Fault.CELL_COUNT:
-        expected = min(max(len(cells), layout.least_cells), layout.most_cells)
+        expected = min(max(len(cells), layout.min_cells), layout.max_cells)
         cause = f"{counted(len(cells), 'tab-separated column')} where {expected} are expected"
         for separator, name in ((None, "space"), (";", "semicolon"), (",", "comma")):
-            if len(cells) < LAYOUTS["conllx"].least_cells <= len(row.split(separator)):
+            if len(cells) < CONLLX_COLUMNS.min_cells <= len(row.split(separator)):
                 return f"{cause}; the line looks {name}-separated", "Separate the columns by tabs"
         return cause, "Give every column, with _ for no value, or start a comment with #"
     if scan.fault == Fault.EMPTY_CELL:
@@ -72,7 +82,7 @@ def _explain(scan: Scan, row: str, layout: ColumnLayout) -> tuple[str, str]:
         return cause, "Put a multiword token's line just before its words, with their IDs"
     cause = f"ID is {cells[0][:20]!r} where {scan.expected_id} is expected"
     if cells[0].startswith('"'):
-        return cause, "Save the table with tabs, and with no quotes around its cells"
+        return cause, "Save the file with tabs, and with no quotes around its cells"
     if cells[0] == "1":
         return cause, "Put a blank line between sentences"
     return cause, "Number each sentence's words from 1, with no blank line inside it"

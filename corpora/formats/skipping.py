@@ -1,12 +1,11 @@
-"""Passes over bad documents: sentences of a table, paragraphs of text, or lines of JSON."""
+"""Passes over bad documents: sentences of a treebank, paragraphs of text, or lines of JSON."""
 
 import re
 from collections.abc import Callable
 from typing import TypeVar
 
 from mstlink.corpora.errors import InputError, UnfitInputError
-from mstlink.corpora.formats.chunking import Chunk
-from mstlink.corpora.formats.registry import LINE_FORMATS
+from mstlink.corpora.formats.format import Chunk
 from mstlink.corpora.io.lines import check_text
 
 Result = TypeVar("Result")
@@ -24,7 +23,7 @@ def each_good(
     while left:
         piece = left.pop()
         try:
-            check_text(piece.data, piece.path, piece.first_line, piece.format == "text")
+            check_text(piece.data, piece.path, piece.first_line, piece.format.running_text)
             results += [work(piece)] if piece.data.strip() else []
         except UnfitInputError:
             raise
@@ -37,9 +36,9 @@ def each_good(
 def _around(chunk: Chunk, error: InputError) -> list[Chunk]:
     """What comes before the document with the error, and what comes after it."""
     line, end = chunk.first_line, 0
-    for found in (_LINE if chunk.format in LINE_FORMATS else _SENTENCE).finditer(chunk.data):
+    for found in (_LINE if chunk.format.by_lines else _SENTENCE).finditer(chunk.data):
         passed, end = chunk.data[end : found.end()], found.end()
-        line += passed.count(b"\n") + passed.count(b"\v") * (chunk.format == "text")
+        line += chunk.lines_in(passed)
         if line > (error.line or line):
             return [chunk.cut(found.start())[0], chunk.cut(end)[1]]
     raise error

@@ -20,6 +20,7 @@ from mstlink.corpora.io.files import Source, name_of
 
 BLOCK_BYTES = 1 << 18
 MAX_LINE_BYTES = 1 << 24
+_SAMPLE_BYTES = 1 << 16
 READ_ERRORS = (EOFError, zlib.error, lzma.LZMAError, OSError)
 # What cannot be decoded becomes a lone surrogate, which `check_text` finds later.
 codecs.register_error("mstlink.mark", lambda error: ("\udcff", getattr(error, "end", 0)))
@@ -64,6 +65,11 @@ def read_blocks(
             raise InputError(path, None, error.strerror, "Check the path") from error
         cause = f"the compressed data is damaged or cut short ({error})"
         raise InputError(path, line, cause, "Copy or compress the file again") from error
+
+
+def sample_of(block: bytes) -> str:
+    """The start of an input, from which its format is told."""
+    return block.lstrip()[:_SAMPLE_BYTES].decode(errors="ignore")
 
 
 def count_lines(data: bytes) -> int:

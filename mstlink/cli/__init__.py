@@ -4,7 +4,7 @@ from importlib import import_module
 
 import click
 
-from mstlink import __version__
+from mstlink.version import __version__
 
 _COMMANDS = {
     "train": "cli.train:command",

@@ -7,7 +7,6 @@ from tempfile import TemporaryDirectory
 import click
 
 import mstlink
-from mstlink.cli import cli
 
 _STEPS = (
     "train train.conllu --dev dev.conllu -o base.mstlink",
@@ -28,7 +27,9 @@ def command() -> None:
         shutil.copytree(source, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
         for step in _STEPS:
             click.echo(f"\n$ mstlink {step}")
-            cli.main(shlex.split(step), standalone_mode=False)
+            click.get_current_context().find_root().command.main(
+                shlex.split(step), standalone_mode=False
+            )
     click.echo("\nThe English model needs no training:")
     click.echo(f"\n$ echo {shlex.quote(_SENTENCE)} | mstlink parse")
     sentences = mstlink.load().parse(_SENTENCE)

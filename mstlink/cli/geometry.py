@@ -1,5 +1,4 @@
 import json
-from importlib import import_module
 from typing import Any
 
 import click
@@ -15,10 +14,11 @@ from mstlink.cli.shared import (
 from mstlink.corpora.evaluation.error_analysis import error_map_text
 from mstlink.corpora.io.outputs import check_output, check_writable, open_output
 from mstlink.loading import load_geometry
-from mstlink.pipelines.neural import METRICS, SCORERS
+from mstlink.neural.architecture import METRICS, SCORERS, SIZES
 from mstlink.runs.progress import log
+from mstlink.tools.report import check_matplotlib
 from mstlink.training.checkpoint import beside
-from mstlink.training.neural.options import LOSSES, SIZES, GeometryOptions
+from mstlink.training.neural.options import LOSSES, GeometryOptions
 
 option = options_of(GeometryOptions)
 _model = click.option("-m", "--model", metavar="MODEL", required=True, help="By `geometry train`.")
@@ -91,10 +91,14 @@ def embed(inputs: tuple[str, ...], model: str, output: str, **options: Any) -> N
 def report(gold: str, model: str, retag: bool, output: str | None, as_json: bool) -> None:
     """Score a model: UAS, LAS, DSpr, box plots of its distances, and its error map."""
     if output:
+        check_matplotlib()
         check_writable(output, [model, gold])
     found = mstlink.report_geometry(model, gold, retag)
     if output:
-        import_module("mstlink.bench.cli").write_geometry_page(found, output)
+        from mstlink.tools.geometry_page import page_of
+
+        with open_output(output) as stream:
+            stream.write(page_of(found).encode())
     click.echo(json.dumps(found) if as_json else _text(found))
 
 

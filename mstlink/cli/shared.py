@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import click
 
-from mstlink.corpora.formats.chunking import NEWLINES
+from mstlink.corpora.formats.format import NEWLINES
 from mstlink.corpora.formats.registry import FORMATS
 
 Command = TypeVar("Command")

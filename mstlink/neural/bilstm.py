@@ -10,11 +10,10 @@ import torch
 from torch import Tensor, nn
 
 from mstlink.corpora.arrays import Array
+from mstlink.corpora.column import Columns
 from mstlink.embeddings.forms import link_form
+from mstlink.neural.architecture import Architecture, Hyperparameters
 from mstlink.neural.batching import Grid
-from mstlink.pipelines.neural import Architecture
-from mstlink.stages.common.attributes import Columns
-from mstlink.training.neural.options import Hyperparameters
 
 _PAD, _UNKNOWN, _FIRST = 0, 1, 2  # the root reads as padding, and has a vector of its own
 _MOST_ITEMS = 24

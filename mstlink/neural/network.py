@@ -8,12 +8,11 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from mstlink.neural.architecture import Architecture, Hyperparameters
 from mstlink.neural.batching import Grid
 from mstlink.neural.bilstm import BiLSTM
 from mstlink.neural.precision import halved
 from mstlink.neural.scores import arc_scores, vector_distances
-from mstlink.pipelines.neural import Architecture
-from mstlink.training.neural.options import Hyperparameters
 
 
 class Biaffine(nn.Module):

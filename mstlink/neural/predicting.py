@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import torch
 
-from mstlink.corpora.arrays import Floats, Ints
+from mstlink.corpora.arrays import Array, Floats, Ints
+from mstlink.corpora.column import Columns
 from mstlink.corpora.errors import MstlinkError, UsageError
 from mstlink.kernels.decoding.chu_liu_edmonds import best_spanning_trees
+from mstlink.neural.architecture import ENCODER_HYPERPARAMETERS, Architecture
 from mstlink.neural.batching import grids
 from mstlink.neural.bilstm import BiLSTM
 from mstlink.neural.network import Network
 from mstlink.neural.scores import vector_distances
-from mstlink.pipelines.neural import GeometryPipeline
-from mstlink.stages.common.attributes import Columns
-from mstlink.training.neural.options import ENCODER_HYPERPARAMETERS
 
 _CELLS = {"cpu": 1500}  # in a grid; any other device takes ten times as many
 
@@ -38,23 +38,29 @@ class Predictor:
     root: int | None = None  # a label that the root must have, and no other word may
 
     @classmethod
-    def of(cls, model: GeometryPipeline) -> Predictor:
+    def of(
+        cls,
+        *,
+        architecture: Architecture,
+        labels: Sequence[str],
+        vocabularies: Mapping[str, Sequence[str]],
+        encoder: Mapping[str, Any] | None,
+        tensors: Mapping[str, Array],
+    ) -> Predictor:
         reader: Any
         try:
-            if model.encoder:
+            if encoder:
                 from mstlink.neural.pretrained_encoder import PretrainedEncoder
 
-                reader = PretrainedEncoder(model.encoder)
+                reader = PretrainedEncoder(encoder)
             else:
-                reader = BiLSTM(model.architecture, model.vocabularies, ENCODER_HYPERPARAMETERS)
-            network = Network(
-                reader, model.architecture, len(model.labels), ENCODER_HYPERPARAMETERS
-            )
-            network.load_state_dict({n: torch.tensor(array) for n, array in model.tensors.items()})
+                reader = BiLSTM(architecture, vocabularies, ENCODER_HYPERPARAMETERS)
+            network = Network(reader, architecture, len(labels), ENCODER_HYPERPARAMETERS)
+            network.load_state_dict({n: torch.tensor(array) for n, array in tensors.items()})
         except Exception as error:  # a header is free to be wrong in any way at all
             cause = str(error).partition("\n")[0]
             raise MstlinkError(f"This model's network cannot be built ({cause}).") from error
-        root = list(model.labels).index("root") if "root" in model.labels else None
+        root = list(labels).index("root") if "root" in labels else None
         return cls(network.to(device_named(None)).eval(), root)
 
     @property

@@ -13,10 +13,10 @@ from tokenizers import Tokenizer
 from torch import Tensor, nn
 
 from mstlink.corpora.arrays import Array, Ints, bounds_of, owners, run_starts, select_runs
+from mstlink.corpora.column import Columns
 from mstlink.corpora.errors import MstlinkError
 from mstlink.embeddings.forms import link_form
 from mstlink.neural.batching import Grid
-from mstlink.stages.common.attributes import Columns
 
 _MOST_PIECES = 16  # of a word
 

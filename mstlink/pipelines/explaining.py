@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from mstlink.corpora.errors import UsageError, counted
 from mstlink.corpora.reading import batch_of_sentences
@@ -15,11 +15,9 @@ from mstlink.features.templates import PARTS, Template
 from mstlink.kernels.linear.scorer import Scorer
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.parsing.factored_model import FactoredModel
-from mstlink.stages.text.preprocessor import WORD_FIELDS
+from mstlink.stages.parsing.parser import Parser
+from mstlink.stages.text.preprocessor import WORD_FIELDS, Preprocessor
 from mstlink.storage.weights import Weights
-
-if TYPE_CHECKING:
-    from mstlink.pipelines.linear import LinearPipeline
 
 Part = tuple[str, int, int, int]  # its kind, head, child, and sibling or grandparent
 
@@ -69,11 +67,13 @@ class Explanation:
         return self.to_text()
 
 
-def explain(pipeline: LinearPipeline, sentence: Sentence, word: int) -> Explanation:
+def explain(
+    preprocessor: Preprocessor, parser: Parser, sentence: Sentence, word: int
+) -> Explanation:
     if not 1 <= word <= len(sentence):
         raise UsageError(f"word is {word}. This sentence has {counted(len(sentence), 'word')}.")
-    _, words, _ = pipeline.preprocessor.prepare(batch_of_sentences([sentence]), retag=False)
-    parser, forms = pipeline.parser, sentence.forms
+    _, words, _ = preprocessor.prepare(batch_of_sentences([sentence]), retag=False)
+    forms = sentence.forms
     (score, best), *others = parser.k_best(words, parser.predict_heads(words), None, 2, word)[0]
     if not others:
         return Explanation(forms, word, best[word - 1], None, 0, 0, [])

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from mstlink.corpora.annotations import repeated, with_notes
-from mstlink.corpora.arrays import Ints, select_runs
+from mstlink.corpora.annotations import repeated, with_annotations
+from mstlink.corpora.arrays import Array, Ints, select_runs
 from mstlink.corpora.batch import Batch
 from mstlink.corpora.column import Column
 from mstlink.corpora.options import byte_size
@@ -55,7 +55,8 @@ class LinearPipeline(Pipeline):
             batch = _with_named_roots(batch)
             check_constraints(batch)
             fixed_heads, given = batch.heads, batch["label"]
-        heads, comments = self.parser.predict_heads(words, fixed_heads), {}
+        heads = self.parser.predict_heads(words, fixed_heads)
+        annotations: dict[str, Array] = {}
         if options.k_best is not None:
             lists = self.parser.k_best(words, heads, fixed_heads, options.k_best)
             order = np.repeat(np.arange(len(lists)), list(map(len, lists)))
@@ -63,20 +64,18 @@ class LinearPipeline(Pipeline):
             batch, words = repeated(batch, order), words.select(copies, bounds)
             fixed_heads, given = (None, None) if given is None else (batch.heads, batch["label"])
             heads = np.array([h for trees in lists for _, tree in trees for h in tree], np.int32)
-            comments["rank"] = [str(rank + 1) for trees in lists for rank in range(len(trees))]
-            comments["score"] = [f"{score:.3f}" for trees in lists for score, _ in trees]
+            annotations["rank"] = np.concatenate([np.arange(len(trees)) + 1 for trees in lists])
+            annotations["score"] = np.array([score for trees in lists for score, _ in trees])
         labels = self.labeller.label(words, heads)
         batch = batch.with_trees(heads, labels.where(given.is_blank(), given) if given else labels)
-        misc = {}
         if options.confidence:
-            *of_words, comments["tree_prob"] = self._probabilities(words, heads, fixed_heads, given)
-            misc = dict(zip(("HeadProb", "LabelProb"), of_words, strict=True))
+            annotations |= self._probabilities(words, heads, fixed_heads, given)
             warnings |= {} if self.calibration else {"calibration": _UNFITTED}
-        return with_notes(batch, comments, misc) if comments else batch, warnings
+        return with_annotations(batch, annotations) if annotations else batch, warnings
 
     def _probabilities(
         self, words: Attributes, heads: Ints, fixed_heads: Ints | None, labels: Column | None
-    ) -> list[list[str]]:
+    ) -> dict[str, Array]:
         """Of each head, each label and each tree."""
         fitted = self.calibration or Calibration()
         of_heads, of_trees = self.parser.probabilities(
@@ -86,8 +85,7 @@ class LinearPipeline(Pipeline):
         of_labels = np.where(labels.is_blank(), of_labels, 1) if labels else of_labels
         # Their temperatures differ, but a tree is no likelier than any of its heads.
         of_trees = np.minimum(of_trees[1], np.minimum.reduceat(of_heads[0], words.bounds[:-1]))
-        shown = [[f"{prob:.4f}" for prob in some.tolist()] for some in (of_heads[0], of_labels)]
-        return [*shown, [f"{prob:.4g}" for prob in of_trees.tolist()]]
+        return {"HeadProb": of_heads[0], "LabelProb": of_labels, "tree_prob": of_trees}
 
     def describe(self) -> dict[str, Any]:
         model = self.parser.model
@@ -104,7 +102,7 @@ class LinearPipeline(Pipeline):
     def explain(self, sentence: Sentence, word: int) -> Explanation:
         from mstlink.pipelines.explaining import explain
 
-        return explain(self, sentence, word)
+        return explain(self.preprocessor, self.parser, sentence, word)
 
     def compact(self, max_size: int | str | None = None) -> LinearPipeline:
         from mstlink.pipelines.compacting import shrink

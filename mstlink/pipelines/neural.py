@@ -14,11 +14,12 @@ from mstlink.corpora.arrays import Array, Floats
 from mstlink.corpora.batch import Batch
 from mstlink.corpora.column import Column
 from mstlink.corpora.errors import UsageError
-from mstlink.corpora.formats.chunking import Chunk
+from mstlink.corpora.formats.format import Chunk
 from mstlink.corpora.io.files import Source, all_files
 from mstlink.corpora.options import flag_of
 from mstlink.corpora.records import stored_as
-from mstlink.corpora.sentence import Sentence
+from mstlink.corpora.sentence import Sentence, sentences_in
+from mstlink.neural.architecture import Architecture
 from mstlink.pipelines.pipeline import Pipeline
 from mstlink.runs.parse_options import ParseOptions
 from mstlink.runs.run_stats import RunStats
@@ -29,46 +30,6 @@ from mstlink.storage.checks import require
 
 if TYPE_CHECKING:
     from mstlink.neural.predicting import Predictor
-
-SCORERS, METRICS = ("distance", "biaffine"), ("l1", "l2sq")
-
-
-@stored_as(
-    "Shape",
-    scorer="scorer",
-    metric="metric",
-    word="word",
-    tag="tag",
-    letter="letter",
-    letter_state="letter_state",
-    mapped="mapped",
-    state="state",
-    layers="layers",
-    space="space",
-    biaffine="biaffine",
-    pretrained="pretrained",
-)
-@dataclass(frozen=True)
-class Architecture:
-    """The widths of the layers. The defaults are the paper's, after Qi et al. (2018)."""
-
-    scorer: str = "distance"
-    metric: str = "l1"
-    word: int = 75
-    tag: int = 50
-    letter: int = 100
-    letter_state: int = 400
-    mapped: int = 125  # what the letters and the pretrained vector each become
-    state: int = 400
-    layers: int = 3
-    space: int = 800  # in which trees are embedded
-    biaffine: int = 400
-    pretrained: int = 0
-
-    def __post_init__(self) -> None:
-        require(self.scorer in SCORERS and self.metric in METRICS, "scorer")
-        sizes = list(vars(self).values())[2:]
-        require(all(0 <= size <= 4096 for size in sizes) and self.layers <= 16, "layer sizes")
 
 
 class Embedding(NamedTuple):
@@ -84,7 +45,7 @@ class Embedding(NamedTuple):
     preprocessor="front",
     metadata="about",
     compacted="compacted",
-    shape="shape",
+    architecture="shape",
     labels="labels",
     vocabularies="vocabularies",
     encoder="encoder",
@@ -92,7 +53,7 @@ class Embedding(NamedTuple):
 )
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class GeometryPipeline(Pipeline):
-    shape: Architecture
+    architecture: Architecture
     labels: Sequence[str]
     vocabularies: Mapping[str, Sequence[str]]  # of the BiLSTM's inputs
     encoder: Mapping[str, Any] | None  # in the BiLSTM's place: its `config` and `tokenizer`
@@ -107,7 +68,13 @@ class GeometryPipeline(Pipeline):
         check_installed(self.encoder is not None)
         from mstlink.neural.predicting import Predictor
 
-        return Predictor.of(self)
+        return Predictor.of(
+            architecture=self.architecture,
+            labels=self.labels,
+            vocabularies=self.vocabularies,
+            encoder=self.encoder,
+            tensors=self.tensors,
+        )
 
     def add_trees(
         self, batch: Batch, words: Attributes, options: ParseOptions
@@ -124,7 +91,7 @@ class GeometryPipeline(Pipeline):
 
     def embed(self, inputs: Source | Sequence[Source], **options: Any) -> Iterator[Embedding]:
         """Streams each parsed sentence with its words' vectors and the distances between them."""
-        if self.shape.scorer != "distance":
+        if self.architecture.scorer != "distance":
             raise UsageError("A biaffine model embeds no trees. Train one with --scorer distance.")
         chosen, sources = ParseOptions(**options), all_files(inputs)
 
@@ -138,7 +105,9 @@ class GeometryPipeline(Pipeline):
             found = self.predictor.embed(
                 self.preprocessor.prepare(batch, False)[1].columns, batch.bounds
             )
-            return [Embedding(own, *rest) for own, rest in zip(batch, found, strict=True)], stats
+            return [
+                Embedding(own, *rest) for own, rest in zip(sentences_in(batch), found, strict=True)
+            ], stats
 
         with meter_for(sources) as meter:
             for some in stream_through(work, chunks_of(sources, chosen), chosen.jobs, meter.add):
@@ -146,7 +115,11 @@ class GeometryPipeline(Pipeline):
 
     def describe(self) -> dict[str, Any]:
         return {
-            "stages": ["encoder" if self.encoder else "bilstm", self.shape.scorer, "labeller"],
+            "stages": [
+                "encoder" if self.encoder else "bilstm",
+                self.architecture.scorer,
+                "labeller",
+            ],
             "decoder": "nonprojective",
             "weights": sum(tensor.size for tensor in self.tensors.values()),
             "labels": sorted(self.labels),

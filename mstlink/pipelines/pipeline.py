@@ -12,17 +12,17 @@ from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from mstlink.corpora.annotations import stale_notes, with_offsets
-from mstlink.corpora.batch import Batch
+from mstlink.corpora.annotations import stale_annotations, with_offsets
+from mstlink.corpora.batch import Batch, batch_of
 from mstlink.corpora.errors import UnfitInputError, UsageError
-from mstlink.corpora.formats.chunking import Chunk, smaller
-from mstlink.corpora.formats.documents import text_chunk
-from mstlink.corpora.formats.registry import TEXT_FORMATS
+from mstlink.corpora.formats.chunking import smaller
+from mstlink.corpora.formats.format import Chunk
+from mstlink.corpora.formats.text import TEXT, text_chunk
 from mstlink.corpora.io.files import PathLike, Source, all_files
 from mstlink.corpora.io.outputs import names_folder
 from mstlink.corpora.options import flag_of, take_options
-from mstlink.corpora.reading import batch_of, batch_of_sentences
-from mstlink.corpora.sentence import Sentence
+from mstlink.corpora.reading import batch_of_sentences
+from mstlink.corpora.sentence import Sentence, sentences_in
 from mstlink.runs.parse_options import ParseOptions
 from mstlink.runs.run_stats import ProgressMeter, RunStats
 from mstlink.runs.streaming import chunks_of, meter_for, stream_through
@@ -89,16 +89,16 @@ class Pipeline(ABC):
     def parse(self, text: str | Iterable[Any], **options: Any) -> list[Sentence]:
         """The parsed sentences of a text, or of lists of words, `TokenList`s or `Sentence`s."""
         chosen, meter = ParseOptions(**options), ProgressMeter()
-        if isinstance(text, str) and (chosen.skip_bad or chosen.format not in ("auto", "text")):
+        if isinstance(text, str) and (chosen.skip_bad or chosen.format not in ("auto", TEXT.name)):
             stream = BytesIO(text.encode(errors="surrogatepass"))
-            options["format"] = "text" if chosen.format == "auto" else chosen.format
+            options["format"] = TEXT.name if chosen.format == "auto" else chosen.format
             return list(self.parse_files(stream, **options | {"encoding": None}))
         if isinstance(text, str):
-            chunks = smaller(text_chunk(text, Chunk(options=chosen)))
+            chunks = smaller(text_chunk(text, Chunk(b"", TEXT, options=chosen)))
             return list(self._sentences(chunks, chosen, meter))
         batch, warnings = self.annotate(batch_of_sentences(text), chosen)
         meter.recall(RunStats(warnings=warnings))
-        return list(batch)
+        return list(sentences_in(batch))
 
     def parse_files(self, inputs: Source | Sequence[Source], **options: Any) -> Iterator[Sentence]:
         """Streams the parsed sentences of files and folders in any format."""
@@ -132,7 +132,7 @@ class Pipeline(ABC):
     def _sentences(
         self, chunks: Iterable[Chunk], options: ParseOptions, meter: ProgressMeter
     ) -> Iterator[Sentence]:
-        work = partial(self.parse_chunk, options=options, finish=iter)
+        work = partial(self.parse_chunk, options=options, finish=sentences_in)
         with meter:
             for sentences in stream_through(work, chunks, options.jobs, meter.add):
                 yield from sentences
@@ -145,7 +145,7 @@ class Pipeline(ABC):
         return finish(parsed), RunStats.of(chunk, batch, warnings)
 
     def words_of(self, chunk: Chunk) -> Batch:
-        if chunk.format not in TEXT_FORMATS:
+        if not chunk.format.needs_tokenizer:
             return batch_of(chunk)
         if self.preprocessor.tokenizer is None:
             cause = "this is plain text, and the model has no tokenizer"
@@ -157,7 +157,7 @@ class Pipeline(ABC):
         """The batch with its tags and trees, and warnings by their kind."""
         if not len(batch):
             return batch, {}
-        stale = stale_notes(batch, options.confidence, options.k_best is not None)
+        stale = stale_annotations(batch, options.confidence, options.k_best is not None)
         batch, words, warnings = self.preprocessor.prepare(batch, options.retag)
         batch, more = self.add_trees(batch, words, options)
         return with_offsets(batch) if options.offsets else batch, stale | warnings | more

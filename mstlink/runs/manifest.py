@@ -15,12 +15,15 @@ from pathlib import Path
 from typing import Any
 
 from mstlink.corpora.errors import InputError
-from mstlink.corpora.formats.chunking import ReadOptions
-from mstlink.corpora.io.outputs import atomic_file, remove_leftovers
+from mstlink.corpora.formats.registry import ReadOptions
+from mstlink.corpora.io.outputs import remove_leftovers
+from mstlink.corpora.io.store import Store
 from mstlink.corpora.options import flag_of
 from mstlink.corpora.records import from_stored, stored_fields
 from mstlink.runs.run_stats import RunStats
-from mstlink.runs.shards import Shard, cut_file, stamp_of
+from mstlink.runs.shards import Shard, cut_file
+
+_KEY = "[0-9a-f]{24}"  # what `_hash` gives
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,14 @@ class Manifest:
     outputs: Path
     folder: Path
 
+    @property
+    def _plans(self) -> Store:
+        return Store(folder=self.folder, suffix=".plan", key_pattern=_KEY)
+
+    @property
+    def _records(self) -> Store:
+        return Store(folder=self.folder, suffix=".json", key_pattern=_KEY)
+
     def plan(
         self, files: Iterable[tuple[Path, str]], options: ReadOptions, size: int | None
     ) -> list[Shard]:
@@ -59,12 +70,12 @@ class Manifest:
         shards = []
         for number, (file, name) in enumerate(files, 1):
             how = [options.format, options.encoding, options.newlines, size]
-            kept = self.folder / f"{_hash([str(file.resolve()), stamp_of(file), *how])}.plan"
+            key = _hash([str(file.resolve()), file_stamp(file), *how])
             try:
-                own = [from_stored(Shard, members) for members in json.loads(kept.read_bytes())]
+                own = [from_stored(Shard, members) for members in self._plans.read_json(key)]
             except (OSError, ValueError, TypeError, KeyError, AttributeError):
                 own = cut_file(file, name, options, size)
-                _write(kept, list(map(stored_fields, own)))
+                self._plans.write_json(key, list(map(stored_fields, own)))
             shards += [replace(shard, name=name, input_number=number) for shard in own]
         return shards
 
@@ -73,19 +84,19 @@ class Manifest:
         return {key: record for key in self.listed() if (record := self.find(key))}
 
     def listed(self) -> list[str]:
-        return sorted(file.stem for file in self.folder.glob("*.json"))
+        return self._records.saved_keys()
 
     def find(self, key: str) -> Record | None:
-        file = self.folder / f"{key}.json"
         try:
-            shard, settings, repeat, stats, files = json.loads(file.read_bytes())
+            shard, settings, repeat, stats, files = self._records.read_json(key)
             task = Task(from_stored(Shard, shard), settings, repeat)
             record = Record(task, from_stored(RunStats, stats), files)
         except FileNotFoundError:
             return None
         except (ValueError, TypeError, KeyError, AttributeError) as error:
             remedy = "Delete it, and that shard will be done again"
-            raise InputError(str(file), None, "this record is damaged", remedy) from error
+            path = str(self._records.path(key))
+            raise InputError(path, None, "this record is damaged", remedy) from error
         paths = {self.outputs / name: size for name, size in files.items()}
         whole = all(path.exists() and path.stat().st_size == size for path, size in paths.items())
         return record if whole else None
@@ -93,7 +104,7 @@ class Manifest:
     def record(self, task: Task, stats: RunStats, outputs: Sequence[Path]) -> Record:
         files = {path.name: path.stat().st_size for path in outputs}
         entry = [stored_fields(task.shard), task.settings, task.repeat, stored_fields(stats), files]
-        _write(self.folder / f"{task.key}.json", entry)
+        self._records.write_json(task.key, entry)
         return Record(task, stats, files)
 
     def tidy(self) -> None:
@@ -125,8 +136,3 @@ def difference(old: Task, tasks: Sequence[Task]) -> str:
 
 def _hash(value: object) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:24]
-
-
-def _write(path: Path, value: object) -> None:
-    with atomic_file(path) as stream:
-        stream.write(json.dumps(value).encode())

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from mstlink.corpora.errors import UsageError
-from mstlink.corpora.formats.chunking import ReadOptions
+from mstlink.corpora.formats.registry import ReadOptions
 from mstlink.corpora.options import check_at_least
 
 MOST_TREES = 1000
@@ -25,6 +25,6 @@ class ParseOptions(ReadOptions):
             raise UsageError(f"k_best is {self.k_best}. Give {MOST_TREES} at most.")
 
     @property
-    def adds_notes(self) -> bool:
+    def adds_annotations(self) -> bool:
         """Whether the output needs comments or MISC, which only CoNLL-U has."""
         return self.confidence or self.offsets or self.k_best is not None

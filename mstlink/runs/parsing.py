@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
+from typing import IO, Protocol, TypeVar
 
 from mstlink.corpora.batch import Batch
 from mstlink.corpora.errors import InputError, UnfitInputError, UsageError
-from mstlink.corpora.formats.chunking import Chunk
-from mstlink.corpora.formats.registry import LINE_FORMATS
+from mstlink.corpora.formats.conll import CONLLU
+from mstlink.corpora.formats.format import Chunk, Format
+from mstlink.corpora.formats.registry import FORMATS
 from mstlink.corpora.io.files import UNFINISHED, Source, name_of, regular_file
 from mstlink.corpora.io.outputs import COMPRESSIONS, make_folder, open_output
 from mstlink.corpora.options import check_choice
@@ -24,14 +25,22 @@ from mstlink.runs.sharding import ShardOptions, finishing, settings_of
 from mstlink.runs.streaming import Listener, chunks_of, meter_for, stream_through
 from mstlink.runs.workers import WorkerContext
 
-if TYPE_CHECKING:
-    from mstlink.pipelines.pipeline import Pipeline
-
 _START_AGAIN = "Choose another folder with -o, or delete the numbered shards and .shards"
 
 
+Result = TypeVar("Result")
+
+
+class ChunkParser(Protocol):
+    """What a run needs of a pipeline."""
+
+    def parse_chunk(
+        self, chunk: Chunk, options: ParseOptions, finish: Callable[[Batch], Result]
+    ) -> tuple[Result, RunStats]: ...
+
+
 def parse_to_file(
-    pipeline: Pipeline, sources: Sequence[Source], output: Source, options: ParseOptions
+    pipeline: ChunkParser, sources: Sequence[Source], output: Source, options: ParseOptions
 ) -> RunStats:
     chunks = _of_one_format(chunks_of(sources, options), options)
     with open_output(output) as stream, meter_for(sources) as meter:
@@ -42,7 +51,7 @@ def parse_to_file(
 
 
 def parse_to_folder(
-    pipeline: Pipeline,
+    pipeline: ChunkParser,
     sources: Sequence[Source],
     folder: Path,
     options: ParseOptions,
@@ -99,15 +108,16 @@ def _write(
         stream.write(text)
 
 
-def _written_format(format: str, options: ParseOptions) -> str:
-    return "conllu" if format in (*LINE_FORMATS, "auto") or options.adds_notes else format
+def _written_format(format: Format, options: ParseOptions) -> str:
+    return CONLLU.name if options.adds_annotations else format.output_format.name
 
 
 def _output_name(number: int, task: Task, options: ParseOptions, compress: str | None) -> str:
     """Names sort in the order of the input. The input's number is part of its sentences' IDs."""
     shard = task.shard
     stem = re.sub(r"\W+", "_", Path(shard.name).name.partition(".")[0])[:40]
-    name = f"{number:06}-{shard.input_number}-{stem}.{_written_format(shard.format, options)}"
+    format = FORMATS.get(shard.format, CONLLU)  # a file that cannot be read has none
+    name = f"{number:06}-{shard.input_number}-{stem}.{_written_format(format, options)}"
     return f"{name}.{compress}" if compress else name
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from mstlink.corpora.batch import Batch
 from mstlink.corpora.errors import MstlinkError, counted, warn
-from mstlink.corpora.formats.chunking import Chunk
+from mstlink.corpora.formats.format import Chunk
 from mstlink.corpora.records import stored_as
 from mstlink.runs.progress import bar, log
 
@@ -38,7 +38,7 @@ class RunStats:
     @classmethod
     def of(cls, chunk: Chunk, batch: Batch, warnings: dict[str, str]) -> RunStats:
         empty: list[int] = []
-        if chunk.format == "jsonl":
+        if chunk.format.document_per_line:
             rows = enumerate(chunk.data.split(b"\n"), chunk.first_line)
             filled = set(batch.rows.lines[batch.bounds[:-1]].tolist())
             empty = [line for line, row in rows if row.strip() and line not in filled]
@@ -48,7 +48,7 @@ class RunStats:
                 **warnings,
                 "empty": f"{place}: this document has no words, so no sentence.",
             }
-        return cls(len(batch), len(batch.bounds) - 1, len(empty), [], warnings)
+        return cls(len(batch), batch.n_sentences, len(empty), [], warnings)
 
     def add(self, other: RunStats) -> None:
         self.words += other.words

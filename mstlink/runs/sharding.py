@@ -7,19 +7,20 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from mstlink import __version__
 from mstlink.corpora.errors import UsageError, counted
-from mstlink.corpora.formats.chunking import ReadOptions
+from mstlink.corpora.formats.registry import ReadOptions
 from mstlink.corpora.options import byte_size
 from mstlink.runs.manifest import Manifest, Record, Task
 from mstlink.runs.progress import log
 from mstlink.runs.run_stats import ProgressMeter, RunStats
 from mstlink.runs.streaming import Listener
-from mstlink.runs.workers import WorkerContext, Workers, workers_for
+from mstlink.runs.workers import ThisProcess, WorkerContext, Workers
 from mstlink.storage.modelfile import model_digest
+from mstlink.version import __version__
 
 # Does one task, tells the listener of each chunk, and returns the files that it wrote.
 Maker: TypeAlias = Callable[[WorkerContext, Task, Listener], Sequence[Path]]
@@ -73,7 +74,7 @@ def finishing(
     if len(left) < len(own):
         log.info(f"Carrying on: {len(own) - len(left):,} of {counted(len(own), 'shard')} done")
     meter = ProgressMeter(sum(task.shard.weight for task in left))
-    with workers_for(
+    with _workers_for(
         sharding.scheduler, WorkerContext(context.model, context.jobs, meter.add)
     ) as workers:
         with meter:
@@ -85,6 +86,19 @@ def finishing(
         if left:
             log.info(f"Finished {counted(len(left), 'shard')}: {meter.status()}")
         yield meter.stats, workers
+
+
+@contextmanager
+def _workers_for(scheduler: str | None, context: WorkerContext) -> Iterator[Workers]:
+    if scheduler is None:
+        yield ThisProcess(context)
+        return
+    if not find_spec("distributed"):
+        raise UsageError("--scheduler needs Dask. Install mstlink with the extra `dask`.")
+    from mstlink.runs.cluster import connect
+
+    with connect(scheduler, context) as cluster:
+        yield cluster
 
 
 def _finish(

@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import IO, Any
 
 from mstlink.corpora.errors import InputError, UnfitInputError
-from mstlink.corpora.formats.chunking import Chunk, ReadOptions, read_chunks
-from mstlink.corpora.formats.registry import LINE_FORMATS
+from mstlink.corpora.formats.chunking import read_chunks
+from mstlink.corpora.formats.format import Chunk
+from mstlink.corpora.formats.registry import ReadOptions
 from mstlink.corpora.io.lines import (
     BLOCK_BYTES,
     READ_ERRORS,
@@ -20,10 +21,10 @@ from mstlink.corpora.io.lines import (
     count_lines,
     open_unpacked,
 )
+from mstlink.corpora.io.store import file_stamp
 from mstlink.corpora.records import stored_as
 from mstlink.runs.streaming import weighed
 
-TEXT_BYTES, TABLE_BYTES = 4_000_000, 40_000_000  # either is some seconds' work
 # A shard of a compressed file is reached by unpacking all that comes before it.
 _MOST_PACKED_SHARDS = 32
 
@@ -62,14 +63,19 @@ class Shard:
 
     def chunks(self, options: ReadOptions) -> Iterator[Chunk]:
         options = replace(options, format=self.format, newlines=self.newlines)
-        place = self.first_line, self.first_character, self.input_number
-        start = Chunk(b"", self.format, self.name, *place, options)
         self._check_unchanged()
         with open_unpacked(self.path, unpack=self.size is not None) as stream:
             stream.seek(self.start)
             size = self.weight if self.size is None else self.size
             excerpt = io.BufferedReader(_Excerpt(stream, size, self.name))
-            for chunk in weighed(read_chunks(excerpt, start), excerpt):
+            chunks = read_chunks(
+                excerpt,
+                options,
+                input_number=self.input_number,
+                first_line=self.first_line,
+                first_character=self.first_character,
+            )
+            for chunk in weighed(chunks, excerpt):
                 yield replace(chunk, weight=chunk.weight * self.weight // size)
         self._check_unchanged()
 
@@ -77,7 +83,7 @@ class Shard:
         if not Path(self.path).exists():
             remedy = "Every worker must see the inputs and the output under the same paths"
             raise UnfitInputError(self.path, None, "a worker cannot find this file", remedy)
-        if stamp_of(Path(self.path)) != self.stamp:
+        if file_stamp(Path(self.path)) != self.stamp:
             cause = "this file changed during the run"
             raise UnfitInputError(self.name, None, cause, "Run the command again")
 
@@ -101,45 +107,41 @@ class _Excerpt(io.RawIOBase):
         return len(data)
 
 
-def stamp_of(file: Path) -> str:
-    status = file.stat()
-    return f"{status.st_size}:{status.st_mtime_ns}"
-
-
 def cut_file(file: Path, name: str, options: ReadOptions, size: int | None) -> list[Shard]:
     """Shards of about `size` bytes, which end where a paragraph or a sentence does."""
-    stamp, weight = stamp_of(file), file.stat().st_size
-    first = next(read_chunks(file, Chunk(options=replace(options, skip_bad=True))), None)
+    stamp, weight = file_stamp(file), file.stat().st_size
+    first = next(read_chunks(file, replace(options, skip_bad=True)), None)
     if first is None:
         return []
-    settled = first.options
-    whole = Shard(str(file.resolve()), name, stamp, settled.format, settled.newlines, weight=weight)
+    format = options.format if first.fault else first.format.name
+    whole = Shard(str(file.resolve()), name, stamp, format, first.options.newlines, weight=weight)
     with file.open("rb") as stream:
         whole = replace(whole, file_digest=hashlib.file_digest(stream, "sha256").hexdigest())
-    size = size or (TEXT_BYTES if settled.format in LINE_FORMATS else TABLE_BYTES)
+    size = size or first.format.shard_bytes
     try:
-        shards = list(_cut(whole, size, settled)) if not options.encoding else []
+        shards = [] if options.encoding or first.fault else list(_cut(whole, size, first))
     except (*READ_ERRORS, InputError):  # whoever reads the one shard will say what is wrong
         shards = []
     if not shards:
         return [replace(whole, digest=whole.file_digest)]
     unpacked = shards[-1].start + (shards[-1].size or 0)
     if unpacked != weight and len(shards) > _MOST_PACKED_SHARDS:
-        shards = list(_cut(whole, unpacked // _MOST_PACKED_SHARDS + 1, settled))
+        shards = list(_cut(whole, unpacked // _MOST_PACKED_SHARDS + 1, first))
     return [replace(shard, weight=(shard.size or 0) * weight // unpacked) for shard in shards]
 
 
-def _cut(shard: Shard, size: int, options: ReadOptions) -> Iterator[Shard]:
+def _cut(shard: Shard, size: int, first: Chunk) -> Iterator[Shard]:
     """Nothing, for a file whose bytes are not UTF-8 by its own mark."""
     with open_unpacked(shard.path) as stream:
         if stream.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, b"\0\0")):
             return
         while stream.peek(1):
             digest, lines, characters = hashlib.sha256(), 0, 0
-            for block in _blocks(stream, size, options.by_line):
+            for block in _blocks(stream, size, first.ends_at_any_line):
                 digest.update(block)
                 lines += count_lines(block)
-                characters += _characters(block) if options.format == "text" else 0
+                if first.format.running_text:
+                    characters += _characters(block)
             yield replace(shard, size=stream.tell() - shard.start, digest=digest.hexdigest())
             shard = replace(
                 shard,

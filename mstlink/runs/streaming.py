@@ -6,7 +6,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import IO, TypeAlias, TypeVar
 
-from mstlink.corpora.formats.chunking import Chunk, ReadOptions, read_chunks
+from mstlink.corpora.formats.chunking import read_chunks
+from mstlink.corpora.formats.format import Chunk
+from mstlink.corpora.formats.registry import ReadOptions
 from mstlink.corpora.formats.skipping import each_good
 from mstlink.corpora.io.files import Source, regular_file
 from mstlink.runs.run_stats import ProgressMeter, RunStats
@@ -23,12 +25,11 @@ def meter_for(sources: Sequence[Source]) -> ProgressMeter:
 
 def chunks_of(sources: Sequence[Source], options: ReadOptions) -> Iterator[Chunk]:
     for number, source in enumerate(sources, 1):
-        start = Chunk(input_number=number, options=options)
         if file := regular_file(source):
             with file.open("rb") as stream:
-                yield from weighed(read_chunks(stream, start), stream)
+                yield from weighed(read_chunks(stream, options, input_number=number), stream)
         else:
-            yield from read_chunks(source, start)
+            yield from read_chunks(source, options, input_number=number)
 
 
 def weighed(chunks: Iterable[Chunk], stream: IO[bytes]) -> Iterator[Chunk]:

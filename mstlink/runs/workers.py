@@ -3,12 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
-from importlib.util import find_spec
 from typing import Any, Protocol, TypeVar
 
-from mstlink.corpora.errors import UsageError
 from mstlink.runs.streaming import Listener
 
 Item = TypeVar("Item")
@@ -44,16 +41,3 @@ class ThisProcess:
         self, work: Callable[[WorkerContext, Item], Result], items: Sequence[Item]
     ) -> Iterator[Result]:
         return (work(self.context, item) for item in items)
-
-
-@contextmanager
-def workers_for(scheduler: str | None, context: WorkerContext) -> Iterator[Workers]:
-    if scheduler is None:
-        yield ThisProcess(context)
-        return
-    if not find_spec("distributed"):
-        raise UsageError("--scheduler needs Dask. Install mstlink with the extra `dask`.")
-    from mstlink.runs.cluster import connect
-
-    with connect(scheduler, context) as cluster:
-        yield cluster

@@ -10,14 +10,13 @@ from tempfile import TemporaryDirectory
 from typing import Any, TypeAlias
 
 from mstlink.corpora.arrays import Floats
-from mstlink.corpora.batch import Batch
+from mstlink.corpora.batch import Batch, batch_of
 from mstlink.corpora.errors import UnfitInputError, UsageError
-from mstlink.corpora.formats.chunking import Chunk, ReadOptions
-from mstlink.corpora.formats.registry import TEXT_FORMATS
+from mstlink.corpora.formats.format import Chunk
+from mstlink.corpora.formats.registry import ReadOptions
 from mstlink.corpora.io.files import PathLike, Source, all_files
 from mstlink.corpora.io.outputs import atomic_folder, open_output
 from mstlink.corpora.options import byte_size, take_options
-from mstlink.corpora.reading import batch_of
 from mstlink.embeddings import build, skipgram
 from mstlink.embeddings.brown import build_clusters
 from mstlink.embeddings.folder import write_folder
@@ -130,7 +129,7 @@ def _batches(
 
 
 def _words_of(model: Pipeline | None, chunk: Chunk) -> tuple[Batch, RunStats]:
-    if chunk.format in TEXT_FORMATS and not model:
+    if chunk.format.needs_tokenizer and not model:
         remedy = "Give a model to tokenise it with (-m MODEL), or pass --format tokens"
         raise UnfitInputError(chunk.path, chunk.first_line, "this is plain text", remedy)
     batch = model.words_of(chunk) if model else batch_of(chunk)

@@ -11,14 +11,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from mstlink.corpora.arrays import Array
-from mstlink.corpora.batch import Batch
+from mstlink.corpora.batch import Batch, batch_of
 from mstlink.corpora.errors import InputError, UnfitInputError
-from mstlink.corpora.formats.chunking import Chunk, ReadOptions
-from mstlink.corpora.formats.registry import TEXT_FORMATS
+from mstlink.corpora.formats.format import Chunk
+from mstlink.corpora.formats.registry import ReadOptions
 from mstlink.corpora.io.files import Source, name_of, regular_file
 from mstlink.corpora.io.lines import open_unpacked
 from mstlink.corpora.io.outputs import make_folder
-from mstlink.corpora.reading import batch_of
 from mstlink.corpora.trees import check_trees
 from mstlink.embeddings.counting import Pile, piles_of, write_counts
 from mstlink.embeddings.spool import Spool, parts_of
@@ -44,7 +43,7 @@ class Counted:
 
 def trees_of(model: Pipeline | None, chunk: Chunk) -> tuple[Batch, RunStats]:
     """A chunk counts as parsed if any of its words has a head."""
-    if chunk.format not in TEXT_FORMATS and ((batch := batch_of(chunk)).heads >= 0).any():
+    if not chunk.format.needs_tokenizer and ((batch := batch_of(chunk)).heads >= 0).any():
         check_trees(batch)
         lists = f"{chunk.path}: these are k-best lists, and every tree in them is counted."
         return batch, RunStats.of(
@@ -147,7 +146,7 @@ def _manifest_in(folder: Path) -> Iterator[Manifest]:
     try:
         yield manifest
     except InputError:
-        if not existed and not any(counts.glob("*.json")):
+        if not existed and not manifest.listed():
             shutil.rmtree(folder, ignore_errors=True)
         raise
 

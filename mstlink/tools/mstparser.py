@@ -112,7 +112,7 @@ def _read_arguments(arguments: Sequence[str]) -> tuple[set[str], dict[str, str]]
 def _evaluation(gold: str, system: str, format: str) -> str:
     truth, guess = (Analysis.of(path, read_batches(path, format)) for path in (gold, system))
     match = Matching(truth, guess, None)
-    if truth.sizes != guess.sizes or len(match.gold) < len(truth.words):
+    if truth.sizes != guess.sizes or len(match.gold_words) < len(truth.words):
         cause = f"its sentences or words are not those of {gold}"
         raise InputError(system, None, cause, "Use `mstlink evaluate`, which aligns them")
     lines = ["EVALUATION PERFORMANCE:", f"Tokens: {len(truth.words)}"]

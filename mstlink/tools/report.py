@@ -7,9 +7,11 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from mstlink.corpora.errors import UsageError
 from mstlink.corpora.io.outputs import atomic_file
 
 _STYLE = """
@@ -19,6 +21,11 @@ th, td { padding: .2em .7em; border-bottom: 1px solid #ddd; text-align: right; w
 th:first-child, td:first-child { text-align: left }
 div { overflow-x: auto } svg { max-width: 100%; height: auto }
 """
+
+
+def check_matplotlib() -> None:
+    if not find_spec("matplotlib"):
+        raise UsageError("Reports need matplotlib. Install mstlink with the extra `report`.")
 
 
 @dataclass(frozen=True)

@@ -11,24 +11,23 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from mstlink import __version__
 from mstlink.corpora.errors import InputError, MstlinkError
 from mstlink.corpora.io.files import PathLike, files_in
-from mstlink.corpora.io.outputs import make_folder, remove_leftovers
+from mstlink.corpora.io.store import Store, file_stamp
 from mstlink.corpora.treebank import Treebank
 from mstlink.loading import RECORDS
 from mstlink.runs.progress import log
 from mstlink.storage.modelfile import read_model, write_model
+from mstlink.version import __version__
 
 Value = TypeVar("Value")
-_SUFFIX = ".state"
 
 
 @dataclass(frozen=True)
 class Checkpoint:
-    """A value is anything that a model file can hold. With no folder, nothing is kept."""
+    """A value is anything that a model file can hold. With no store, nothing is kept."""
 
-    folder: Path | None = None
+    store: Store | None = None
     prefix: str = ""
 
     def within(self, name: str) -> Checkpoint:
@@ -37,14 +36,12 @@ class Checkpoint:
     def load(self, name: str) -> Any:
         """The value that was saved, or None."""
         with suppress(InputError):  # a damaged file only costs its stage
-            return self.folder and read_model(
-                self.folder / f"{self.prefix}{name}{_SUFFIX}", RECORDS
-            )
+            return self.store and read_model(self.store.path(self.prefix + name), RECORDS)
         return None
 
     def save(self, name: str, value: Any) -> None:
-        if self.folder:
-            write_model(make_folder(self.folder) / f"{self.prefix}{name}{_SUFFIX}", value)
+        if self.store:
+            write_model(self.store.new_path(self.prefix + name), value)
 
     def get(self, name: str, compute: Callable[[], Value]) -> Value:
         value: Value = self.load(name)
@@ -61,16 +58,17 @@ def checkpoint_in(
     if folder is None:
         yield Checkpoint()
         return
-    prefix, kept = _fingerprint(treebanks, options) + "-", list(Path(folder).glob(f"*{_SUFFIX}"))
-    if any(not file.name.startswith(prefix) for file in kept):
+    store, prefix = _store_in(Path(folder)), _fingerprint(treebanks, options) + "-"
+    kept = store.saved_keys()
+    if any(not key.startswith(prefix) for key in kept):
         log.info("An interrupted run had other data or options, so this one starts afresh")
-        _clear(Path(folder))
+        store.clear()
     elif kept:
         log.info("Resuming an interrupted run")
     try:
-        yield Checkpoint(Path(folder), prefix)
+        yield Checkpoint(store, prefix)
     except MstlinkError:
-        _clear(Path(folder))
+        store.clear()
         raise
 
 
@@ -78,15 +76,11 @@ def checkpoint_in(
 def beside(model: PathLike) -> Iterator[Path]:
     """A folder for a model's checkpoint, which goes once the block has saved the model."""
     yield (folder := Path(model).with_name(f".{Path(model).name}.checkpoint"))
-    _clear(folder)
+    _store_in(folder).clear()
 
 
-def _clear(folder: Path) -> None:
-    remove_leftovers(folder)
-    for file in folder.glob(f"*{_SUFFIX}"):
-        file.unlink()
-    with suppress(OSError):
-        folder.rmdir()
+def _store_in(folder: Path) -> Store:
+    return Store(folder=folder, suffix=".state", key_pattern="[0-9a-f]{16}-.+")
 
 
 def _fingerprint(treebanks: Iterable[Treebank | None], options: dict[str, Any]) -> str:
@@ -94,7 +88,7 @@ def _fingerprint(treebanks: Iterable[Treebank | None], options: dict[str, Any]) 
         if isinstance(value, list | tuple):
             return list(map(stamp, value))
         if isinstance(value, os.PathLike) and Path(value).exists():
-            return [[file.stat().st_size, file.stat().st_mtime_ns] for file in files_in(value)]
+            return list(map(file_stamp, files_in(value)))
         return value
 
     stamps = {name: stamp(value) for name, value in options.items()}

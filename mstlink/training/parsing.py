@@ -107,7 +107,7 @@ class ParserTrainer:
             if score >= state["score"] or self.options.last_epoch:
                 state |= {"best": epoch, "score": score, "weights": parser.model.weights}
             state["epoch"] = epoch
-            if self.checkpoint.folder:
+            if self.checkpoint.store:
                 self.checkpoint.save("epoch", state | {"mira": learner.mira.state()})
             log.info(f"Epoch {epoch} of {epochs}{note}")
         if dev:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from mstlink.corpora.column import Column
-from mstlink.corpora.formats.registry import TAG_FIELDS
+from mstlink.corpora.formats.columns import TAG_FIELDS
 from mstlink.corpora.treebank import Treebank
 from mstlink.runs.progress import bar, log
 from mstlink.runs.threads import ordered_map

@@ -6,6 +6,7 @@ import numpy as np
 
 from mstlink.corpora.batch import coarse_tags
 from mstlink.corpora.errors import InputError, counted, warn
+from mstlink.corpora.formats.mst import MST
 from mstlink.corpora.treebank import Treebank
 from mstlink.corpora.trees import nonprojective_arcs
 from mstlink.features.mstparser import mstparser_templates
@@ -56,7 +57,7 @@ def templates_for(gold: Treebank, preset: Preset) -> dict[str, list[str]]:
     items = max(feats.count("|") + 1 for feats in gold["feats"].distinct()[0].strings())
     return {
         "labeller": built_in("default")["labeller"],
-        **mstparser_templates(gold.sentences[0].format == "mst", items),
+        **mstparser_templates(gold.sentences[0].format == MST.name, items),
     }
 
 

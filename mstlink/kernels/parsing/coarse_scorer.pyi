@@ -1,5 +1,24 @@
-from mstlink.stages.parsing.pruner import CoarseModel
+from collections.abc import Sequence
+from typing import Protocol
+
+from mstlink.features.program import Program
 from mstlink.storage.weights import Weights
 
+class _CoarseModel(Protocol):
+    """What the kernel reads of a `stages.parsing.pruner.CoarseModel`."""
+
+    @property
+    def program(self) -> Program: ...
+    @property
+    def bits(self) -> int: ...
+    @property
+    def tags(self) -> int: ...
+    @property
+    def width(self) -> int: ...
+    @property
+    def as_child(self) -> Sequence[str]: ...
+    @property
+    def as_head(self) -> Sequence[str]: ...
+
 class CoarseScorer:
-    def __init__(self, profiles: CoarseModel, weights: Weights | None) -> None: ...
+    def __init__(self, profiles: _CoarseModel, weights: Weights | None) -> None: ...

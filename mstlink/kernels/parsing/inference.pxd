@@ -6,7 +6,7 @@ from mstlink.kernels.decoding.decoder cimport Decoder
 from mstlink.kernels.decoding.graph cimport Graph
 from mstlink.kernels.linear.scorer cimport Scorer
 
-cdef enum Breadth:  # of the heads that a word is offered
+cpdef enum Breadth:  # of the heads that a word is offered
     CANDIDATES
     NEIGHBOURS  # and the root and the words on either side
     EVERY_HEAD
@@ -28,6 +28,6 @@ cdef class TreeInference:
     cdef int search(self, int sentence, const int* held, const int* gold, int k) except -1 nogil
     cdef int search_anywhere(self, int start, const int* held) except -1 nogil
     cdef int build_graph(self, Graph graph, int start, Breadth breadth, const int* held,
-                     const int* also) except -1 nogil
+                         const int* also) except -1 nogil
     cdef int rank(self, int word, int head) noexcept nogil
     cdef float prior(self, int word, int head) noexcept nogil

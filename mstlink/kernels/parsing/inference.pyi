@@ -1,5 +1,12 @@
+from enum import IntEnum
+
 from mstlink.corpora.arrays import Floats, Hashes, Ints
 from mstlink.kernels.linear.scorer import Scorer
+
+class Breadth(IntEnum):
+    CANDIDATES = 0
+    NEIGHBOURS = 1
+    EVERY_HEAD = 2
 
 class TreeInference:
     def __init__(

@@ -99,7 +99,7 @@ cdef class TreeInference:
         return self.decoder.improve(self.fallback_decoder.heads.data())
 
     cdef int build_graph(self, Graph graph, int start, Breadth breadth, const int* held,
-                     const int* also) except -1 nogil:
+                         const int* also) except -1 nogil:
         """Builds the graph of the loaded sentence. `also` is a tree whose arcs it must have."""
         cdef int n = self.scorer.n, m, h, i, word
         for m in range(1, n + 1):

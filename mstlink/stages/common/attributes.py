@@ -5,13 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
-from typing import Protocol
 
 import numpy as np
 
 from mstlink.corpora._strings import hash_string
 from mstlink.corpora.arrays import Array, Hashes, Ints, run_starts
-from mstlink.corpora.column import Column
+from mstlink.corpora.column import Column, Columns
 from mstlink.embeddings.forms import PENN_ESCAPES
 from mstlink.kernels.text import spelling
 from mstlink.stages.common.tables import KeyTable, joint_hashes
@@ -23,12 +22,6 @@ _OPENING, _CLOSING = "([{<“«（「『《", ")]}>”»）」』》"
 _BRACKETS = KeyTable.of(
     Column.of(_OPENING + _CLOSING + '"').hashes(), np.repeat([0, 1, 2], [len(_OPENING)] * 2 + [1])
 )
-
-
-class Columns(Protocol):
-    """A batch, a treebank or a plain dictionary."""
-
-    def __getitem__(self, name: str, /) -> Column: ...
 
 
 class Attributes:

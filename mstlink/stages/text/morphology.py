@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from mstlink.corpora.column import Column
-from mstlink.corpora.formats.registry import TAG_FIELDS
+from mstlink.corpora.formats.columns import TAG_FIELDS
 from mstlink.corpora.records import stored_as
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.text.edit_scripts import EditScriptClassifier

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from mstlink.corpora.column import Column
-from mstlink.corpora.formats.registry import TAG_FIELDS
+from mstlink.corpora.formats.columns import TAG_FIELDS
 from mstlink.corpora.records import stored_as
 from mstlink.features.program import padded
 from mstlink.stages.common.attributes import Attributes

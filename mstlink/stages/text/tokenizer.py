@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from mstlink.corpora.arrays import Array, Hashes, Ints, Mask
 from mstlink.corpora.batch import Batch
 from mstlink.corpora.column import Column
-from mstlink.corpora.formats.chunking import Chunk
-from mstlink.corpora.formats.documents import Documents
-from mstlink.corpora.reading import converted_batch
+from mstlink.corpora.formats.format import Chunk
+from mstlink.corpora.formats.rows import Rows
 from mstlink.corpora.records import stored_as
 from mstlink.corpora.text.nfc import composed, original_offsets
 from mstlink.features.templates import built_in
@@ -83,7 +82,8 @@ class Tokenizer:
 
     def tokenize(self, chunk: Chunk) -> Batch:
         """Bare CoNLL-U for a chunk of text or of JSON Lines."""
-        documents = Documents.of(chunk)
+        assert chunk.format.read_documents
+        documents = chunk.format.read_documents(chunk)
         places = self._cut(text := composed(documents.text))
         tokens = _token_attributes(Column(text, *places[:2]), _runs(places[3]))
         bounds = self._sentence_bounds(tokens)
@@ -99,9 +99,8 @@ class Tokenizer:
         headings = documents.sentence_headings(starts[bounds[:-1]])
         prefix = b"%d-" % chunk.input_number if chunk.input_number > 1 else b""
         conllu, sizes = write_conllu(documents.text, places, bounds, words, headings, prefix)
-        batch = converted_batch(chunk, conllu, np.repeat(lines, sizes))
         spans = np.repeat(documents.spans(starts, ends), sizes, axis=0)
-        return Batch(replace(batch.rows, spans=spans))
+        return Batch(Rows.converted(conllu, chunk.path, np.repeat(lines, sizes), spans))
 
     def split(self, forms: Column, paragraphs: Ints) -> Ints:
         """The sentence bounds among tokens that were cut elsewhere. Their data is the text."""

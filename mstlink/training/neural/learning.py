@@ -15,6 +15,7 @@ from mstlink.corpora.arrays import Array
 from mstlink.corpora.column import Column
 from mstlink.corpora.errors import MstlinkError
 from mstlink.corpora.treebank import Treebank
+from mstlink.neural.architecture import ENCODER_RATE
 from mstlink.neural.batching import Grid, grids
 from mstlink.neural.network import Network
 from mstlink.neural.predicting import Predictor
@@ -23,7 +24,7 @@ from mstlink.runs.progress import bar, log
 from mstlink.stages.common.tables import KeyTable
 from mstlink.training.checkpoint import Checkpoint
 from mstlink.training.neural import losses
-from mstlink.training.neural.options import ENCODER_RATE, GeometryOptions
+from mstlink.training.neural.options import GeometryOptions
 
 _WARM_UP = 0.05  # of the run, after which the rate falls in a straight line to 0
 # With a low temperature from the start, a model can make every distance under 1, where the farthest
@@ -64,7 +65,7 @@ class Learner:
                 note += f", dev UAS {scores['uas']:.2f}" * bool(dev)
                 if scores["uas"] >= best["uas"]:
                     best = {**scores, "epoch": epoch, "tensors": self._tensors()}
-            if checkpoint.folder and epoch < epochs and (start := time.monotonic()) >= due:
+            if checkpoint.store and epoch < epochs and (start := time.monotonic()) >= due:
                 checkpoint.save("epoch", self._state(epoch, best))
                 due = start + (time.monotonic() - start) / _SAVING_SHARE
             log.info(f"Epoch {epoch} of {epochs}: {note}")

@@ -7,34 +7,15 @@ from dataclasses import dataclass, replace
 from mstlink.corpora.errors import UsageError
 from mstlink.corpora.io.files import PathLike
 from mstlink.corpora.options import check_at_least, check_choice
-from mstlink.pipelines.neural import METRICS, SCORERS, Architecture
+from mstlink.neural.architecture import (
+    ENCODER_HYPERPARAMETERS,
+    METRICS,
+    SCORERS,
+    SIZES,
+    Hyperparameters,
+)
 
 LOSSES = ("mae", "mle", "triplet", "ce")
-
-
-@dataclass(frozen=True)
-class Hyperparameters:
-    epochs: int
-    batch_words: int
-    learning_rate: float
-    dropout: float
-    word_dropout: float
-    top_dropout: float = 0.2  # before the MLP. Much more would shrink distances once it is off.
-    mae_weight: float = 0.1  # beside another loss, and twice this beside the triplet loss
-
-
-SIZES = {
-    "small": (
-        Architecture("distance", "l1", 50, 32, 32, 48, 48, 128, 2, 128, 96),
-        Hyperparameters(24, 1000, 4e-3, 0.2, 0.15, 0.1, 0.4),
-    ),
-    "paper": (Architecture(), Hyperparameters(120, 5000, 2e-3, 0.5, 0.33)),
-}
-ENCODER_ARCHITECTURE, ENCODER_HYPERPARAMETERS = (
-    Architecture(biaffine=256),
-    Hyperparameters(4, 500, 1e-3, 0.2, 0, 0.1),
-)
-ENCODER_RATE = 1e-4
 
 
 @dataclass(frozen=True, kw_only=True)

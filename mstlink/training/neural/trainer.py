@@ -13,12 +13,13 @@ from mstlink.corpora.io.files import Source, all_files, name_of
 from mstlink.corpora.treebank import Treebank
 from mstlink.embeddings.word2vec import read_vectors
 from mstlink.loading import load
+from mstlink.neural.architecture import ENCODER_ARCHITECTURE, SIZES
 from mstlink.pipelines.neural import GeometryPipeline, check_installed
 from mstlink.runs.progress import log
 from mstlink.stages.text.preprocessor import WORD_FIELDS, Preprocessor
 from mstlink.training import treebank_stats
 from mstlink.training.checkpoint import checkpoint_in
-from mstlink.training.neural.options import ENCODER_ARCHITECTURE, SIZES, GeometryOptions
+from mstlink.training.neural.options import GeometryOptions
 
 _UNRECORDED = ("device", "jobs", "format", "encoding", "licence", "checkpoint")
 _FILES = ("word_vectors", "tagger_from")

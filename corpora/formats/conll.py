@@ -1,0 +1,75 @@
+"""CoNLL-U, CoNLL-X and CoNLL 2009: a row of tab-separated cells for each word."""
+
+import re
+from functools import partial
+from itertools import pairwise
+
+from mstlink.corpora.formats.columns import (
+    CONLL09_COLUMNS,
+    CONLLU_COLUMNS,
+    CONLLX_COLUMNS,
+    ColumnLayout,
+)
+from mstlink.corpora.formats.format import Chunk, Format
+from mstlink.corpora.formats.rows import Rows
+
+_FIRST_ID = re.compile(r"1|1-\d+|0\.1")
+_CONLLU_COMMENT = re.compile(r"# *(sent_id|text|newdoc id|global\.columns) *=")
+
+
+def _read(layout: ColumnLayout, chunk: Chunk) -> Rows:
+    return Rows.scan(chunk.data, layout, chunk.path, chunk.first_line)
+
+
+def uncommented_lines(sample: str) -> list[str]:
+    """The lines that are neither blank nor comments."""
+    lines = (line.rstrip() for line in sample.strip().split("\n"))
+    return [line for line in lines if line and not line.startswith("#")]
+
+
+def _first_word_cells(sample: str) -> list[str]:
+    """The cells of the first row, if that is a word's; otherwise none."""
+    for row in uncommented_lines(sample)[:1]:
+        cells = row.split("\t")
+        if len(cells) >= 6 and (cells[0].isdigit() or _FIRST_ID.fullmatch(cells[0])):
+            return cells
+    return []
+
+
+def _is_conll09(sample: str) -> bool:
+    return len(_first_word_cells(sample)) >= CONLL09_COLUMNS.min_cells
+
+
+def _is_conllx(sample: str) -> bool:
+    cells = _first_word_cells(sample)
+    has_projective_head = len(cells) == 10 and cells[8].isdigit()
+    return not sample.lstrip().startswith("#") and (len(cells) == 8 or has_projective_head)
+
+
+def _is_conllu(sample: str) -> bool:
+    """A broken CoNLL file counts too, so that it is refused and not parsed as prose."""
+    lines = sample.strip().split("\n")
+    if not lines[0] or _first_word_cells(sample) or any(map(_CONLLU_COMMENT.match, lines[:20])):
+        return True
+    return _is_broken_conll(uncommented_lines(sample))
+
+
+def _is_broken_conll(rows: list[str]) -> bool:
+    """Whether the top rows have CoNLL's cells but not its IDs, its separators or its start."""
+    tabbed = [cells for row in rows[:20] if len(cells := row.replace('"', "").split("\t")) >= 8]
+    if 2 * sum("_" in cells or cells[6].isdigit() for cells in tabbed) > len(rows[:20]):
+        return True
+    split = [re.split(r"[\s,;]+", row) for row in rows[:6]]
+    return any(
+        (first[0], second[0]) == ("1", "2")
+        and (
+            min(len(first), len(second)) >= 8
+            and ("_" in first or (first[6].isdigit() and second[6].isdigit()))
+        )
+        for first, second in pairwise(split)
+    )
+
+
+CONLLU = Format(name="conllu", recognises=_is_conllu, read=partial(_read, CONLLU_COLUMNS))
+CONLLX = Format(name="conllx", recognises=_is_conllx, read=partial(_read, CONLLX_COLUMNS))
+CONLL09 = Format(name="conll09", recognises=_is_conll09, read=partial(_read, CONLL09_COLUMNS))

@@ -1,0 +1,95 @@
+"""What mstlink knows of an input format, and the chunks of input that a format reads.
+
+To add a format, write a module that makes a `Format`, and list that in `registry`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from mstlink.corpora.errors import InputError
+from mstlink.corpora.formats.documents import Documents
+from mstlink.corpora.formats.rows import Rows
+from mstlink.corpora.io.lines import count_characters, count_lines
+from mstlink.corpora.options import check_choice
+
+NEWLINES = ("auto", "break", "space")
+# Either is some seconds' work.
+_TEXT_SHARD_BYTES, _TREEBANK_SHARD_BYTES = 4_000_000, 40_000_000
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Format:
+    """A format has either `read`, if its words are apart, or `read_documents`, if it holds text."""
+
+    name: str
+    recognises: Callable[[str], bool]  # from the start of a file
+    read: Callable[[Chunk], Rows] | None = None
+    read_documents: Callable[[Chunk], Documents] | None = None
+    write: Callable[[bytes], bytes] = bytes  # from the rows that `read` gave, once they are parsed
+    written_as: Format | None = None  # for a format that has no room for trees
+    by_lines: bool = False  # each line stands alone; otherwise only a blank line ends a sentence
+    running_text: bool = False  # the file is one text, whose lines may be wrapped
+    document_per_line: bool = False
+
+    @property
+    def needs_tokenizer(self) -> bool:
+        return self.read is None
+
+    @property
+    def output_format(self) -> Format:
+        return self.written_as or self
+
+    @property
+    def shard_bytes(self) -> int:
+        return _TEXT_SHARD_BYTES if self.by_lines else _TREEBANK_SHARD_BYTES
+
+
+@dataclass(frozen=True, kw_only=True)
+class FormatOptions:
+    """How to read an input, once its format is known."""
+
+    encoding: str | None = None
+    newlines: str = "auto"  # whether a line end in text is a `break` or a `space`
+    text_field: str = "text"
+    id_field: str | None = None  # by default `id`, which a document is then free to lack
+    skip_bad: bool = False
+
+    def __post_init__(self) -> None:
+        check_choice("newlines", self.newlines, NEWLINES)
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """Whole sentences of a treebank, or whole paragraphs or documents, one to a line."""
+
+    data: bytes
+    format: Format
+    path: str = "<text>"
+    first_line: int = 1
+    first_character: int = 0  # kept only for running text
+    input_number: int = 1
+    options: FormatOptions = FormatOptions()
+    weight: int = 0  # how many of the input's bytes it stands for, to show progress
+    fault: InputError | None = None  # what ended the input early, when bad input is skipped
+
+    @property
+    def ends_at_any_line(self) -> bool:
+        """Whether any line end may cut the input, and not only a blank line."""
+        is_wrapped = self.format.running_text and self.options.newlines == "space"
+        return self.format.by_lines and not is_wrapped
+
+    def lines_in(self, data: bytes) -> int:
+        """How many of the file's lines some of the chunk's bytes stand for."""
+        if self.format.running_text:  # where a wrapped line ends in a vertical tab
+            return count_lines(data) + data.count(b"\v")
+        return count_lines(data)
+
+    def cut(self, at: int) -> tuple[Chunk, Chunk]:
+        before, after = self.data[:at], self.data[at:]
+        line, character = self.first_line + self.lines_in(before), self.first_character
+        if self.format.running_text:
+            character += count_characters(before)
+        rest = replace(self, data=after, first_line=line, first_character=character)
+        return replace(self, data=before), rest

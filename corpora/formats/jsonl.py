@@ -1,0 +1,84 @@
+"""JSON Lines: an object on each line, with a document's text and perhaps its id."""
+
+import json
+import re
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from mstlink.corpora.arrays import bounds_of
+from mstlink.corpora.errors import InputError
+from mstlink.corpora.formats.conll import CONLLU
+from mstlink.corpora.formats.documents import Documents
+from mstlink.corpora.formats.format import Chunk, Format, FormatOptions
+from mstlink.corpora.formats.text import text_chunk
+from mstlink.corpora.io.lines import check_text
+
+_JSON_OBJECT = re.compile(r'\s*\{\s*"(?:[^"\\]|\\.)*"\s*:')
+
+
+def _is_jsonl(sample: str) -> bool:
+    if _JSON_OBJECT.match(sample.lstrip("[ \n")):
+        return True
+    top = [line for line in sample.strip().split("\n")[:20] if line.strip()]
+    objects = [line for line in top if _JSON_OBJECT.match(line)]
+    return 2 * len(objects) >= len(top) > 0
+
+
+def _read_documents(chunk: Chunk) -> Documents:
+    texts, headings, lines = [], [], []
+    for line, row in enumerate(chunk.data.split(b"\n"), chunk.first_line):
+        if row.strip():
+            text, heading = _document(replace(chunk, data=row, first_line=line))
+            texts.append(text)
+            headings.append(heading)
+            lines.append(line)
+    return Documents(
+        text=b"".join(texts),
+        starts=bounds_of(list(map(len, texts)))[:-1],
+        headings=headings,
+        lines=np.array(lines, np.int32),
+    )
+
+
+def _document(row: Chunk) -> tuple[bytes, str]:
+    """The text and the heading of one line of JSON."""
+    try:
+        text, name = _fields(json.loads(row.data, strict=False), row.options)
+        heading = f"# newdoc id = {name}\n" if (name := " ".join(name.split())) else "# newdoc\n"
+        check_text(heading.encode(errors="surrogatepass"), row.path, None)
+        return text_chunk(text, row).data, heading
+    except (ValueError, RecursionError) as error:
+        cause = f"this line is not JSON ({getattr(error, 'msg', 'it is too deep or too large')})"
+        remedy = "Give one JSON object on each line"
+    except LookupError as error:
+        cause, remedy = error.args
+    except InputError:
+        cause = "this document is too long, or holds a NUL or half of a surrogate pair"
+        remedy = "Mend or remove it"
+    raise InputError(row.path, row.first_line, cause, remedy)
+
+
+def _fields(document: Any, options: FormatOptions) -> tuple[str, str]:
+    if not isinstance(document, dict):
+        raise LookupError("this line is not a JSON object", "Give one object on each line")
+    text, name = document.get(options.text_field), document.get(options.id_field or "id")
+    known = ", ".join(repr(key[:30]) for key in list(document)[:8]) or "none"
+    if not isinstance(text, str):
+        cause = f"this document has no string named {options.text_field!r} (its fields: {known})"
+        raise LookupError(cause, "Name the text's field with --text-field")
+    if name is None and options.id_field:
+        cause = f"this document has no {options.id_field!r} (its fields: {known})"
+        raise LookupError(cause, "Name the id's field with --id-field")
+    return text, name if isinstance(name, str) else "" if name is None else json.dumps(name)
+
+
+JSONL = Format(
+    name="jsonl",
+    recognises=_is_jsonl,
+    read_documents=_read_documents,
+    written_as=CONLLU,
+    by_lines=True,
+    document_per_line=True,
+)

@@ -1,0 +1,72 @@
+"""Plain text, whose lines are either paragraphs or wrapped to a width."""
+
+import re
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from mstlink.corpora.formats.conll import CONLLU
+from mstlink.corpora.formats.documents import Documents
+from mstlink.corpora.formats.format import Chunk, Format
+from mstlink.corpora.io.lines import check_text, sample_of
+
+_LINE_WRAP = re.compile(rb"(?<=\S)([ \t]*)\n(?=[ \t]*\S)")
+
+
+def _read_documents(chunk: Chunk) -> Documents:
+    return Documents(
+        text=chunk.data,
+        starts=np.zeros(1, np.int32),
+        headings=[""],
+        first_line=chunk.first_line,
+        first_character=chunk.first_character,
+    )
+
+
+TEXT = Format(
+    name="text",
+    recognises=lambda sample: True,
+    read_documents=_read_documents,
+    written_as=CONLLU,
+    by_lines=True,
+    running_text=True,
+)
+
+
+def text_chunk(text: str, place: Chunk) -> Chunk:
+    """A string as a chunk of text, in which every character keeps its offset."""
+    plain = text.replace("\ufeff", " ", text.startswith("\ufeff"))
+    plain = plain.replace("\r\n", " \n").replace("\r", "\n")
+    data = paragraph_lines(plain.encode(errors="surrogatepass"), place.options.newlines)
+    check_text(data, place.path, place.first_line, wrapped=True)
+    return replace(place, data=data + b"\n", format=TEXT)
+
+
+def paragraph_lines(text: bytes, newlines: str) -> bytes:
+    """The same length of text, with a line for each paragraph.
+
+    A line end inside a paragraph becomes a vertical tab, which is a space to the tokenizer and
+    still counts as a line.
+    """
+    text = text.replace(b"\v", b" ")
+    return _LINE_WRAP.sub(b"\\1\v", text) if newlines_of(text, newlines) == "space" else text
+
+
+def newlines_of(text: bytes, newlines: str) -> str:
+    """`break` or `space`: as given, or for `auto` as the text looks."""
+    if newlines != "auto":
+        return newlines
+    return "space" if b"\n" in text and is_wrapped(sample_of(text)) else "break"
+
+
+def is_wrapped(sample: str) -> bool:
+    """Whether prose is broken into lines of a set width, so that a line end is only a space."""
+    lines = [line.strip() for line in sample.split("\n")]
+    joins = [(line, following) for line, following in pairwise(lines) if line and following]
+    width = max(map(len, lines))
+    inside_sentences = sum(
+        len(line) > 0.6 * width and (line[-1].isalnum() or line[-1] == ",") for line, _ in joins
+    )
+    continued = any(following[0].islower() or not following[0].isascii() for _, following in joins)
+    return 30 <= width <= 132 and continued and 2 * inside_sentences >= len(joins)
