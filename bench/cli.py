@@ -108,7 +108,7 @@ def speed(
     data: Path | None, out: Path, treebank: Path | None, corpus: tuple[Path, ...], **options: Any
 ) -> None:
     """Time mstlink beside UDPipe and spaCy."""
-    from mstlink.bench.speed import Race
+    from mstlink.bench.timing.speed import Race
 
     treebank = treebank or (data and data / "ud" / "en_ewt")
     if not treebank:
@@ -185,7 +185,7 @@ def learning_curve(sizes: str, **where: Any) -> None:
 @click.option("--dask-words", type=_COUNT, default=6_000_000, help="To time Dask on.")
 def scale(data: Path | None, corpus: tuple[Path, ...], sizes: str, **options: Any) -> None:
     """Time and memory against the size of a corpus, and on Dask."""
-    from mstlink.bench.scale import Scaling
+    from mstlink.bench.timing.scale import Scaling
 
     scaling = Scaling(corpus_of(data, corpus), sizes=_numbers("sizes", sizes), **options)
     _publish(scaling.report(), options["out"])
@@ -256,7 +256,7 @@ def silver(
 @_jobs
 def rerank(**where: Any) -> None:
     """What links add to a constituent reranker (the paper's Table 5)."""
-    from mstlink.bench.rerank import report
-    from mstlink.bench.rerank_data import plan_and_links
+    from mstlink.bench.reranking.data import plan_and_links
+    from mstlink.bench.reranking.report import report
 
     _publish(report(*plan_and_links(**where), where["out"]), where["out"])

@@ -10,11 +10,11 @@ from statistics import median
 from typing import Any
 
 import mstlink
-from mstlink.bench import contenders, stages
 from mstlink.bench.cells import Cells
-from mstlink.bench.contenders import Contender
 from mstlink.bench.process import machine, measure
-from mstlink.bench.speed_inputs import LENGTHS, write_inputs
+from mstlink.bench.timing import contenders, stages
+from mstlink.bench.timing.contenders import Contender
+from mstlink.bench.timing.inputs import LENGTHS, write_inputs
 from mstlink.corpora.errors import MstlinkError
 from mstlink.tools import plots
 from mstlink.tools.report import Plot, Report, Table

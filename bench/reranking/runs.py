@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from mstlink.bench.rerank_data import Plan, Split
+from mstlink.bench.reranking.data import Plan, Split
 from mstlink.corpora.arrays import Array, select_runs
 from mstlink.corpora.constituency.brackets import Node
 from mstlink.corpora.constituency.nbest import NBest

@@ -12,9 +12,9 @@ import numpy as np
 
 from mstlink.bench.cells import Cells
 from mstlink.bench.process import machine
-from mstlink.bench.rerank_data import Plan
-from mstlink.bench.rerank_mira import EPOCHS, fit_mira
-from mstlink.bench.rerank_runs import COVERED, Runs
+from mstlink.bench.reranking.data import Plan
+from mstlink.bench.reranking.mira import EPOCHS, fit_mira
+from mstlink.bench.reranking.runs import COVERED, Runs
 from mstlink.corpora.evaluation.bootstrap import RATIO_SAMPLES, ratio_p_value
 from mstlink.corpora.evaluation.evalb import BracketCounts, BracketScores, percent
 from mstlink.corpora.io.files import files_in

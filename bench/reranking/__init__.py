@@ -1,0 +1,1 @@
+"""What links add to the constituent reranker."""

@@ -1,0 +1,1 @@
+"""How fast mstlink is: against its peers, stage by stage, and on large corpora."""
