@@ -12,6 +12,7 @@ from mstlink.bench.process import MSTLINK, machine, measure
 from mstlink.bench.study import RESOURCES, ROWS, Study
 from mstlink.corpora.batch import batch_of
 from mstlink.corpora.formats.chunking import read_chunks
+from mstlink.corpora.formats.registry import ReadOptions
 from mstlink.corpora.io.outputs import atomic_file
 from mstlink.corpora.treebank import Treebank
 from mstlink.loading import load_linear
@@ -117,7 +118,7 @@ def _sample(study: Study, words: int) -> int:
     study.parse_corpus()
     size = 0
     with atomic_file(study.path(f"sample-{words}")) as stream:
-        for chunk in read_chunks(study.path("corpus")):
+        for chunk in read_chunks(study.path("corpus"), ReadOptions()):
             stream.write(chunk.data)
             if (size := size + len(batch_of(chunk))) >= words:
                 break

@@ -154,7 +154,7 @@ class Study:
 
         def train() -> dict[str, Any]:
             files = self.tagged(ROWS[row].tags)
-            options = self.options(ROWS[row].options) | {"preset": preset, "epochs": epochs}
+            options: Any = self.options(ROWS[row].options) | {"preset": preset, "epochs": epochs}
             pipeline = mstlink.train(
                 files["train"], files["dev"], tags="gold", seed=seed, **options
             )

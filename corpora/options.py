@@ -1,7 +1,7 @@
 """Checks on options, worded alike wherever they are made."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import fields
 from typing import Any, TypeVar
 
@@ -39,10 +39,11 @@ def byte_size(name: str, value: int | str, least: int = 1) -> int:
     return int(size)
 
 
-def take_options(kind: type[Options], given: dict[str, Any]) -> Options:
-    """Makes a dataclass of options from those of `given` that it knows, and removes them."""
-    names = [field.name for field in fields(kind) if field.name in given]  # type: ignore[arg-type]
-    return kind(**{name: given.pop(name) for name in names})
+def split_options(kind: type[Options], given: Mapping[str, Any]) -> tuple[Options, dict[str, Any]]:
+    """A dataclass of options, made from the keywords that it knows; and the other keywords."""
+    names = {field.name for field in fields(kind)}  # type: ignore[arg-type]
+    known = {name: value for name, value in given.items() if name in names}
+    return kind(**known), {name: value for name, value in given.items() if name not in names}
 
 
 def listed(value: str | Iterable[object]) -> list[str]:

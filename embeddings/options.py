@@ -1,11 +1,27 @@
 """The options of building links, word vectors and Brown clusters."""
 
 from dataclasses import dataclass
+from typing import TypedDict
 
 from mstlink.corpora.errors import UsageError
 from mstlink.corpora.options import check_at_least, check_choice
 
 METHODS = ("skipgram", "svd")
+
+
+class SkipGramKeywords(TypedDict, total=False):
+    """The keywords of `SkipGramOptions`, for editors and type checkers."""
+
+    dimensions: int
+    window: int
+    min_count: int
+    cap: int
+    epochs: int
+    negative: int
+    ns_exponent: float
+    learning_rate: float
+    seed: int
+    jobs: int
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +48,15 @@ class SkipGramOptions:
         check_at_least(-1, ns_exponent=self.ns_exponent)
 
 
+class LinkKeywords(SkipGramKeywords, total=False):
+    """The keywords of `LinkOptions`, for editors and type checkers."""
+
+    method: str
+    equation: int
+    clusters: int
+    max_links: int | None
+
+
 @dataclass(frozen=True, kw_only=True)
 class LinkOptions(SkipGramOptions):
     """The defaults are the paper's, but for `cap` and `ns_exponent`."""
@@ -50,6 +75,14 @@ class LinkOptions(SkipGramOptions):
         check_choice("method", self.method, METHODS)
         check_choice("equation", self.equation, (1, 2))
         check_at_least(1, clusters=self.clusters, max_links=self.max_links)
+
+
+class BrownKeywords(TypedDict, total=False):
+    """The keywords of `BrownOptions`, for editors and type checkers."""
+
+    clusters: int
+    min_count: int
+    jobs: int
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -17,14 +17,8 @@ from mstlink.corpora.column import Column
 from mstlink.corpora.io.outputs import atomic_file
 from mstlink.embeddings.forms import ROOT, link_form
 
-DISTANCES = [f"{sign}{size}" for sign in "-+" for size in (1, 2, 3, 4, 5, "6-10", "11+")]
 MOST_WORDS = 2_000_000  # in a part
 _FIELDS = ("forms", "tags", "labels")
-
-
-def distance_bins(offsets: Any) -> Any:
-    """The index in DISTANCES of a dependent's position less its head's, or of an array of them."""
-    return np.minimum(abs(offsets), 6) - 1 + (abs(offsets) > 10) + 7 * (offsets > 0)
 
 
 class Vocabulary:

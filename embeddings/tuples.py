@@ -14,9 +14,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from mstlink.corpora.arrays import Array, Ints
+from mstlink.corpora.distances import DISTANCE_NAMES, distance_bins
 from mstlink.embeddings.forms import ROOT
 from mstlink.embeddings.options import LinkOptions, SkipGramOptions
-from mstlink.embeddings.spool import DISTANCES, Part, Spool, distance_bins
+from mstlink.embeddings.spool import Part, Spool
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,11 +32,11 @@ class Tuples:
 def link_tuples(spool: Spool, keys: Array, counts: Array, options: LinkOptions) -> Tuples:
     """The tuples of the links in `keys`."""
     labels = spool.labels
-    contexts = [f"{distance}<D>" for distance in DISTANCES]
+    contexts = [f"{distance}<D>" for distance in DISTANCE_NAMES]
     contexts += [f"{label}<{kind}>" for kind in ("L", "GL") for label in labels]
     contexts += ["<RARE>", "<TOP>"]  # in Eq. 2, a link above that is too rare, and none at all
     rare, top = len(keys) + len(contexts) - 2, len(keys) + len(contexts) - 1
-    first_label, order = len(keys) + len(DISTANCES), np.argsort(keys)
+    first_label, order = len(keys) + len(DISTANCE_NAMES), np.argsort(keys)
     rising = keys[order]
 
     def describe(arcs: Part) -> tuple[Array, list[Array]]:

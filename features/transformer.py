@@ -11,11 +11,11 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.utils.validation import check_is_fitted
 
 from mstlink.corpora.arrays import Array
+from mstlink.corpora.distances import DISTANCE_NAMES, distance_bins
 from mstlink.corpora.io.files import PathLike
 from mstlink.corpora.options import check_choice, listed
 from mstlink.corpora.sentence import Sentence
 from mstlink.embeddings.links import Links, arcs_of
-from mstlink.embeddings.spool import DISTANCES, distance_bins
 from mstlink.features.links import bucket_codes
 
 
@@ -60,7 +60,10 @@ class LinkFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def _fire(self, sentence: Sentence) -> Iterator[str]:
         prefixes = self.bit_prefixes if "bits" in listed(self.features) else ()
         for head, child, link in arcs_of(sentence):
-            row, distance = self.links_.index.get(link, -1), DISTANCES[distance_bins(child - head)]
+            row, distance = (
+                self.links_.index.get(link, -1),
+                DISTANCE_NAMES[distance_bins(child - head)],
+            )
             names = [
                 f"bits{n}={self.links_.bits[row][:n] if row >= 0 else 'UNK'}" for n in prefixes
             ]

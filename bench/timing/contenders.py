@@ -14,7 +14,7 @@ from mstlink.bench.cells import Cells
 from mstlink.bench.process import MSTLINK, Usage, measure
 from mstlink.corpora.errors import warn
 
-_PEERS = Path(__file__).parent / "peers"
+_PEERS = Path(__file__).parent.parent / "peers"
 # UDPipe 1's published UAS and LAS on EWT in UD 2.5, from gold tags and from raw text.
 _PUBLISHED = {"tagged": (88.1, 86.2), "text": (80.2, 77.0)}
 

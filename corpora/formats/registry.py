@@ -1,6 +1,7 @@
 """The formats that mstlink reads, and the choice among them."""
 
 from dataclasses import dataclass
+from typing import TypedDict
 
 from mstlink.corpora.formats.conll import CONLL09, CONLLU, CONLLX
 from mstlink.corpora.formats.format import Format, FormatOptions
@@ -12,6 +13,17 @@ from mstlink.corpora.options import check_choice
 
 # A file has the first of these formats that recognises it. Plain text takes whatever is left.
 FORMATS = {format.name: format for format in (JSONL, MST, CONLL09, CONLLX, CONLLU, TOKENS, TEXT)}
+
+
+class ReadKeywords(TypedDict, total=False):
+    """The keywords of `ReadOptions`, for editors and type checkers."""
+
+    encoding: str | None
+    newlines: str
+    text_field: str
+    id_field: str | None
+    skip_bad: bool
+    format: str
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
 import numpy as np
 
@@ -21,7 +21,7 @@ from mstlink.corpora.records import stored_as
 from mstlink.corpora.sentence import Sentence, sentences_in
 from mstlink.neural.architecture import Architecture
 from mstlink.pipelines.pipeline import Pipeline
-from mstlink.runs.parse_options import ParseOptions
+from mstlink.runs.parse_options import ParseKeywords, ParseOptions
 from mstlink.runs.run_stats import RunStats
 from mstlink.runs.streaming import chunks_of, meter_for, stream_through
 from mstlink.stages.common.attributes import Attributes
@@ -89,7 +89,9 @@ class GeometryPipeline(Pipeline):
             labels[stray] = np.bincount(labels[heads > 0], minlength=1).argmax()
         return batch.with_trees(joined, Column.of(self.labels)[labels]), length_warnings(batch)
 
-    def embed(self, inputs: Source | Sequence[Source], **options: Any) -> Iterator[Embedding]:
+    def embed(
+        self, inputs: Source | Sequence[Source], **options: Unpack[ParseKeywords]
+    ) -> Iterator[Embedding]:
         """Streams each parsed sentence with its words' vectors and the distances between them."""
         if self.architecture.scorer != "distance":
             raise UsageError("A biaffine model embeds no trees. Train one with --scorer distance.")

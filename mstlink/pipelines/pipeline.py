@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import partial
 from io import BytesIO
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, Unpack
 
 from mstlink.corpora.annotations import stale_annotations, with_offsets
 from mstlink.corpora.batch import Batch, batch_of
@@ -20,10 +20,10 @@ from mstlink.corpora.formats.format import Chunk
 from mstlink.corpora.formats.text import TEXT, text_chunk
 from mstlink.corpora.io.files import PathLike, Source, all_files
 from mstlink.corpora.io.outputs import names_folder
-from mstlink.corpora.options import flag_of, take_options
+from mstlink.corpora.options import flag_of, split_options
 from mstlink.corpora.reading import batch_of_sentences
 from mstlink.corpora.sentence import Sentence, sentences_in
-from mstlink.runs.parse_options import ParseOptions
+from mstlink.runs.parse_options import ParseKeywords, ParseOptions
 from mstlink.runs.run_stats import ProgressMeter, RunStats
 from mstlink.runs.streaming import chunks_of, meter_for, stream_through
 from mstlink.stages.common.attributes import Attributes
@@ -32,6 +32,7 @@ from mstlink.storage.modelfile import VERSION, model_pieces, write_model
 
 if TYPE_CHECKING:
     from mstlink.pipelines.explaining import Explanation
+    from mstlink.runs.parsing import WriteKeywords
 
 Result = TypeVar("Result")
 
@@ -86,13 +87,14 @@ class Pipeline(ABC):
             **json.loads(json.dumps(self.metadata)),
         }
 
-    def parse(self, text: str | Iterable[Any], **options: Any) -> list[Sentence]:
+    def parse(self, text: str | Iterable[Any], **options: Unpack[ParseKeywords]) -> list[Sentence]:
         """The parsed sentences of a text, or of lists of words, `TokenList`s or `Sentence`s."""
         chosen, meter = ParseOptions(**options), ProgressMeter()
         if isinstance(text, str) and (chosen.skip_bad or chosen.format not in ("auto", TEXT.name)):
             stream = BytesIO(text.encode(errors="surrogatepass"))
+            options["encoding"] = None
             options["format"] = TEXT.name if chosen.format == "auto" else chosen.format
-            return list(self.parse_files(stream, **options | {"encoding": None}))
+            return list(self.parse_files(stream, **options))
         if isinstance(text, str):
             chunks = smaller(text_chunk(text, Chunk(b"", TEXT, options=chosen)))
             return list(self._sentences(chunks, chosen, meter))
@@ -100,7 +102,9 @@ class Pipeline(ABC):
         meter.recall(RunStats(warnings=warnings))
         return list(sentences_in(batch))
 
-    def parse_files(self, inputs: Source | Sequence[Source], **options: Any) -> Iterator[Sentence]:
+    def parse_files(
+        self, inputs: Source | Sequence[Source], **options: Unpack[ParseKeywords]
+    ) -> Iterator[Sentence]:
         """Streams the parsed sentences of files and folders in any format."""
         chosen, sources = ParseOptions(**options), all_files(inputs)
         return self._sentences(chunks_of(sources, chosen), chosen, meter_for(sources))
@@ -111,7 +115,7 @@ class Pipeline(ABC):
         output: Source,
         *,
         compress: str | None = None,
-        **options: Any,
+        **options: Unpack[WriteKeywords],
     ) -> RunStats:
         """Parses files into one, which appears when it is whole, or into a folder of shards.
 
@@ -120,8 +124,8 @@ class Pipeline(ABC):
         from mstlink.runs.parsing import parse_to_file, parse_to_folder
         from mstlink.runs.sharding import ShardOptions
 
-        sharding, sources = take_options(ShardOptions, options), all_files(inputs, output)
-        chosen = ParseOptions(**options)
+        sharding, others = split_options(ShardOptions, options)
+        chosen, sources = ParseOptions(**others), all_files(inputs, output)
         if isinstance(output, str | os.PathLike) and names_folder(output):
             return parse_to_folder(self, sources, Path(output), chosen, sharding, compress)
         for name, value in {**vars(sharding), "compress": compress}.items():

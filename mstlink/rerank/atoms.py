@@ -9,18 +9,18 @@ import numpy as np
 from mstlink.corpora.arrays import Array, Hashes, Ints, run_starts
 from mstlink.corpora.column import Column
 from mstlink.corpora.constituency.conversion import coarse_tag
+from mstlink.corpora.distances import length_bins
 from mstlink.corpora.evaluation.matching import PTB_PUNCTUATION
 from mstlink.embeddings.forms import link_form
 from mstlink.rerank.forest import Forest
 from mstlink.stages.common.tables import joint_hashes
 
 _SIZES = np.array([0, 1, 2, 3, 5])  # where Huang's bins start
-_DISTANCES = np.array([1, 2, 3, 4, 5, 6, 11])  # and the parser's
 _NONE = np.uint32(1)  # a value of its own, whereas 0 stops a template from firing
 
 
-def _binned(numbers: Array, starts: Array = _SIZES) -> Array:
-    return np.searchsorted(starts, numbers, "right")
+def _binned(numbers: Array) -> Array:
+    return np.searchsorted(_SIZES, numbers, "right")
 
 
 def _descend(step: Ints, values: Array) -> tuple[Ints, Hashes]:
@@ -133,7 +133,7 @@ def edge_atoms(nodes: Nodes) -> Callable[[str], Array]:
         "head_place": 1 + (lefts == heads) + 2 * (children == heads) + 3 * (rights == heads),
         "adjacent": 1 + (gaps == 0),
         "gap": _binned(gaps),
-        "distance": 8 + np.sign(offsets) * _binned(abs(offsets), _DISTANCES),
+        "distance": 8 + np.sign(offsets) * length_bins(offsets),
         "is_conjunct": previous > 0,
         "is_last": 1 + (forest.last_child(conjuncts, np.zeros(len(forest)))[parents] == children),
         "growth": 6 + growth.clip(-5, 5),

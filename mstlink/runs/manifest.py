@@ -17,7 +17,7 @@ from typing import Any
 from mstlink.corpora.errors import InputError
 from mstlink.corpora.formats.registry import ReadOptions
 from mstlink.corpora.io.outputs import remove_leftovers
-from mstlink.corpora.io.store import Store
+from mstlink.corpora.io.store import Store, file_stamp
 from mstlink.corpora.options import flag_of
 from mstlink.corpora.records import from_stored, stored_fields
 from mstlink.runs.run_stats import RunStats

@@ -3,10 +3,21 @@
 from dataclasses import dataclass
 
 from mstlink.corpora.errors import UsageError
-from mstlink.corpora.formats.registry import ReadOptions
+from mstlink.corpora.formats.registry import ReadKeywords, ReadOptions
 from mstlink.corpora.options import check_at_least
 
 MOST_TREES = 1000
+
+
+class ParseKeywords(ReadKeywords, total=False):
+    """The keywords of `ParseOptions`, for editors and type checkers."""
+
+    jobs: int
+    retag: bool
+    keep_heads: bool
+    confidence: bool
+    k_best: int | None
+    offsets: bool
 
 
 @dataclass(frozen=True, kw_only=True)

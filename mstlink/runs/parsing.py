@@ -18,10 +18,10 @@ from mstlink.corpora.io.files import UNFINISHED, Source, name_of, regular_file
 from mstlink.corpora.io.outputs import COMPRESSIONS, make_folder, open_output
 from mstlink.corpora.options import check_choice
 from mstlink.runs.manifest import Manifest, Task, difference, tasks_of
-from mstlink.runs.parse_options import ParseOptions
+from mstlink.runs.parse_options import ParseKeywords, ParseOptions
 from mstlink.runs.progress import log
 from mstlink.runs.run_stats import RunStats
-from mstlink.runs.sharding import ShardOptions, finishing, settings_of
+from mstlink.runs.sharding import ShardKeywords, ShardOptions, finishing, settings_of
 from mstlink.runs.streaming import Listener, chunks_of, meter_for, stream_through
 from mstlink.runs.workers import WorkerContext
 
@@ -29,6 +29,10 @@ _START_AGAIN = "Choose another folder with -o, or delete the numbered shards and
 
 
 Result = TypeVar("Result")
+
+
+class WriteKeywords(ParseKeywords, ShardKeywords, total=False):
+    """The keywords of `Pipeline.write_parsed`."""
 
 
 class ChunkParser(Protocol):

@@ -9,7 +9,7 @@ from dataclasses import dataclass, fields
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypedDict
 
 from mstlink.corpora.errors import UsageError, counted
 from mstlink.corpora.formats.registry import ReadOptions
@@ -24,6 +24,14 @@ from mstlink.version import __version__
 
 # Does one task, tells the listener of each chunk, and returns the files that it wrote.
 Maker: TypeAlias = Callable[[WorkerContext, Task, Listener], Sequence[Path]]
+
+
+class ShardKeywords(TypedDict, total=False):
+    """The keywords of `ShardOptions`, for editors and type checkers."""
+
+    shard: str | None
+    shard_size: int | str | None
+    scheduler: str | None
 
 
 @dataclass(frozen=True, kw_only=True)

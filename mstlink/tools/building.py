@@ -7,28 +7,35 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, TypeAlias
+from typing import TypeAlias, Unpack
 
 from mstlink.corpora.arrays import Floats
 from mstlink.corpora.batch import Batch, batch_of
 from mstlink.corpora.errors import UnfitInputError, UsageError
 from mstlink.corpora.formats.format import Chunk
-from mstlink.corpora.formats.registry import ReadOptions
+from mstlink.corpora.formats.registry import ReadKeywords, ReadOptions
 from mstlink.corpora.io.files import PathLike, Source, all_files
 from mstlink.corpora.io.outputs import atomic_folder, open_output
-from mstlink.corpora.options import byte_size, take_options
+from mstlink.corpora.options import byte_size, split_options
 from mstlink.embeddings import build, skipgram
 from mstlink.embeddings.brown import build_clusters
 from mstlink.embeddings.folder import write_folder
 from mstlink.embeddings.links import Links
-from mstlink.embeddings.options import BrownOptions, LinkOptions, SkipGramOptions
+from mstlink.embeddings.options import (
+    BrownKeywords,
+    BrownOptions,
+    LinkKeywords,
+    LinkOptions,
+    SkipGramKeywords,
+    SkipGramOptions,
+)
 from mstlink.embeddings.paths import Clusters
 from mstlink.embeddings.word2vec import write_vectors
 from mstlink.loading import load
 from mstlink.pipelines.pipeline import Pipeline
 from mstlink.runs.progress import bar
 from mstlink.runs.run_stats import RunStats
-from mstlink.runs.sharding import ShardOptions
+from mstlink.runs.sharding import ShardKeywords, ShardOptions
 from mstlink.runs.streaming import chunks_of, meter_for, stream_through
 from mstlink.runs.workers import WorkerContext
 from mstlink.tools.link_counting import COUNTS, count_links, trees_of
@@ -38,6 +45,18 @@ Model: TypeAlias = Pipeline | PathLike | None
 MEMORY = "1GB"
 
 
+class _LinkKeywords(ReadKeywords, ShardKeywords, LinkKeywords, total=False):
+    pass
+
+
+class _VectorKeywords(ReadKeywords, SkipGramKeywords, total=False):
+    pass
+
+
+class _ClusterKeywords(ReadKeywords, BrownKeywords, total=False):
+    pass
+
+
 def build_link_embeddings(
     inputs: Inputs,
     output: PathLike,
@@ -45,15 +64,16 @@ def build_link_embeddings(
     model: Model = None,
     memory: int | str = MEMORY,
     add: bool = False,
-    **options: Any,
+    **options: Unpack[_LinkKeywords],
 ) -> Links | None:
     """Writes a links folder and returns its contents, or with `shard` only counts and returns None.
 
     Parsed files are taken as they are, and anything else is parsed with `model`. The other options
     are those of `ReadOptions`, `ShardOptions` and `LinkOptions`.
     """
-    reading, sharding = take_options(ReadOptions, options), take_options(ShardOptions, options)
-    chosen, size = LinkOptions(**options), byte_size("memory", memory, least=1_000_000)
+    reading, others = split_options(ReadOptions, options)
+    sharding, others = split_options(ShardOptions, others)
+    chosen, size = LinkOptions(**others), byte_size("memory", memory, least=1_000_000)
     if output == "-":
         raise UsageError("A folder cannot go to standard output. Name one with -o.")
     if chosen.method == "skipgram":
@@ -82,13 +102,14 @@ def build_link_embeddings(
 
 
 def build_word_vectors(
-    inputs: Inputs, output: Source, *, model: Model = None, **options: Any
+    inputs: Inputs, output: Source, *, model: Model = None, **options: Unpack[_VectorKeywords]
 ) -> tuple[list[str], Floats]:
     """Writes vectors learned from dependency contexts, and returns the words and their vectors.
 
     It reads as `build_link_embeddings` does. See `ReadOptions` and `SkipGramOptions`.
     """
-    reading, chosen = take_options(ReadOptions, options), SkipGramOptions(**options)
+    reading, others = split_options(ReadOptions, options)
+    chosen = SkipGramOptions(**others)
     skipgram.check_installed()
     work = partial(trees_of, _loaded(model))
     batches = _batches(work, all_files(inputs, output), reading, chosen.jobs)
@@ -99,13 +120,14 @@ def build_word_vectors(
 
 
 def build_brown_clusters(
-    inputs: Inputs, output: Source, *, model: Model = None, **options: Any
+    inputs: Inputs, output: Source, *, model: Model = None, **options: Unpack[_ClusterKeywords]
 ) -> Clusters:
     """Writes a `paths` file and returns its contents.
 
     Plain text is tokenised with `model`. See `ReadOptions` and `BrownOptions`.
     """
-    reading, chosen = take_options(ReadOptions, options), BrownOptions(**options)
+    reading, others = split_options(ReadOptions, options)
+    chosen = BrownOptions(**others)
     work = partial(_words_of, _loaded(model))
     batches = _batches(work, all_files(inputs, output), reading, chosen.jobs)
     with open_output(output) as stream:

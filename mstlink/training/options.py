@@ -6,7 +6,7 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 from mstlink.corpora.errors import UsageError
 from mstlink.corpora.io.files import PathLike, as_sources, path_of
@@ -29,6 +29,46 @@ _STRUCTURE = (
     *("bucket_width", "bucket_value", "standardise"),
 )
 VECTOR_FEATURES = ("bucket", "bits")
+
+
+class TrainingKeywords(TypedDict, total=False):
+    """The keywords of `TrainingOptions`, for editors and type checkers."""
+
+    preset: str
+    tags: str
+    parts: str | Sequence[str] | None
+    decoder: str
+    epochs: int | None
+    k: int
+    min_count: int | None
+    seed: int
+    jobs: int
+    format: str
+    encoding: str | None
+    tokenizer_from: PathLike | None
+    no_spaces: bool
+    licence: str | None
+    folds: int | None
+    brown: PathLike | None
+    word_vectors: PathLike | None
+    vector_features: str | Sequence[str]
+    max_vectors: int
+    links: Links | PathLike | None
+    link_features: str | Sequence[str] | None
+    max_links: int | None
+    bucket_width: float
+    bucket_value: float
+    standardise: bool
+    bit_prefixes: str | Sequence[int]
+    templates: PathLike | None
+    partial: bool
+    init: Pipeline | PathLike | None
+    silver: PathLike | Sequence[PathLike] | None
+    silver_words: int | None
+    silver_epochs: int
+    last_epoch: bool
+    punct_loss: bool
+    checkpoint: PathLike | None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 
@@ -24,7 +24,7 @@ from mstlink.stages.text.preprocessor import Preprocessor
 from mstlink.training import treebank_stats
 from mstlink.training.calibrating import calibrate
 from mstlink.training.checkpoint import Checkpoint, checkpoint_in
-from mstlink.training.options import TrainingOptions
+from mstlink.training.options import TrainingKeywords, TrainingOptions
 from mstlink.training.parsing import ParserTrainer, parts_of, untrained_parser
 from mstlink.training.resources import Resources
 from mstlink.training.silver import learn_silver
@@ -38,7 +38,9 @@ _ENDLESS = 1 << 30  # words, for which tables get their full size
 
 
 def train(
-    treebank: Source | Sequence[Source], dev: Source | None = None, **options: Any
+    treebank: Source | Sequence[Source],
+    dev: Source | None = None,
+    **options: Unpack[TrainingKeywords],
 ) -> LinearPipeline:
     """Trains a pipeline on treebank files or folders. `TrainingOptions` lists the options."""
     chosen, sources = TrainingOptions(**options), all_files(treebank)

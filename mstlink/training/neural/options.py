@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from typing import TypedDict
 
 from mstlink.corpora.errors import UsageError
 from mstlink.corpora.io.files import PathLike
@@ -16,6 +17,31 @@ from mstlink.neural.architecture import (
 )
 
 LOSSES = ("mae", "mle", "triplet", "ce")
+
+
+class GeometryKeywords(TypedDict, total=False):
+    """The keywords of `GeometryOptions`, for editors and type checkers."""
+
+    scorer: str
+    metric: str
+    loss: str | None
+    mae_weight: float | None
+    margin: float
+    temperature: float | None
+    size: str
+    encoder: str | None
+    encoder_layers: int | None
+    word_vectors: PathLike | None
+    max_vectors: int
+    tagger_from: PathLike | None
+    epochs: int | None
+    device: str | None
+    seed: int
+    jobs: int | None
+    format: str
+    encoding: str | None
+    licence: str | None
+    checkpoint: PathLike | None
 
 
 @dataclass(frozen=True, kw_only=True)

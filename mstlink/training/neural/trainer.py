@@ -6,7 +6,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from mstlink.corpora.errors import InputError, counted
 from mstlink.corpora.io.files import Source, all_files, name_of
@@ -19,14 +19,16 @@ from mstlink.runs.progress import log
 from mstlink.stages.text.preprocessor import WORD_FIELDS, Preprocessor
 from mstlink.training import treebank_stats
 from mstlink.training.checkpoint import checkpoint_in
-from mstlink.training.neural.options import GeometryOptions
+from mstlink.training.neural.options import GeometryKeywords, GeometryOptions
 
 _UNRECORDED = ("device", "jobs", "format", "encoding", "licence", "checkpoint")
 _FILES = ("word_vectors", "tagger_from")
 
 
 def train_geometry(
-    treebank: Source | Sequence[Source], dev: Source | None = None, **options: Any
+    treebank: Source | Sequence[Source],
+    dev: Source | None = None,
+    **options: Unpack[GeometryKeywords],
 ) -> GeometryPipeline:
     """Trains on the treebank's own tags. `GeometryOptions` lists the options."""
     chosen, sources = GeometryOptions(**options).settled(), all_files(treebank)
