@@ -11,7 +11,7 @@ from setuptools import Extension, find_packages, setup
 FOLDERS = {"mstlink": "mstlink"} | {
     f"mstlink.{folder}": folder for folder in ("corpora", "embeddings", "features", "bench")
 }
-HEADERS = ["corpora/hash.h", "mstlink/kernels/common/simd.h"]
+HEADERS = ["corpora/hash.h", "features/constants.h", "mstlink/kernels/common/simd.h"]
 # A fused multiply-add rounds differently, and a model must parse alike on every machine.
 FLAGS = ["/O2"] if sys.platform == "win32" else ["-O3", "-g0", "-ffp-contract=off"]
 # For fuzzing: every index is checked, by Cython, by the C++ library or by AddressSanitizer.

@@ -8,10 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from mstlink.corpora.arrays import Floats, Hashes
-from mstlink.features.links import BUCKETS, LinkTable
+from mstlink.features.constants import BUCKETS, DISTANCES, PARTS
+from mstlink.features.links import LinkTable
 from mstlink.features.positions import BETWEEN_COUNTS, context_table
 from mstlink.features.program import Lane, Program, compile_program, lane_of, padded
-from mstlink.features.templates import PARTS, Template
+from mstlink.features.templates import Template
 
 TALLY_ROLES = {"between": 1, "each": 32767}  # how often one tag between two words may count
 CROWD_TALLIES = ("upos", "mark")
@@ -120,7 +121,7 @@ class CompiledTemplates:
             offsets.append(len(self._lanes))
             self._lanes += [lane_of(template, role, self.columns) for template in templates]
             self._lanes += [Lane()] * (padded(len(templates)) - len(templates))
-        codes = 14 * (27 if crowded else 2 if part == "grandparent" else 1)
+        codes = DISTANCES * (27 if crowded else 2 if part == "grandparent" else 1)
         runs = bool(counted) or (links is not None and links.is_buckets)
         conditions = {
             subject: test == "if" for test, subject in (c.split(":", 1) for c in first.conditions)

@@ -10,9 +10,9 @@ import numpy as np
 from mstlink.corpora.arrays import Array, Floats, Hashes
 from mstlink.corpora.column import Column
 from mstlink.corpora.records import stored_as
+from mstlink.features.constants import BUCKETS as BUCKETS
+from mstlink.features.constants import GRADES as GRADES
 
-BUCKETS = 32  # per dimension, as in kernels/common/simd.h; the last is for unknown links
-GRADES = 16  # of frequency, as in kernels/linear/scorer.pyx
 MEASURES = ("count", "pmi", "of_head", "of_dependent")
 
 

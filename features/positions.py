@@ -12,6 +12,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mstlink.corpora.arrays import Array, Hashes
+from mstlink.features.constants import DISTANCES, LENGTHS
 from mstlink.features.program import padded
 from mstlink.features.templates import Template
 
@@ -25,11 +26,11 @@ def context_table(templates: Sequence[Template], codes: int, bits: int, runs: bo
     and its variants share a cache line. Templates that own `runs` of weights cannot do that.
     """
     code = np.arange(codes, dtype=np.int64)
-    rest = code // 14
+    rest = code // DISTANCES
     values: dict[str, Array] = {
-        "direction": code % 14 // 7,
-        "distance": code % 14,
-        "length": code % 7,
+        "direction": code % DISTANCES // LENGTHS,
+        "distance": code % DISTANCES,
+        "length": code % LENGTHS,
         "upward": rest,
         "like_h": rest % 3,
         "like_m": rest // 3 % 3,

@@ -11,9 +11,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from mstlink.corpora.arrays import Hashes, Ints
+from mstlink.features.constants import LANES
 from mstlink.features.templates import Template
-
-LANES = 8
 
 
 @dataclass(frozen=True)

@@ -2,16 +2,8 @@ cimport cython
 from libc.stdint cimport uint32_t
 from libcpp.vector cimport vector
 
+from features.constants cimport MAX_OFFSET
 from mstlink.kernels.common.simd cimport hash_row
-
-cdef enum:
-    MAX_OFFSET = 3  # how far from its word a template may look
-
-cdef enum:  # the value of every attribute where there is no word
-    BEFORE = 0x1b873593
-    AFTER = 0x2c1b3c6d
-    ROOT = 0x297a2d39
-    NOBODY = 0x632be5ab
 
 
 @cython.final

@@ -5,7 +5,9 @@ from libc.stdint cimport uint32_t
 from libc.string cimport memcpy
 from libcpp.algorithm cimport fill
 
-ROOT_VALUE = ROOT
+from features.constants cimport AFTER_VALUE, BEFORE_VALUE, MAX_OFFSET, NOBODY_VALUE
+
+from mstlink.features.constants import ROOT_VALUE  # no-cython-lint
 
 
 @cython.final
@@ -20,9 +22,10 @@ cdef class PaddedSentence:
     cdef int load(self, const uint32_t* words, int n, uint32_t first) except -1 nogil:
         """`first` fills position 0. Position n + 2 * REACH + 1 is nobody, among nobodies."""
         self.values.resize((n + 4 * MAX_OFFSET + 2) * self.width)
-        fill(self.word(-MAX_OFFSET), self.word(0), <uint32_t>BEFORE)
+        fill(self.word(-MAX_OFFSET), self.word(0), <uint32_t>BEFORE_VALUE)
         fill(self.word(0), self.word(1), first)
         memcpy(self.word(1), words, sizeof(uint32_t) * n * self.width)
-        fill(self.word(n + 1), self.word(n + MAX_OFFSET + 1), <uint32_t>AFTER)
-        fill(self.word(n + MAX_OFFSET + 1), self.values.data() + self.values.size(), <uint32_t>NOBODY)
+        fill(self.word(n + 1), self.word(n + MAX_OFFSET + 1), <uint32_t>AFTER_VALUE)
+        fill(self.word(n + MAX_OFFSET + 1), self.values.data() + self.values.size(),
+             <uint32_t>NOBODY_VALUE)
         return 0

@@ -9,9 +9,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define LANES 8
-#define SPANS 16   /* chart cells in a vector */
-#define BUCKETS 32 /* weights per dimension of a link vector */
+#include "constants.h"
+
+#define SPANS 16 /* chart cells in a vector */
 
 #if defined(__GNUC__)
 #define prefetch(address) __builtin_prefetch(address)

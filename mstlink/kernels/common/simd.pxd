@@ -2,9 +2,7 @@ from libc.stdint cimport int8_t, int16_t, uint8_t, uint32_t
 
 cdef extern from "simd.h" nogil:
     enum:
-        LANES
         SPANS
-        BUCKETS
 
     const int use_avx2
     void prefetch(const void* address)
@@ -18,9 +16,3 @@ cdef extern from "simd.h" nogil:
     void add_rows(const int8_t* weights, const uint32_t* slots, int count, int width, int* sums)
     void max_plus(int16_t* best, const int16_t* a, int a_step, const int16_t* b, int b_step,
                   int count)
-
-
-cdef inline int distance_code(int origin, int child) noexcept nogil:
-    """Bins 1, 2, 3, 4, 5, 6-10 and 11+ are 0 to 6 leftwards, and 7 to 13 rightwards."""
-    cdef int length = max(child - origin, origin - child)
-    return min(length, 6) - 1 + (length > 10) + 7 * (child > origin)

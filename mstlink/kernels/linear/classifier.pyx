@@ -13,7 +13,8 @@ from libc.math cimport exp
 from libc.stdint cimport int8_t, uint32_t
 from libcpp.vector cimport vector
 
-from mstlink.kernels.common.padded_sentence cimport BEFORE, PaddedSentence
+from features.constants cimport BEFORE_VALUE
+from mstlink.kernels.common.padded_sentence cimport PaddedSentence
 from mstlink.kernels.linear.mira cimport Feature, Mira
 from mstlink.kernels.common.simd cimport add_rows
 
@@ -116,7 +117,7 @@ cdef class GreedyClassifier:
 
     cdef int load(self, int sequence) except -1 nogil:
         cdef int start = self.bounds[sequence]
-        self.padded.load(&self.items[start, 0], self.bounds[sequence + 1] - start, BEFORE)
+        self.padded.load(&self.items[start, 0], self.bounds[sequence + 1] - start, BEFORE_VALUE)
         return start
 
     cdef int list_offers(self, int item) except -1 nogil:

@@ -1,8 +1,9 @@
 """Finds each word's relatives in a finished tree, for the labeller's templates."""
 
 from libc.stdint cimport uint32_t
-from libc.stdlib cimport abs
 from libcpp.vector cimport vector
+
+from features.constants cimport length_bin
 
 import numpy as np
 
@@ -32,7 +33,7 @@ def find_relatives(const int[::1] parents):
             if head < 0:
                 continue
             kin[<int>GRANDPARENT, word] = parents[head]
-            length = min(abs(word - head), 6) + (abs(word - head) > 10)
+            length = length_bin(head, word)
             distances[word] = length if word > head else -length
             sizes[head] = min(sizes[head] + 1, 3)
             before = kin[<int>LAST, head]

@@ -2,20 +2,13 @@ cimport cython
 from libc.stdint cimport int8_t, int16_t, uint8_t, uint32_t, uint64_t
 from libcpp.vector cimport vector
 
+from features.constants cimport PART_KINDS, PartKind
 from mstlink.kernels.common.padded_sentence cimport PaddedSentence
 from mstlink.kernels.decoding.graph cimport Graph
 from mstlink.kernels.linear.mira cimport Feature
 
-cdef enum Kind:  # in the order of features.templates.PARTS
-    ARC
-    SIBLING
-    OUTERMOST
-    GRANDPARENT
-    CROSSING
-    KINDS
-
 cdef struct Part:
-    Kind kind
+    PartKind kind
     int head, child
     int third  # the previous sibling (the head, for a first child) or the grandparent
 
@@ -48,7 +41,7 @@ cdef class Scorer:
     cdef int shift, n, row_width, tally_width
     cdef readonly long long reads  # of weights, or of runs of them, so far
     cdef PaddedSentence sentence
-    cdef vector[Group] groups[<int>KINDS]
+    cdef vector[Group] groups[<int>PART_KINDS]
     cdef vector[Tally] tallies
     cdef vector[int] optional_columns
     cdef vector[uint32_t] rows, zeros

@@ -13,17 +13,15 @@ from libc.stdlib cimport abs
 from libc.string cimport memcpy, memset
 from libcpp.vector cimport vector
 
-from mstlink.kernels.common.padded_sentence cimport MAX_OFFSET, ROOT, PaddedSentence
+from features.constants cimport (
+    ARC, BUCKETS, CROSSING, DISTANCES, GRADES, GRANDPARENT, MAX_OFFSET, OUTERMOST, PART_KINDS,
+    ROOT_VALUE, SIBLING, PartKind, distance_bin,
+)
+from mstlink.kernels.common.padded_sentence cimport PaddedSentence
 from mstlink.kernels.decoding.graph cimport Arc, Graph
 from mstlink.kernels.common.hash_table cimport find_key, fingerprint_of, home_of
 from mstlink.kernels.linear.mira cimport Feature
-from mstlink.kernels.common.simd cimport (
-    BUCKETS, distance_code, dot_counts, prefetch, sum_buckets, sum_hashed,
-)
-
-cdef enum:
-    DISTANCES = 14  # seven bins on each side
-    GRADES = 16
+from mstlink.kernels.common.simd cimport dot_counts, prefetch, sum_buckets, sum_hashed
 
 cdef struct Sum:
     int score
@@ -83,7 +81,7 @@ cdef inline int fire(Scorer self, Part part, Sink* sink) except -1 nogil:
     cdef float rate
     if part.kind == SIBLING:
         origin, third = third, self.n + 1 if third == h else third
-    cdef int geometry = distance_code(origin, m)
+    cdef int geometry = distance_bin(origin, m)
     if part.kind == GRANDPARENT:
         geometry += DISTANCES * (h > third)
     for g in range(<int>self.groups[<int>part.kind].size()):
@@ -145,7 +143,8 @@ cdef inline int fixed_score(Scorer self, Part part) noexcept nogil:
     return total.score
 
 
-cdef inline float score(Scorer self, Kind kind, int head, int child, int third) noexcept nogil:
+cdef inline float score(Scorer self, PartKind kind, int head, int child,
+                        int third) noexcept nogil:
     return self.unit[0] * fixed_score(self, Part(kind, head, child, third))
 
 
@@ -198,19 +197,19 @@ cdef class Scorer:
         """The score of one part of a sentence, and its features as (slot, value)."""
         cdef vector[Feature] features
         cdef int n = words.shape[0]
-        if not (0 <= kind < KINDS and 0 <= head <= n and 0 < child <= n and 0 <= third <= n):
+        if not (0 <= kind < PART_KINDS and 0 <= head <= n and 0 < child <= n and 0 <= third <= n):
             raise IndexError("no such part")
         self.load(&words[0, 0], n)
-        self.list_features(Part(<Kind>kind, head, child, third), 1, &features)
+        self.list_features(Part(<PartKind>kind, head, child, third), 1, &features)
         listed = [(feature.slot, feature.value) for feature in features]
-        return score(self, <Kind>kind, head, child, third), listed
+        return score(self, <PartKind>kind, head, child, third), listed
 
     cdef int load(self, const uint32_t* words, int n) except -1 nogil:
         """Hashes a sentence's rows. Row n + 1 stands for a missing sibling."""
         cdef int i, column
         cdef int16_t* counts
         self.n = n
-        self.sentence.load(words, n, ROOT)
+        self.sentence.load(words, n, ROOT_VALUE)
         for column in self.optional_columns:
             if self.sentence.word(1)[column] == 0:
                 self.sentence.word(0)[column] = 0

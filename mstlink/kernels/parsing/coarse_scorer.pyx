@@ -15,15 +15,13 @@ from libc.stdint cimport int8_t, uint32_t
 from libc.string cimport memset
 from libcpp.vector cimport vector
 
-from mstlink.kernels.common.padded_sentence cimport ROOT, PaddedSentence
+from features.constants cimport DISTANCES, PAIR_WIDTH, ROOT_VALUE, distance_bin
+from mstlink.kernels.common.padded_sentence cimport PaddedSentence
 from mstlink.kernels.linear.mira cimport Feature
-from mstlink.kernels.common.simd cimport add_rows, distance_code
+from mstlink.kernels.common.simd cimport add_rows
 
 cdef enum:
     TAG, MARK  # the first two attributes
-cdef enum:
-    DISTANCES = 14
-    PAIR_WIDTH = 32  # 14 distances, and 2 sides by 9 crowds
 
 
 cdef inline int crowd_of(int side, int marks, int like) noexcept nogil:
@@ -48,7 +46,7 @@ cdef class CoarseScorer:
         cdef uint32_t* slots
         cdef int* profile
         self.n = n
-        self.sentence.load(words, n, ROOT)
+        self.sentence.load(words, n, ROOT_VALUE)
         if <int>self.tag.size() <= n:
             self.slots.resize((n + 1) * self.lanes)
             self.profiles.resize((n + 1) * 2 * self.width)
@@ -80,7 +78,7 @@ cdef class CoarseScorer:
             marks, step = 0, 1 - 2 * side
             h = m + step
             while 0 <= h <= self.n:
-                tag, distance = self.tag[h], distance_code(h, m)
+                tag, distance = self.tag[h], distance_bin(h, m)
                 crowd = crowd_of(side, marks, seen[tag])
                 as_head = &self.profiles[(2 * h + 1) * width]
                 scores[h] = (as_child[DISTANCES + 2 * tag + side] + as_child[distance]
@@ -91,7 +89,7 @@ cdef class CoarseScorer:
                 h += step
 
     cdef int list_features(self, int h, int m, float value, vector[Feature]* out) except -1 nogil:
-        cdef int distance = distance_code(h, m), side = m > h, marks = 0, like = 0, t, word, other
+        cdef int distance = distance_bin(h, m), side = m > h, marks = 0, like = 0, t, word, other
         for word in range(min(h, m) + 1, max(h, m)):
             marks += self.marks[word]
             like += self.tag[word] == self.tag[h]

@@ -3,9 +3,10 @@
 cimport cython
 from libc.stdlib cimport abs
 
+from features.constants cimport CROSSING, GRANDPARENT, OUTERMOST, SIBLING
 from mstlink.kernels.decoding.decoder cimport Decoder
 from mstlink.kernels.decoding.graph cimport Arc, Graph, Offer
-from mstlink.kernels.linear.scorer cimport CROSSING, GRANDPARENT, OUTERMOST, SIBLING, Scorer
+from mstlink.kernels.linear.scorer cimport Scorer
 
 import numpy as np
 

@@ -3,10 +3,11 @@
 cimport cython
 from libcpp.vector cimport vector
 
+from features.constants cimport ARC, CROSSING, GRANDPARENT, OUTERMOST, SIBLING
 from mstlink.kernels.parsing.inference cimport TreeInference
 from mstlink.kernels.decoding.graph cimport arcs_cross
 from mstlink.kernels.linear.mira cimport Mira
-from mstlink.kernels.linear.scorer cimport ARC, CROSSING, GRANDPARENT, OUTERMOST, SIBLING, Part, Scorer
+from mstlink.kernels.linear.scorer cimport Part, Scorer
 
 cdef struct WordParts:  # what decides the parts that a word is the child in
     int head, sibling, grandparent, crossings

@@ -15,9 +15,10 @@ from libc.math cimport expf, fabsf, sqrtf
 from libc.stdint cimport int8_t, uint32_t
 from libcpp.vector cimport vector
 
+from features.constants cimport ARC
 from mstlink.kernels.decoding.max_marginals cimport MaxMarginals
 from mstlink.kernels.linear.mira cimport Feature, to_byte
-from mstlink.kernels.linear.scorer cimport ARC, Part, Scorer
+from mstlink.kernels.linear.scorer cimport Part, Scorer
 from mstlink.kernels.parsing.coarse_scorer cimport CoarseScorer
 
 import numpy as np
