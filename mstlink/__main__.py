@@ -1,4 +1,4 @@
-"""The `mstlink` command: runs a subcommand, and turns every user's mistake into one message."""
+"""The `mstlink` command: runs a subcommand, and turns a user's mistake into one message."""
 
 import gc
 import io
@@ -17,7 +17,8 @@ from mstlink.corpora.errors import MstlinkError, MstlinkWarning, UsageError
 
 def run(arguments: Sequence[str] | None = None) -> int:
     """The exit status: 0 on success, 1 on bad input, 2 on bad usage."""
-    log, handler = logging.getLogger("mstlink"), logging.StreamHandler(sys.stderr)
+    log = logging.getLogger("mstlink")
+    handler = logging.StreamHandler(sys.stderr)
     log.addHandler(handler)
     log.setLevel(logging.INFO)
     try:

@@ -1,4 +1,4 @@
-"""Opens models. These are all the records that a pipeline's file may hold."""
+"""Opens models. `RECORDS` lists every class that a pipeline's file may hold."""
 
 from __future__ import annotations
 
@@ -35,43 +35,67 @@ from mstlink.storage.modelfile import decode_model, read_model, refusing_invalid
 from mstlink.storage.weights import Weights
 
 RECORDS = (
-    *(
-        LinearPipeline,
-        GeometryPipeline,
-        Architecture,
-        Preprocessor,
-        Tokenizer,
-        Morphology,
-        Tagger,
-        EditScriptClassifier,
-    ),
-    *(
-        Parser,
-        Pruner,
-        CoarseModel,
-        FactoredModel,
-        Labeller,
-        Calibration,
-        Classifier,
-        Lexicon,
-        AmbiguityClasses,
-    ),
-    *(LinkTable, WordTable, KeyTable, Lists, Weights),
+    LinearPipeline,
+    GeometryPipeline,
+    Architecture,
+    Preprocessor,
+    Tokenizer,
+    Morphology,
+    Tagger,
+    EditScriptClassifier,
+    Parser,
+    Pruner,
+    CoarseModel,
+    FactoredModel,
+    Labeller,
+    Calibration,
+    Classifier,
+    Lexicon,
+    AmbiguityClasses,
+    LinkTable,
+    WordTable,
+    KeyTable,
+    Lists,
+    Weights,
 )
-_TRIAL = b"1\tA\ta\tX\tX\t_\t_\t_\t_\t_\n2\tb\tb\tX\tX\t_\t_\t_\t_\t_\n\n"
+_TRIAL_SENTENCE = b"1\tA\ta\tX\tX\t_\t_\t_\t_\t_\n2\tb\tb\tX\tX\t_\t_\t_\t_\t_\n\n"
 Kind = TypeVar("Kind", bound=Pipeline)
 
 
 def model_path(path: PathLike | None) -> PathLike:
-    """None is the English model that comes with mstlink, and so is `english` if it is no file."""
+    """Resolves None to the English model's file, and `english` too unless a file has that name."""
     if path is None or (path == "english" and not Path(path).is_file()):
         return Path(__file__).with_name("english") / "en.mstlink"
     return path
 
 
 def load(path: PathLike | None = None) -> Pipeline:
-    """Opens a model file, or without one the English model that comes with mstlink."""
-    return _checked(read_model(path := model_path(path), RECORDS), str(path))
+    """Opens a model file.
+
+    Parameters
+    ----------
+    path : str or path, optional
+        A file written by `Pipeline.save`, `mstlink train` or `mstlink geometry train`. By default,
+        the English model that comes with mstlink. "english" also names that model.
+
+    Returns
+    -------
+    Pipeline
+        The model, ready to parse.
+
+    Raises
+    ------
+    InputError
+        If the file is missing, damaged, or not a parser's model.
+
+    Examples
+    --------
+    >>> pipeline = mstlink.load()
+    >>> pipeline.parse("She slept.")[0].upos
+    ['PRON', 'VERB', 'PUNCT']
+    """
+    path = model_path(path)
+    return _checked(read_model(path, RECORDS), str(path))
 
 
 def load_linear(model: Pipeline | PathLike | None) -> LinearPipeline:
@@ -82,15 +106,16 @@ def load_geometry(model: Pipeline | PathLike) -> GeometryPipeline:
     return _of_kind(model, GeometryPipeline, "this is a linear model", "geometry train")
 
 
-def _of_kind(model: Pipeline | PathLike | None, kind: type[Kind], cause: str, maker: str) -> Kind:
+def _of_kind(model: Pipeline | PathLike | None, kind: type[Kind], cause: str, command: str) -> Kind:
     pipeline = model if isinstance(model, Pipeline) else load(model)
     if not isinstance(pipeline, kind):
         name = "<model>" if isinstance(model, Pipeline) else str(model)
-        raise InputError(name, None, cause, f"Give one made by `mstlink {maker}`")
+        raise InputError(name, None, cause, f"Give one made by `mstlink {command}`")
     return pipeline
 
 
 def from_bytes(data: bytes) -> Pipeline:
+    """Opens the contents of a model file. Pickles refer to this function by its name."""
     return _checked(decode_model(data, "<model>", RECORDS), "<model>")
 
 
@@ -98,15 +123,16 @@ def _checked(record: Any, path: str) -> Pipeline:
     if not isinstance(record, Pipeline):
         raise InputError(path, None, "this model holds no pipeline", "Train it again")
     with refusing_invalid(path):
-        _rehearse(record)
+        _trial_run(record)
     return record
 
 
-def _rehearse(pipeline: Pipeline) -> None:
-    """Each record checks itself. Whether they fit together shows only when they run."""
+def _trial_run(pipeline: Pipeline) -> None:
+    """Checks that the records fit together, by running them. Each has already checked itself."""
     pipeline.info()
     if isinstance(pipeline, LinearPipeline):
-        batch, tagged = batch_of(Chunk(_TRIAL, CONLLU)), pipeline.preprocessor.morphology.tagger
-        pipeline.annotate(batch, ParseOptions(retag=bool(tagged), confidence=True))
+        batch = batch_of(Chunk(_TRIAL_SENTENCE, CONLLU))
+        has_tagger = pipeline.preprocessor.morphology.tagger is not None
+        pipeline.annotate(batch, ParseOptions(retag=has_tagger, confidence=True))
         if pipeline.preprocessor.tokenizer is not None:
             pipeline.words_of(Chunk(b"A b. C\n", TEXT))

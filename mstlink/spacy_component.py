@@ -26,18 +26,20 @@ _ASSIGNS += ["token.pos", "token.tag", "token.morph", "token.lemma"]
 
 
 class Component:
-    """Parses spaCy's own tokens. It keeps sentence starts that are set, and finds them if none is.
+    """Parses spaCy's tokens. It keeps any sentence starts that are set, or else predicts them.
 
     The model is opened when it is first needed, since a saved pipeline brings its own copy.
     """
 
     def __init__(self, model: str | None) -> None:
-        self._path, self._pipeline = model, list[Pipeline]()
+        self._path = model
+        self._pipeline: Pipeline | None = None
 
     @property
     def pipeline(self) -> Pipeline:
-        self._pipeline = self._pipeline or [load(self._path)]
-        return self._pipeline[0]
+        if self._pipeline is None:
+            self._pipeline = load(self._path)
+        return self._pipeline
 
     def __call__(self, doc: Doc) -> Doc:
         return next(self.pipe([doc]))
@@ -45,28 +47,33 @@ class Component:
     def pipe(self, docs: Iterable[Doc], batch_size: int = 64) -> Iterator[Doc]:
         if self.pipeline.preprocessor.morphology.tagger is None:
             raise UsageError("spaCy needs a model with a tagger. Train it without --tags gold.")
-        for some in minibatch(docs, batch_size):
-            sentences = [tokens for doc in some for tokens in self._sentences(doc)]
+        for batch in minibatch(docs, batch_size):
+            sentences = [tokens for doc in batch for tokens in self._sentences(doc)]
             parsed = self.pipeline.parse([list(map(_form, tokens)) for tokens in sentences])
-            for token in (token for doc in some for token in doc):
-                token.head = token
+            for doc in batch:
+                for token in doc:
+                    token.head = token  # clears any earlier parse
             for tokens, sentence in zip(sentences, parsed, strict=True):
                 _annotate(tokens, sentence)
-            for doc in some:
+            for doc in batch:
                 _attach_spaces(doc)
-            yield from some
+            yield from batch
 
     def _sentences(self, doc: Doc) -> list[list[Token]]:
         if any(token.is_sent_start is not None for token in doc[1:]):
             starts = [0, *(token.i for token in doc[1:] if token.is_sent_start), len(doc)]
-            runs = ([t for t in doc[a:b] if not t.is_space] for a, b in pairwise(starts))
-            return list(filter(None, runs))
-        words, tokenizer = [t for t in doc if not t.is_space], self.pipeline.preprocessor.tokenizer
-        if not words or tokenizer is None:
-            return [words] * bool(words)
+            sentences = ([t for t in doc[a:b] if not t.is_space] for a, b in pairwise(starts))
+            return [words for words in sentences if words]
+        words = [token for token in doc if not token.is_space]
+        tokenizer = self.pipeline.preprocessor.tokenizer
+        if not words:
+            return []
+        if tokenizer is None:
+            return [words]
         gaps = [doc[a.i + 1 : b.i].text_with_ws + a.whitespace_ for a, b in pairwise(words)]
-        pieces = zip(map(_form, words), [*gaps, ""], strict=True)
-        forms = Column.of(piece for pair in pieces for piece in pair)[::2]
+        # The sentence splitter reads the white space between the forms, so it is stored with them.
+        forms_and_gaps = zip(map(_form, words), [*gaps, ""], strict=True)
+        forms = Column.of(text for pair in forms_and_gaps for text in pair)[::2]
         breaks = [0, *(i + 1 for i, gap in enumerate(gaps) if gap.count("\n") > 1), len(words)]
         bounds = tokenizer.split(forms, bounds_of([b - a for a, b in pairwise(breaks)]))
         return [words[start:end] for start, end in pairwise(bounds.tolist())]
@@ -76,14 +83,14 @@ class Component:
         self.pipeline.save(Path(path, _FILE))
 
     def from_disk(self, path: str | Path, exclude: Sequence[str] = ()) -> Component:
-        self._pipeline = [load(Path(path, _FILE))]
+        self._pipeline = load(Path(path, _FILE))
         return self
 
     def to_bytes(self, exclude: Sequence[str] = ()) -> bytes:
         return b"".join(model_pieces(self.pipeline, self.pipeline.compacted))
 
     def from_bytes(self, data: bytes, exclude: Sequence[str] = ()) -> Component:
-        self._pipeline = [from_bytes(data)]
+        self._pipeline = from_bytes(data)
         return self
 
 
@@ -100,20 +107,30 @@ def _annotate(tokens: Sequence[Token], sentence: Sentence) -> None:
     columns = sentence.heads, sentence.labels, sentence.upos, sentence.xpos, sentence.feats
     for token, *values, lemma in zip(tokens, *columns, sentence.lemmas, strict=True):
         head, label, upos, xpos, feats = values
-        token.head, token.dep_ = (tokens[head - 1], label) if head else (token, "ROOT")
-        token.pos_ = upos if upos in IDS else token.pos_
-        token.tag_ = next((tag for tag in (xpos, upos) if tag != "_"), token.tag_)
-        token.lemma_ = token.lemma_ if lemma == "_" != token.text else lemma
+        token.head = tokens[head - 1] if head else token
+        token.dep_ = label if head else "ROOT"
+        if upos in IDS:
+            token.pos_ = upos
+        if xpos != "_":
+            token.tag_ = xpos
+        elif upos != "_":
+            token.tag_ = upos
+        if lemma != "_" or token.text == "_":
+            token.lemma_ = lemma
         token.set_morph("|".join(item for item in feats.split("|") if item.count("=") == 1))
 
 
 def _attach_spaces(doc: Doc) -> None:
-    """White space hangs from the word before it, or at the start from the first word."""
-    words = [token for token in doc if not token.is_space]
-    before = words[0] if words else doc[0] if len(doc) else None
+    """Attaches each white-space token to the previous word, or else to the first word."""
+    if not len(doc):
+        return
+    head = next((token for token in doc if not token.is_space), doc[0])
     for token in doc:
-        if token.is_space and before is not None:
-            token.head, token.dep_ = before, "dep" if before.i != token.i else "ROOT"
-            token.pos_, token.tag_, token.lemma_ = "SPACE", "_SP", token.text
+        if token.is_space:
+            token.head = head
+            token.dep_ = "ROOT" if head.i == token.i else "dep"
+            token.pos_ = "SPACE"
+            token.tag_ = "_SP"
+            token.lemma_ = token.text
         else:
-            before = token
+            head = token

@@ -34,33 +34,35 @@ MEMBERS = {
 def commands(command=cli, name="mstlink"):
     yield name
     for option in command.params:
-        for flag in [*option.opts, *option.secondary_opts] * isinstance(option, click.Option):
+        if not isinstance(option, click.Option):
+            continue
+        for flag in [*option.opts, *option.secondary_opts]:
             yield f"{name} {flag}"
             yield from (f"{name} {flag} {value}" for value in getattr(option.type, "choices", ()))
-    for inner in command.list_commands(None) if isinstance(command, click.Group) else ():
-        yield from commands(command.get_command(None, inner), f"{name} {inner}")
+    if isinstance(command, click.Group):
+        for subcommand in command.list_commands(None):
+            yield from commands(command.get_command(None, subcommand), f"{name} {subcommand}")
 
 
 def arguments(name, value):
-    """Those that can be given in order have their place."""
+    """The name, and a function's parameters. A positional parameter also has its position."""
     yield name
-    given = (
-        inspect.signature(value).parameters.values()
-        if callable(value) and not inspect.isclass(value)
-        else ()
-    )
-    for place, one in enumerate(given):
-        if one.kind in (one.KEYWORD_ONLY, one.POSITIONAL_OR_KEYWORD) and one.name != "self":
-            yield f"{name}({one.name})" + f" {place}" * (one.kind != one.KEYWORD_ONLY)
+    if not callable(value) or inspect.isclass(value):
+        return
+    for position, parameter in enumerate(inspect.signature(value).parameters.values()):
+        if parameter.kind == parameter.KEYWORD_ONLY:
+            yield f"{name}({parameter.name})"
+        elif parameter.kind == parameter.POSITIONAL_OR_KEYWORD and parameter.name != "self":
+            yield f"{name}({parameter.name}) {position}"
 
 
 def library():
     for name in mstlink.__all__:
         yield from arguments(name, getattr(mstlink, name))
     for owner, names in MEMBERS.items():
-        held = [field.name for field in fields(owner)] if is_dataclass(owner) else []
+        field_names = [field.name for field in fields(owner)] if is_dataclass(owner) else []
         for name in names.split():
-            value = None if name in held else getattr(owner, name)
+            value = None if name in field_names else getattr(owner, name)
             yield from arguments(f"{owner.__name__}.{name}", value)
     yield from (f"{kind.__name__}({field.name})" for kind in OPTIONS for field in fields(kind))
 

@@ -18,11 +18,11 @@ def wait_until(condition, process):
 
 @contextmanager
 def running(*command, **options):
-    def hear_interrupts():  # a shell's background job is born ignoring them
+    def restore_interrupts():  # a shell's background job starts with them ignored
         signal.signal(signal.SIGINT, signal.SIG_DFL)
 
     with subprocess.Popen(
-        list(map(str, command)), preexec_fn=hear_interrupts, **options
+        list(map(str, command)), preexec_fn=restore_interrupts, **options
     ) as process:
         try:
             yield process
@@ -30,11 +30,11 @@ def running(*command, **options):
             process.kill()
 
 
-def stop_when(condition, how, *arguments):
+def stop_when(condition, signal_number, *arguments):
     """Sends a signal to an mstlink command in mid-run, and returns what it had printed."""
     with running(*MSTLINK, *arguments, stderr=subprocess.PIPE, text=True) as process:
         wait_until(condition, process)
-        process.send_signal(how)
+        process.send_signal(signal_number)
         err = process.communicate()[1]
     assert process.returncode != 0 and "Traceback" not in err
     return err

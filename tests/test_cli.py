@@ -52,9 +52,8 @@ def test_train_reports_on_standard_error_and_info_describes_the_model(cli):
 
 def test_output_is_compressed_by_its_extension(cli, model):
     assert cli("parse", "-m", model, TEST, "-o", "out.GZ").status == 0
-    assert (
-        gzip.decompress(Path("out.GZ").read_bytes()).decode() == cli("parse", "-m", model, TEST).out
-    )
+    written = gzip.decompress(Path("out.GZ").read_bytes()).decode()
+    assert written == cli("parse", "-m", model, TEST).out
 
 
 def test_a_bad_file_leaves_the_old_output_whole(cli, model):

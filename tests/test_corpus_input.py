@@ -26,9 +26,9 @@ def texts_in(output):
 
 def test_a_folder_is_read_in_order_whatever_its_compression(cli, model):
     Path("in/deep").mkdir(parents=True)
-    packers = {"a.gz": gzip, "b.BZ2": bz2, "deep/c": lzma}
-    for number, (name, packer) in enumerate(packers.items()):
-        Path("in", name).write_bytes(packer.compress(b"The keeper found %d boats.\n" % number))
+    compressors = {"a.gz": gzip, "b.BZ2": bz2, "deep/c": lzma}
+    for number, (name, compressor) in enumerate(compressors.items()):
+        Path("in", name).write_bytes(compressor.compress(b"The keeper found %d boats.\n" % number))
     Path("in/README").write_text("Not a part of the corpus.")
     out = cli("parse", "-m", model, "in").out
     assert texts_in(out) == [f"The keeper found {number} boats." for number in range(3)]
@@ -49,11 +49,12 @@ def test_json_lines_become_documents(pipeline):
 def test_offsets_count_from_each_documents_start(pipeline):
     texts = ["Café au lait.\r\nShe slept.", " 𝄞 sang."]
     sentences = pipeline.parse_files(stream(lines_of(*({"text": text} for text in texts))))
-    owner = -1
+    document = -1
     for sentence in sentences:
-        owner += "# newdoc" in sentence.comments
-        assert all(texts[owner][t.start : t.end] == t.form for t in sentence.tokens)
-    assert owner == 1
+        if "# newdoc" in sentence.comments:
+            document += 1
+        assert all(texts[document][t.start : t.end] == t.form for t in sentence.tokens)
+    assert document == 1
 
 
 def test_a_document_without_words_is_reported(pipeline):
@@ -77,7 +78,8 @@ BAD = [
 @pytest.mark.parametrize("output", ["out", "out/"])
 def test_a_bad_document_stops_the_run_or_is_listed(cli, model, good, bad, cause, output):
     Path("in").write_bytes(good * 3 + bad + good + bad + good)
-    first, second = (good.count(b"\n") * n + bad.count(b"\n") * m + 1 for n, m in ((3, 0), (4, 1)))
+    first = (good * 3).count(b"\n") + 1
+    second = first + (bad + good).count(b"\n")
     status, _, err = cli("parse", "-m", model, "in", "-o", output)
     assert status == 1 and err.startswith(f"in:{first}: ") and cause in err
     status, _, err = cli("parse", "-m", model, "in", "-o", output, "--skip-bad")
@@ -98,7 +100,7 @@ def test_a_truncated_archive_is_listed_and_the_next_file_is_read(cli, model):
     assert status == 0 and "the rest of this file" in err and texts_in(out)[-1] == "She slept."
 
 
-def test_a_bad_tree_is_passed_over_in_counting(tmp_path):
+def test_a_bad_tree_is_skipped_in_counting(tmp_path):
     text = conllu(DOGS, "a/X/2/x b/X/1/x", BIRDS)
     with pytest.warns(mstlink.MstlinkWarning) as caught:
         links = mstlink.build_link_embeddings(stream(text), tmp_path, min_count=1, skip_bad=True)

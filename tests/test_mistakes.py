@@ -1,4 +1,4 @@
-"""Ordinary slips that could cost a user data, or give a wrong result without a word."""
+"""Ordinary slips that could cost a user data, or give a wrong result without a warning."""
 
 import contextlib
 import io
@@ -73,10 +73,8 @@ def test_a_checkpoint_outlasts_a_failed_save(cli, monkeypatch):
 
 
 def test_fine_tuning_takes_no_new_resources_and_records_the_old(cli):
-    assert (
-        "keeps the model's --links"
-        in cli("train", TRAIN, "--init", "english", "--links", "links", "-o", "m").err
-    )
+    refused = cli("train", TRAIN, "--init", "english", "--links", "links", "-o", "m")
+    assert "keeps the model's --links" in refused.err
     assert cli("train", TRAIN, "--init", "english", "--epochs", 1, "-o", "m").status == 0
     assert mstlink.load("m").info()["options"]["links"] == "links"
 
@@ -91,7 +89,7 @@ def test_a_tree_is_no_likelier_than_its_heads(pipeline):
         assert sentence.tree_prob <= min(sentence.head_probs) + 1e-4
 
 
-def test_the_label_root_holds_its_head(pipeline):
+def test_the_label_root_fixes_the_head_at_0(pipeline):
     rows = "1\tShe\t_\t_\t_\t_\t_\troot\t_\t_\n2\tslept\t_\t_\t_\t_\t_\t_\t_\t_\n"
     assert pipeline.parse(rows, format="conllu", keep_heads=True)[0].heads == [0, 1]
 
@@ -105,7 +103,7 @@ def test_a_string_obeys_its_options_and_no_sentence_is_dropped(pipeline):
 
 
 def test_sources_are_paths_or_binary_streams(pipeline):
-    assert list(pipeline.parse_files(SAMPLE.glob("test.*")))
+    assert list(pipeline.parse_files(SAMPLE.glob("test.conllu")))  # a generator of paths
     for wrong in (io.StringIO("a"), pipeline.parse("a")):
         with pytest.raises(TypeError, match="binary stream"):
             mstlink.evaluate(TEST, wrong)

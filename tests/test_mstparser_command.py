@@ -10,8 +10,11 @@ def write(name, split, format):
     """The sample in one of MSTParser's formats."""
     blocks = []
     for s in mstlink.read(SAMPLE / f"{split}.conllu"):
-        rows = [s.forms, s.xpos, *[s.labels] * (format != "unlabelled"), s.heads]
-        if format == "CONLL":
+        if format == "MST":
+            rows = [s.forms, s.xpos, s.labels, s.heads]
+        elif format == "unlabelled":
+            rows = [s.forms, s.xpos, s.heads]
+        else:
             numbers = range(1, len(s) + 1)
             rows = zip(
                 numbers, s.forms, s.lemmas, s.upos, s.xpos, s.feats, s.heads, s.labels, strict=True
@@ -34,17 +37,14 @@ def test_an_old_script_runs(cli, format, options):
     steps = "train train-file:a:b test test-file:test eval gold-file:test iters:3"
     status, out, _ = cli("mstparser", *steps.split(), *options.split())
     assert status == 0 and Path("dep.model").exists()
-    found, scores = (
-        dict(line.split(":") for line in out.splitlines()),
-        mstlink.evaluate("test", "out.txt"),
-    )
-    assert int(found["Tokens"]) == scores.scored_words and scores.uas > 80
-    assert 100 * float(found["Unlabeled Accuracy"]) == pytest.approx(scores.uas)
+    printed = dict(line.split(":") for line in out.splitlines())
+    scores = mstlink.evaluate("test", "out.txt")
+    assert int(printed["Tokens"]) == scores.scored_words and scores.uas > 80
+    assert 100 * float(printed["Unlabeled Accuracy"]) == pytest.approx(scores.uas)
     pairs = list(zip(mstlink.read("test"), mstlink.read("out.txt"), strict=True))
-    assert float(found["Unlabeled Complete Correct"]) == sum(
-        a.heads == b.heads for a, b in pairs
-    ) / len(pairs)
-    assert ("Labeled Accuracy" in found) == (format != "unlabelled")
+    n_complete = sum(gold.heads == predicted.heads for gold, predicted in pairs)
+    assert float(printed["Unlabeled Complete Correct"]) == n_complete / len(pairs)
+    assert ("Labeled Accuracy" in printed) == (format != "unlabelled")
     assert all((a.forms, a.format) == (b.forms, b.format) for a, b in pairs)
 
 

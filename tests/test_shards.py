@@ -34,13 +34,13 @@ def corpus(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def unbroken(pipeline, corpus):
+def expected_shards(pipeline, corpus):
     pipeline.write_parsed(corpus, f"{corpus.parent}/out/", shard_size=SIZE[1])
     return files_of(corpus.parent / "out")
 
 
 @pytest.fixture(scope="module")
-def unbroken_links(pipeline, corpus):
+def expected_links(pipeline, corpus):
     options = {"method": "svd", "dimensions": 4, "clusters": 8, "shard_size": SIZE[1]}
     mstlink.build_link_embeddings(corpus, corpus.parent / "links", model=pipeline, **options)
     return files_of(corpus.parent / "links")
@@ -51,29 +51,29 @@ def finished(folder):
     return {path: path.stat().st_mtime_ns for path in Path(folder).glob("*.json")}
 
 
-def test_threads_and_shards_give_the_same_bytes(pipeline, corpus, unbroken):
-    assert len(unbroken) > 20
+def test_threads_and_shards_give_the_same_bytes(pipeline, corpus, expected_shards):
+    assert len(expected_shards) > 20
+    expected = b"".join(expected_shards.values())
     for jobs in (1, 3):
-        assert parsed(pipeline, corpus.read_bytes(), jobs=jobs).encode() == b"".join(
-            unbroken.values()
-        )
+        assert parsed(pipeline, corpus.read_bytes(), jobs=jobs).encode() == expected
 
 
 INPUTS = {
     "wrapped": TEXT.replace(" the ", "\nthe ").replace(".\n", ".\n\n").encode(),
     "windows": b"\xef\xbb\xbf" + TEXT.replace("keeper", "café").replace("\n", "\r\n").encode(),
     "utf-16": TEXT.encode("utf-16"),
-    "packed": gzip.compress(TEXT.encode()),
-    "table": TREES.encode(),
+    "compressed": gzip.compress(TEXT.encode()),
+    "conllu": TREES.encode(),
     "json": "".join(json.dumps({"text": line}) + "\n" for line in TEXT.splitlines()).encode(),
 }
 
 
 @pytest.mark.parametrize("name", INPUTS)
-def test_every_kind_of_input_is_cut_without_a_trace(cli, model, name):
+def test_every_kind_of_input_gives_the_same_output_in_shards(cli, model, name):
     Path(name).write_bytes(INPUTS[name])
     command = ["parse", "-m", model, name, name, "--offsets"]
-    command += ["--newlines", "space"] * (name == "wrapped")
+    if name == "wrapped":
+        command += ["--newlines", "space"]
     assert cli(*command, "-o", "out/", "--shard-size", "300B", "--compress", "gz").status == 0
     shards = files_of(Path("out")).values()
     assert gzip.decompress(b"".join(shards)).decode() == cli(*command).out
@@ -81,31 +81,33 @@ def test_every_kind_of_input_is_cut_without_a_trace(cli, model, name):
 
 
 @pytest.mark.parametrize("first", [0, 1])
-def test_the_shares_of_a_job_array_make_the_whole(cli, model, corpus, unbroken, first):
+def test_the_shares_of_a_job_array_make_the_whole(cli, model, corpus, expected_shards, first):
     for share in range(first, first + 3):
         assert Path("out/.unfinished").exists() == (share > first)
         cli("parse", "-m", model, corpus, "-o", "out/", *SIZE, "--shard", f"{share}/3")
-    assert files_of(Path("out")) == unbroken
+    assert files_of(Path("out")) == expected_shards
 
 
 def messages(err):
-    """The lines of standard error but those of progress, which come by the clock."""
+    """The lines of standard error except those of progress, which depend on timing."""
     return [line for line in err.splitlines() if not re.match(rb"[\d,]+ words?, ", line)]
 
 
-@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
-def test_a_stopped_run_loses_and_repeats_nothing(cli, model, corpus, unbroken, how):
+@pytest.mark.parametrize("signal_number", [signal.SIGKILL, signal.SIGINT])
+def test_a_stopped_run_loses_and_repeats_nothing(
+    cli, model, corpus, expected_shards, signal_number
+):
     command = ["parse", "-m", model, corpus, "-o", "out/", *SIZE]
-    stop_when(lambda: len(finished("out/.shards")) >= 3, how, *command)
+    stop_when(lambda: len(finished("out/.shards")) >= 3, signal_number, *command)
     before = finished("out/.shards")
     with pytest.warns(mstlink.MstlinkWarning, match="not finished"):
         mstlink.load(model).parse_files("out")
-    assert f"Carrying on: {len(before)} of {len(unbroken)}" in cli(*command).err
-    assert files_of(Path("out")) == unbroken
+    assert f"Carrying on: {len(before)} of {len(expected_shards)}" in cli(*command).err
+    assert files_of(Path("out")) == expected_shards
     assert before.items() < finished("out/.shards").items()
 
 
-def test_a_run_carries_on_after_a_write_fails(cli, model, corpus, unbroken):
+def test_a_run_resumes_after_a_write_fails(cli, model, corpus, expected_shards):
     def limit():
         resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
 
@@ -126,7 +128,7 @@ def test_a_lost_shard_is_made_again(cli, model):
 
 
 @pytest.mark.parametrize(
-    ("text", "more", "cause"),
+    ("text", "options", "cause"),
     [
         (TEXT.replace("keeper", "sailor"), [], "before in changed"),
         (TEXT, ["--confidence"], "another --confidence"),
@@ -135,31 +137,37 @@ def test_a_lost_shard_is_made_again(cli, model):
     ],
     ids=["input", "option", "model", "size"],
 )
-def test_a_change_is_noticed_and_not_mixed_in(cli, pipeline, model, text, more, cause):
+def test_a_change_is_noticed_and_not_mixed_in(cli, pipeline, model, text, options, cause):
     pipeline.compact().save("other")
     Path("in").write_text(TEXT)
     cli("parse", "-m", model, "in", "-o", "out/")
     before = files_of(Path("out"))
     Path("in").write_text(text)
-    status, _, err = cli("parse", "-m", model, "in", "-o", "out/", *more)
+    status, _, err = cli("parse", "-m", model, "in", "-o", "out/", *options)
     assert status == 1 and cause in err and files_of(Path("out")) == before
 
 
-def test_killed_counting_carries_on(cli, model, corpus, unbroken_links):
+def test_killed_counting_resumes(cli, model, corpus, expected_links):
     command = ["build-link-embeddings", corpus, "-m", model, "-o", "links", *SIZE, *SVD]
     stop_when(lambda: len(finished("links/counts")) >= 3, signal.SIGKILL, *command)
     before = finished("links/counts")
-    assert cli(*command).status == 0 and files_of(Path("links")) == unbroken_links
+    assert cli(*command).status == 0 and files_of(Path("links")) == expected_links
     assert before.items() < finished("links/counts").items()
 
 
-def test_counts_that_spill_are_the_same(cli, model, corpus, unbroken_links, monkeypatch):
-    piles, add_up = [], counting.Pile.add_up
-    monkeypatch.setattr(counting.Pile, "add_up", lambda pile: piles.append(pile) or add_up(pile))
+def test_counts_that_spill_are_the_same(cli, model, corpus, expected_links, monkeypatch):
+    piles = []
+    add_up = counting.Pile.add_up
+
+    def record_and_add_up(pile):
+        piles.append(pile)
+        return add_up(pile)
+
+    monkeypatch.setattr(counting.Pile, "add_up", record_and_add_up)
     cli("build-link-embeddings", corpus, "-m", model, "-o", "links", *SVD, "--memory", "1MB")
     assert len(piles) > 3 and len(list(Path("links/counts").glob("*.npy"))) > 5
     for name in ("by_head.tsv", "by_dependent.tsv"):
-        assert Path("links", name).read_bytes() == unbroken_links[name]
+        assert Path("links", name).read_bytes() == expected_links[name]
 
 
 def test_text_can_be_added_without_the_old_text(cli):
@@ -175,22 +183,24 @@ def test_text_can_be_added_without_the_old_text(cli):
 
 
 def test_a_local_cluster_gives_the_same_bytes_and_listens_only_on_loopback(
-    model, corpus, unbroken, tmp_path
+    model, corpus, expected_shards, tmp_path
 ):
     command = ["parse", "-m", model, corpus, "-o", tmp_path, *SIZE, "--scheduler", "local"]
     with running(*MSTLINK, *command, "--jobs", 2, stderr=subprocess.PIPE) as run:
         wait_until(lambda: finished(tmp_path / ".shards"), run)
-        family = [own := psutil.Process(run.pid), *own.children(recursive=True)]
-        ports = {c.laddr for p in family for c in p.net_connections() if c.status == "LISTEN"}
+        parent = psutil.Process(run.pid)
+        processes = [parent, *parent.children(recursive=True)]
+        ports = {c.laddr for p in processes for c in p.net_connections() if c.status == "LISTEN"}
         err = run.communicate()[1]
     assert ports and all(host == "127.0.0.1" and port != 8787 for host, port in ports)
-    assert files_of(tmp_path) == unbroken and len(messages(err)) == 1
+    assert files_of(tmp_path) == expected_shards and len(messages(err)) == 1
 
 
 @pytest.fixture
 def cluster(tmp_path):
     """A scheduler's address and two workers, started as the manual says."""
-    dask, file = [sys.executable, "-m", "dask"], tmp_path / "scheduler.json"
+    dask = [sys.executable, "-m", "dask"]
+    file = tmp_path / "scheduler.json"
     local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
     with ExitStack() as stack:
 
@@ -204,18 +214,18 @@ def cluster(tmp_path):
 
 
 def test_a_killed_worker_costs_only_its_shard(
-    cli, model, corpus, unbroken, unbroken_links, cluster
+    cli, model, corpus, expected_shards, expected_links, cluster
 ):
     address, workers = cluster
     common = [corpus, "-m", model, *SIZE, "--scheduler", address]
     assert cli("build-link-embeddings", *common, "-o", "links", *SVD).status == 0
-    assert files_of(Path("links")) == unbroken_links
+    assert files_of(Path("links")) == expected_links
     with running(*MSTLINK, "parse", *common, "-o", "out/") as run:
         wait_until(lambda: len(finished("out/.shards")) >= 4, run)
         workers[0].kill()
         before = finished("out/.shards")
-        assert len(before) < len(unbroken) and run.wait() == 0
-    assert files_of(Path("out")) == unbroken
+        assert len(before) < len(expected_shards) and run.wait() == 0
+    assert files_of(Path("out")) == expected_shards
     assert before.items() < finished("out/.shards").items()
     Path("bad").write_bytes(b"Fine.\nCaf\xe9.\n")
     status, _, err = cli("parse", "bad", *common[1:], "-o", "other/")

@@ -41,7 +41,7 @@ def test_the_entry_point_needs_no_import_and_the_model_is_the_english_one(tmp_pa
 
 
 @pytest.mark.parametrize("text", ["", " ", "\n\nThe  keeper slept.\n\nShe\tleft. "])
-def test_white_space_is_kept_and_heads_nothing(nlp, text):
+def test_white_space_is_kept_and_is_never_the_head_of_a_word(nlp, text):
     doc = nlp(text)
     assert doc.text == text and all(token.dep_ for token in doc)
     assert not any(token.head.is_space for token in doc if not token.is_space)

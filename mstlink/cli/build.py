@@ -14,45 +14,57 @@ from mstlink.runs.progress import log
 from mstlink.tools.building import MEMORY
 
 _SKIP_GRAM = {
-    "--dimensions": "Of a vector.",
-    "--window": "Skip-gram's window.",
-    "--min-count": "Keep what is seen this often.",
-    "--cap": "Sample about this many tuples of each at most; 0 takes all, as the papers do.",
-    "--epochs": "Passes of skip-gram.",
-    "--negative": "Negative samples for each pair.",
-    "--ns-exponent": "Negative samples are drawn by frequency to this power.",
-    "--learning-rate": "Skip-gram's first step size.",
-    "--seed": "With one job, the same seed gives the same result.",
-    "--jobs": "Threads for parsing and skip-gram.",
+    "--dimensions": "The length of each vector.",
+    "--window": "How many neighbours on each side skip-gram uses as context.",
+    "--min-count": "Keep only the links or words that occur at least this often.",
+    "--cap": "Sample at most about this many tuples for each link or word; 0 uses them all.",
+    "--epochs": "The number of skip-gram's passes over the tuples.",
+    "--negative": "The number of negative samples for each pair.",
+    "--ns-exponent": "Draw negative samples in proportion to frequency raised to this power.",
+    "--learning-rate": "Skip-gram's initial learning rate.",
+    "--seed": "The random seed. With one job, the same seed gives the same result.",
+    "--jobs": "The number of threads for parsing and skip-gram.",
 }
 
 
-def _builder(
-    name: str, output: str, defaults: type, helps: dict[str, str], *more: Any
+def _build_command(
+    name: str, output: str, defaults: type, helps: dict[str, str], *extra_options: Any
 ) -> Callable[[Command], Command]:
     return stacked(
         click.command(name),
         click.argument("inputs", metavar="INPUT...", nargs=-1),
-        click.option("-o", "--output", metavar=output, required=True, help="What to write."),
-        click.option("-m", "--model", metavar="MODEL", help="Reads the inputs that are raw text."),
+        click.option(
+            "-o", "--output", metavar=output, required=True, help="Where to write the result."
+        ),
+        click.option(
+            "-m",
+            "--model",
+            metavar="MODEL",
+            help="The model that reads raw text, such as `english`.",
+        ),
         *(options_of(defaults)(flag, help) for flag, help in helps.items()),
         corpus_options,
-        *more,
+        *extra_options,
     )
 
 
-@_builder(
+@_build_command(
     "build-link-embeddings",
     "DIR",
     LinkOptions,
     {
-        "--method": f"{' or '.join(METHODS)}, which is much the faster.",
-        "--equation": "The paper's tuples: 1, or 2, which adds the link above.",
-        "--clusters": "Leaves of the Ward hierarchy.",
+        "--method": f"How to learn the vectors: {' or '.join(METHODS)}. svd is much faster.",
+        "--equation": "Which tuples of Bansal (2015) to use: 1, or 2, which adds the link above.",
+        "--clusters": "The number of clusters of links.",
         **_SKIP_GRAM,
     },
-    click.option("--max-links", type=int, help="Keep only the commonest links."),
-    click.option("--memory", metavar="SIZE", default=MEMORY, help="For counting, in each worker."),
+    click.option("--max-links", type=int, help="Keep only this many of the commonest links."),
+    click.option(
+        "--memory",
+        metavar="SIZE",
+        default=MEMORY,
+        help="The memory that each worker may use for counting.",
+    ),
     click.option("--add", is_flag=True, help="Add the inputs to the counts that DIR holds."),
     shard_options,
 )
@@ -65,7 +77,7 @@ def links(inputs: tuple[str, ...], output: str, **options: Any) -> None:
         log.info(f"Wrote {counted(len(built), 'link')} to {output}")
 
 
-@_builder("build-word-vectors", "FILE", SkipGramOptions, _SKIP_GRAM)
+@_build_command("build-word-vectors", "FILE", SkipGramOptions, _SKIP_GRAM)
 def word_vectors(inputs: tuple[str, ...], output: str, **options: Any) -> None:
     """Learn word vectors from dependency contexts."""
     check_output(output, [options["model"]])
@@ -73,14 +85,14 @@ def word_vectors(inputs: tuple[str, ...], output: str, **options: Any) -> None:
     log.info(f"Wrote {counted(len(words), 'vector')} to {output}")
 
 
-@_builder(
+@_build_command(
     "build-brown-clusters",
     "PATHS",
     BrownOptions,
     {
-        "--clusters": "Leaves of the hierarchy.",
-        "--min-count": "Keep the words seen this often.",
-        "--jobs": "Threads for tokenising. They never change the result.",
+        "--clusters": "The number of clusters.",
+        "--min-count": "Keep only the words that occur at least this often.",
+        "--jobs": "The number of threads for tokenising. It never changes the result.",
     },
 )
 def brown(inputs: tuple[str, ...], output: str, **options: Any) -> None:

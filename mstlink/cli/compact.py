@@ -11,7 +11,11 @@ from mstlink.runs.progress import log
 @click.command("compact")
 @click.argument("model")
 @click.option("-o", "--output", metavar="MODEL", required=True, help="The smaller model to write.")
-@click.option("--max-size", metavar="SIZE", help="Such as 12MB or 800KB; a bare number is MB.")
+@click.option(
+    "--max-size",
+    metavar="SIZE",
+    help="The largest size allowed, such as 12MB or 800KB. A plain number means MB.",
+)
 def command(model: str, output: str, max_size: str | None) -> None:
     """Make a model smaller, with coarser weights and fewer links."""
     check_writable(output, inputs=[model])

@@ -8,7 +8,9 @@ from mstlink.runs.progress import log
 
 @click.command("convert")
 @click.argument("inputs", metavar="[INPUT...]", nargs=-1)
-@click.option("-o", "--output", metavar="OUT", default="-", help="- is standard output.")
+@click.option(
+    "-o", "--output", metavar="OUT", default="-", help="The file to write; - is standard output."
+)
 @encoding_option
 def command(inputs: tuple[str, ...], output: str, encoding: str | None) -> None:
     """Turn Penn Treebank files or folders into CoNLL-U."""

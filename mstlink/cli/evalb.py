@@ -19,12 +19,14 @@ from mstlink.corpora.evaluation.evalb_report import evalb_report
     help="An EVALB parameter file.  [default: COLLINS.prm's rules]",
 )
 @click.option("--encoding", metavar="NAME", help="GOLD's encoding, if not UTF-8.")
-@click.option("--report", is_flag=True, help="Print EVALB's own report, with every sentence.")
+@click.option(
+    "--report", is_flag=True, help="Print the report as EVALB does, with a row for each sentence."
+)
 @json_option
 def command(gold: str, system: str, report: bool, as_json: bool, **options: Any) -> None:
     """Score SYSTEM's constituent trees against GOLD; - is standard input."""
     if report and as_json:
-        raise UsageError("--report and --json are two layouts. Choose one.")
+        raise UsageError("--report and --json cannot be used together. Choose one.")
     scores = mstlink.evalb(gold, system, **options)
     if report:
         click.echo(evalb_report(scores))

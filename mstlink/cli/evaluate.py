@@ -15,10 +15,14 @@ from mstlink.corpora.evaluation.scoring import CONVENTIONS
     "--punct",
     type=click.Choice(list(CONVENTIONS)),
     default="ud",
-    help="ud scores every word; conllx skips punctuation by form, and ptb by gold tag.",
+    help="ud scores every word. conllx and ptb skip punctuation, by its form or its gold tag.",
 )
 @click.option("--encoding", metavar="NAME", help="GOLD's encoding, if not UTF-8.")
-@click.option("--against", metavar="OTHER", help="Test whether SYSTEM beats this output.")
+@click.option(
+    "--against",
+    metavar="OTHER",
+    help="Test whether SYSTEM is significantly better than this output.",
+)
 @click.option("--details", is_flag=True, help="Break errors down by label, length and kind.")
 @json_option
 def command(gold: str, system: str, as_json: bool, **options: Any) -> None:

@@ -21,40 +21,70 @@ from mstlink.training.checkpoint import beside
 from mstlink.training.neural.options import LOSSES, GeometryOptions
 
 option = options_of(GeometryOptions)
-_model = click.option("-m", "--model", metavar="MODEL", required=True, help="By `geometry train`.")
+_model_option = click.option(
+    "-m", "--model", metavar="MODEL", required=True, help="A model made by `geometry train`."
+)
 _COLUMNS_PER_STEP = 5
 
 
 @click.group("geometry")
 def command() -> None:
-    """The neural parser that embeds trees in a vector space."""
+    """Train and inspect the neural parser, which embeds trees in a vector space."""
 
 
 @command.command()
 @click.argument("treebank", metavar="TRAIN...", nargs=-1, required=True)
 @click.option("-o", "--output", metavar="MODEL", required=True, help="The model file to write.")
-@click.option("--dev", metavar="DEV", help="Chooses the epoch. Without it, the last is kept.")
-@option("--scorer", "biaffine is the baseline.", type=click.Choice(SCORERS))
-@option("--metric", "Between vectors.", type=click.Choice(METRICS))
-@option("--loss", "[default: ce]", type=click.Choice(LOSSES))
-@option("--mae-weight", "Of the MAE loss beside another.  [default: by size and loss]", type=float)
-@option("--margin", "Of the triplet loss.")
-@option("--temperature", "Of the softmax over heads.  [default: ce 0.2; mle 1]", type=float)
-@option("--size", "small suits a CPU.", type=click.Choice(list(SIZES)))
-@option("--encoder", "A Hugging Face model or folder, in the BiLSTM's place.", metavar="NAME")
-@option("--encoder-layers", "Keep only its lowest layers, for speed.", type=int)
-@option("--word-vectors", "A word2vec or fastText text file.", metavar="FILE")
-@option("--max-vectors", "Read only the first vectors of the file.")
-@option("--tagger-from", "Borrow this model's tokenizer and tagger, to read text.", metavar="MODEL")
-@option("--epochs", "[default: 24; paper 120; with an encoder 4]", type=int)
-@option("--device", "Such as cpu or cuda:1.  [default: a GPU, if there is one]")
-@option("--seed", "On one machine's CPU, the same seed gives the same model.")
-@option("--jobs", "Threads.  [default: PyTorch's]", type=int)
-@option("--licence", "The model's licence, to record in it.")
+@click.option(
+    "--dev",
+    metavar="DEV",
+    help="Keep the epoch that scores best on this treebank.  [default: the last epoch]",
+)
+@option(
+    "--scorer",
+    "Score arcs by tree distance, or with the biaffine baseline.",
+    type=click.Choice(SCORERS),
+)
+@option(
+    "--metric",
+    "The distance between vectors: L1, or squared Euclidean.",
+    type=click.Choice(METRICS),
+)
+@option("--loss", "The training loss.  [default: ce]", type=click.Choice(LOSSES))
+@option(
+    "--mae-weight",
+    "The weight of the MAE loss when added to another.  [default: by --size and --loss]",
+    type=float,
+)
+@option("--margin", "The margin of the triplet loss.")
+@option(
+    "--temperature",
+    "The temperature of the softmax over heads.  [default: 0.2 for ce; 1 for mle]",
+    type=float,
+)
+@option("--size", "The network's size; small suits a CPU.", type=click.Choice(list(SIZES)))
+@option("--encoder", "Replace the BiLSTM with this Hugging Face model or folder.", metavar="NAME")
+@option(
+    "--encoder-layers", "Keep only this many of the encoder's lowest layers, for speed.", type=int
+)
+@option("--word-vectors", "Use these vectors: a word2vec or fastText text file.", metavar="FILE")
+@option("--max-vectors", "Read at most this many word vectors.")
+@option(
+    "--tagger-from", "Copy this model's tokenizer and tagger, to parse raw text.", metavar="MODEL"
+)
+@option(
+    "--epochs",
+    "The number of passes over TRAIN.  [default: 24; 120 with --size paper; 4 with --encoder]",
+    type=int,
+)
+@option("--device", "Where to train, such as cpu or cuda:1.  [default: a GPU, if there is one]")
+@option("--seed", "The random seed. On one machine's CPU, the same seed gives the same model.")
+@option("--jobs", "The number of threads.  [default: PyTorch's]", type=int)
+@option("--licence", "A licence to record in the model.")
 @format_option
 @encoding_option
 def train(treebank: tuple[str, ...], output: str, dev: str | None, **options: Any) -> None:
-    """Train a parser and labeller. After a stop, the same command resumes."""
+    """Train a parser and labeller. If it is stopped, the same command resumes."""
     check_writable(output, [*treebank, dev, options["word_vectors"], options["tagger_from"]])
     with beside(output) as checkpoint:
         mstlink.train_geometry(treebank, dev, checkpoint=checkpoint, **options).save(output)
@@ -63,11 +93,13 @@ def train(treebank: tuple[str, ...], output: str, dev: str | None, **options: An
 
 @command.command()
 @click.argument("inputs", metavar="[INPUT...]", nargs=-1)
-@_model
-@click.option("-o", "--output", metavar="OUT", default="-", help="- is standard output.")
+@_model_option
+@click.option(
+    "-o", "--output", metavar="OUT", default="-", help="The file to write; - is standard output."
+)
 @corpus_options
 def embed(inputs: tuple[str, ...], model: str, output: str, **options: Any) -> None:
-    """Write each word's vector and the predicted tree distances: a line of JSON a sentence."""
+    """Write word vectors and predicted tree distances, as one line of JSON for each sentence."""
     check_output(output, [model, *inputs])
     with open_output(output) as stream:
         for sentence, *arrays in load_geometry(model).embed(inputs or "-", **options):
@@ -84,8 +116,8 @@ def embed(inputs: tuple[str, ...], model: str, output: str, **options: Any) -> N
 
 @command.command()
 @click.argument("gold")
-@_model
-@click.option("--retag", is_flag=True, help="Use the model's own tagger.")
+@_model_option
+@click.option("--retag", is_flag=True, help="Use the model's predicted tags instead of GOLD's.")
 @click.option("-o", "--output", metavar="PAGE", help="Also write an HTML page with the plots.")
 @json_option
 def report(gold: str, model: str, retag: bool, output: str | None, as_json: bool) -> None:
@@ -93,24 +125,32 @@ def report(gold: str, model: str, retag: bool, output: str | None, as_json: bool
     if output:
         check_matplotlib()
         check_writable(output, [model, gold])
-    found = mstlink.report_geometry(model, gold, retag)
+    results = mstlink.report_geometry(model, gold, retag)
     if output:
         from mstlink.tools.geometry_page import page_of
 
         with open_output(output) as stream:
-            stream.write(page_of(found).encode())
-    click.echo(json.dumps(found) if as_json else _text(found))
+            stream.write(page_of(results).encode())
+    click.echo(json.dumps(results) if as_json else _report_text(results))
 
 
-def _text(found: dict[str, Any]) -> str:
-    lines = [f"UAS  {found['uas']:6.2f}", f"LAS  {found['las']:6.2f}"]
-    if found["dspr"] is not None:
-        lines += [f"DSpr {found['dspr']:6.3f}", "", "True distance, median predicted, and its box"]
-        furthest = max(box["percentiles"][-1] for box in found["boxes"])
+def _report_text(results: dict[str, Any]) -> str:
+    lines = [f"UAS  {results['uas']:6.2f}", f"LAS  {results['las']:6.2f}"]
+    if results["dspr"] is not None:
+        lines += [
+            f"DSpr {results['dspr']:6.3f}",
+            "",
+            "True distance, median predicted, and its box",
+        ]
+        furthest = max(box["percentiles"][-1] for box in results["boxes"])
         scale = min(_COLUMNS_PER_STEP, 80 / max(furthest, 1))
-        for box in found["boxes"]:
-            low, first, middle, third, high = (round(p * scale) for p in box["percentiles"])
-            drawn = " " * low + "-" * (first - low) + "=" * (middle - first) + "|"
-            drawn += "=" * (third - middle) + "-" * (high - third)
-            lines.append(f"{box['distance']:4} {box['percentiles'][2]:6.2f}  {drawn}")
-    return "\n".join([*lines, "", error_map_text(found["error_map"])])
+        for box in results["boxes"]:
+            low, lower_quartile, median, upper_quartile, high = (
+                round(p * scale) for p in box["percentiles"]
+            )
+            box_plot = (
+                " " * low + "-" * (lower_quartile - low) + "=" * (median - lower_quartile) + "|"
+            )
+            box_plot += "=" * (upper_quartile - median) + "-" * (high - upper_quartile)
+            lines.append(f"{box['distance']:4} {box['percentiles'][2]:6.2f}  {box_plot}")
+    return "\n".join([*lines, "", error_map_text(results["error_map"])])

@@ -11,11 +11,19 @@ from mstlink.corpora.io.outputs import check_writable
 
 @click.command("links")
 @click.argument("folder", metavar="DIR")
-@click.option("--near", nargs=2, metavar="HEAD DEPENDENT", help="List the links nearest to this.")
-@click.option("--coverage", metavar="TREEBANK", help="How many of its arcs have links.")
+@click.option(
+    "--near", nargs=2, metavar="HEAD DEPENDENT", help="List the links most similar to this one."
+)
+@click.option(
+    "--coverage", metavar="TREEBANK", help="Show how many of this treebank's arcs are known links."
+)
 @click.option("--export", metavar="FILE", help="Write the vectors in word2vec's text format.")
 @click.option(
-    "-n", "--number", type=click.IntRange(1), default=10, help="Of clusters or neighbours."
+    "-n",
+    "--number",
+    type=click.IntRange(1),
+    default=10,
+    help="How many clusters or similar links to show.",
 )
 @json_option
 def command(
@@ -26,18 +34,19 @@ def command(
     number: int,
     as_json: bool,
 ) -> None:
-    """Look into a links folder. By default, show example clusters."""
+    """Inspect a links folder. By default, show example clusters."""
     if export and export != "-":
         check_writable(export, inputs=[coverage, folder])
-    links, lines = mstlink.Links.load(folder), []
-    found: dict[str, Any] = {}
+    links = mstlink.Links.load(folder)
+    lines = []
+    results: dict[str, Any] = {}
     if near:
-        found["nearest"] = links.nearest(*near, number)
+        results["nearest"] = links.nearest(*near, number)
         lines += [
-            f"{cosine:.3f}\t{head}\t{dependent}" for head, dependent, cosine in found["nearest"]
+            f"{cosine:.3f}\t{head}\t{dependent}" for head, dependent, cosine in results["nearest"]
         ]
     if coverage:
-        shares = found["coverage"] = links.coverage(mstlink.read(coverage))
+        shares = results["coverage"] = links.coverage(mstlink.read(coverage))
         lines.append(
             f"Of {shares['arcs']:,} arcs, {shares['links']:.1f}% have a link, "
             f"{shares['by_head']:.1f}% one from the head to a tag, and "
@@ -45,11 +54,12 @@ def command(
         )
     if export:
         links.export(export)
-    elif not found:
-        found = {"links": len(links), "clusters": links.example_clusters(number)}
+    elif not results:
+        results = {"links": len(links), "clusters": links.example_clusters(number)}
         lines.append(f"{counted(len(links), 'link')}, written head>dependent. Example clusters:")
         lines += [
-            f"{bits}\t{'  '.join(map('>'.join, some))}" for bits, some in found["clusters"].items()
+            f"{bits}\t{'  '.join(map('>'.join, members))}"
+            for bits, members in results["clusters"].items()
         ]
-    if found:
-        click.echo(json.dumps(found) if as_json else "\n".join(lines))
+    if results:
+        click.echo(json.dumps(results) if as_json else "\n".join(lines))

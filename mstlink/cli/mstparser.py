@@ -6,7 +6,7 @@ import mstlink
 @click.command("mstparser")
 @click.argument("arguments", metavar="[train] [test] [eval] [NAME:VALUE...]", nargs=-1)
 def command(arguments: tuple[str, ...]) -> None:
-    """Take the Java MSTParser's command line.
+    """Train, parse or score with the Java MSTParser's arguments.
 
     Its options are train-file, test-file, gold-file, model-name, output-file, iters, order,
     decode-type, training-k, loss-type, format and create-forest.

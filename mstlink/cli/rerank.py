@@ -11,24 +11,24 @@ from mstlink.rerank.features import FAMILIES
 from mstlink.rerank.learner import L2
 from mstlink.runs.progress import log
 
-_log_base = click.option(
+_log_base_option = click.option(
     "--log-base",
     type=click.Choice(LOG_BASES),
     default="auto",
-    help="Of the scores; auto is 2 for BLLIP's lists and e for Berkeley's.",
+    help="The base of the log scores; auto is 2 for BLLIP's lists and e for Berkeley's.",
 )
 
 
-class _WithManyGolds(click.Command):
+class _MultipleGoldCommand(click.Command):
     """Reads `--gold A B` as `--gold A --gold B`, so that a shell's wildcard may follow it."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        spread: list[str] = []
+        expanded: list[str] = []
         for argument in args:
-            if spread[-2:-1] == ["--gold"] and not argument.startswith("-"):
-                spread.append("--gold")
-            spread.append(argument)
-        return super().parse_args(ctx, spread)
+            if expanded[-2:-1] == ["--gold"] and not argument.startswith("-"):
+                expanded.append("--gold")
+            expanded.append(argument)
+        return super().parse_args(ctx, expanded)
 
 
 @click.group("rerank")
@@ -36,20 +36,28 @@ def command() -> None:
     """Choose among a constituent parser's n best trees."""
 
 
-@command.command(cls=_WithManyGolds)
+@command.command(cls=_MultipleGoldCommand)
 @click.argument("nbest", metavar="NBEST...", nargs=-1, required=True)
 @click.option(
-    "--gold", metavar="TREES...", multiple=True, required=True, help="A tree for each list."
+    "--gold",
+    metavar="TREES...",
+    multiple=True,
+    required=True,
+    help="Files with the gold tree for each n-best list.",
 )
 @click.option("-o", "--output", metavar="MODEL", required=True, help="The model file to write.")
 @click.option(
     "--features",
     metavar="LIST",
-    help=f"Some of {','.join(FAMILIES)}.  [default: config; all, with --links]",
+    help=f"The features to use, from {','.join(FAMILIES)}.  [default: config; all, with --links]",
 )
-@click.option("--links", metavar="DIR", help="Links between Collins' heads, for bits and counts.")
-@click.option("--l2", default=L2, help="The penalty on large weights.")
-@_log_base
+@click.option(
+    "--links",
+    metavar="DIR",
+    help="A links folder built with Collins' heads, for the bits and counts features.",
+)
+@click.option("--l2", default=L2, help="The strength of the L2 penalty on the weights.")
+@_log_base_option
 @encoding_option
 def train(nbest: tuple[str, ...], gold: tuple[str, ...], output: str, **options: Any) -> None:
     """Train on files or folders of n-best lists and gold trees."""
@@ -60,18 +68,22 @@ def train(nbest: tuple[str, ...], gold: tuple[str, ...], output: str, **options:
 
 @command.command()
 @click.argument("nbest", metavar="[NBEST...]", nargs=-1)
-@click.option("-m", "--model", metavar="MODEL", required=True, help="Made by `rerank train`.")
-@click.option("-o", "--output", metavar="OUT", default="-", help="- is standard output.")
+@click.option(
+    "-m", "--model", metavar="MODEL", required=True, help="A model made by `rerank train`."
+)
+@click.option(
+    "-o", "--output", metavar="OUT", default="-", help="The file to write; - is standard output."
+)
 @click.option(
     "--choose",
     type=click.Choice(CHOICES),
     default="consensus",
-    help="The tree of highest expected F1, or the one of highest score, as in the paper.",
+    help="Choose the tree with the highest expected F1 (consensus), or the highest score.",
 )
-@_log_base
+@_log_base_option
 @encoding_option
 def apply(nbest: tuple[str, ...], model: str, output: str, **options: Any) -> None:
-    """Print the best tree of each list, one on a line."""
+    """Print the best tree of each list, one per line."""
     check_output(output, [model, *nbest])
     trees = mstlink.Reranker.load(model).rerank(nbest or "-", **options)
     with open_output(output) as stream:

@@ -14,7 +14,7 @@ format_option = click.option(
     "--format",
     type=click.Choice(["auto", *FORMATS]),
     default="auto",
-    help="The input's format; auto tells it from the content.",
+    help="The input's format; auto detects it from the content.",
 )
 encoding_option = click.option(
     "--encoding", metavar="NAME", help="The input's encoding, if not UTF-8. Output is UTF-8."
@@ -26,9 +26,14 @@ newlines_option = click.option(
     help="In plain text, whether a line end is a paragraph break or, in wrapped text, a space.",
 )
 model_option = click.option(
-    "-m", "--model", metavar="MODEL", help="[default: the English model that comes with mstlink]"
+    "-m",
+    "--model",
+    metavar="MODEL",
+    help="The model file.  [default: the English model that comes with mstlink]",
 )
-jobs_option = click.option("--jobs", default=1, help="Threads. They never change the output.")
+jobs_option = click.option(
+    "--jobs", default=1, help="The number of threads. It never changes the output."
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
 
@@ -47,15 +52,32 @@ corpus_options = stacked(
     format_option,
     encoding_option,
     newlines_option,
-    click.option("--text-field", metavar="NAME", default="text", help="In JSON Lines."),
-    click.option("--id-field", metavar="NAME", help="In JSON Lines.  [default: id, if there]"),
-    click.option("--skip-bad", is_flag=True, help="List, count and pass over bad documents."),
+    click.option(
+        "--text-field",
+        metavar="NAME",
+        default="text",
+        help="The JSON Lines field that holds the text.",
+    ),
+    click.option(
+        "--id-field",
+        metavar="NAME",
+        help="The JSON Lines field that holds the document's ID.  [default: id, if present]",
+    ),
+    click.option(
+        "--skip-bad", is_flag=True, help="Skip bad documents and list them, instead of stopping."
+    ),
 )
 shard_options = stacked(
-    click.option("--shard", metavar="I/N", help="Do one of N shares of the shards."),
-    click.option("--shard-size", metavar="SIZE", help="[default: 4MB of text, 40MB of tables]"),
+    click.option("--shard", metavar="I/N", help="Divide the shards among N jobs, and do job I."),
     click.option(
-        "--scheduler", metavar="ADDRESS", help="A Dask scheduler; `local` starts --jobs workers."
+        "--shard-size",
+        metavar="SIZE",
+        help="The input in each shard.  [default: 4MB for text, 40MB for treebank files]",
+    ),
+    click.option(
+        "--scheduler",
+        metavar="ADDRESS",
+        help="Run on this Dask scheduler; `local` starts as many workers as --jobs.",
     ),
 )
 
@@ -65,7 +87,8 @@ def options_of(defaults: type) -> Callable[..., Callable[[Command], Command]]:
 
     def option(flag: str, help: str, **settings: Any) -> Any:
         default = getattr(defaults, flag.split("/")[0].removeprefix("--").replace("-", "_"))
-        default = ",".join(map(str, default)) if isinstance(default, tuple) else default
+        if isinstance(default, tuple):
+            default = ",".join(map(str, default))
         return click.option(flag, default=default, help=help, **settings)
 
     return option

@@ -23,46 +23,85 @@ option = options_of(TrainingOptions)
 @click.command("train")
 @click.argument("treebank", metavar="TRAIN...", nargs=-1, required=True)
 @click.option("-o", "--output", metavar="MODEL", required=True, help="The model file to write.")
-@click.option("--dev", metavar="DEV", help="Chooses the epoch. Without it, a part of TRAIN does.")
-@option("--preset", "Templates and settings.", type=click.Choice(list(PRESETS)))
-@option("--tags", "gold makes the parser alone, on the file's tags.", type=click.Choice(TAGS))
-@option("--parts", f"Some of {','.join(PARTS)}.  [default: the preset's]", metavar="LIST")
-@option("--decoder", "auto goes by the share of crossing arcs.", type=click.Choice(DECODERS))
-@option("--epochs", "Passes of the parser over TRAIN.  [default: the preset's]", type=int)
-@option("--k", "Learn from the k best trees.")
-@option("--min-count", "Weigh only features seen this often on gold arcs.", type=int)
-@option("--seed", "The same seed gives the same model.")
-@option("--jobs", "Threads. They never change the model.")
-@option("--tokenizer-from", "Borrow this model's tokenizer.", metavar="MODEL")
+@click.option(
+    "--dev",
+    metavar="DEV",
+    help="Keep the epoch that scores best on this treebank.  [default: hold out part of TRAIN]",
+)
+@option("--preset", "A ready-made set of features and settings.", type=click.Choice(list(PRESETS)))
+@option(
+    "--tags",
+    "With gold, train only the parser and labeller, on TRAIN's tags.",
+    type=click.Choice(TAGS),
+)
+@option(
+    "--parts",
+    f"The parts of a tree to score, from {','.join(PARTS)}.  [default: the preset's]",
+    metavar="LIST",
+)
+@option(
+    "--decoder",
+    "Whether arcs may cross; auto decides from how many do in TRAIN.",
+    type=click.Choice(DECODERS),
+)
+@option(
+    "--epochs", "The number of the parser's passes over TRAIN.  [default: the preset's]", type=int
+)
+@option("--k", "How many of the highest-scoring trees each update learns from.")
+@option(
+    "--min-count",
+    "Use only the features that occur at least this often in the gold trees.",
+    type=int,
+)
+@option("--seed", "The random seed. The same seed gives the same model.")
+@option("--jobs", "The number of threads. It never changes the model.")
+@option("--tokenizer-from", "Copy this model's tokenizer.", metavar="MODEL")
 @option("--no-spaces", "The language is written without spaces.", is_flag=True)
-@option("--licence", "The model's licence, to record in it.")
+@option("--licence", "A licence to record in the model.")
 @option("--folds", "First cross-validate over this many folds.", type=int)
 @option("--brown", "Use these Brown clusters, in the tagger too.", metavar="PATHS")
 @option("--word-vectors", "Use these vectors: a word2vec or fastText text file.", metavar="FILE")
-@option("--vector-features", f"Some of {','.join(VECTOR_FEATURES)}.", metavar="LIST")
-@option("--max-vectors", "Read only the first vectors of the file.")
+@option(
+    "--vector-features",
+    f"The word-vector features to use, from {','.join(VECTOR_FEATURES)}.",
+    metavar="LIST",
+)
+@option("--max-vectors", "Read at most this many word vectors.")
 @option("--links", "Use the link embeddings in this folder.", metavar="DIR")
-@option("--link-features", f"Some of {','.join(LINK_FEATURES)}.  [default: counts]", metavar="LIST")
-@option("--max-links", "Keep only the commonest links, for a smaller model.", type=int)
-@option("--bucket-width", "The width of a bucket.")
-@option("--bucket-value", "The value of a bucket feature; the paper's is 1.")
+@option(
+    "--link-features",
+    f"The link features to use, from {','.join(LINK_FEATURES)}.  [default: counts]",
+    metavar="LIST",
+)
+@option("--max-links", "Keep only this many of the commonest links, for a smaller model.", type=int)
+@option("--bucket-width", "The width of the buckets into which a vector's values are put.")
+@option("--bucket-value", "The value of a bucket feature; Bansal (2015) uses 1.")
 @option("--standardise/--no-standardise", "Scale each dimension before bucketing.")
 @option("--bit-prefixes", "Prefix lengths of the bit-string features.", metavar="LIST")
 @option("--templates", "Add the feature templates in this file.", metavar="FILE")
 @option("--partial", "Allow _ for a head or a label, and learn from the rest.", is_flag=True)
 @option("--init", "Fine-tune this model's parser and labeller.", metavar="MODEL")
 @click.option(
-    "--silver", metavar="FILE", multiple=True, help="First learn from these parsed trees."
+    "--silver",
+    metavar="FILE",
+    multiple=True,
+    help="First learn from these automatically parsed trees.",
 )
-@option("--silver-words", "Read only so many words of them.", type=int)
-@option("--silver-epochs", "Passes over them.", type=int)
-@option("--last-epoch", "Keep the last epoch, and hold out nothing.", is_flag=True)
-@option("--punct-loss/--no-punct-loss", "Whether a wrong head of punctuation is a loss.")
+@option("--silver-words", "Read at most this many words of the --silver trees.", type=int)
+@option("--silver-epochs", "The number of passes over the --silver trees.", type=int)
+@option("--last-epoch", "Keep the last epoch, and hold out no sentences.", is_flag=True)
+@option(
+    "--punct-loss/--no-punct-loss", "Whether a punctuation mark's wrong head counts as a mistake."
+)
 @format_option
 @encoding_option
 def command(treebank: tuple[str, ...], output: str, **options: Any) -> None:
-    """Train a tokenizer, tagger, lemmatizer and parser. After a stop, the same command resumes."""
-    dev, options["silver"] = options.pop("dev"), options["silver"] or None
+    """Train a tokenizer, tagger, lemmatizer and parser.
+
+    If training is stopped, the same command resumes it.
+    """
+    dev = options.pop("dev")
+    options["silver"] = options["silver"] or None
     check_writable(output, inputs=[*treebank, dev, *TrainingOptions(**options).files()])
     with beside(output) as checkpoint:
         mstlink.train(treebank, dev, checkpoint=checkpoint, **options).save(output)

@@ -1,1 +1,1 @@
-"""Work on whole corpora: as one stream, or in shards that resume, here or on a Dask cluster."""
+"""Processes corpora as one stream, or in resumable shards, locally or on a Dask cluster."""

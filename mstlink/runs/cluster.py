@@ -1,4 +1,7 @@
-"""Runs shards on a Dask distributed cluster. Files do not pass through it: only tallies do."""
+"""Runs shards on a Dask distributed cluster.
+
+Workers read and write the files themselves, and send back only counts.
+"""
 
 from __future__ import annotations
 
@@ -19,11 +22,11 @@ from mstlink.corpora.errors import MstlinkError
 from mstlink.runs.progress import log
 from mstlink.runs.workers import Item, Result, WorkerContext
 
-_RETRIES = 2  # for faults of the storage; Dask itself moves the shard of a worker that dies
+_RETRIES = 2  # for storage errors; Dask itself reassigns a dead worker's shard
 _CONNECT_SECONDS = 15
 _LOOPBACK = "127.0.0.1"
-# A local scheduler shares the workers' cores, and no dashboard shows what it watches. Dask also has
-# malloc give freed memory straight back, which every batch of words would then fault in again.
+# A local scheduler shares the workers' cores and has no dashboard, so its monitoring is turned
+# down. Dask also makes malloc return freed memory at once, which costs page faults in every batch.
 _LOCAL_SETTINGS = {
     "distributed.worker.profile.enabled": False,
     "distributed.admin.tick.interval": "500ms",
@@ -33,8 +36,8 @@ _LOCAL_SETTINGS = {
 }
 
 
-class _Delivery(WorkerPlugin):
-    """The scheduler hands a plugin to each worker once, and to any that joins later."""
+class _ContextPlugin(WorkerPlugin):
+    """Carries the model. Dask sends a plugin once to each worker, even one that joins later."""
 
     def __init__(self, context: WorkerContext) -> None:
         self.context = context
@@ -42,54 +45,63 @@ class _Delivery(WorkerPlugin):
 
 @dataclass
 class Cluster:
+    """The `Workers` of a Dask cluster."""
+
     client: Any
-    delivery: str
+    plugin_name: str
     count: int
-    live: bool = False
+    reports_chunks: bool = False
 
     def map(
         self, work: Callable[[WorkerContext, Item], Result], items: Sequence[Item]
     ) -> Iterator[Result]:
         # Each call writes files, so none is pure: Dask must not answer it from an earlier one.
         submit = partial(self.client.submit, key=None, pure=False, retries=_RETRIES)
-        futures = [submit(_attempt, partial(work), _Sealed(item), self.delivery) for item in items]
+        futures = [
+            submit(_run_on_worker, partial(work), _Opaque(item), self.plugin_name) for item in items
+        ]
         try:
             for future in as_completed(futures, loop=self.client.loop):
-                if isinstance(result := future.result(), MstlinkError):
+                result = future.result()
+                if isinstance(result, MstlinkError):
                     raise result
                 future.release()
                 yield result
         except KilledWorker as error:
-            remedy = "Give the workers more memory; the same command carries on"
+            remedy = "Give the workers more memory; the same command will resume"
             raise MstlinkError(f"One shard killed several workers in turn. {remedy}.") from error
         except FutureCancelledError as error:
-            raise MstlinkError("The scheduler was lost. The same command carries on.") from error
+            raise MstlinkError("The scheduler was lost. The same command will resume.") from error
         finally:
             with suppress(Exception):  # the scheduler may be gone
                 self.client.cancel(futures)
 
 
-class _Sealed:
-    """Dask takes apart the lists, tuples and dataclasses that it finds among arguments."""
+class _Opaque:
+    """Hides an argument from Dask, which would unpack a list, a tuple or a dataclass."""
 
     def __init__(self, item: Any) -> None:
         self.item = item
 
 
-def _attempt(work: Callable[[WorkerContext, Any], Any], sealed: _Sealed, delivery: str) -> Any:
-    """Bad input is returned and not raised, since trying again would not mend it."""
-    plugin: Any = get_worker().plugins[delivery]
+def _run_on_worker(
+    work: Callable[[WorkerContext, Any], Any], wrapped: _Opaque, plugin_name: str
+) -> Any:
+    """Returns an error about bad input instead of raising it, so that Dask does not retry."""
+    plugin: Any = get_worker().plugins[plugin_name]
     try:
-        return work(plugin.context, sealed.item)
+        return work(plugin.context, wrapped.item)
     except MstlinkError as error:
         return error
 
 
 @contextmanager
 def connect(scheduler: str, context: WorkerContext) -> Iterator[Cluster]:
-    """`local` starts `context.jobs` workers of one thread each."""
+    """Connects to an address, or for `local` starts `context.jobs` single-threaded workers."""
     with ExitStack() as stack:
-        address = stack.enter_context(_local(context.jobs)) if scheduler == "local" else scheduler
+        address = (
+            stack.enter_context(_local_cluster(context.jobs)) if scheduler == "local" else scheduler
+        )
         try:
             client: Any = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
@@ -99,20 +111,21 @@ def connect(scheduler: str, context: WorkerContext) -> Iterator[Cluster]:
             ) from error
         stack.callback(client.close)
         name = f"mstlink-{uuid.uuid4().hex}"
-        client.register_plugin(_Delivery(WorkerContext(context.model)), name=name)
-        stack.callback(_withdraw, client, name)
-        if not (threads := sum(client.nthreads().values())):
+        client.register_plugin(_ContextPlugin(WorkerContext(context.model)), name=name)
+        stack.callback(_unregister_plugin, client, name)
+        threads = sum(client.nthreads().values())
+        if not threads:
             log.info(f"Waiting for a worker. Start one with `dask worker {scheduler}`.")
-        yield Cluster(client, name, max(threads, 1))
+        yield Cluster(client=client, plugin_name=name, count=max(threads, 1))
 
 
-def _withdraw(client: Any, name: str) -> None:
+def _unregister_plugin(client: Any, name: str) -> None:
     with suppress(Exception):  # the scheduler may be gone
         client.unregister_worker_plugin(name)
 
 
 @contextmanager
-def _local(workers: int) -> Iterator[Any]:
+def _local_cluster(workers: int) -> Iterator[Any]:
     os.environ.setdefault("DASK_LOGGING__DISTRIBUTED", "error")
     with (
         dask.config.set(_LOCAL_SETTINGS),

@@ -1,7 +1,8 @@
-"""Records each finished shard, so that the same command carries on and no other is mixed in.
+"""Records each finished shard, so that a run can resume and is never mixed with another.
 
-A record's name is a hash of all that shaped the shard's output: its content, its place, the model
-and the options. Only the process that made a shard writes its record, so runs need no lock.
+A record's name is a hash of everything that determines the shard's output: its content, its
+position, the model and the options. Only the process that made a shard writes its record, so runs
+need no lock.
 """
 
 from __future__ import annotations
@@ -28,9 +29,11 @@ _KEY = "[0-9a-f]{24}"  # what `_hash` gives
 
 @dataclass(frozen=True)
 class Task:
+    """A shard, and the settings with which it is processed."""
+
     shard: Shard
-    settings: Mapping[str, Any]  # whatever else shapes the output
-    repeat: int = 0  # of a shard just like it, in a file of the same name
+    settings: Mapping[str, Any]  # everything else that determines the output
+    repeat: int = 0  # how many identical shards come before it, in files of the same name
 
     @property
     def key(self) -> str:
@@ -41,17 +44,21 @@ class Task:
 
 @dataclass(frozen=True)
 class Record:
+    """A finished task."""
+
     task: Task
     stats: RunStats
     files: Mapping[str, int]  # each output's name and size
 
-    def serves(self, skip_bad: bool) -> bool:
-        """A shard that passed over documents serves only a run that may do so too."""
+    def is_reusable(self, skip_bad: bool) -> bool:
+        """A shard that skipped bad documents can be reused only by a run that skips them too."""
         return skip_bad or not self.stats.skipped
 
 
 @dataclass(frozen=True)
 class Manifest:
+    """The records in `folder` of the shards whose output files are in `outputs`."""
+
     outputs: Path
     folder: Path
 
@@ -66,27 +73,30 @@ class Manifest:
     def plan(
         self, files: Iterable[tuple[Path, str]], options: ReadOptions, size: int | None
     ) -> list[Shard]:
-        """The shards of some files and their names. A file is read again only if it has changed."""
+        """Cuts each (path, name) into shards. A file is read again only if it has changed."""
         shards = []
         for number, (file, name) in enumerate(files, 1):
-            how = [options.format, options.encoding, options.newlines, size]
-            key = _hash([str(file.resolve()), file_stamp(file), *how])
+            cut_settings = [options.format, options.encoding, options.newlines, size]
+            key = _hash([str(file.resolve()), file_stamp(file), *cut_settings])
             try:
-                own = [from_stored(Shard, members) for members in self._plans.read_json(key)]
+                file_shards = [
+                    from_stored(Shard, members) for members in self._plans.read_json(key)
+                ]
             except (OSError, ValueError, TypeError, KeyError, AttributeError):
-                own = cut_file(file, name, options, size)
-                self._plans.write_json(key, list(map(stored_fields, own)))
-            shards += [replace(shard, name=name, input_number=number) for shard in own]
+                file_shards = cut_file(file, name, options, size)
+                self._plans.write_json(key, list(map(stored_fields, file_shards)))
+            shards += [replace(shard, name=name, input_number=number) for shard in file_shards]
         return shards
 
     def records(self) -> dict[str, Record]:
-        """Those of the shards whose outputs are still there, by their keys."""
-        return {key: record for key in self.listed() if (record := self.find(key))}
+        """The records whose output files are intact, by their keys."""
+        return {key: record for key in self.saved_keys() if (record := self.find(key))}
 
-    def listed(self) -> list[str]:
+    def saved_keys(self) -> list[str]:
         return self._records.saved_keys()
 
     def find(self, key: str) -> Record | None:
+        """The record, or None if it is missing or its output files are not intact."""
         try:
             shard, settings, repeat, stats, files = self._records.read_json(key)
             task = Task(from_stored(Shard, shard), settings, repeat)
@@ -98,8 +108,8 @@ class Manifest:
             path = str(self._records.path(key))
             raise InputError(path, None, "this record is damaged", remedy) from error
         paths = {self.outputs / name: size for name, size in files.items()}
-        whole = all(path.exists() and path.stat().st_size == size for path, size in paths.items())
-        return record if whole else None
+        intact = all(path.exists() and path.stat().st_size == size for path, size in paths.items())
+        return record if intact else None
 
     def record(self, task: Task, stats: RunStats, outputs: Sequence[Path]) -> Record:
         files = {path.name: path.stat().st_size for path in outputs}
@@ -107,8 +117,8 @@ class Manifest:
         self._records.write_json(task.key, entry)
         return Record(task, stats, files)
 
-    def tidy(self) -> None:
-        """Removes what killed processes left half-written. No shard may be under way."""
+    def remove_partial_files(self) -> None:
+        """Removes what killed processes left half-written. Call it when no shard is running."""
         for folder in {self.outputs, self.folder}:
             remove_leftovers(folder)
 
@@ -122,13 +132,13 @@ def tasks_of(shards: Iterable[Shard], settings: Mapping[str, Any]) -> list[Task]
     return tasks
 
 
-def difference(old: Task, tasks: Sequence[Task]) -> str:
-    """Why a finished shard is none of this run's."""
+def mismatch_reason(old: Task, tasks: Sequence[Task]) -> str:
+    """Says why a finished task is not one of this run's tasks."""
     settings = tasks[0].settings if tasks else old.settings
     for name in sorted(settings.keys() - {"output"}):
         if old.settings.get(name) != settings[name]:
-            other = {"model": "another model", "version": "another version of mstlink"}
-            return f"it was made with {other.get(name, f'another {flag_of(name)}')}"
+            phrases = {"model": "another model", "version": "another version of mstlink"}
+            return f"it was made with {phrases.get(name, f'another {flag_of(name)}')}"
     if any(task.shard.path == old.shard.path for task in tasks):
         return f"it was made before {old.shard.name} changed or moved in the list of inputs"
     return f"it was made from {old.shard.name}, which is not an input now"

@@ -6,7 +6,7 @@ from mstlink.corpora.errors import UsageError
 from mstlink.corpora.formats.registry import ReadKeywords, ReadOptions
 from mstlink.corpora.options import check_at_least
 
-MOST_TREES = 1000
+MAX_K_BEST = 1000
 
 
 class ParseKeywords(ReadKeywords, total=False):
@@ -22,6 +22,8 @@ class ParseKeywords(ReadKeywords, total=False):
 
 @dataclass(frozen=True, kw_only=True)
 class ParseOptions(ReadOptions):
+    """The keyword options of `Pipeline.parse`, which describes them."""
+
     jobs: int = 1
     retag: bool = False
     keep_heads: bool = False
@@ -32,8 +34,8 @@ class ParseOptions(ReadOptions):
     def __post_init__(self) -> None:
         super().__post_init__()
         check_at_least(1, jobs=self.jobs, k_best=self.k_best)
-        if (self.k_best or 0) > MOST_TREES:
-            raise UsageError(f"k_best is {self.k_best}. Give {MOST_TREES} at most.")
+        if self.k_best is not None and self.k_best > MAX_K_BEST:
+            raise UsageError(f"k_best is {self.k_best}. Give {MAX_K_BEST} at most.")
 
     @property
     def adds_annotations(self) -> bool:

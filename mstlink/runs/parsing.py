@@ -17,16 +17,16 @@ from mstlink.corpora.formats.registry import FORMATS
 from mstlink.corpora.io.files import UNFINISHED, Source, name_of, regular_file
 from mstlink.corpora.io.outputs import COMPRESSIONS, make_folder, open_output
 from mstlink.corpora.options import check_choice
-from mstlink.runs.manifest import Manifest, Task, difference, tasks_of
+from mstlink.runs.manifest import Manifest, Task, mismatch_reason, tasks_of
 from mstlink.runs.parse_options import ParseKeywords, ParseOptions
 from mstlink.runs.progress import log
 from mstlink.runs.run_stats import RunStats
-from mstlink.runs.sharding import ShardKeywords, ShardOptions, finishing, settings_of
+from mstlink.runs.sharding import ShardKeywords, ShardOptions, run_tasks, settings_of
 from mstlink.runs.streaming import Listener, chunks_of, meter_for, stream_through
 from mstlink.runs.workers import WorkerContext
 
 _START_AGAIN = "Choose another folder with -o, or delete the numbered shards and .shards"
-
+_SHARD_GLOB = "[0-9]" * 6 + "-[0-9]*-*"  # matches what `_output_name` gives
 
 Result = TypeVar("Result")
 
@@ -75,28 +75,33 @@ def parse_to_folder(
         replace(task, settings=settings | {"output": _output_name(number, task, options, compress)})
         for number, task in enumerate(tasks_of(manifest.plan(files, options, sharding.size), {}))
     ]
-    records, keys = manifest.records(), {task.key for task in tasks}
-    for key in sorted(records.keys() - keys):
-        cause = f"this folder holds another run: {difference(records[key].task, tasks)}"
+    records = manifest.records()
+    keys = {task.key for task in tasks}
+    if foreign_keys := records.keys() - keys:
+        reason = mismatch_reason(records[min(foreign_keys)].task, tasks)
+        cause = f"this folder holds another run: {reason}"
         raise InputError(str(folder), None, cause, _START_AGAIN)
     names = {task.settings["output"] for task in tasks}
-    for name in sorted({file.name for file in folder.glob("[0-9]" * 6 + "-[0-9]*-*")} - names):
-        raise InputError(str(folder), None, f"{name} is a shard of another run", _START_AGAIN)
+    if foreign_names := {file.name for file in folder.glob(_SHARD_GLOB)} - names:
+        cause = f"{min(foreign_names)} is a shard of another run"
+        raise InputError(str(folder), None, cause, _START_AGAIN)
     if keys - records.keys():
         (folder / UNFINISHED).touch()
-    make, context = partial(_make, manifest.outputs, options), WorkerContext(pipeline, options.jobs)
-    with finishing(make, tasks, manifest, context, sharding, options.skip_bad) as (stats, _):
+    run_task = partial(_parse_shard, manifest.outputs, options)
+    context = WorkerContext(pipeline, options.jobs)
+    with run_tasks(run_task, tasks, manifest, context, sharding, options.skip_bad) as (stats, _):
         if keys <= manifest.records().keys():
-            manifest.tidy()
+            manifest.remove_partial_files()
             (folder / UNFINISHED).unlink(missing_ok=True)
     return stats
 
 
-def _make(
-    folder: Path, options: ParseOptions, context: WorkerContext, task: Task, listen: Listener
+def _parse_shard(
+    folder: Path, options: ParseOptions, context: WorkerContext, task: Task, listener: Listener
 ) -> list[Path]:
-    with open_output(output := folder / task.settings["output"]) as stream:
-        _write(context, task.shard.chunks(options), options, stream, listen)
+    output = folder / task.settings["output"]
+    with open_output(output) as stream:
+        _write(context, task.shard.chunks(options), options, stream, listener)
     return [output]
 
 
@@ -105,10 +110,10 @@ def _write(
     chunks: Iterator[Chunk],
     options: ParseOptions,
     stream: IO[bytes],
-    listen: Listener,
+    listener: Listener,
 ) -> None:
     work = partial(context.model.parse_chunk, options=options, finish=Batch.to_bytes)
-    for text in stream_through(work, chunks, context.jobs, listen):
+    for text in stream_through(work, chunks, context.jobs, listener):
         stream.write(text)
 
 
@@ -126,12 +131,14 @@ def _output_name(number: int, task: Task, options: ParseOptions, compress: str |
 
 
 def _of_one_format(chunks: Iterator[Chunk], options: ParseOptions) -> Iterator[Chunk]:
-    """Refuses inputs whose outputs no reader could take from one file."""
-    first = None
+    """Refuses inputs that would be written in different formats to the same file."""
+    first: str | None = None
     for chunk in chunks:
         written = _written_format(chunk.format, options)
-        if not chunk.fault and (first := first or written) != written:
+        if first is None and not chunk.fault:
+            first = written
+        if written != first and not chunk.fault:
             cause = f"this file would be written as {written}, and those before it as {first}"
-            remedy = "Parse it into a file of its own, or all into a folder"
+            remedy = "Parse it into a separate file, or parse all the inputs into a folder"
             raise UnfitInputError(chunk.path, chunk.first_line, cause, remedy)
         yield chunk

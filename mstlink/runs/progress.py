@@ -1,4 +1,4 @@
-"""How long work shows itself: lines through the `mstlink` logger, and bars on a terminal."""
+"""Reports progress: lines through the `mstlink` logger, and bars on a terminal."""
 
 import logging
 from collections.abc import Iterable
@@ -11,8 +11,8 @@ log = logging.getLogger("mstlink")
 
 
 def bar(description: str, items: Iterable[Any] | None = None, **options: Any) -> "tqdm[Any]":
-    """A progress bar, drawn only if the logger is listened to and standard error is a terminal."""
+    """A progress bar, drawn only if the logger shows INFO and standard error is a terminal."""
     from tqdm import tqdm
 
-    hidden = None if log.isEnabledFor(logging.INFO) else True
-    return tqdm(items, description, leave=False, disable=hidden, **options)
+    disable = None if log.isEnabledFor(logging.INFO) else True  # None: only if not a terminal
+    return tqdm(items, description, leave=False, disable=disable, **options)

@@ -1,4 +1,4 @@
-"""What a run has read, and how it shows its progress."""
+"""Counts what a run has processed, and shows its progress."""
 
 from __future__ import annotations
 
@@ -14,7 +14,8 @@ from mstlink.corpora.formats.format import Chunk
 from mstlink.corpora.records import stored_as
 from mstlink.runs.progress import bar, log
 
-_BAR_DELAY, _LOG_DELAY = 0.5, 10.0  # seconds
+_BAR_DELAY = 0.5  # seconds before a progress bar appears on a terminal
+_LOG_DELAY = 10.0  # minimum seconds between lines of progress elsewhere
 
 
 @stored_as(
@@ -27,7 +28,17 @@ _BAR_DELAY, _LOG_DELAY = 0.5, 10.0  # seconds
 )
 @dataclass
 class RunStats:
-    """`skipped` has a message for each bad document, and `empty` counts those with no words."""
+    """What a run has processed. `Pipeline.write_parsed` returns one.
+
+    Attributes
+    ----------
+    words, sentences : int
+        How many were processed.
+    empty : int
+        The number of documents with no words.
+    skipped : list of str
+        A message for each bad document that was skipped.
+    """
 
     words: int = 0
     sentences: int = 0
@@ -40,15 +51,14 @@ class RunStats:
         empty: list[int] = []
         if chunk.format.document_per_line:
             rows = enumerate(chunk.data.split(b"\n"), chunk.first_line)
-            filled = set(batch.rows.lines[batch.bounds[:-1]].tolist())
-            empty = [line for line, row in rows if row.strip() and line not in filled]
-        for line in empty[:1]:
-            place = f"{chunk.path}:{line}"
-            warnings = {
-                **warnings,
-                "empty": f"{place}: this document has no words, so no sentence.",
-            }
-        return cls(len(batch), batch.n_sentences, len(empty), [], warnings)
+            lines_with_words = set(batch.rows.lines[batch.bounds[:-1]].tolist())
+            empty = [line for line, row in rows if row.strip() and line not in lines_with_words]
+        if empty:
+            message = f"{chunk.path}:{empty[0]}: this document has no words, so no sentence."
+            warnings = {**warnings, "empty": message}
+        return cls(
+            words=len(batch), sentences=batch.n_sentences, empty=len(empty), warnings=warnings
+        )
 
     def add(self, other: RunStats) -> None:
         self.words += other.words
@@ -59,17 +69,18 @@ class RunStats:
 
 
 class ProgressMeter:
-    """Adds up a run's tallies, voices their warnings, and shows words/s and the time left.
+    """Adds up a run's counts, issues their warnings, and shows words/s and the time left.
 
-    Time left goes by the input's bytes, of which `size` is the total, if it is known.
+    The time left is estimated from `size`, the input's total bytes, if that is known.
     """
 
     def __init__(self, size: int | None = None) -> None:
-        self.stats, self._size = RunStats(), size
-        self._words = self._read = 0  # in this run, and not in one that it carries on
+        self.stats = RunStats()
+        self._total_bytes = size
+        self._words = self._bytes_read = 0  # not counting the work of a run that this one resumes
         self._start = time.monotonic()
         self._bar: Any = None
-        self._due = _BAR_DELAY if sys.stderr.isatty() else _LOG_DELAY
+        self._next_report = _BAR_DELAY if sys.stderr.isatty() else _LOG_DELAY
 
     def __enter__(self) -> ProgressMeter:
         return self
@@ -84,8 +95,8 @@ class ProgressMeter:
         if self.stats.empty > 1 and not failure:
             warn(f"{counted(self.stats.empty, 'document')} had no words.")
 
-    def recall(self, stats: RunStats) -> None:
-        """Counts work that takes none of this run's time."""
+    def count_and_warn(self, stats: RunStats) -> None:
+        """Adds counts and issues their new warnings, without changing the measured speed."""
         for kind in sorted(stats.warnings.keys() - self.stats.warnings.keys()):
             warn(stats.warnings[kind])
         for message in stats.skipped:
@@ -93,25 +104,29 @@ class ProgressMeter:
         self.stats.add(stats)
 
     def add(self, stats: RunStats, weight: int) -> None:
-        self.recall(stats)
-        self._words, self._read = self._words + stats.words, self._read + weight
+        """Adds the counts of `weight` bytes of input, and shows the progress."""
+        self.count_and_warn(stats)
+        self._words += stats.words
+        self._bytes_read += weight
         seconds = time.monotonic() - self._start
-        if seconds < self._due or not log.isEnabledFor(logging.INFO):
+        if seconds < self._next_report or not log.isEnabledFor(logging.INFO):
             return
         if not sys.stderr.isatty():
-            self._due = seconds + max(_LOG_DELAY, seconds / 10)
+            self._next_report = seconds + max(_LOG_DELAY, seconds / 10)
             log.info(self.status())
             return
         if self._bar is None:
-            shape = "{percentage:3.0f}%|{bar:20}| {desc}" if self._size else "{desc}"
-            self._bar = bar("", total=self._size, bar_format=shape)
+            bar_format = "{percentage:3.0f}%|{bar:20}| {desc}" if self._total_bytes else "{desc}"
+            self._bar = bar("", total=self._total_bytes, bar_format=bar_format)
         self._bar.set_description_str(self.status(), refresh=False)
-        self._bar.update(min(self._read, self._size or self._read) - self._bar.n)
+        self._bar.update(min(self._bytes_read, self._total_bytes or self._bytes_read) - self._bar.n)
 
     def status(self) -> str:
         seconds = max(time.monotonic() - self._start, 1e-6)
         status = f"{counted(self._words, 'word')}, {self._words / seconds:,.0f} words/s"
-        if not self._size or not 0 < self._read < self._size:
+        if not self._total_bytes or not 0 < self._bytes_read < self._total_bytes:
             return status
-        minutes, rest = divmod(round(seconds * (self._size / self._read - 1)), 60)
-        return f"{status}, {minutes // 60}:{minutes % 60:02}:{rest:02} left"
+        minutes, seconds_left = divmod(
+            round(seconds * (self._total_bytes / self._bytes_read - 1)), 60
+        )
+        return f"{status}, {minutes // 60}:{minutes % 60:02}:{seconds_left:02} left"

@@ -1,11 +1,11 @@
-"""Takes a list of tasks to its end: those not yet recorded, or one job's share of them."""
+"""Runs the tasks that are not yet recorded as finished, or one job's share of them."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -22,8 +22,8 @@ from mstlink.runs.workers import ThisProcess, WorkerContext, Workers
 from mstlink.storage.modelfile import model_digest
 from mstlink.version import __version__
 
-# Does one task, tells the listener of each chunk, and returns the files that it wrote.
-Maker: TypeAlias = Callable[[WorkerContext, Task, Listener], Sequence[Path]]
+# Does one task, reports each chunk to the listener, and returns the files that it wrote.
+TaskRunner: TypeAlias = Callable[[WorkerContext, Task, Listener], Sequence[Path]]
 
 
 class ShardKeywords(TypedDict, total=False):
@@ -36,12 +36,14 @@ class ShardKeywords(TypedDict, total=False):
 
 @dataclass(frozen=True, kw_only=True)
 class ShardOptions:
+    """How a run is divided. `Pipeline.write_parsed` describes the options."""
+
     shard: str | None = None  # I/N
     shard_size: int | str | None = None
     scheduler: str | None = None
 
     def __post_init__(self) -> None:
-        _ = self.share, self.size
+        _ = self.share, self.size  # each raises an error if its option is invalid
 
     @property
     def size(self) -> int | None:
@@ -50,49 +52,55 @@ class ShardOptions:
     @property
     def share(self) -> slice:
         """Job arrays count from 0 or from 1, so 0/N and N/N name the same share."""
-        found = re.fullmatch(r"([0-9]{1,9})/([1-9][0-9]{0,8})", self.shard or "1/1")
-        if not found or int(found[1]) > int(found[2]):
+        match = re.fullmatch(r"([0-9]{1,9})/([1-9][0-9]{0,8})", self.shard or "1/1")
+        if not match or int(match[1]) > int(match[2]):
             raise UsageError(f"shard is {self.shard!r}. Give I/N, with I from 1 to N, such as 2/8.")
-        return slice((int(found[1]) - 1) % int(found[2]), None, int(found[2]))
+        number, n_shares = map(int, match.groups())
+        return slice((number - 1) % n_shares, None, n_shares)
 
 
 def settings_of(model: Any, options: ReadOptions, sharding: ShardOptions) -> dict[str, Any]:
-    """All that can change what a shard gives."""
+    """Every setting that can change a shard's output."""
     names = [field.name for field in fields(options) if field.name not in ("jobs", "skip_bad")]
     return {name: getattr(options, name) for name in names} | {
-        "model": model and model_digest(model),
+        "model": None if model is None else model_digest(model),
         "version": __version__,
         "shard_size": sharding.size,
     }
 
 
 @contextmanager
-def finishing(
-    make: Maker,
+def run_tasks(
+    run_task: TaskRunner,
     tasks: Sequence[Task],
     manifest: Manifest,
     context: WorkerContext,
     sharding: ShardOptions,
     skip_bad: bool,
 ) -> Iterator[tuple[RunStats, Workers]]:
-    """Does what is left, and then lends the workers for anything that follows."""
-    own = tasks[sharding.share]
-    done = {key: record for key, record in manifest.records().items() if record.serves(skip_bad)}
-    left = [task for task in own if task.key not in done]
-    if len(left) < len(own):
-        log.info(f"Carrying on: {len(own) - len(left):,} of {counted(len(own), 'shard')} done")
-    meter = ProgressMeter(sum(task.shard.weight for task in left))
-    with _workers_for(
-        sharding.scheduler, WorkerContext(context.model, context.jobs, meter.add)
-    ) as workers:
+    """Runs the unfinished tasks, then yields the counts, and the workers for any further work."""
+    share = tasks[sharding.share]
+    done = {
+        key: record for key, record in manifest.records().items() if record.is_reusable(skip_bad)
+    }
+    pending = [task for task in share if task.key not in done]
+    if len(pending) < len(share):
+        log.info(
+            f"Carrying on: {len(share) - len(pending):,} of {counted(len(share), 'shard')} done"
+        )
+    meter = ProgressMeter(sum(task.shard.weight for task in pending))
+    with _workers_for(sharding.scheduler, replace(context, listener=meter.add)) as workers:
         with meter:
-            for task in own:
-                meter.recall(done[task.key].stats if task.key in done else RunStats())
-            for record in workers.map(partial(_finish, make, manifest, skip_bad), left):
-                if not workers.live:
+            for task in share:
+                if task.key in done:
+                    meter.count_and_warn(done[task.key].stats)
+            for record in workers.map(
+                partial(_run_and_record, run_task, manifest, skip_bad), pending
+            ):
+                if not workers.reports_chunks:
                     meter.add(record.stats, record.task.shard.weight)
-        if left:
-            log.info(f"Finished {counted(len(left), 'shard')}: {meter.status()}")
+        if pending:
+            log.info(f"Finished {counted(len(pending), 'shard')}: {meter.status()}")
         yield meter.stats, workers
 
 
@@ -109,19 +117,20 @@ def _workers_for(scheduler: str | None, context: WorkerContext) -> Iterator[Work
         yield cluster
 
 
-def _finish(
-    make: Maker, manifest: Manifest, skip_bad: bool, context: WorkerContext, task: Task
+def _run_and_record(
+    run_task: TaskRunner, manifest: Manifest, skip_bad: bool, context: WorkerContext, task: Task
 ) -> Record:
     total = RunStats()
 
-    def listen(stats: RunStats, weight: int) -> None:
+    def listener(stats: RunStats, weight: int) -> None:
         total.add(stats)
-        if context.listen:
-            context.listen(stats, weight)
+        if context.listener:
+            context.listener(stats, weight)
 
     if not manifest.folder.is_dir():
         raise UsageError(f"A worker cannot find {manifest.outputs}. All must share that folder.")
-    # Dask runs a task again if its result was lost with a worker, though its files were not.
-    if (record := manifest.find(task.key)) and record.serves(skip_bad):
+    # Dask runs a task again if its worker died with the result, even if its files were written.
+    record = manifest.find(task.key)
+    if record and record.is_reusable(skip_bad):
         return record
-    return manifest.record(task, total, make(context, task, listen))
+    return manifest.record(task, total, run_task(context, task, listener))

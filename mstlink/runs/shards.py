@@ -23,10 +23,11 @@ from mstlink.corpora.io.lines import (
 )
 from mstlink.corpora.io.store import file_stamp
 from mstlink.corpora.records import stored_as
-from mstlink.runs.streaming import weighed
+from mstlink.runs.streaming import with_weights
 
-# A shard of a compressed file is reached by unpacking all that comes before it.
-_MOST_PACKED_SHARDS = 32
+# To read a shard of a compressed file, a worker must decompress all that comes before it.
+_MAX_COMPRESSED_SHARDS = 32
+_LINE_BYTES = 1 << 16  # a longer line is read in several steps
 
 
 @stored_as(
@@ -47,9 +48,11 @@ _MOST_PACKED_SHARDS = 32
 )
 @dataclass(frozen=True)
 class Shard:
+    """A stretch of a file, and what is needed to read it without the rest."""
+
     path: str  # absolute, for workers
     name: str  # as the user gave it, for messages
-    stamp: str  # of the file
+    stamp: str  # changes when the file does
     format: str
     newlines: str
     digest: str = ""  # of the content
@@ -75,7 +78,7 @@ class Shard:
                 first_line=self.first_line,
                 first_character=self.first_character,
             )
-            for chunk in weighed(chunks, excerpt):
+            for chunk in with_weights(chunks, excerpt):
                 yield replace(chunk, weight=chunk.weight * self.weight // size)
         self._check_unchanged()
 
@@ -92,51 +95,65 @@ class _Excerpt(io.RawIOBase):
     """The next `size` bytes of a stream."""
 
     def __init__(self, stream: IO[bytes], size: int, name: str) -> None:
-        self._stream, self._size, self._passed, self.name = stream, size, 0, name
+        self.name = name
+        self._stream = stream
+        self._size = size
+        self._position = 0
 
     def readable(self) -> bool:
         return True
 
     def tell(self) -> int:
-        return self._passed
+        return self._position
 
     def readinto(self, buffer: Any) -> int:
-        data = self._stream.read(min(len(buffer), self._size - self._passed))
+        data = self._stream.read(min(len(buffer), self._size - self._position))
         buffer[: len(data)] = data
-        self._passed += len(data)
+        self._position += len(data)
         return len(data)
 
 
 def cut_file(file: Path, name: str, options: ReadOptions, size: int | None) -> list[Shard]:
     """Shards of about `size` bytes, which end where a paragraph or a sentence does."""
-    stamp, weight = file_stamp(file), file.stat().st_size
+    stamp = file_stamp(file)
+    weight = file.stat().st_size
     first = next(read_chunks(file, replace(options, skip_bad=True)), None)
     if first is None:
         return []
     format = options.format if first.fault else first.format.name
-    whole = Shard(str(file.resolve()), name, stamp, format, first.options.newlines, weight=weight)
+    whole_file = Shard(
+        path=str(file.resolve()),
+        name=name,
+        stamp=stamp,
+        format=format,
+        newlines=first.options.newlines,
+        weight=weight,
+    )
     with file.open("rb") as stream:
-        whole = replace(whole, file_digest=hashlib.file_digest(stream, "sha256").hexdigest())
+        whole_file = replace(
+            whole_file, file_digest=hashlib.file_digest(stream, "sha256").hexdigest()
+        )
     size = size or first.format.shard_bytes
     try:
-        shards = [] if options.encoding or first.fault else list(_cut(whole, size, first))
-    except (*READ_ERRORS, InputError):  # whoever reads the one shard will say what is wrong
+        shards = [] if options.encoding or first.fault else list(_cut(whole_file, size, first))
+    except (*READ_ERRORS, InputError):  # the worker that reads the whole file will report it
         shards = []
     if not shards:
-        return [replace(whole, digest=whole.file_digest)]
-    unpacked = shards[-1].start + (shards[-1].size or 0)
-    if unpacked != weight and len(shards) > _MOST_PACKED_SHARDS:
-        shards = list(_cut(whole, unpacked // _MOST_PACKED_SHARDS + 1, first))
-    return [replace(shard, weight=(shard.size or 0) * weight // unpacked) for shard in shards]
+        return [replace(whole_file, digest=whole_file.file_digest)]
+    unpacked_size = shards[-1].start + (shards[-1].size or 0)
+    if unpacked_size != weight and len(shards) > _MAX_COMPRESSED_SHARDS:
+        shards = list(_cut(whole_file, unpacked_size // _MAX_COMPRESSED_SHARDS + 1, first))
+    return [replace(shard, weight=(shard.size or 0) * weight // unpacked_size) for shard in shards]
 
 
 def _cut(shard: Shard, size: int, first: Chunk) -> Iterator[Shard]:
-    """Nothing, for a file whose bytes are not UTF-8 by its own mark."""
+    """Yields the shards of a file, or nothing if it starts like UTF-16 or UTF-32."""
     with open_unpacked(shard.path) as stream:
         if stream.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, b"\0\0")):
             return
         while stream.peek(1):
-            digest, lines, characters = hashlib.sha256(), 0, 0
+            digest = hashlib.sha256()
+            lines = characters = 0
             for block in _blocks(stream, size, first.ends_at_any_line):
                 digest.update(block)
                 lines += count_lines(block)
@@ -153,18 +170,22 @@ def _cut(shard: Shard, size: int, first: Chunk) -> Iterator[Shard]:
 
 def _blocks(stream: IO[bytes], size: int, by_line: bool) -> Iterator[bytes]:
     """`size` bytes, and then those up to the next place where a shard may end."""
-    ended = True
-    while size > 0 and (block := stream.read(min(size, BLOCK_BYTES)) + stream.readline(1 << 16)):
-        size, ended = size - len(block), block.endswith(b"\n")
-        yield block
-    while not (by_line and ended) and (line := stream.readline(1 << 16)):
-        yield line
-        if ended and line.endswith(b"\n") and not line.strip(b" \t\r\n"):
+    at_line_end = True
+    while size > 0:
+        block = stream.read(min(size, BLOCK_BYTES)) + stream.readline(_LINE_BYTES)
+        if not block:
             break
-        ended = line.endswith(b"\n")
+        size -= len(block)
+        at_line_end = block.endswith(b"\n")
+        yield block
+    while not (by_line and at_line_end) and (line := stream.readline(_LINE_BYTES)):
+        yield line
+        if at_line_end and line.endswith(b"\n") and not line.strip(b" \t\r\n"):
+            break
+        at_line_end = line.endswith(b"\n")
 
 
 def _characters(block: bytes) -> int:
-    """As many as a reader gives, which drops CRs before an LF and byte-order marks after one."""
+    """Counts as the reader does: without CRs before an LF, or byte-order marks after one."""
     dropped = block.count(b"\r\n") + block.count(b"\r\r\n")
     return count_characters(block) - dropped - (b"\n" + block).count(b"\n" + codecs.BOM_UTF8)

@@ -1,4 +1,4 @@
-"""Takes inputs of any size through some work, a few chunks at a time."""
+"""Applies a function to inputs of any size, a few chunks at a time."""
 
 from __future__ import annotations
 
@@ -15,7 +15,8 @@ from mstlink.runs.run_stats import ProgressMeter, RunStats
 from mstlink.runs.threads import ordered_map
 
 Result = TypeVar("Result")
-Listener: TypeAlias = Callable[[RunStats, int], None]  # hears of each chunk, and of its weight
+# Called with each chunk's counts and its weight, which is its size in the input file.
+Listener: TypeAlias = Callable[[RunStats, int], None]
 
 
 def meter_for(sources: Sequence[Source]) -> ProgressMeter:
@@ -27,34 +28,35 @@ def chunks_of(sources: Sequence[Source], options: ReadOptions) -> Iterator[Chunk
     for number, source in enumerate(sources, 1):
         if file := regular_file(source):
             with file.open("rb") as stream:
-                yield from weighed(read_chunks(stream, options, input_number=number), stream)
+                yield from with_weights(read_chunks(stream, options, input_number=number), stream)
         else:
             yield from read_chunks(source, options, input_number=number)
 
 
-def weighed(chunks: Iterable[Chunk], stream: IO[bytes]) -> Iterator[Chunk]:
-    """Gives each chunk the bytes by which its stream moved."""
-    passed = 0
+def with_weights(chunks: Iterable[Chunk], stream: IO[bytes]) -> Iterator[Chunk]:
+    """Sets each chunk's weight to the number of bytes that were read from `stream` for it."""
+    start = 0
     for chunk in chunks:
-        yield replace(chunk, weight=(now := stream.tell()) - passed)
-        passed = now
+        end = stream.tell()
+        yield replace(chunk, weight=end - start)
+        start = end
 
 
 def stream_through(
     work: Callable[[Chunk], tuple[Result, RunStats]],
     chunks: Iterable[Chunk],
     jobs: int,
-    listen: Listener,
+    listener: Listener,
 ) -> Iterator[Result]:
-    """The results in order, on any number of threads."""
+    """Runs `work` on each chunk with `jobs` threads, and yields the results in order."""
 
-    def guarded(chunk: Chunk) -> tuple[list[Result], RunStats, int]:
+    def work_or_skip(chunk: Chunk) -> tuple[list[Result], RunStats, int]:
         outcomes, errors = each_good(work, chunk)
         total = RunStats(skipped=list(map(str, errors)))
         for _, stats in outcomes:
             total.add(stats)
         return [result for result, _ in outcomes], total, chunk.weight
 
-    for results, stats, weight in ordered_map(guarded, chunks, jobs):
-        listen(stats, weight)
+    for results, stats, weight in ordered_map(work_or_skip, chunks, jobs):
+        listener(stats, weight)
         yield from results

@@ -1,4 +1,4 @@
-"""Runs work on several threads without changing its order. Kernels release the GIL."""
+"""Runs work on several threads and keeps the results in order. Kernels release the GIL."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -17,7 +17,8 @@ def ordered_map(
         return
     from concurrent.futures import Future, ThreadPoolExecutor
 
-    pool, pending = ThreadPoolExecutor(jobs), deque[Future[Result]]()
+    pool = ThreadPoolExecutor(jobs)
+    pending: deque[Future[Result]] = deque()
     try:
         for item in items:
             pending.append(pool.submit(work, item))

@@ -14,28 +14,30 @@ Result = TypeVar("Result")
 
 @dataclass(frozen=True)
 class WorkerContext:
-    """What a worker has at hand."""
+    """What every task needs: the model, a number of threads, and where to report progress."""
 
     model: Any
     jobs: int = 1
-    listen: Listener | None = None
+    listener: Listener | None = None
 
 
 class Workers(Protocol):
     count: int
-    live: bool  # whether the listener hears of each chunk
+    reports_chunks: bool  # whether the listener is called for each chunk
 
     def map(
         self, work: Callable[[WorkerContext, Item], Result], items: Sequence[Item]
     ) -> Iterator[Result]:
-        """The results, in any order."""
+        """Runs `work` on each item, and yields the results in any order."""
 
 
 @dataclass
 class ThisProcess:
+    """The `Workers` of a run without a cluster."""
+
     context: WorkerContext
     count: int = 1
-    live: bool = True
+    reports_chunks: bool = True
 
     def map(
         self, work: Callable[[WorkerContext, Item], Result], items: Sequence[Item]

@@ -1,4 +1,4 @@
-"""Checks that a model's arrays are what the kernels take on trust."""
+"""Checks a model's arrays as it is loaded, because the kernels do not check bounds."""
 
 from typing import Any
 
@@ -14,7 +14,7 @@ def require_array(array: Any, dtype: type, shape: tuple[int | None, ...], what: 
     """`None` in the shape allows any size."""
     require(isinstance(array, np.ndarray) and array.dtype == dtype, f"type of {what}")
     sizes = zip(shape, array.shape, strict=False)
-    fits = array.ndim == len(shape) and all(want in (None, size) for want, size in sizes)
+    fits = array.ndim == len(shape) and all(expected in (None, size) for expected, size in sizes)
     require(fits and array.flags.c_contiguous, f"shape of {what}")
 
 

@@ -33,7 +33,7 @@ VERSION = 1
 _PREAMBLE = struct.Struct("<8sIIQQ")  # magic, version, CRC-32 of the rest, header size, file size
 _GIVE_A_MODEL = "Give a file made by `mstlink train`"
 _ALIGNMENT = 64
-_KINDS = {  # of top record: what such a model is, and the command that takes it
+_KINDS = {  # for each top record, what such a model is called and the command that uses it
     **dict.fromkeys(("LinearPipeline", "GeometryPipeline"), ("parser", "mstlink parse")),
     "Reranker": ("reranker", "mstlink rerank apply"),
 }
@@ -46,8 +46,9 @@ def write_model(path: PathLike, record: Any, compress: bool = False) -> None:
 
 
 def model_pieces(record: Any, compress: bool = False) -> list[bytes]:
-    """A record's file, to be joined."""
-    blobs, checksum = _encode(record, compress), 0
+    """The contents of a record's file, as byte strings to be joined."""
+    blobs = _encode(record, compress)
+    checksum = 0
     for blob in blobs:
         checksum = zlib.crc32(blob, checksum)
     total = _PREAMBLE.size + sum(map(len, blobs))
@@ -55,31 +56,32 @@ def model_pieces(record: Any, compress: bool = False) -> list[bytes]:
 
 
 def model_digest(record: Any) -> str:
-    return hashlib.sha256(b"".join(_encode(record, False))).hexdigest()
+    return hashlib.sha256(b"".join(_encode(record, compress=False))).hexdigest()
 
 
 def model_size(record: Any) -> int:
-    """The bytes of a record's compressed file."""
-    return _PREAMBLE.size + sum(map(len, _encode(record, True)))
+    """The size in bytes of a record's compressed file."""
+    return _PREAMBLE.size + sum(map(len, _encode(record, compress=True)))
 
 
 def _encode(record: Any, compress: bool) -> list[bytes]:
-    """The header and the arrays, each padded to its end."""
+    """The header and the arrays, each padded to a multiple of the alignment."""
     blobs: list[bytes] = []
-    described: dict[int, dict[str, Any]] = {}  # an array that two records hold is written once
+    array_entries: dict[int, dict[str, Any]] = {}  # so a shared array is written once
 
     def encode(value: Any) -> Any:
         if is_dataclass(value):
             return {"@": stored_name(type(value)), **stored_fields(value)}
-        if id(value) not in described:
+        if id(value) not in array_entries:
             entry = {"@": "array", "dtype": value.dtype.str, "shape": value.shape}
-            data, entry["at"] = value.tobytes(), sum(map(len, blobs))
+            entry["at"] = sum(map(len, blobs))
+            data = value.tobytes()
             if compress:
                 data = zlib.compress(data)
                 entry["zlib"] = len(data)
             blobs.append(data + bytes(-len(data) % _ALIGNMENT))
-            described[id(value)] = entry
-        return described[id(value)]
+            array_entries[id(value)] = entry
+        return array_entries[id(value)]
 
     header = json.dumps(record, default=encode, ensure_ascii=False, separators=(",", ":")).encode()
     return [header + b" " * (-(_PREAMBLE.size + len(header)) % _ALIGNMENT), *blobs]
@@ -87,15 +89,15 @@ def _encode(record: Any, compress: bool) -> list[bytes]:
 
 def read_model(path: PathLike, record_types: Iterable[type]) -> Any:
     """The file's top record. Its arrays are memory-mapped, unless they are compressed."""
-    return decode_model(_mapped(path), str(path), record_types)
+    return decode_model(_map_file(path), str(path), record_types)
 
 
 def model_kind(path: PathLike) -> str | None:
-    """The name of a file's top record, if it is a whole model."""
-    return _kind_of(_mapped(path))
+    """The stored name of a file's top record, or None if that is not a parser or a reranker."""
+    return _kind_of(_map_file(path))
 
 
-def _mapped(path: PathLike) -> Buffer:
+def _map_file(path: PathLike) -> Buffer:
     try:
         with Path(path).open("rb") as stream:
             start = stream.read(_PREAMBLE.size)
@@ -109,9 +111,10 @@ def _mapped(path: PathLike) -> Buffer:
 
 
 def decode_model(data: Buffer, path: str, record_types: Iterable[type]) -> Any:
-    header_end = _check(data, path)
+    header_end = _check_preamble(data, path)
     types = {stored_name(record_type): record_type for record_type in record_types}
-    if (kind := _kind_of(data)) and kind not in types:
+    kind = _kind_of(data)
+    if kind and kind not in types:
         noun, command = _KINDS[kind]
         cause = f"this is a {noun}'s model, which this command cannot use"
         raise InputError(str(path), None, cause, f"Give it to `{command}`")
@@ -134,7 +137,7 @@ def decode_model(data: Buffer, path: str, record_types: Iterable[type]) -> Any:
 def refusing_invalid(path: str) -> Iterator[None]:
     try:
         yield
-    except Exception as error:  # a header is free to be wrong in any way at all
+    except Exception as error:  # an invalid header can cause any kind of error
         reason = ascii(str(error))[1:-1][:200]
         cause = f"this model is not valid ({type(error).__name__}: {reason})"
         raise InputError(path, None, cause, "Train it again") from error
@@ -145,19 +148,22 @@ def _kind_of(data: Buffer) -> str | None:
     return next((kind for kind in _KINDS if start.startswith(b'{"@":"%b"' % kind.encode())), None)
 
 
-def _array(data: Buffer, start: int, described: Mapping[str, Any]) -> Array:
-    dtype, shape, at = described["dtype"], described["shape"], described["at"]
-    if dtype not in _DTYPES or at < 0 or (start + at) % _ALIGNMENT or min(shape) < 0:
+def _array(data: Buffer, header_end: int, entry: Mapping[str, Any]) -> Array:
+    """The array that an entry of the header describes."""
+    dtype, shape, offset = entry["dtype"], entry["shape"], entry["at"]
+    start = header_end + offset
+    if dtype not in _DTYPES or offset < 0 or start % _ALIGNMENT or min(shape) < 0:
         raise ValueError("bad array")
-    if "zlib" in described:
-        size, packed = math.prod(shape) * np.dtype(dtype).itemsize, described["zlib"]
-        unpacked = zlib.decompressobj().decompress(data[start + at : start + at + packed], size + 1)
+    if "zlib" in entry:
+        size = math.prod(shape) * np.dtype(dtype).itemsize
+        compressed = data[start : start + entry["zlib"]]
+        unpacked = zlib.decompressobj().decompress(compressed, max_length=size + 1)
         return np.frombuffer(unpacked, dtype).reshape(shape)
-    return np.frombuffer(data, dtype, math.prod(shape), start + at).reshape(shape)
+    return np.frombuffer(data, dtype, count=math.prod(shape), offset=start).reshape(shape)
 
 
-def _check(data: Buffer, path: str) -> int:
-    """Where the header ends."""
+def _check_preamble(data: Buffer, path: str) -> int:
+    """Checks the file's version, size and checksum, and returns where the header ends."""
 
     def refuse(cause: str, remedy: str) -> InputError:
         return InputError(str(path), None, cause, remedy)

@@ -1,4 +1,7 @@
-"""Weights, a byte each. Parsing waits on the cache, and finer weights parse no better."""
+"""Weights quantised to one byte each.
+
+Parsing speed is limited by cache misses, and more precise weights are no more accurate.
+"""
 
 from __future__ import annotations
 
@@ -15,7 +18,7 @@ from mstlink.storage.checks import require, require_array
 @dataclass(frozen=True, eq=False)
 class Weights:
     values: Array
-    unit: Floats  # what a value of 1 weighs; in an array, since a learner changes it as it goes
+    unit: Floats  # the weight of the value 1; an array, since training changes it in place
 
     def __post_init__(self) -> None:
         require_array(self.values, np.int8, (None,), "weights")
@@ -27,7 +30,7 @@ class Weights:
         return cls(np.zeros(size, np.int8), np.array([unit], np.float32))
 
     def coarser(self, times: int) -> Weights:
-        """With each value rounded to a multiple of `times`, so that they compress well."""
-        most = 127 // times
-        values = np.round(self.values / times).clip(-most, most) * times
+        """A copy with each value rounded to a multiple of `times`, so that they compress well."""
+        limit = 127 // times
+        values = np.round(self.values / times).clip(-limit, limit) * times
         return Weights(values.astype(np.int8), self.unit)

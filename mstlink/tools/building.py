@@ -66,37 +66,71 @@ def build_link_embeddings(
     add: bool = False,
     **options: Unpack[_LinkKeywords],
 ) -> Links | None:
-    """Writes a links folder and returns its contents, or with `shard` only counts and returns None.
+    """Learns link embeddings (Bansal, 2015) from a corpus, and writes a links folder.
 
-    Parsed files are taken as they are, and anything else is parsed with `model`. The other options
-    are those of `ReadOptions`, `ShardOptions` and `LinkOptions`.
+    A link is a pair of a head word and a dependent word. If a run is stopped, the same call resumes
+    it.
+
+    Parameters
+    ----------
+    inputs : str, path, binary stream, or a list of these
+        Files or folders. Parsed files are used as they are, and others are parsed with `model`.
+    output : str or path
+        The folder to write.
+    model : Pipeline, str or path, optional
+        The parser for inputs that are not parsed, such as "english".
+    memory : int or str
+        The memory that each worker may use for counting, in bytes or as a string such as "1GB".
+    add : bool
+        Whether to add the inputs to the counts that `output` already holds.
+    **options
+        The options of `mstlink build-link-embeddings`, with `_` in place of `-`. docs/links.md and
+        docs/corpora.md describe them. The commonest are:
+
+        - `method`: "skipgram" (the default, which needs gensim) or the faster "svd".
+        - `min_count`: how often a link must occur to be kept; 4 by default.
+        - `dimensions`: the length of each vector; 100 by default.
+        - `clusters`: the number of clusters of links; 1000 by default.
+        - `jobs`: the number of threads.
+
+    Returns
+    -------
+    Links or None
+        The folder's contents. With the option `shard`, links are only counted, and this is None.
+
+    Examples
+    --------
+    >>> links = mstlink.build_link_embeddings("train.conllu", "links", method="svd", dimensions=4)
+    >>> links.vectors.shape == (len(links), 4)
+    True
     """
     reading, others = split_options(ReadOptions, options)
     sharding, others = split_options(ShardOptions, others)
-    chosen, size = LinkOptions(**others), byte_size("memory", memory, least=1_000_000)
+    settings = LinkOptions(**others)
+    memory_bytes = byte_size("memory", memory, least=1_000_000)
     if output == "-":
         raise UsageError("A folder cannot go to standard output. Name one with -o.")
-    if chosen.method == "skipgram":
+    if settings.method == "skipgram":
         skipgram.check_installed(" `--method svd` does without it.")
     if add and not Path(output, COUNTS).is_dir():
         raise UsageError(f"{output} has no {COUNTS}/ to add to. Give all the text, without --add.")
     sources = [] if add and not inputs else all_files(inputs, output)
-    context = WorkerContext(_loaded(model), chosen.jobs)
-    counted = count_links(
+    context = WorkerContext(_load_if_path(model), settings.jobs)
+    counts = count_links(
         sources,
         Path(output),
         context,
         reading,
         sharding,
-        least=chosen.min_count,
-        memory=size,
+        min_count=settings.min_count,
+        memory=memory_bytes,
         add=add,
     )
-    if counted is None:
+    if counts is None:
         return None
     with atomic_folder(output) as folder, TemporaryDirectory(dir=folder) as scratch:
-        links = build.build_links(counted.spool, counted.totals, chosen, Path(scratch))
-        links = replace(links, about={**links.about, "files": counted.files})
+        links = build.build_links(counts.spool, counts.totals, settings, Path(scratch))
+        links = replace(links, about={**links.about, "files": counts.files})
         write_folder(links, folder)
     return links
 
@@ -104,17 +138,46 @@ def build_link_embeddings(
 def build_word_vectors(
     inputs: Inputs, output: Source, *, model: Model = None, **options: Unpack[_VectorKeywords]
 ) -> tuple[list[str], Floats]:
-    """Writes vectors learned from dependency contexts, and returns the words and their vectors.
+    """Learns word vectors from dependency contexts (Bansal, Gimpel and Livescu, 2014).
 
-    It reads as `build_link_embeddings` does. See `ReadOptions` and `SkipGramOptions`.
+    This needs gensim.
+
+    Parameters
+    ----------
+    inputs : str, path, binary stream, or a list of these
+        Files or folders. Parsed files are used as they are, and others are parsed with `model`.
+    output : str, path or binary stream
+        The file to write, in word2vec's text format.
+    model : Pipeline, str or path, optional
+        The parser for inputs that are not parsed, such as "english".
+    **options
+        The options of `mstlink build-word-vectors`, with `_` in place of `-`. docs/links.md
+        describes them. The commonest are:
+
+        - `min_count`: how often a word must occur to be kept; 10 by default.
+        - `dimensions`: the length of each vector; 100 by default.
+        - `jobs`: the number of threads.
+
+    Returns
+    -------
+    words : list of str
+        The words that were kept.
+    vectors : numpy.ndarray
+        One row for each word.
+
+    Examples
+    --------
+    >>> words, vectors = mstlink.build_word_vectors("train.conllu", "vectors.txt", dimensions=4)
+    >>> vectors.shape == (len(words), 4)
+    True
     """
     reading, others = split_options(ReadOptions, options)
-    chosen = SkipGramOptions(**others)
+    settings = SkipGramOptions(**others)
     skipgram.check_installed()
-    work = partial(trees_of, _loaded(model))
-    batches = _batches(work, all_files(inputs, output), reading, chosen.jobs)
+    work = partial(trees_of, _load_if_path(model))
+    batches = _batches(work, all_files(inputs, output), reading, settings.jobs)
     with open_output(output) as stream, TemporaryDirectory() as scratch:
-        words, vectors = build.build_word_vectors(batches, chosen, Path(scratch))
+        words, vectors = build.build_word_vectors(batches, settings, Path(scratch))
         write_vectors(stream, words, vectors)
     return words, vectors
 
@@ -122,21 +185,46 @@ def build_word_vectors(
 def build_brown_clusters(
     inputs: Inputs, output: Source, *, model: Model = None, **options: Unpack[_ClusterKeywords]
 ) -> Clusters:
-    """Writes a `paths` file and returns its contents.
+    """Clusters words by their neighbours in text (Brown et al., 1992).
 
-    Plain text is tokenised with `model`. See `ReadOptions` and `BrownOptions`.
+    Parameters
+    ----------
+    inputs : str, path, binary stream, or a list of these
+        Files or folders, in any format. They need not be parsed.
+    output : str, path or binary stream
+        The `paths` file to write, with a line for each word.
+    model : Pipeline, str or path, optional
+        The model whose tokenizer reads plain text, such as "english".
+    **options
+        The options of `mstlink build-brown-clusters`, with `_` in place of `-`. docs/links.md
+        describes them. The commonest are:
+
+        - `clusters`: the number of clusters; 1000 by default.
+        - `min_count`: how often a word must occur to be kept; 10 by default.
+        - `jobs`: the number of threads for tokenising.
+
+    Returns
+    -------
+    Clusters
+        The file's contents: `words`, and each word's `bits` and `counts`.
+
+    Examples
+    --------
+    >>> clusters = mstlink.build_brown_clusters("train.conllu", "paths", clusters=4, min_count=2)
+    >>> len(set(clusters.bits))
+    4
     """
     reading, others = split_options(ReadOptions, options)
-    chosen = BrownOptions(**others)
-    work = partial(_words_of, _loaded(model))
-    batches = _batches(work, all_files(inputs, output), reading, chosen.jobs)
+    settings = BrownOptions(**others)
+    work = partial(_words_of, _load_if_path(model))
+    batches = _batches(work, all_files(inputs, output), reading, settings.jobs)
     with open_output(output) as stream:
-        clusters = build_clusters(batches, chosen, partial(bar, "Clustering"))
+        clusters = build_clusters(batches, settings, partial(bar, "Clustering"))
         clusters.write(stream)
     return clusters
 
 
-def _loaded(model: Model) -> Pipeline | None:
+def _load_if_path(model: Model) -> Pipeline | None:
     return model if model is None or isinstance(model, Pipeline) else load(model)
 
 

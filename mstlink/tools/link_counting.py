@@ -22,10 +22,10 @@ from mstlink.corpora.trees import check_trees
 from mstlink.embeddings.counting import Pile, piles_of, write_counts
 from mstlink.embeddings.spool import Spool, parts_of
 from mstlink.pipelines.pipeline import Pipeline
-from mstlink.runs.manifest import Manifest, Record, Task, difference, tasks_of
+from mstlink.runs.manifest import Manifest, Record, Task, mismatch_reason, tasks_of
 from mstlink.runs.parse_options import ParseOptions
 from mstlink.runs.run_stats import RunStats
-from mstlink.runs.sharding import ShardOptions, finishing, settings_of
+from mstlink.runs.sharding import ShardOptions, run_tasks, settings_of
 from mstlink.runs.shards import Shard
 from mstlink.runs.streaming import Listener, stream_through
 from mstlink.runs.workers import WorkerContext
@@ -35,20 +35,26 @@ _BYTES_PER_WORD = 400  # while a part is counted
 
 
 @dataclass(frozen=True)
-class Counted:
+class LinkCounts:
+    """The arcs and counts of every shard in a links folder."""
+
     spool: Spool
     totals: Sequence[Array]  # of the frequent links, for each pile
     files: list[str]
 
 
 def trees_of(model: Pipeline | None, chunk: Chunk) -> tuple[Batch, RunStats]:
-    """A chunk counts as parsed if any of its words has a head."""
-    if not chunk.format.needs_tokenizer and ((batch := batch_of(chunk)).heads >= 0).any():
-        check_trees(batch)
-        lists = f"{chunk.path}: these are k-best lists, and every tree in them is counted."
-        return batch, RunStats.of(
-            chunk, batch, {"rank": lists} if b"# rank = 2" in chunk.data else {}
-        )
+    """The chunk's trees if any of its words has a head, or else those that `model` predicts."""
+    if not chunk.format.needs_tokenizer:
+        batch = batch_of(chunk)
+        if (batch.heads >= 0).any():
+            check_trees(batch)
+            warnings = {}
+            if b"# rank = 2" in chunk.data:
+                warnings["rank"] = (
+                    f"{chunk.path}: these are k-best lists, and every tree in them is counted."
+                )
+            return batch, RunStats.of(chunk, batch, warnings)
     if model:
         return model.parse_chunk(chunk, ParseOptions(), lambda batch: batch)
     remedy = "Give a model to parse it with (-m MODEL, or -m english)"
@@ -62,47 +68,57 @@ def count_links(
     options: ReadOptions,
     sharding: ShardOptions,
     *,
-    least: int,
+    min_count: int,
     memory: int,
     add: bool,
-) -> Counted | None:
-    """None after one share of the shards, since the other jobs may still be at work."""
+) -> LinkCounts | None:
+    """Returns None after counting only one share of the shards, as other jobs may be running."""
     with _manifest_in(folder) as manifest, _as_files(sources, manifest.folder) as files:
         settings = settings_of(context.model, options, sharding)
         tasks = tasks_of(manifest.plan(files, options, sharding.size), settings)
-        _check_others(manifest, tasks, folder, add)
-        make = partial(_make, manifest.outputs, options, max(memory // _BYTES_PER_WORD, 1))
-        with finishing(make, tasks, manifest, context, sharding, options.skip_bad) as (_, workers):
+        _check_existing_counts(manifest, tasks, folder, add)
+        words_per_part = max(memory // _BYTES_PER_WORD, 1)
+        run_task = partial(_count_shard, manifest.outputs, options, words_per_part)
+        with run_tasks(run_task, tasks, manifest, context, sharding, options.skip_bad) as (
+            _,
+            workers,
+        ):
             if sharding.shard:
                 return None
-            manifest.tidy()
-            kept = sorted(manifest.records().values(), key=_place)
-            paths = [manifest.outputs / name for record in kept for name in record.files]
-            piles = piles_of([p for p in paths if p.suffix == ".npy"], least, memory, workers.count)
+            manifest.remove_partial_files()
+            records = sorted(manifest.records().values(), key=_sort_key)
+            paths = [manifest.outputs / name for record in records for name in record.files]
+            count_files = [path for path in paths if path.suffix == ".npy"]
+            piles = piles_of(count_files, min_count, memory, workers.count)
             totals = list(workers.map(_add_up, piles))
-    words, sentences = (sum(getattr(r.stats, n) for r in kept) for n in ("words", "sentences"))
+    words = sum(record.stats.words for record in records)
+    sentences = sum(record.stats.sentences for record in records)
     spool = Spool([path for path in paths if path.suffix == ".npz"], words, sentences)
-    return Counted(spool, totals, list(dict.fromkeys(_place(record)[0] for record in kept)))
+    return LinkCounts(
+        spool, totals, list(dict.fromkeys(_sort_key(record)[0] for record in records))
+    )
 
 
-def _place(record: Record) -> tuple[str, str, int, int]:
+def _sort_key(record: Record) -> tuple[str, str, int, int]:
     """An order that does not depend on when a shard was added."""
     shard = record.task.shard
     return Path(shard.name).name, shard.name, record.task.repeat, shard.first_line
 
 
-def _make(
+def _count_shard(
     folder: Path,
     options: ReadOptions,
-    words: int,
+    words_per_part: int,
     context: WorkerContext,
     task: Task,
-    listen: Listener,
+    listener: Listener,
 ) -> list[Path]:
-    chunks, written = task.shard.chunks(options), []
-    batches = stream_through(partial(trees_of, context.model), chunks, context.jobs, listen)
-    for number, part in enumerate(parts_of(batches, words)):
-        arcs, counts = (folder / f"{task.key}-{number}.{suffix}" for suffix in ("npz", "npy"))
+    chunks = task.shard.chunks(options)
+    written = []
+    batches = stream_through(partial(trees_of, context.model), chunks, context.jobs, listener)
+    for number, part in enumerate(parts_of(batches, words_per_part)):
+        arcs = folder / f"{task.key}-{number}.npz"
+        counts = arcs.with_suffix(".npy")
         part.save(arcs)
         write_counts(part, counts)
         written += [arcs, counts]
@@ -113,24 +129,29 @@ def _add_up(_: WorkerContext, pile: Pile) -> Array:
     return pile.add_up()
 
 
-def _check_others(manifest: Manifest, tasks: Sequence[Task], folder: Path, add: bool) -> None:
-    """Refuses counts that this run would mix in unasked, count again, or leave out."""
+def _check_existing_counts(
+    manifest: Manifest, tasks: Sequence[Task], folder: Path, add: bool
+) -> None:
+    """Refuses older counts that would be mixed in without `add`, counted twice, or left out."""
 
     def identity(shard: Shard) -> tuple[str, str]:
         return Path(shard.name).name, shard.file_digest
 
-    records, restart = manifest.records(), f"delete {folder / COUNTS} to start again"
-    new = [task.shard for task in tasks if task.key not in records]
-    paths, identities = {shard.path for shard in new}, set(map(identity, new))
-    for key in sorted(set(manifest.listed()) - {task.key for task in tasks}):
+    records = manifest.records()
+    restart = f"delete {folder / COUNTS} to start again"
+    new_shards = [task.shard for task in tasks if task.key not in records]
+    paths = {shard.path for shard in new_shards}
+    identities = set(map(identity, new_shards))
+    for key in sorted(set(manifest.saved_keys()) - {task.key for task in tasks}):
         if key not in records:
             cause = f"some of its counts, {COUNTS}/{key}-*, are missing or cut short"
             remedy = "Restore them"
-        elif add and identity((old := records[key].task).shard) in identities:
-            cause = f"{old.shard.name} is counted here already: {difference(old, tasks)}"
+        elif add and identity(records[key].task.shard) in identities:
+            old = records[key].task
+            cause = f"{old.shard.name} is counted here already: {mismatch_reason(old, tasks)}"
             remedy = "Leave that file out"
         elif not add or records[key].task.shard.path in paths:
-            reason = difference(records[key].task, tasks)
+            reason = mismatch_reason(records[key].task, tasks)
             cause = f"this folder holds the counts of another run: {reason}"
             remedy = "Give new text a new name" if add else "Pass --add to add new files to them"
         else:
@@ -142,11 +163,12 @@ def _check_others(manifest: Manifest, tasks: Sequence[Task], folder: Path, add: 
 def _manifest_in(folder: Path) -> Iterator[Manifest]:
     """A run that meets bad input before it finishes any shard leaves no folder behind."""
     existed = folder.exists()
-    manifest = Manifest(counts := make_folder(folder / COUNTS), counts)
+    counts = make_folder(folder / COUNTS)
+    manifest = Manifest(outputs=counts, folder=counts)
     try:
         yield manifest
     except InputError:
-        if not existed and not manifest.listed():
+        if not existed and not manifest.saved_keys():
             shutil.rmtree(folder, ignore_errors=True)
         raise
 
@@ -157,7 +179,8 @@ def _as_files(sources: Sequence[Source], folder: Path) -> Iterator[list[tuple[Pa
     with TemporaryDirectory(dir=folder) as scratch:
         files = []
         for number, source in enumerate(sources):
-            if not (file := regular_file(source)):
+            file = regular_file(source)
+            if not file:
                 file = Path(scratch, str(number))
                 with open_unpacked(source, unpack=False) as stream, file.open("wb") as copy:
                     shutil.copyfileobj(stream, copy)

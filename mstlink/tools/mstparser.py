@@ -1,4 +1,7 @@
-"""The Java MSTParser's command line, over the `mstparser` preset."""
+"""The command line of the Java MSTParser (McDonald, Crammer and Pereira, 2005).
+
+Its options are translated to those of `mstlink.train`, with the `mstparser` preset.
+"""
 
 from __future__ import annotations
 
@@ -26,8 +29,8 @@ _DEFAULTS = {
     "order": "1",
     "decode-type": "proj",
     "loss-type": "punc",
-    "format": "",  # told from the content
-    "create-forest": "true",  # there is no cache of features, so either value does
+    "format": "",  # detected from the content
+    "create-forest": "true",  # there is no cache of features, so this has no effect
     "discourse-mode": "false",
     "relational-features": "false",
 }
@@ -51,11 +54,35 @@ _UNSUPPORTED = {
 
 
 def run_mstparser(arguments: Sequence[str]) -> str:
-    """Runs the steps that the arguments name, and returns the lines of `eval`, if it is one."""
+    """Trains, parses or scores, given the Java MSTParser's command-line arguments.
+
+    Parameters
+    ----------
+    arguments : list of str
+        One or more of the steps "train", "test" and "eval", and options written "name:value".
+        The steps need `train-file`, `test-file` and `gold-file` respectively. Other common options
+        are `model-name`, `output-file`, `iters`, `order` and `decode-type`. docs/toolchain.md
+        describes them.
+
+    Returns
+    -------
+    str
+        The lines that the "eval" step prints, or "" without that step.
+
+    Examples
+    --------
+    >>> mstlink.run_mstparser(["train", "train-file:train.conllu", "iters:1"])
+    ''
+    >>> arguments = ["test", "test-file:test.conllu", "eval", "gold-file:test.conllu"]
+    >>> mstlink.run_mstparser(arguments).splitlines()[0]
+    'EVALUATION PERFORMANCE:'
+    """
     steps, given = _read_arguments(arguments)
     options = _DEFAULTS | given
-    format, model = _FORMATS.get(options["format"], "auto"), options["model-name"]
-    inputs, output = [given.get(name) for name in _STEPS.values()], options["output-file"]
+    format = _FORMATS.get(options["format"], "auto")
+    model = options["model-name"]
+    output = options["output-file"]
+    inputs = [given.get(name) for name in _STEPS.values()]
     settings: dict[str, Any] = {
         "parts": _PARTS[options["order"]],
         "decoder": _DECODERS[options["decode-type"]],
@@ -79,20 +106,22 @@ def run_mstparser(arguments: Sequence[str]) -> str:
             ).save(model)
     if "test" in steps:
         pipeline = load(model)
-        for java, own in (("order", "parts"), ("decode-type", "decoder")):
-            if java in given and pipeline.info()["options"].get(own) != settings[own]:
-                warn(f"{model} was not trained with {java}:{given[java]}, and keeps its own.")
+        for java, name in (("order", "parts"), ("decode-type", "decoder")):
+            if java in given and pipeline.info()["options"].get(name) != settings[name]:
+                warn(f"{model} was not trained with {java}:{given[java]}, so that is ignored.")
         pipeline.write_parsed(options["test-file"], output, format=format)
     return _evaluation(options["gold-file"], output, format) if "eval" in steps else ""
 
 
 def _read_arguments(arguments: Sequence[str]) -> tuple[set[str], dict[str, str]]:
-    steps, given = {word for word in arguments if word in _STEPS}, {}
+    steps = {word for word in arguments if word in _STEPS}
+    known = [*_STEPS.values(), *_DEFAULTS]
+    given = {}
     for argument in (word for word in arguments if word not in _STEPS):
         name, _, value = argument.partition(":")
         if remedy := _UNSUPPORTED.get(argument) or _UNSUPPORTED.get(name):
             raise UsageError(f"{name} is not supported. {remedy}.")
-        if name not in (known := [*_STEPS.values(), *_DEFAULTS]):
+        if name not in known:
             raise UsageError(f"There is no option {name!r}. Choose from {', '.join(known)}.")
         if not value:
             raise UsageError(f"{name} has no value. Write {name}:VALUE.")
@@ -109,17 +138,20 @@ def _read_arguments(arguments: Sequence[str]) -> tuple[set[str], dict[str, str]]
     return steps, given
 
 
-def _evaluation(gold: str, system: str, format: str) -> str:
-    truth, guess = (Analysis.of(path, read_batches(path, format)) for path in (gold, system))
-    match = Matching(truth, guess, None)
-    if truth.sizes != guess.sizes or len(match.gold_words) < len(truth.words):
-        cause = f"its sentences or words are not those of {gold}"
-        raise InputError(system, None, cause, "Use `mstlink evaluate`, which aligns them")
-    lines = ["EVALUATION PERFORMANCE:", f"Tokens: {len(truth.words)}"]
+def _evaluation(gold_file: str, system_file: str, format: str) -> str:
+    gold = Analysis.of(gold_file, read_batches(gold_file, format))
+    predicted = Analysis.of(system_file, read_batches(system_file, format))
+    match = Matching(gold, predicted, None)
+    if gold.sizes != predicted.sizes or len(match.gold_words) < len(gold.words):
+        cause = f"its sentences or words are not those of {gold_file}"
+        raise InputError(system_file, None, cause, "Use `mstlink evaluate`, which aligns them")
+    lines = ["EVALUATION PERFORMANCE:", f"Tokens: {len(gold.words)}"]
     lines.append(f"Correct: {match.attached.sum()}")
-    measures = {"Unlabeled": match.attached, "Labeled": match.labelled}
-    for name, right in list(measures.items())[: 1 + (set(truth.columns["label"]) != {"_"})]:
-        whole = np.bincount(truth.owners(), ~right) == 0
-        lines.append(f"{name} Accuracy: {float(right.mean())}")
-        lines.append(f"{name} Complete Correct: {float(whole.mean())}")
+    measures = {"Unlabeled": match.attached}
+    if set(gold.columns["label"]) != {"_"}:
+        measures["Labeled"] = match.labelled
+    for name, correct in measures.items():
+        complete = np.bincount(gold.owners(), weights=~correct) == 0
+        lines.append(f"{name} Accuracy: {float(correct.mean())}")
+        lines.append(f"{name} Complete Correct: {float(complete.mean())}")
     return "\n".join(lines) + "\n"
