@@ -33,7 +33,8 @@ def test_a_sentence_of_ten_thousand_words_gets_a_tree(tmp_path, words, options):
     done = run_in_2_gb(tmp_path, f"{words} " * 1000, "parse", "in", "--format", "tokens", *options)
     (sentence,) = sentences_of(done.stdout)
     check_trees(sentence._batch)
-    assert len(sentence) == 10_000 and sentence.heads.count(0) == 1 and "in pieces" in done.stderr
+    assert len(sentence) == 10_000 and sentence.heads.count(0) == 1
+    assert "in:1: this sentence has over 250 words" in done.stderr
 
 
 @pytest.mark.parametrize("command", ["parse in", "train in -o m", "convert in", "evalb in in"])
