@@ -39,7 +39,7 @@ def number_strings(bytes data, const int[:] starts, const int[:] ends):
     cdef const unsigned char* text = data
     cdef size_t mask = (<size_t>2 << int(count).bit_length()) - 1, slot
     cdef vector[int] table = vector[int](mask + 1, -1)
-    cdef int found = 0, size, other
+    cdef int n_distinct = 0, size, other
     with nogil:
         for i in range(count):
             size = ends[i] - starts[i]
@@ -51,8 +51,8 @@ def number_strings(bytes data, const int[:] starts, const int[:] ends):
                     break
                 slot = (slot + 1) & mask
             if table[slot] < 0:
-                table[slot] = found
-                first[found] = i
-                found += 1
+                table[slot] = n_distinct
+                first[n_distinct] = i
+                n_distinct += 1
             number[i] = table[slot]
-    return firsts[:found], numbers
+    return firsts[:n_distinct], numbers

@@ -1,4 +1,4 @@
-"""Gives a batch probabilities, ranks and offsets. It is then CoNLL-U, whatever it was before."""
+"""Adds probabilities, ranks and offsets to a batch, which is then always written as CoNLL-U."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -14,20 +14,20 @@ from mstlink.corpora.sentence import sentences_in
 
 
 def repeated(batch: Batch, order: Array) -> Batch:
-    """The sentences in this rising order. Only a sentence's first copy opens a paragraph."""
+    """The sentences at these sorted indices. Only the first copy of each opens a paragraph."""
     copies, previous = [], None
     for sentence in order.tolist():
         if sentence != previous:
             text = batch.to_conllu(sentence)
             rows = text.split("\n")
-            later = "\n".join(row for row in rows if not row.startswith(("# newdoc", "# newpar")))
-        copies.append(later if sentence == previous else text)
+            copy = "\n".join(row for row in rows if not row.startswith(("# newdoc", "# newpar")))
+        copies.append(copy if sentence == previous else text)
         previous = sentence
     return _rebuilt(batch, copies, select_runs(batch.bounds, order)[0])
 
 
 def with_annotations(batch: Batch, arrays: Mapping[str, Array]) -> Batch:
-    """With these arrays, by their names in `formats.annotations`."""
+    """The batch with these arrays added, under their names in `formats.annotations`."""
     if batch.format is not CONLLU:
         sentences = list(map(batch.to_conllu, range(batch.n_sentences)))
         batch = _rebuilt(batch, sentences, np.arange(len(batch)))
@@ -35,7 +35,7 @@ def with_annotations(batch: Batch, arrays: Mapping[str, Array]) -> Batch:
 
 
 def with_offsets(batch: Batch) -> Batch:
-    """With `TokenRange=start:end` on each word."""
+    """The batch with `TokenRange=start:end` on each word."""
     spans = [
         (token.start, token.end)
         for sentence in sentences_in(batch)
@@ -46,19 +46,19 @@ def with_offsets(batch: Batch) -> Batch:
 
 
 def stale_annotations(batch: Batch, confidence: bool, k_best: bool) -> dict[str, str]:
-    """A warning if the input has figures of an earlier parse, which this one will not replace."""
+    """A warning if the input has annotations from an earlier parse that this one will keep."""
     for name, renewed in (("tree_prob", confidence), ("rank", k_best)):
         if not renewed and f"# {name} = ".encode() in batch.rows.text:
             return {
-                "notes": f"{batch.rows.path}: its `# {name}` and the figures that go with it are "
+                "notes": f"{batch.rows.path}: its `# {name}` and the numbers that go with it are "
                 "copied as they are, and do not describe the new trees."
             }
     return {}
 
 
 def _rebuilt(batch: Batch, sentences: Sequence[str], words: Array) -> Batch:
-    old = batch.rows
-    last_comments = old.text[old.text_bounds[-1] :]  # which no sentence follows
-    spans = None if old.spans is None else old.spans[words]
+    old_rows = batch.rows
+    last_comments = old_rows.text[old_rows.text_bounds[-1] :]  # which no sentence follows
+    spans = None if old_rows.spans is None else old_rows.spans[words]
     text = "".join(sentences).encode() + last_comments
-    return Batch(Rows.converted(text, old.path, old.lines[words], spans))
+    return Batch(Rows.converted(text, old_rows.path, old_rows.lines[words], spans))

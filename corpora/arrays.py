@@ -12,14 +12,14 @@ Array: TypeAlias = "np.ndarray[Any, Any]"
 
 
 def bounds_of(lengths: "Array | list[int]") -> Ints:
-    """Where each of some consecutive runs starts, and where the last one ends."""
+    """The start of each consecutive run of these lengths, then the end of the last."""
     bounds = np.zeros(len(lengths) + 1, np.int32)
     np.cumsum(lengths, out=bounds[1:])
     return bounds
 
 
 def owners(bounds: Ints) -> Ints:
-    """For each item, the number of the run that holds it."""
+    """For each item, the index of the run that contains it."""
     return np.repeat(np.arange(len(bounds) - 1, dtype=np.int32), np.diff(bounds))
 
 
@@ -28,9 +28,9 @@ def run_starts(bounds: Ints) -> Ints:
     return np.repeat(bounds[:-1], np.diff(bounds))
 
 
-def select_runs(bounds: Ints, chosen: Array) -> tuple[Ints, Ints]:
-    """The items of the chosen runs, in the order given, and those runs' new bounds."""
-    lengths = np.diff(bounds)[chosen]
+def select_runs(bounds: Ints, selected: Array) -> tuple[Ints, Ints]:
+    """The items of the selected runs, in the order given, and those runs' new bounds."""
+    lengths = np.diff(bounds)[selected]
     new_bounds = bounds_of(lengths)
-    shifts = np.repeat(bounds[:-1][chosen] - new_bounds[:-1], lengths)
+    shifts = np.repeat(bounds[:-1][selected] - new_bounds[:-1], lengths)
     return np.arange(new_bounds[-1], dtype=np.int32) + shifts, new_bounds

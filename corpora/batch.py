@@ -1,4 +1,4 @@
-"""Some thousands of words in columns: what readers make, stages add to, and writers consume."""
+"""A batch holds thousands of words in columns. Readers make it, and each stage adds to it."""
 
 from __future__ import annotations
 
@@ -39,14 +39,14 @@ class Batch:
     def __getitem__(self, name: str) -> Column:
         if name in self.predicted:
             return self.predicted[name]
-        if name not in self._read:
-            self._read[name] = self._read_column(name)
-        return self._read[name]
+        if name not in self._column_cache:
+            self._column_cache[name] = self._read_column(name)
+        return self._column_cache[name]
 
-    __iter__ = None  # `sentences_in` gives its sentences
+    __iter__ = None  # use `sentences_in` to iterate
 
     @cached_property
-    def _read(self) -> dict[str, Column]:
+    def _column_cache(self) -> dict[str, Column]:
         return {}
 
     def _read_column(self, name: str) -> Column:

@@ -69,7 +69,8 @@ class Column:
             return self
         if not mask.any():
             return other
-        return Column.join([other, self])[np.arange(len(self)) + mask * len(self)]
+        rows = np.arange(len(self))
+        return Column.join([other, self])[np.where(mask, rows + len(self), rows)]
 
 
 class Columns(Protocol):

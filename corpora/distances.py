@@ -15,5 +15,5 @@ def length_bins(offsets: Any) -> Any:
 
 
 def distance_bins(offsets: Any) -> Any:
-    """The index in DISTANCE_NAMES of a dependent's position less its head's, or of an array."""
+    """The index in DISTANCE_NAMES of each offset: a dependent's position minus its head's."""
     return length_bins(offsets) - 1 + np.where(offsets > 0, len(_LENGTHS), 0)

@@ -1,18 +1,56 @@
-"""What a user's mistake raises, and how a doubt is reported."""
+"""The errors that a user's mistake raises, and the category of warnings."""
 
 import warnings
 
 
 class MstlinkError(Exception):
-    """A mistake that the user can mend. The message gives the cause and the remedy."""
+    """The base class of errors that the user can correct. Its message gives cause and remedy.
+
+    Examples
+    --------
+    >>> try:
+    ...     mstlink.load("missing.mstlink")
+    ... except mstlink.MstlinkError as error:
+    ...     print(type(error).__name__)
+    InputError
+    """
 
 
 class UsageError(MstlinkError, ValueError):
-    """An option has a value that cannot work."""
+    """An option has a value that cannot work. This is also a `ValueError`.
+
+    Examples
+    --------
+    >>> try:
+    ...     mstlink.evaluate("test.conllu", "test.conllu", punct="none")
+    ... except mstlink.UsageError as error:
+    ...     print(error)
+    punct is 'none'. Choose from ud, conllx, ptb.
+    """
 
 
 class InputError(MstlinkError):
-    """A file cannot be used. Prints as `file:line: cause. What to do.`"""
+    """A file cannot be used. It prints as ``path:line: cause. remedy.``
+
+    Attributes
+    ----------
+    path : str
+        The name of the file or stream.
+    line : int or None
+        The line of the fault, counted from 1, or None if the fault has no line.
+    cause : str
+        What is wrong.
+    remedy : str
+        What to do about it.
+
+    Examples
+    --------
+    >>> try:
+    ...     list(mstlink.read("missing.conllu"))
+    ... except mstlink.InputError as error:
+    ...     print(error)
+    missing.conllu: there is no such file. Check the path.
+    """
 
     def __init__(self, path: str, line: int | None, cause: str, remedy: str) -> None:
         super().__init__(path, line, cause, remedy)
@@ -24,11 +62,18 @@ class InputError(MstlinkError):
 
 
 class UnfitInputError(InputError):
-    """The fault is not one document's, so passing over documents would not mend it."""
+    """The whole input is unusable, so skipping bad documents would not help."""
 
 
 class MstlinkWarning(UserWarning):
-    """The work goes on, but its result may not be what the user expects."""
+    """The category of mstlink's warnings: the work goes on, but its result may be unexpected.
+
+    Examples
+    --------
+    >>> import warnings
+    >>> with warnings.catch_warnings(action="error", category=mstlink.MstlinkWarning):
+    ...     scores = mstlink.evalb("test.mrg", "test.mrg")  # any warning would now be raised
+    """
 
 
 def warn(message: str) -> None:

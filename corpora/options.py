@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from mstlink.corpora.errors import UsageError, counted
 
 Options = TypeVar("Options")
+_PREFIXES = ("", "K", "M", "G", "T")
 _SIZE = re.compile(r"(\d{1,15}\.?\d*) ?([KMGT]?)(i?)(B?)", re.IGNORECASE)
 
 
@@ -20,30 +21,37 @@ def check_choice(name: str, value: object, choices: Collection[object]) -> None:
         raise UsageError(f"{name} is {value!r}. Choose from {', '.join(map(str, choices))}.")
 
 
-def check_at_least(least: float, **options: float | None) -> None:
+def check_at_least(minimum: float, **options: float | None) -> None:
     for name, value in options.items():
-        if value is not None and not least <= value < float("inf"):
-            raise UsageError(f"{name} is {value}. Give {least:g} or more.")
+        if value is not None and not minimum <= value < float("inf"):
+            raise UsageError(f"{name} is {value}. Give {minimum:g} or more.")
 
 
 def byte_size(name: str, value: int | str, least: int = 1) -> int:
     """A number of bytes, or a string such as `12MB`, `800K` or `2GiB`, in which `12` is 12MB."""
     size = value
     if isinstance(value, str):
-        if not (found := _SIZE.fullmatch(value.strip())):
+        match = _SIZE.fullmatch(value.strip())
+        if not match:
             raise UsageError(f"{name} is {value!r}. Give a size such as 12MB.")
-        power = " KMGT".index(found[2].upper() or (" " if found[4] else "M"))
-        size = int(float(found[1]) * (1024 if found[3] else 1000) ** power)
+        number, prefix, binary, unit = match.groups()
+        if not prefix and not unit:
+            prefix = "M"
+        power = _PREFIXES.index(prefix.upper())
+        size = int(float(number) * (1024 if binary else 1000) ** power)
     if int(size) < least:
         raise UsageError(f"{name} is {value!r}. Give at least {counted(least, 'byte')}.")
     return int(size)
 
 
-def split_options(kind: type[Options], given: Mapping[str, Any]) -> tuple[Options, dict[str, Any]]:
+def split_options(
+    options_type: type[Options], keywords: Mapping[str, Any]
+) -> tuple[Options, dict[str, Any]]:
     """A dataclass of options, made from the keywords that it knows; and the other keywords."""
-    names = {field.name for field in fields(kind)}  # type: ignore[arg-type]
-    known = {name: value for name, value in given.items() if name in names}
-    return kind(**known), {name: value for name, value in given.items() if name not in names}
+    names = {field.name for field in fields(options_type)}  # type: ignore[arg-type]
+    known = {name: value for name, value in keywords.items() if name in names}
+    others = {name: value for name, value in keywords.items() if name not in names}
+    return options_type(**known), others
 
 
 def listed(value: str | Iterable[object]) -> list[str]:

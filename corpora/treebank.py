@@ -54,7 +54,8 @@ class Treebank:
         treebank = cls.of([b for s in sources for b in _checked(s, format, encoding, partial)])
         if (treebank.heads < 0).all():
             raise InputError(name_of(sources[0]), None, "no word has a head", "Give some heads")
-        if len(roots := extra_roots(treebank.heads, treebank.bounds)):
+        roots = extra_roots(treebank.heads, treebank.bounds)
+        if len(roots):
             warn(
                 f"{treebank.place(roots[0])}: a second root ({counted(len(roots), 'extra root')} "
                 "in all). The parser will give every sentence one root."
@@ -74,20 +75,20 @@ class Treebank:
     def with_columns(self, columns: Mapping[str, Column]) -> Treebank:
         return replace(self, columns={**self.columns, **columns})
 
-    def select(self, chosen: Array) -> Treebank:
+    def select(self, mask: Array) -> Treebank:
         """The sentences that a mask picks."""
-        words, bounds = select_runs(self.bounds, chosen)
+        words, bounds = select_runs(self.bounds, mask)
         return Treebank(
             {name: column[words] for name, column in self.columns.items()},
             self.heads[words],
             bounds,
-            [self.sentences[index] for index in np.flatnonzero(chosen).tolist()],
+            [self.sentences[index] for index in np.flatnonzero(mask).tolist()],
             self.paths[words],
             self.lines[words],
         )
 
     def folds(self, count: int) -> Ints:
-        """A fold for each sentence. Folds are unbroken, so a document is seldom in two."""
+        """A fold for each sentence. Folds are contiguous, so a document is seldom in two."""
         sentences = len(self.sentences)
         return (np.arange(sentences) * min(count, sentences) // sentences).astype(np.int32)
 

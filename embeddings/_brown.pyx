@@ -1,4 +1,4 @@
-"""Brown clustering: greedy merges that lose the least mutual information between neighbours.
+"""Brown clustering (Brown et al. 1992): greedy merges that lose the least mutual information.
 
 Words enter a window of clusters from the commonest down, and each entry is followed by one merge
 (Liang 2005). With n[a, b] the count of cluster a before b, and u[a] the count of a,
@@ -11,7 +11,7 @@ Write F(x) = x log x and G(x, y) = F(x + y) - F(x) - F(y). Merging a and b chang
                                             + m[a] * log(u[a]) + m[b] * log(u[b])
     shared(a, b) = sum(c)  G(n[a, c], n[b, c]) + G(n[c, a], n[c, b])
 
-where m[a] is the sum of a's row and column, and `inner` mends the terms in which c is a or b.
+where m[a] is the sum of a's row and column, and `inner` corrects the terms in which c is a or b.
 G is 0 where either count is, and a rare word has few neighbours. So `shared` is kept up to date
 count by count, and a word costs its neighbours times the window, not the window squared in logs.
 """
@@ -23,15 +23,15 @@ from libc.stdint cimport int64_t
 import numpy as np
 
 cdef enum:
-    TABLED = 1 << 14
+    F_TABLE_SIZE = 1 << 14
 
-cdef double[TABLED] F_TABLE
-for x in range(TABLED):
+cdef double[F_TABLE_SIZE] F_TABLE
+for x in range(F_TABLE_SIZE):
     F_TABLE[x] = x * log(x) if x else 0
 
 
 cdef inline double F(int64_t x) noexcept nogil:
-    return F_TABLE[x] if x < TABLED else x * log(x)
+    return F_TABLE[x] if x < F_TABLE_SIZE else x * log(x)
 
 
 cdef inline double G(int64_t x, int64_t y) noexcept nogil:
@@ -45,14 +45,15 @@ cdef class Window:
     cdef int size
     cdef int64_t[:, ::1] after, before  # n[a, b] as after[a, b] and as before[b, a]
     cdef int64_t[::1] u, m  # u is 0 for a free slot
-    cdef double[::1] own  # m * log(u)
-    cdef double[:, ::1] fixed, inner, log_u  # shared + inner; inner; log(u[a] + u[b])
+    cdef double[::1] m_log_u
+    cdef double[:, ::1] pair_gain, inner, log_u  # shared + inner; inner; log(u[a] + u[b])
 
     def __init__(self, int size):
-        self.size, self.own = size, np.zeros(size)
+        self.size = size
+        self.m_log_u = np.zeros(size)
         self.after, self.before = np.zeros((2, size, size), np.int64)
         self.u, self.m = np.zeros((2, size), np.int64)
-        self.fixed, self.inner, self.log_u = np.zeros((3, size, size))
+        self.pair_gain, self.inner, self.log_u = np.zeros((3, size, size))
 
     def add(self, int slot, int64_t count, const int64_t[::1] after, const int64_t[::1] before):
         """Puts a word in a free slot, with how often each slot comes after it and before it."""
@@ -60,9 +61,9 @@ cdef class Window:
         with nogil:
             self.u[slot] = count
             for c in range(self.size):
-                self.raise_count(slot, c, after[c])
+                self.add_to_count(slot, c, after[c])
                 if c != slot:
-                    self.raise_count(c, slot, before[c])
+                    self.add_to_count(c, slot, before[c])
             self.refresh(slot)
 
     def merge_best(self):
@@ -72,47 +73,53 @@ cdef class Window:
         cdef double best = -INFINITY, gain
         with nogil:
             for a in range(self.size):
-                self.own[a] = self.m[a] * log(self.u[a]) if self.u[a] else -INFINITY
+                self.m_log_u[a] = self.m[a] * log(self.u[a]) if self.u[a] else -INFINITY
             for a in range(self.size):
-                for b in range(a + 1, self.size if self.u[a] else 0):
-                    gain = (self.fixed[a, b] - (self.m[a] + self.m[b]) * self.log_u[a, b]
-                            + self.own[a] + self.own[b])
+                if not self.u[a]:
+                    continue
+                for b in range(a + 1, self.size):
+                    gain = (self.pair_gain[a, b] - (self.m[a] + self.m[b]) * self.log_u[a, b]
+                            + self.m_log_u[a] + self.m_log_u[b])
                     if gain > best:
                         best, kept, freed = gain, a, b
             if self.u[kept] < self.u[freed]:  # the rarer has fewer counts to move
                 kept, freed = freed, kept
             for c in range(self.size):
                 count = self.after[freed, c]
-                self.raise_count(freed, c, -count)
-                self.raise_count(kept, kept if c == freed else c, count)
+                self.add_to_count(freed, c, -count)
+                self.add_to_count(kept, kept if c == freed else c, count)
             for c in range(self.size):
                 count = self.after[c, freed]
-                self.raise_count(c, freed, -count)
-                self.raise_count(c, kept, count)
+                self.add_to_count(c, freed, -count)
+                self.add_to_count(c, kept, count)
             self.u[kept] += self.u[freed]
             self.u[freed] = 0
             self.refresh(kept)
         return kept, freed
 
-    cdef void raise_count(self, int a, int c, int64_t rise) noexcept nogil:
+    cdef void add_to_count(self, int a, int c, int64_t delta) noexcept nogil:
         cdef int64_t old = self.after[a, c]
-        if rise:
-            self.share(a, &self.before[c, 0], old, old + rise)
-            self.share(c, &self.after[a, 0], old, old + rise)
-            self.after[a, c] = self.before[c, a] = old + rise
-            self.m[a] += rise
-            self.m[c] += rise
+        if delta:
+            self.update_shared(a, &self.before[c, 0], old, old + delta)
+            self.update_shared(c, &self.after[a, 0], old, old + delta)
+            self.after[a, c] = self.before[c, a] = old + delta
+            self.m[a] += delta
+            self.m[c] += delta
 
-    cdef void share(self, int a, const int64_t* others, int64_t old, int64_t new) noexcept nogil:
+    cdef void update_shared(
+        self, int a, const int64_t* others, int64_t old, int64_t new
+    ) noexcept nogil:
         """Changes G(old, others[b]) to G(new, others[b]) in shared(a, b), for every b."""
-        cdef double alone = F(new) - F(old)
+        cdef double f_change = F(new) - F(old)
         cdef int b
         for b in range(self.size):
             if others[b] and b != a:
-                self.fixed[min(a, b), max(a, b)] += F(new + others[b]) - F(old + others[b]) - alone
+                self.pair_gain[min(a, b), max(a, b)] += (
+                    F(new + others[b]) - F(old + others[b]) - f_change
+                )
 
     cdef void refresh(self, int slot) noexcept nogil:
-        """Works out again the terms that depend on a pair's own counts."""
+        """Recomputes the terms that depend only on the counts within a pair."""
         cdef int other, a, b
         cdef int64_t aa, ab, ba, bb
         cdef double inner
@@ -120,5 +127,6 @@ cdef class Window:
             a, b = min(slot, other), max(slot, other)
             aa, ab, ba, bb = self.after[a, a], self.after[a, b], self.after[b, a], self.after[b, b]
             inner = G(aa + ab, ba + bb) - G(aa, ba) - G(ab, bb)
-            self.fixed[a, b] += inner - self.inner[a, b]
-            self.inner[a, b], self.log_u[a, b] = inner, log(self.u[a] + self.u[b])
+            self.pair_gain[a, b] += inner - self.inner[a, b]
+            self.inner[a, b] = inner
+            self.log_u[a, b] = log(self.u[a] + self.u[b])

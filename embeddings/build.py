@@ -26,9 +26,9 @@ log = logging.getLogger("mstlink")
 def build_links(
     spool: Spool, totals: Sequence[Array], options: LinkOptions, scratch: Path
 ) -> Links:
-    """`totals` is what each pile of the spool's counts added up to."""
+    """`totals` has the summed counts of each partition of the keys."""
     keys, (pairs, by_head, by_dependent) = name_totals(totals, spool, options.max_links)
-    _check_found(len(keys), "link", spool, options)
+    _check_not_empty(len(keys), "link", spool, options)
     tuples = link_tuples(spool, keys, np.array(pairs.counts), options)
     log.info(f"Embedding {counted(len(keys), 'link')} from {counted(len(tuples.rows), 'tuple')}")
     if options.method == "svd":
@@ -38,7 +38,10 @@ def build_links(
     log.info("Clustering the links")
     recorded = {name: value for name, value in asdict(options).items() if name != "jobs"}
     return Links(
-        *(pairs.heads, pairs.dependents, pairs.counts, pairs.rightward),
+        heads=pairs.heads,
+        dependents=pairs.dependents,
+        counts=pairs.counts,
+        rightward=pairs.rightward,
         bits=bit_strings(vectors, options.clusters, options.seed),
         vectors=vectors,
         by_head=by_head,
@@ -51,19 +54,20 @@ def build_word_vectors(
     batches: Iterable[Batch], options: SkipGramOptions, scratch: Path
 ) -> tuple[list[str], Floats]:
     """The frequent words, commonest first, and their vectors."""
-    spool, counts = Spool.of(batches, scratch), Counter[str]()
+    spool = Spool.of(batches, scratch)
+    counts = Counter[str]()
     for part in spool:
-        seen = np.bincount(part.numbers["forms"]).tolist()
-        counts.update(dict(zip(part.strings["forms"], seen, strict=False)))
+        part_counts = np.bincount(part.numbers["forms"]).tolist()
+        counts.update(dict(zip(part.strings["forms"], part_counts, strict=False)))
     words = [word for word, count in counts.most_common() if count >= options.min_count]
-    _check_found(len(words), "word", spool, options)
+    _check_not_empty(len(words), "word", spool, options)
     tuples = word_tuples(spool, words, np.array([counts[word] for word in words]), options)
     log.info(f"Embedding {counted(len(words), 'word')} from {counted(len(tuples.rows), 'tuple')}")
     return words, skip_gram(tuples, options, scratch)
 
 
-def _check_found(found: int, noun: str, spool: Spool, options: SkipGramOptions) -> None:
-    if not found:
+def _check_not_empty(count: int, noun: str, spool: Spool, options: SkipGramOptions) -> None:
+    if not count:
         raise MstlinkError(
             f"No {noun} occurs {options.min_count} times in {counted(spool.words, 'word')}. "
             "Give more text, or lower --min-count."

@@ -1,7 +1,7 @@
-"""Counts links, and back-off links, in which one of the two words gives way to its tag.
+"""Counts links, and back-off links, in which one of the two words is replaced by its tag.
 
 Each part of the text is counted alone, into a file sorted by key. Keys are hashes, so any range of
-them, a *pile*, holds an even share of every file, and piles are added up apart from each other.
+them, a partition (`Pile`), holds an even share of every file. Each partition is summed separately.
 """
 
 from __future__ import annotations
@@ -23,84 +23,100 @@ from mstlink.embeddings.spool import Part, Spool, strings_in
 # What is read of the head and of the dependent. A key's top two bits are its kind's index.
 KINDS = (("forms", "forms"), ("forms", "tags"), ("tags", "forms"))
 _KIND_SHIFT = 62
+# The field names are stored in the files. "head" and "own" index the strings of the head and of
+# the dependent, and "right" counts the dependents that follow their head.
 _ROW = np.dtype([("key", "<u8"), *((name, "<u4") for name in ("count", "right", "head", "own"))])
 _TOTAL = np.dtype([("key", "<u8"), ("count", "<i8"), ("right", "<i8")])
-_BYTES_PER_ROW = 120  # while a pile is added up
+_BYTES_PER_ROW = 120  # while a partition is summed
 
 
 def write_counts(part: Part, path: Path) -> None:
-    tables = []
+    by_kind = []
     for kind, (head, dependent) in enumerate(KINDS):
-        keys, examples, owners, counts = np.unique(part.keys(head, dependent), True, True, True)
+        keys, first_words, inverse, counts = np.unique(
+            part.keys(head, dependent), return_index=True, return_inverse=True, return_counts=True
+        )
         rows = np.empty(len(keys), _ROW)
-        rows["key"], rows["count"] = keys | np.uint64(kind << _KIND_SHIFT), counts
-        rows["right"] = np.bincount(owners, part.offsets > 0)
-        rows["head"] = part.above(part.numbers[head])[examples]
-        rows["own"] = part.numbers[dependent][examples]
-        tables.append(rows)
+        rows["key"] = keys | np.uint64(kind << _KIND_SHIFT)
+        rows["count"] = counts
+        rows["right"] = np.bincount(inverse, weights=part.offsets > 0)
+        rows["head"] = part.above(part.numbers[head])[first_words]
+        rows["own"] = part.numbers[dependent][first_words]
+        by_kind.append(rows)
     with atomic_file(path) as stream:
-        np.save(stream, np.concatenate(tables))
+        np.save(stream, np.concatenate(by_kind))
 
 
 @dataclass(frozen=True)
 class Pile:
+    """The keys from `low` up to `high`, in all the files of counts."""
+
     files: Sequence[Path]
     low: int
     high: int
-    least: int
+    min_count: int
 
     def add_up(self) -> Array:
-        """The totals of this range's keys that occur at least `least` times."""
-        rows = np.concatenate([np.empty(0, _ROW), *map(self._share, self.files)])
-        keys, owners = np.unique(rows["key"], return_inverse=True)
+        """The totals of this range's keys that occur at least `min_count` times."""
+        rows = np.concatenate([np.empty(0, _ROW), *map(self._rows_in_range, self.files)])
+        keys, inverse = np.unique(rows["key"], return_inverse=True)
         totals = np.empty(len(keys), _TOTAL)
         totals["key"] = keys
         for name in ("count", "right"):
-            totals[name] = np.bincount(owners, rows[name], len(keys))
-        frequent: Array = totals[totals["count"] >= self.least]
+            totals[name] = np.bincount(inverse, weights=rows[name], minlength=len(keys))
+        frequent: Array = totals[totals["count"] >= self.min_count]
         return frequent
 
-    def _share(self, file: Path) -> Array:
+    def _rows_in_range(self, file: Path) -> Array:
         rows = np.load(file, mmap_mode="r")
         start, end = (bisect_left(rows["key"], np.uint64(key)) for key in (self.low, self.high))
         return np.array(rows[start:end])
 
 
-def piles_of(files: Sequence[Path], least: int, memory: int, workers: int) -> list[Pile]:
-    """Enough piles for each to fit in `memory` bytes, and for every worker to have some."""
+def piles_of(files: Sequence[Path], min_count: int, memory: int, workers: int) -> list[Pile]:
+    """Partitions that each fit in `memory` bytes, with at least one for every worker."""
     rows = sum(file.stat().st_size for file in files) // _ROW.itemsize
     count = len(KINDS) * max(math.ceil(rows * _BYTES_PER_ROW / memory), workers)
     edges = [(len(KINDS) << _KIND_SHIFT) * pile // count for pile in range(count + 1)]
-    return [Pile(files, low, high, least) for low, high in pairwise(edges)]
+    return [Pile(files, low=low, high=high, min_count=min_count) for low, high in pairwise(edges)]
 
 
 def name_totals(
-    piles: Sequence[Array], spool: Spool, most: int | None
+    piles: Sequence[Array], spool: Spool, max_links: int | None
 ) -> tuple[Array, list[Counts]]:
     """The keys of the links, and the counts of each kind with their words, commonest first."""
     totals = np.sort(np.concatenate(piles), order="key", kind="stable")
     kinds = totals["key"] >> np.uint64(_KIND_SHIFT)
     order = np.argsort(-totals["count"], kind="stable")
-    kept = [order[kinds[order] == kind][:most] for kind in range(len(KINDS))]
+    kept = [order[kinds[order] == kind][:max_links] for kind in range(len(KINDS))]
     words = _words_of(np.ascontiguousarray(totals["key"]), np.concatenate(kept), spool)
-    return totals["key"][kept[0]], [
-        Counts(*words[:, rows].tolist(), *(totals[n][rows].tolist() for n in ("count", "right")))
+    counts = [
+        Counts(
+            heads=words[0, rows].tolist(),
+            dependents=words[1, rows].tolist(),
+            counts=totals["count"][rows].tolist(),
+            rightward=totals["right"][rows].tolist(),
+        )
         for rows in kept
     ]
+    return totals["key"][kept[0]], counts
 
 
 def _words_of(keys: Array, wanted: Array, spool: Spool) -> Array:
-    """The head and the dependent of some of the rising `keys`, from any part that has them."""
-    words, unnamed = np.empty((2, len(keys)), object), np.zeros(len(keys), bool)
+    """The head and the dependent of the sorted `keys` at `wanted`, from any part that has them."""
+    words = np.empty((2, len(keys)), object)
+    if not len(keys):
+        return words
+    unnamed = np.zeros(len(keys), bool)
     unnamed[wanted] = True
-    for path in spool.paths if len(keys) else ():
+    for path in spool.paths:
         rows = np.load(path.with_suffix(".npy"))
         strings = {field: np.array(values, object) for field, values in strings_in(path).items()}
-        found = np.searchsorted(keys, rows["key"]).clip(max=len(keys) - 1)
-        new = (keys[found] == rows["key"]) & unnamed[found]
+        positions = np.searchsorted(keys, rows["key"]).clip(max=len(keys) - 1)
+        new = (keys[positions] == rows["key"]) & unnamed[positions]
         for kind, (head, dependent) in enumerate(KINDS):
-            some = new & (rows["key"] >> np.uint64(_KIND_SHIFT) == kind)
-            words[0, found[some]] = strings[head][rows["head"][some]]
-            words[1, found[some]] = strings[dependent][rows["own"][some]]
-        unnamed[found[new]] = False
+            selected = new & (rows["key"] >> np.uint64(_KIND_SHIFT) == kind)
+            words[0, positions[selected]] = strings[head][rows["head"][selected]]
+            words[1, positions[selected]] = strings[dependent][rows["own"][selected]]
+        unnamed[positions[new]] = False
     return words

@@ -38,47 +38,49 @@ def write_folder(links: Contents, folder: Path) -> None:
     for name in _BACKOFFS:
         _write_counts(folder / f"{name}.tsv", getattr(links, name))
     np.save(folder / "vectors.npy", links.vectors)
-    about = {"format_version": VERSION, **links.about, "links": len(links)}
-    (folder / "links.json").write_text(json.dumps(about, indent=2) + "\n", "utf-8")
+    metadata = {"format_version": VERSION, **links.about, "links": len(links)}
+    (folder / "links.json").write_text(json.dumps(metadata, indent=2) + "\n", "utf-8")
 
 
 def read_folder(path: PathLike) -> dict[str, Any]:
-    """The members of a `Links`."""
+    """The fields of a `Links`."""
     folder = Path(path)
-    about = _read_about(folder / "links.json")
+    metadata = _read_metadata(folder / "links.json")
     *lists, bits = _read_counts(folder / "links.tsv", bits=BITS)
     try:
         vectors = np.load(folder / "vectors.npy", mmap_mode="r")
     except (OSError, ValueError, EOFError) as error:
         cause = f"the vectors cannot be read ({error})"
         raise InputError(str(folder / "vectors.npy"), None, cause, _REBUILD) from error
-    if not bits or vectors.ndim != 2 or not len(bits) == len(vectors) == about.get("links"):
+    if not bits or vectors.ndim != 2 or not len(bits) == len(vectors) == metadata.get("links"):
         cause = f"links.tsv has {len(bits):,} links, which the other files do not match"
         raise InputError(str(path), None, cause, _REBUILD)
-    members: dict[str, Any] = dict(zip(LISTS, lists, strict=True))
-    members |= {name: Counts(*_read_counts(folder / f"{name}.tsv")) for name in _BACKOFFS}
-    return members | {"bits": bits, "vectors": vectors, "about": about}
+    fields: dict[str, Any] = dict(zip(LISTS, lists, strict=True))
+    fields |= {name: Counts(*_read_counts(folder / f"{name}.tsv")) for name in _BACKOFFS}
+    return fields | {"bits": bits, "vectors": vectors, "about": metadata}
 
 
-def _write_counts(path: Path, counts: object, **more: list[str]) -> None:
+def _write_counts(path: Path, counts: object, **extra_columns: list[str]) -> None:
     with path.open("wb") as stream:
-        stream.write(("\t".join([*_COUNTS, *more]) + "\n").encode())
-        write_rows(stream, *(getattr(counts, name) for name in LISTS), *more.values())
+        stream.write(("\t".join([*_COUNTS, *extra_columns]) + "\n").encode())
+        write_rows(stream, *(getattr(counts, name) for name in LISTS), *extra_columns.values())
 
 
-def _read_counts(path: Path, **more: str) -> list[list[Any]]:
-    heads, dependents, counts, rightward, *rest = read_columns(path, _COUNTS | more, _REBUILD)
+def _read_counts(path: Path, **extra_columns: str) -> list[list[Any]]:
+    heads, dependents, counts, rightward, *rest = read_columns(
+        path, _COUNTS | extra_columns, _REBUILD
+    )
     return [heads, dependents, list(map(int, counts)), list(map(int, rightward)), *rest]
 
 
-def _read_about(path: Path) -> dict[str, Any]:
+def _read_metadata(path: Path) -> dict[str, Any]:
     try:
-        about: dict[str, Any] = json.loads(path.read_bytes())
-        version = about.pop("format_version")
+        metadata: dict[str, Any] = json.loads(path.read_bytes())
+        version = metadata.pop("format_version")
     except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
         cause = f"this is not a links folder: {path.name} is missing or damaged"
         raise InputError(str(path.parent), None, cause, _REBUILD) from error
     if version != VERSION:
         cause = f"these links have format version {version}, and this mstlink reads {VERSION}"
         raise InputError(str(path), None, cause, "Upgrade mstlink")
-    return about
+    return metadata

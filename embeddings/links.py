@@ -1,4 +1,4 @@
-"""A set of links with their vectors, and ways to look into it."""
+"""Link embeddings (Bansal 2015): a set of links with their vectors, and ways to query it."""
 
 from __future__ import annotations
 
@@ -29,7 +29,32 @@ _RESERVED = re.compile(r"[%_\s]")
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Links(Counts):
-    """Link i joins `heads[i]` to `dependents[i]`. The commonest come first."""
+    """Link embeddings: a vector and a cluster for each frequent pair of head and dependent.
+
+    `build_link_embeddings` makes them, and `Links.load` opens saved ones. Each list has one item
+    for each link, commonest first.
+
+    Attributes
+    ----------
+    heads, dependents : list of str
+        The two forms of each link. The head of a root word is ``"<ROOT>"``.
+    counts : list of int
+        How often each link occurred.
+    rightward : list of int
+        How often its dependent followed its head.
+    bits : list of str
+        The path to each link's cluster in the hierarchy, as a bit-string.
+    vectors : numpy.ndarray
+        One row for each link.
+    index : dict
+        Maps a pair ``(head, dependent)`` to its row.
+
+    Examples
+    --------
+    >>> links = mstlink.build_link_embeddings("train.conllu", "links", min_count=2)
+    >>> links.vectors[links.index["keeper", "The"]].shape
+    (100,)
+    """
 
     bits: list[str]
     vectors: Floats
@@ -39,13 +64,31 @@ class Links(Counts):
 
     @classmethod
     def load(cls, path: PathLike) -> Links:
+        """Opens a links folder.
+
+        Parameters
+        ----------
+        path : path
+            A folder that `build_link_embeddings` wrote.
+
+        Returns
+        -------
+        Links
+            Its vectors are memory-mapped, and read-only.
+
+        Examples
+        --------
+        >>> links = mstlink.build_link_embeddings("train.conllu", "links", min_count=2)
+        >>> mstlink.Links.load("links").heads == links.heads
+        True
+        """
         return cls(**read_folder(path))
 
-    def commonest(self, most: int | None) -> Links:
-        """The first `most` links, and as many of each kind of back-off link."""
+    def commonest(self, max_links: int | None) -> Links:
+        """The first `max_links` links, and as many of each kind of back-off link."""
 
         def cut(record: object, *others: str) -> dict[str, Any]:
-            return {name: getattr(record, name)[:most] for name in (*LISTS, *others)}
+            return {name: getattr(record, name)[:max_links] for name in (*LISTS, *others)}
 
         by_head, by_dependent = Counts(**cut(self.by_head)), Counts(**cut(self.by_dependent))
         return replace(
@@ -58,6 +101,20 @@ class Links(Counts):
         return [f"{_escaped(head)}_{_escaped(dependent)}" for head, dependent in pairs]
 
     def to_keyed_vectors(self) -> KeyedVectors:
+        """Converts the vectors for use with gensim.
+
+        Returns
+        -------
+        gensim.models.KeyedVectors
+            A link's key is ``head_dependent``. Any ``%``, ``_`` or white space inside a form is
+            percent-encoded.
+
+        Examples
+        --------
+        >>> links = mstlink.build_link_embeddings("train.conllu", "links", min_count=2)
+        >>> "keeper_The" in links.to_keyed_vectors()
+        True
+        """
         from gensim.models import KeyedVectors
 
         keyed = KeyedVectors(self.vectors.shape[1])
@@ -65,52 +122,127 @@ class Links(Counts):
         return keyed
 
     def export(self, destination: Source) -> None:
-        """Writes the vectors in word2vec's text format."""
+        """Writes the vectors in word2vec's text format, with the keys of `to_keyed_vectors`.
+
+        Parameters
+        ----------
+        destination : path or binary stream
+            The file to write, or ``"-"`` for standard output.
+
+        Examples
+        --------
+        >>> links = mstlink.build_link_embeddings("train.conllu", "links", min_count=2)
+        >>> links.export("links.vec")
+        """
         with open_output(destination) as stream:
             write_vectors(stream, self._names(), self.vectors)
 
     def example_clusters(
         self, clusters: int = 10, members: int = 8
     ) -> dict[str, list[tuple[str, str]]]:
-        """The commonest links of some clusters, which are spread evenly over the hierarchy."""
-        found = defaultdict[str, list[tuple[str, str]]](list)
-        for bits, *link in zip(self.bits, self.heads, self.dependents, strict=True):
-            if len(found[bits]) < members:
-                found[bits].append((link[0], link[1]))
-        paths = sorted(found)
-        chosen = np.linspace(0, len(paths) - 1, min(clusters, len(paths))).round().astype(int)
-        return {paths[index]: found[paths[index]] for index in chosen}
+        """The commonest links of a few clusters, which are spread evenly over the hierarchy.
+
+        Parameters
+        ----------
+        clusters : int
+            The greatest number of clusters to return.
+        members : int
+            The greatest number of links to return from each.
+
+        Returns
+        -------
+        dict
+            Maps each cluster's bit-string to a list of pairs ``(head, dependent)``.
+
+        Examples
+        --------
+        >>> links = mstlink.build_link_embeddings("train.conllu", "links", min_count=2)
+        >>> len(links.example_clusters(clusters=2))
+        2
+        """
+        examples = defaultdict[str, list[tuple[str, str]]](list)
+        for bits, head, dependent in zip(self.bits, self.heads, self.dependents, strict=True):
+            if len(examples[bits]) < members:
+                examples[bits].append((head, dependent))
+        paths = sorted(examples)
+        indices = np.linspace(0, len(paths) - 1, min(clusters, len(paths))).round().astype(int)
+        return {paths[index]: examples[paths[index]] for index in indices}
 
     def nearest(self, head: str, dependent: str, count: int = 10) -> list[tuple[str, str, float]]:
-        """The links whose vectors have the highest cosine with this one's."""
+        """The links whose vectors have the highest cosine with this one's.
+
+        Parameters
+        ----------
+        head, dependent : str
+            The two forms of a link. Case matters.
+        count : int
+            The greatest number of links to return.
+
+        Returns
+        -------
+        list of tuple
+            ``(head, dependent, cosine)`` for each link, nearest first.
+
+        Raises
+        ------
+        MstlinkError
+            If there is no such link.
+
+        Examples
+        --------
+        >>> links = mstlink.build_link_embeddings("train.conllu", "links", min_count=2)
+        >>> len(links.nearest("keeper", "The", count=2))
+        2
+        """
         index = self.index.get((link_form(head), link_form(dependent)))
         if index is None:
             raise MstlinkError(
                 f"There is no link from the head {head!r} to the dependent {dependent!r}. "
                 "Give the head first, and mind the case."
             )
-        lengths = np.maximum(np.sqrt(np.einsum("ij,ij->i", self.vectors, self.vectors)), 1e-12)
-        cosines = self.vectors @ self.vectors[index] / lengths / lengths[index]
+        norms = np.maximum(np.sqrt(np.einsum("ij,ij->i", self.vectors, self.vectors)), 1e-12)
+        cosines = self.vectors @ self.vectors[index] / norms / norms[index]
         best = [i for i in np.argsort(-cosines, kind="stable")[: count + 1].tolist() if i != index]
         return [(self.heads[i], self.dependents[i], float(cosines[i])) for i in best[:count]]
 
     def coverage(self, sentences: Iterable[Sentence]) -> dict[str, float]:
-        """The number of arcs, and the percentage of them that have a link or each back-off link."""
-        by_head, by_dependent, found = self.by_head.index, self.by_dependent.index, Counter[str]()
+        """Measures how many of the sentences' arcs are known links.
+
+        Parameters
+        ----------
+        sentences : iterable of Sentence
+            Sentences that have trees.
+
+        Returns
+        -------
+        dict
+            ``"arcs"`` is the number of arcs, and ``"links"`` the percentage that are known links.
+            ``"by_head"`` and ``"by_dependent"`` are the percentages that have a back-off link,
+            which keeps the form of that word and the tag of the other.
+
+        Examples
+        --------
+        >>> links = mstlink.build_link_embeddings("train.conllu", "links", min_count=2)
+        >>> sorted(links.coverage(mstlink.read("test.conllu")))
+        ['arcs', 'by_dependent', 'by_head', 'links']
+        """
+        counts = Counter[str]()
         for sentence in sentences:
-            tags = [
-                ROOT,
-                *(u if u != "_" else x for u, x in zip(sentence.upos, sentence.xpos, strict=True)),
-            ]
-            for head, child, link in arcs_of(sentence):
-                found["arcs"] += 1
-                found["links"] += link in self.index
-                found["by_head"] += (link[0], tags[child]) in by_head
-                found["by_dependent"] += (tags[head], link[1]) in by_dependent
-        shares = {
-            n: 100 * found[n] / (found["arcs"] or 1) for n in ("links", "by_head", "by_dependent")
+            tag_pairs = zip(sentence.upos, sentence.xpos, strict=True)
+            tags = [ROOT, *(upos if upos != "_" else xpos for upos, xpos in tag_pairs)]
+            for head, child, (head_form, child_form) in arcs_of(sentence):
+                counts["arcs"] += 1
+                if (head_form, child_form) in self.index:
+                    counts["links"] += 1
+                if (head_form, tags[child]) in self.by_head.index:
+                    counts["by_head"] += 1
+                if (tags[head], child_form) in self.by_dependent.index:
+                    counts["by_dependent"] += 1
+        percentages = {
+            name: 100 * counts[name] / max(counts["arcs"], 1)
+            for name in ("links", "by_head", "by_dependent")
         }
-        return {"arcs": found["arcs"], **shares}
+        return {"arcs": counts["arcs"], **percentages}
 
 
 def arcs_of(sentence: Sentence) -> Iterator[tuple[int, int, tuple[str, str]]]:
@@ -123,4 +255,4 @@ def arcs_of(sentence: Sentence) -> Iterator[tuple[int, int, tuple[str, str]]]:
 
 
 def _escaped(form: str) -> str:
-    return _RESERVED.sub(lambda found: "%5F" if found[0] == "_" else quote(found[0]), form)
+    return _RESERVED.sub(lambda match: "%5F" if match[0] == "_" else quote(match[0]), form)

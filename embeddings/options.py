@@ -59,7 +59,7 @@ class LinkKeywords(SkipGramKeywords, total=False):
 
 @dataclass(frozen=True, kw_only=True)
 class LinkOptions(SkipGramOptions):
-    """The defaults are the paper's, but for `cap` and `ns_exponent`."""
+    """The defaults are those of Bansal (2015), except `cap` and `ns_exponent`."""
 
     method: str = "skipgram"
     equation: int = 1

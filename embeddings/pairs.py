@@ -10,7 +10,7 @@ LISTS = ("heads", "dependents", "counts", "rightward")
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Counts:
-    """How often `dependents[i]` hung from `heads[i]`, and how often it then stood to the right."""
+    """How often `dependents[i]` had the head `heads[i]`, and how often it followed that head."""
 
     heads: list[str]
     dependents: list[str]
@@ -22,5 +22,5 @@ class Counts:
 
     @cached_property
     def index(self) -> dict[tuple[str, str], int]:
-        """The row of each (head, dependent)."""
+        """Maps each pair `(head, dependent)` to its row."""
         return {pair: row for row, pair in enumerate(zip(self.heads, self.dependents, strict=True))}

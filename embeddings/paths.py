@@ -14,7 +14,23 @@ _REMEDY = "Give a paths file, such as `mstlink build-brown-clusters` writes"
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Clusters:
-    """`bits[i]` is the path to the cluster of `words[i]`. The commonest words come first."""
+    """Brown clusters of words, as `build_brown_clusters` makes them.
+
+    Attributes
+    ----------
+    words : list of str
+        The words, commonest first.
+    bits : list of str
+        The path to each word's cluster in the hierarchy, as a bit-string.
+    counts : list of int
+        How often each word occurred.
+
+    Examples
+    --------
+    >>> clusters = mstlink.build_brown_clusters("train.conllu", "paths", clusters=4, min_count=2)
+    >>> len(set(clusters.bits))
+    4
+    """
 
     words: list[str]
     bits: list[str]
@@ -29,6 +45,24 @@ class Clusters:
 
     @classmethod
     def load(cls, source: Source) -> Clusters:
+        r"""Reads a ``paths`` file.
+
+        Parameters
+        ----------
+        source : path or binary stream
+            Each line has a bit-string, a word and a count, separated by tabs.
+
+        Returns
+        -------
+        Clusters
+
+        Examples
+        --------
+        >>> from io import BytesIO
+        >>> clusters = mstlink.Clusters.load(BytesIO(b"0\tdog\t2\n1\tthe\t5\n"))
+        >>> clusters.words, clusters.bits
+        (['the', 'dog'], ['1', '0'])
+        """
         patterns = {"bits": BITS, "word": TEXT, "count": NUMBER}
         bits, words, counts = read_columns(source, patterns, _REMEDY)
         if not words:

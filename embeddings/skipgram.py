@@ -1,4 +1,4 @@
-"""Trains gensim's skip-gram on tuples, and keeps the targets' vectors."""
+"""Trains gensim's skip-gram (Mikolov et al. 2013) on tuples, and keeps the targets' vectors."""
 
 from importlib.util import find_spec
 from pathlib import Path
@@ -19,7 +19,7 @@ def check_installed(remedy: str = "") -> None:
 
 
 def skip_gram(tuples: Tuples, options: SkipGramOptions, scratch: Path) -> Floats:
-    """A vector for each target. Only one job gives the same vectors every time."""
+    """A vector for each target. The result is reproducible only with one job."""
     from gensim.models import Word2Vec
 
     # Symbols are written as numbers, because gensim splits on white space and forms may hold some.
@@ -44,7 +44,6 @@ def skip_gram(tuples: Tuples, options: SkipGramOptions, scratch: Path) -> Floats
     )
     model.build_vocab_from_freq({str(i): max(count, 1) for i, count in enumerate(counts.tolist())})
     model.train(corpus_file=str(corpus), total_words=tuples.rows.size, epochs=options.epochs)
-    vectors: Floats = model.wv.vectors[
-        [model.wv.key_to_index[str(i)] for i in range(tuples.targets)]
-    ]
+    target_rows = [model.wv.key_to_index[str(i)] for i in range(tuples.targets)]
+    vectors: Floats = model.wv.vectors[target_rows]
     return vectors

@@ -17,21 +17,24 @@ from mstlink.corpora.column import Column
 from mstlink.corpora.io.outputs import atomic_file
 from mstlink.embeddings.forms import ROOT, link_form
 
-MOST_WORDS = 2_000_000  # in a part
+MAX_PART_WORDS = 2_000_000
 _FIELDS = ("forms", "tags", "labels")
 
 
 class Vocabulary:
     """Numbers strings in order of appearance. The root's is 0."""
 
-    def __init__(self, spell: Callable[[str], str] = str) -> None:
-        self._spell, self._numbers = spell, {ROOT: 0}
+    def __init__(self, normalise: Callable[[str], str] = str) -> None:
+        self._normalise = normalise
+        self._numbers = {ROOT: 0}
 
     def number(self, column: Column) -> Ints:
         values, indices = column.distinct()
         numbers = self._numbers
-        found = [numbers.setdefault(s, len(numbers)) for s in map(self._spell, values.strings())]
-        return np.array(found, np.int32)[indices]
+        distinct_numbers = [
+            numbers.setdefault(s, len(numbers)) for s in map(self._normalise, values.strings())
+        ]
+        return np.array(distinct_numbers, np.int32)[indices]
 
     def strings(self) -> list[str]:
         return list(self._numbers)
@@ -41,7 +44,7 @@ class Vocabulary:
 class Part:
     """One arc for each word. The fields are forms, tags and labels."""
 
-    offsets: Ints  # each word's position less its head's
+    offsets: Ints  # each word's position minus its head's
     roots: Array
     numbers: Mapping[str, Ints]  # for each field, each word's index in its `strings`
     strings: Mapping[str, list[str]]
@@ -65,8 +68,8 @@ class Part:
 
     def above(self, values: Array, root: int = 0) -> Array:
         """For each word, its head's value."""
-        taken: Array = np.append(values, root)[self._parents]
-        return taken
+        head_values: Array = np.append(values, root)[self._parents]
+        return head_values
 
     @cached_property
     def _hashes(self) -> dict[str, Array]:
@@ -79,9 +82,11 @@ class Part:
         return {field: hashes(self.strings[field]) for field in ("forms", "tags")}
 
     def keys(self, head: str, dependent: str) -> Array:
-        """A 62-bit hash of a field of each word's head, and one of its own."""
-        above = self._hashes[head][self.above(self.numbers[head])] * np.uint64(0x9E3779B97F4A7C15)
-        keys: Array = (above ^ self._hashes[dependent][self.numbers[dependent]]) >> np.uint64(2)
+        """For each arc, a 62-bit hash of these fields of its head and its dependent."""
+        head_hashes = self._hashes[head][self.above(self.numbers[head])]
+        dependent_hashes = self._hashes[dependent][self.numbers[dependent]]
+        mixed = (head_hashes * np.uint64(0x9E3779B97F4A7C15)) ^ dependent_hashes
+        keys: Array = mixed >> np.uint64(2)
         return keys
 
 
@@ -91,39 +96,50 @@ def strings_in(path: Path) -> dict[str, list[str]]:
         return {f: arrays[f"{f}_text"].tobytes().decode().split("\n") for f in _FIELDS}
 
 
-def parts_of(batches: Iterable[Batch], words: int = MOST_WORDS) -> Iterator[Part]:
+def parts_of(batches: Iterable[Batch], words: int = MAX_PART_WORDS) -> Iterator[Part]:
     """Each part ends with the batch that brings it to `words`."""
-    left = filter(len, batches)
+    remaining = filter(len, batches)
     while True:
-        forms, tags, labels, rows, size = Vocabulary(link_form), Vocabulary(), Vocabulary(), [], 0
-        for batch in left:
+        forms, tags, labels = Vocabulary(link_form), Vocabulary(), Vocabulary()
+        rows = []
+        size = 0
+        for batch in remaining:
             offsets = np.arange(len(batch)) - run_starts(batch.bounds) + 1 - batch.heads
             numbers = forms.number(batch["form"]), tags.number(coarse_tags(batch))
             row = [offsets, batch.heads == 0, *numbers, labels.number(batch["label"])]
             rows.append(np.array(row, np.int32))
-            if (size := size + len(batch)) >= min(words, MOST_WORDS):
+            size += len(batch)
+            if size >= min(words, MAX_PART_WORDS):
                 break
         if not rows:
             return
         offsets, roots, *columns = np.hstack(rows)
         strings = [vocabulary.strings() for vocabulary in (forms, tags, labels)]
-        by_field = (dict(zip(_FIELDS, values, strict=True)) for values in (columns, strings))
-        yield Part(offsets, roots > 0, *by_field)  # type: ignore[arg-type]
+        yield Part(
+            offsets=offsets,
+            roots=roots > 0,
+            numbers=dict(zip(_FIELDS, columns, strict=True)),
+            strings=dict(zip(_FIELDS, strings, strict=True)),
+        )
 
 
 @dataclass(frozen=True)
 class Spool:
+    """The files of a corpus's parts, with its numbers of words and sentences."""
+
     paths: Sequence[Path]
     words: int
     sentences: int
 
     @classmethod
     def of(cls, batches: Iterable[Batch], folder: Path) -> Spool:
-        paths, words, sentences = [], 0, 0
+        paths = []
+        words = sentences = 0
         for number, part in enumerate(parts_of(batches)):
             paths.append(folder / f"{number}.npz")
             part.save(paths[-1])
-            words, sentences = words + len(part.roots), sentences + int(part.roots.sum())
+            words += len(part.roots)
+            sentences += int(part.roots.sum())
         return cls(paths, words, sentences)
 
     @cached_property

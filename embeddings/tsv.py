@@ -23,11 +23,13 @@ def read_columns(source: Source, patterns: Mapping[str, str], remedy: str) -> li
     )
     columns: list[list[str]] = [[] for _ in patterns]
     for first_line, block in read_blocks(source):
-        rows = row.findall(text := block.decode())
-        for line, one in enumerate(text.split("\n") * (len(rows) < text.count("\n")), first_line):
-            if not row.match(one) and one.split() not in ([], list(patterns)):
-                cause = f"this line is not {', '.join(patterns)}, separated by tabs"
-                raise InputError(name_of(source), line, cause, remedy)
+        text = block.decode()
+        rows = row.findall(text)
+        if len(rows) < text.count("\n"):  # a line did not match
+            for number, line in enumerate(text.split("\n"), first_line):
+                if not row.match(line) and line.split() not in ([], list(patterns)):
+                    cause = f"this line is not {', '.join(patterns)}, separated by tabs"
+                    raise InputError(name_of(source), number, cause, remedy)
         for column, values in zip(columns, zip(*rows, strict=True), strict=False):
             column += values
     return columns

@@ -22,7 +22,7 @@ from mstlink.embeddings.spool import Part, Spool
 
 @dataclass(frozen=True, eq=False)
 class Tuples:
-    """Rows of five symbols. Those under `targets` get vectors, and the rest are `contexts`."""
+    """Rows of five symbols. Symbols below `targets` get vectors, and the rest are contexts."""
 
     rows: Ints
     targets: int
@@ -36,20 +36,23 @@ def link_tuples(spool: Spool, keys: Array, counts: Array, options: LinkOptions) 
     contexts += [f"{label}<{kind}>" for kind in ("L", "GL") for label in labels]
     contexts += ["<RARE>", "<TOP>"]  # in Eq. 2, a link above that is too rare, and none at all
     rare, top = len(keys) + len(contexts) - 2, len(keys) + len(contexts) - 1
-    first_label, order = len(keys) + len(DISTANCE_NAMES), np.argsort(keys)
-    rising = keys[order]
+    first_label = len(keys) + len(DISTANCE_NAMES)
+    order = np.argsort(keys)
+    sorted_keys = keys[order]
 
-    def describe(arcs: Part) -> tuple[Array, list[Array]]:
-        pairs, own = arcs.keys("forms", "forms"), _labels(arcs, spool)
-        found = np.searchsorted(rising, pairs).clip(max=len(keys) - 1)
-        link = np.where(rising[found] == pairs, order[found], rare)
-        distance, label = len(keys) + distance_bins(arcs.offsets), first_label + own
-        label_above = first_label + len(labels) + arcs.above(own, labels.index(ROOT))
+    def tuples_of(arcs: Part) -> tuple[Array, list[Array]]:
+        pairs = arcs.keys("forms", "forms")
+        label_ids = _labels(arcs, spool)
+        positions = np.searchsorted(sorted_keys, pairs).clip(max=len(keys) - 1)
+        link = np.where(sorted_keys[positions] == pairs, order[positions], rare)
+        distance = len(keys) + distance_bins(arcs.offsets)
+        label = first_label + label_ids
+        head_label = first_label + len(labels) + arcs.above(label_ids, labels.index(ROOT))
         if options.equation == 1:
-            return link, [distance, label_above, link, label, distance]
-        return link, [label_above, arcs.above(link, top), link, distance, label]
+            return link, [distance, head_label, link, label, distance]
+        return link, [head_label, arcs.above(link, top), link, distance, label]
 
-    return Tuples(_sample(spool, describe, counts, options), len(keys), contexts)
+    return Tuples(_sample(spool, tuples_of, counts, options), len(keys), contexts)
 
 
 def word_tuples(spool: Spool, words: list[str], counts: Array, options: SkipGramOptions) -> Tuples:
@@ -61,17 +64,20 @@ def word_tuples(spool: Spool, words: list[str], counts: Array, options: SkipGram
         "<RARE><G>",
         "<TOP><G>",
     ]
-    first_label, rare, top = len(words) + len(contexts), len(words), len(words) + 1
+    first_label = len(words) + len(contexts)
+    rare, top = len(words), len(words) + 1
     contexts += [f"{label}<L>" for label in spool.labels]
     symbols = {word: symbol for symbol, word in enumerate(words)}
 
-    def describe(arcs: Part) -> tuple[Array, list[Array]]:
-        own = np.array([symbols.get(form, rare) for form in arcs.strings["forms"]])
-        child, label = own[arcs.numbers["forms"]], first_label + _labels(arcs, spool)
+    def tuples_of(arcs: Part) -> tuple[Array, list[Array]]:
+        form_symbols = np.array([symbols.get(form, rare) for form in arcs.strings["forms"]])
+        child = form_symbols[arcs.numbers["forms"]]
+        label = first_label + _labels(arcs, spool)
         parent = arcs.above(child, top)
-        return child, [label, len(words) + 2 + arcs.above(parent, top), parent, child, label]
+        grandparent = len(words) + 2 + arcs.above(parent, top)
+        return child, [label, grandparent, parent, child, label]
 
-    return Tuples(_sample(spool, describe, counts, options), len(words), contexts)
+    return Tuples(_sample(spool, tuples_of, counts, options), len(words), contexts)
 
 
 def _labels(part: Part, spool: Spool) -> Array:
@@ -83,16 +89,20 @@ def _labels(part: Part, spool: Spool) -> Array:
 
 def _sample(
     spool: Spool,
-    describe: Callable[[Part], tuple[Array, list[Array]]],
+    tuples_of: Callable[[Part], tuple[Array, list[Array]]],
     counts: Array,
     options: SkipGramOptions,
 ) -> Ints:
-    """In random order, about `cap` tuples at most for each target. `describe` gives each arc's."""
+    """A shuffled sample, with at most about `cap` tuples for each target.
+
+    `tuples_of` gives the target of each arc in a part, and the five columns of the arcs' tuples.
+    """
     probs = np.append(options.cap / counts if options.cap else np.ones(len(counts)), 0)
-    random, sampled = np.random.default_rng(options.seed), []
+    rng = np.random.default_rng(options.seed)
+    sampled = []
     for arcs in spool:
-        targets, columns = describe(arcs)
-        chosen = random.random(len(targets)) < probs[targets.clip(max=len(counts))]
-        sampled.append(np.column_stack(columns)[chosen].astype(np.int32))
+        targets, columns = tuples_of(arcs)
+        keep = rng.random(len(targets)) < probs[targets.clip(max=len(counts))]
+        sampled.append(np.column_stack(columns)[keep].astype(np.int32))
     rows: Ints = np.concatenate(sampled)
-    return rows[random.permutation(len(rows))]
+    return rows[rng.permutation(len(rows))]

@@ -1,7 +1,7 @@
-"""Bit-strings for vectors: each one's path from the top of a Ward hierarchy.
+"""Bit-strings for vectors: each one's path from the top of a hierarchy (Ward 1963).
 
-Ward's method needs memory quadratic in its points, so k-means first reduces the vectors to some
-centres. The libraries' Ward cannot weight a point by the size of its cluster, hence ours.
+Ward's method needs memory quadratic in its points, so k-means first reduces the vectors to cluster
+centres. It is written here because the libraries' versions cannot weight a centre by its size.
 """
 
 import warnings
@@ -34,7 +34,8 @@ def ward_paths(centres: Array, sizes: Array) -> list[str]:
     cost(a, b) = size(a) * size(b) / (size(a) + size(b)) * |centre(a) - centre(b)|^2
     """
     centres, sizes = centres.astype(np.float64), sizes.astype(np.float64)
-    merges, merged = [], np.zeros(len(sizes), bool)
+    merges = []
+    merged = np.zeros(len(sizes), bool)
 
     def costs_from(a: int) -> Array:
         costs: Array = sizes[a] * sizes / (sizes[a] + sizes) * ((centres - centres[a]) ** 2).sum(1)

@@ -22,20 +22,22 @@ def write_vectors(stream: IO[bytes], keys: Sequence[str], vectors: Floats) -> No
         stream.write((key.replace(" ", "_") + numbers % tuple(vector.tolist())).encode())
 
 
-def read_vectors(source: Source, most: int | None = None) -> tuple[list[str], Floats]:
-    """The first `most` keys and their vectors. The line of sizes may be missing, as in GloVe's."""
+def read_vectors(source: Source, max_words: int | None = None) -> tuple[list[str], Floats]:
+    """The first `max_words` keys and their vectors. The header may be missing, as in GloVe."""
     path = name_of(source)
     lines: Iterator[tuple[int, str]]
     lines = ((line, text.strip(" \t")) for line, text in numbered_lines(source) if text.strip())
-    if (first := next(lines, None)) is None:
+    first = next(lines, None)
+    if first is None:
         raise InputError(path, None, "no vectors in the file", _REMEDY)
     sizes = first[1].split()
     if len(sizes) == 2 and all(map(str.isdecimal, sizes)):
-        promised, dimensions = map(int, sizes)
+        declared_size, dimensions = map(int, sizes)
     else:
-        promised, dimensions, lines = 0, len(sizes) - 1, chain([first], lines)
+        declared_size, dimensions = 0, len(sizes) - 1
+        lines = chain([first], lines)
     keys, vectors = [], []
-    for line, text in islice(lines, most):
+    for line, text in islice(lines, max_words):
         key, *numbers = text.replace("\t", " ").rsplit(" ", max(dimensions, 1))
         try:
             vector = np.array(numbers, np.float32)
@@ -48,7 +50,7 @@ def read_vectors(source: Source, most: int | None = None) -> tuple[list[str], Fl
         vectors.append(vector)
     if not keys:
         raise InputError(path, None, "no vectors in the file", _REMEDY)
-    if len(keys) < min(promised, most or promised):
-        cause = f"the file ends after {len(keys):,} of its {promised:,} vectors"
+    if len(keys) < min(declared_size, max_words or declared_size):
+        cause = f"the file ends after {len(keys):,} of its {declared_size:,} vectors"
         raise InputError(path, None, cause, "Copy it again")
     return keys, np.array(vectors)

@@ -30,10 +30,10 @@ with atheris.instrument_imports(include=["mstlink"]):
 FILES = [(RELEASED / f"{name}.mstlink").read_bytes() for name in ("pipeline", "parser", "reranker")]
 PIPELINE = from_bytes(FILES[0])
 TEXT = "The keeper's café (old) sold 2 boats. Yes!\nShe slept."
-TABLE = "".join(map(str, PIPELINE.parse(TEXT)))
+CONLLU = "".join(map(str, PIPELINE.parse(TEXT)))
 LISTS, GOLD = toy_lists.lists_and_gold(["I"], ["boat"])
-TABLES = [
-    TABLE,
+TREEBANKS = [
+    CONLLU,
     "1-2\tab\t_\t_\t_\t_\t_\t_\t_\t_\n1\ta\t_\t_\t_\t_\t_\t_\t_\t_\n2\tb\t_\t_\t_\t_\t0\tx\t_\t_\n",
     "Dogs\tbark\nNNS\tVBP\nSBJ\tROOT\n2\t0\n",
     "1\tGo\tgo\tgo\tVB\tVB\t_\t_\t0\t0\tROOT\tROOT\t_\t_\n",
@@ -45,7 +45,8 @@ VALUES += [None, True, "", "x", "a\tb\n", "\ud800", "h.form", "w-3.tag", "each.f
 
 
 def parse(data, pipeline=PIPELINE):
-    options, out = OPTIONS[data[0] % len(OPTIONS)], BytesIO()
+    options = OPTIONS[data[0] % len(OPTIONS)]
+    out = BytesIO()
     pipeline.write_parsed(BytesIO(data[1:]), out, **options)
     for sentence in pipeline.parse_files(BytesIO(data[1:]), **options):
         assert sentence.format == "conll09" or is_tree(sentence.heads)
@@ -63,7 +64,8 @@ def trees(data):
     with suppress(mstlink.MstlinkError):
         list(RERANKER.rerank(BytesIO(data[1:])))
     mstlink.evalb(BytesIO(data[1:]), BytesIO(data[1:]))
-    mstlink.convert(BytesIO(data[1:]), out := BytesIO())
+    out = BytesIO()
+    mstlink.convert(BytesIO(data[1:]), out)
     assert all(is_tree(sentence.heads) for sentence in mstlink.read(BytesIO(out.getvalue())))
 
 
@@ -76,7 +78,7 @@ def resources(data):
     else:
         Path("resource").write_bytes(data[1:])
         option = {("brown", "templates")[data[0] % 2]: "resource"}
-        mstlink.train(BytesIO(TABLE.encode()), epochs=1, **option).parse(TEXT)
+        mstlink.train(BytesIO(CONLLU.encode()), epochs=1, **option).parse(TEXT)
 
 
 def places_in(value):
@@ -90,7 +92,8 @@ def model(data):
     """The input is a list of edits to a model, whose checksum is then put right."""
     original = FILES[data[0] % len(FILES)]
     magic, version, _, size, _ = struct.unpack_from("<8sIIQQ", original)
-    header, arrays = json.loads(original[32 : 32 + size]), bytearray(original[32 + size :])
+    header = json.loads(original[32 : 32 + size])
+    arrays = bytearray(original[32 + size :])
     places = list(places_in(header))
     for kind, where, what in struct.iter_unpack("<BHH", data[1:26].ljust(25, b"\0")):
         (record, key), (other, its_key) = places[where % len(places)], places[what % len(places)]
@@ -104,23 +107,26 @@ def model(data):
         elif kind % 4 == 3 and isinstance(value, dict) and type(value.get("at")) is int:
             arrays[(value["at"] + what // 256) % len(arrays)] = what % 256
     text = json.dumps(header).encode()
-    body = (text := text + b" " * (-(32 + len(text)) % 64)) + arrays
+    text += b" " * (-(32 + len(text)) % 64)
+    body = text + arrays
     file = (
         struct.pack("<8sIIQQ", magic, version, zlib.crc32(body), len(text), 32 + len(body)) + body
     )
     if original is FILES[-1]:
         Path("model").write_bytes(file)
-        (reranker := mstlink.Reranker.load("model")).info()
+        reranker = mstlink.Reranker.load("model")
+        reranker.info()
         list(reranker.rerank(BytesIO(LISTS.encode())))
         return
-    (pipeline := from_bytes(file)).info()
-    for options, source in ((b"\1", TABLE), (b"\2", TABLE), (b"\0", TEXT)):
+    pipeline = from_bytes(file)
+    pipeline.info()
+    for options, source in ((b"\1", CONLLU), (b"\2", CONLLU), (b"\0", TEXT)):
         parse(options + source.encode(), pipeline)
 
 
 SEEDS = {
-    parse: [*TABLES, TEXT, json.dumps({"id": 1, "text": TEXT})],
-    treebank: [*TABLES, (SAMPLE / "dev.conllu").read_text()[:900].rpartition("\n\n")[0]],
+    parse: [*TREEBANKS, TEXT, json.dumps({"id": 1, "text": TEXT})],
+    treebank: [*TREEBANKS, (SAMPLE / "dev.conllu").read_text()[:900].rpartition("\n\n")[0]],
     trees: [LISTS, GOLD, "-1.5\t( (S (NN a)) )\n(())\n\n"],
     resources: [
         "DELETE_LABEL TOP\nEQ_LABEL A B\n",
@@ -134,7 +140,8 @@ SEEDS = {
 
 
 def main(name, *flags):
-    target, corpus = globals()[name], Path(f"corpus-{name}")
+    target = globals()[name]
+    corpus = Path(f"corpus-{name}")
     corpus.mkdir(exist_ok=True)
     for number, seed in enumerate(SEEDS[target]):
         for first in range(8):

@@ -1,4 +1,4 @@
-"""Small treebanks, and slow, plain statements of what a tree is."""
+"""Small treebanks, and naive definitions of trees and their parts."""
 
 import sys
 from functools import cache
@@ -52,7 +52,7 @@ def parsed(pipeline, text, **options):
 
 
 def with_cells(text, changes):
-    """A table with a new value in some cells of every word."""
+    """CoNLL text with a new value in some cells of every word."""
     rows = [row.split("\t") for row in text.split("\n")]
     for row in rows:
         if row[0].isdigit():
@@ -99,4 +99,6 @@ def parts_of(heads):
             yield "outermost", h, m, 0
         if h:
             yield "grandparent", h, m, heads[h - 1]
-        yield from [("crossing", h, m, 0)] * sum(cross((h, m), other) for other in arcs)
+        for other in arcs:
+            if cross((h, m), other):
+                yield "crossing", h, m, 0

@@ -14,8 +14,10 @@ METRICS |= {"xpos": "XPOS", "tokens": "Tokens", "words": "Words", "sentences": "
 
 def assert_official_scores(gold, system):
     """Returns our scores of two CoNLL-U texts, which must be the official ones."""
-    ours = mstlink.evaluate(stream(gold), stream(system))
-    theirs = udeval.evaluate(*(udeval.load_conllu(StringIO(t), "", {}) for t in (gold, system)))
+    scores = mstlink.evaluate(stream(gold), stream(system))
+    official_scores = udeval.evaluate(
+        *(udeval.load_conllu(StringIO(t), "", {}) for t in (gold, system))
+    )
     for name, official in METRICS.items():
-        assert getattr(ours, name) == pytest.approx(100 * theirs[official].f1), name
-    return ours
+        assert getattr(scores, name) == pytest.approx(100 * official_scores[official].f1), name
+    return scores

@@ -70,9 +70,8 @@ def test_a_readable_file_gives_the_clean_files_result(tmp_path, format):
     expected = str(result_of(tmp_path / "clean"))
     for form, save in SAVED.items():
         (tmp_path / "SAVED.TXT").write_bytes(save(text))
-        assert unicodedata.normalize("NFC", str(result_of(tmp_path / "SAVED.TXT"))) == expected, (
-            form
-        )
+        result = str(result_of(tmp_path / "SAVED.TXT"))
+        assert unicodedata.normalize("NFC", result) == expected, form
 
 
 @pytest.mark.parametrize("form", list(SAVED)[:-1])
@@ -92,7 +91,7 @@ def test_a_links_folder_survives_an_editor(tmp_path, form):
     ],
     ids=["quoted", "decimal IDs", "semicolons"],
 )
-def test_a_table_that_a_spreadsheet_spoiled_is_not_taken_for_prose(text, cause):
+def test_conll_that_a_spreadsheet_spoiled_is_not_taken_for_prose(text, cause):
     with pytest.raises(mstlink.InputError, match=cause):
         analyses(stream(text))
 
@@ -102,7 +101,8 @@ def test_joined_emoji_are_one_token(pipeline):
 
 
 def test_output_is_utf_8_in_any_locale(model):
-    command, locale = [*MSTLINK, "explain", "-m", model], {"PYTHONIOENCODING": "cp1252"}
+    command = [*MSTLINK, "explain", "-m", model]
+    locale = {"PYTHONIOENCODING": "cp1252"}
     assert "나(1)".encode() in subprocess.check_output(
         command, input="나 slept".encode(), env=os.environ | locale
     )

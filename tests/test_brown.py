@@ -28,10 +28,12 @@ def naive_brown(bigrams, counts, size):
     clusters = []
     for word in range(len(counts)):
         clusters.append(frozenset([word]))
-        clusters = merged(clusters) if len(clusters) > size else clusters
+        if len(clusters) > size:
+            clusters = merged(clusters)
     hierarchy = set(clusters)
     while len(clusters) > 1:
-        hierarchy |= set(clusters := merged(clusters))
+        clusters = merged(clusters)
+        hierarchy |= set(clusters)
     return hierarchy
 
 
@@ -39,7 +41,8 @@ def naive_brown(bigrams, counts, size):
 @pytest.mark.parametrize("seed", range(4))
 def test_merges_match_a_naive_version(size, seed):
     random = np.random.default_rng(seed)
-    bigrams = random.integers(0, 10 ** (2 + seed), (18, 18)) * (random.random((18, 18)) < 0.6)
+    bigrams = random.integers(0, 10 ** (2 + seed), (18, 18))
+    bigrams[random.random((18, 18)) >= 0.6] = 0
     counts = bigrams.sum(axis=0) + random.integers(1, 50, 18)
     paths = brown_paths(sparse.csr_array(bigrams), counts, size)
     prefixes = {path[:length] for path in paths for length in range(len(path) + 1)}

@@ -17,7 +17,8 @@ TREE = """( (S
 
 
 def converted(text):
-    mstlink.convert(stream(text), out := BytesIO())
+    out = BytesIO()
+    mstlink.convert(stream(text), out)
     return sentences_of(out.getvalue())
 
 

@@ -13,16 +13,16 @@ LOW, HIGH = attachments("We", "boat", "with")
 
 
 def evalb(gold, system, params=None):
-    return mstlink.evalb(stream(gold), stream(system), params=params and stream(params))
+    return mstlink.evalb(stream(gold), stream(system), params=stream(params) if params else None)
 
 
 def test_an_extra_bracket_costs_precision(cli):
     Path("gold").write_text(f"{HIGH}\n{HIGH}\n")
-    Path("ours").write_text(f"{LOW}\n{HIGH}\n")
-    scores = json.loads(cli("evalb", "gold", "ours", "--json").out)
+    Path("system").write_text(f"{LOW}\n{HIGH}\n")
+    scores = json.loads(cli("evalb", "gold", "system", "--json").out)
     assert (scores["recall"], scores["exact"]) == (100, 50)
     assert (scores["precision"], scores["f1"]) == pytest.approx((1200 / 13, 96))
-    assert "F1          96.00" in cli("evalb", "gold", "ours").out
+    assert "F1          96.00" in cli("evalb", "gold", "system").out
 
 
 @pytest.mark.parametrize("root", ["", "TOP", "ROOT", "S1"])
@@ -69,17 +69,17 @@ def test_bad_input_is_refused(gold, system, params, message):
 
 def test_the_bootstrap_of_a_ratio_matches_plain_resampling():
     random = np.random.default_rng(0)
-    ours, theirs = random.integers([0, 5], [5, 9], (2, 30, 2))
+    system, baseline = random.integers([0, 5], [5, 9], (2, 30, 2))
     drawn = random.integers(30, size=(20_000, 30))
-    a, b = (np.divide(*rows[drawn].sum(axis=1).T) for rows in (ours, theirs))
+    a, b = (np.divide(*rows[drawn].sum(axis=1).T) for rows in (system, baseline))
     assert 0.01 < (a <= b).mean() < 0.99
-    assert ratio_p_value(ours, theirs) == pytest.approx((a <= b).mean(), abs=0.02)
+    assert ratio_p_value(system, baseline) == pytest.approx((a <= b).mean(), abs=0.02)
 
 
-def test_evalbs_own_sample_is_reproduced(cli, data):
-    gold, ours, params, result = (
+def test_the_sample_of_evalb_is_reproduced(cli, data):
+    gold, system, params, result = (
         data / f"evalb-sample/sample.{end}" for end in ("gld", "tst", "prm", "rsl")
     )
-    assert cli("evalb", gold, ours, "-p", params, "--report").out == result.read_text()
-    collins = cli("evalb", gold, ours, "-p", data / "evalb-sample/COLLINS.prm", "--report")
-    assert cli("evalb", gold, ours, "--report") == collins
+    assert cli("evalb", gold, system, "-p", params, "--report").out == result.read_text()
+    collins = cli("evalb", gold, system, "-p", data / "evalb-sample/COLLINS.prm", "--report")
+    assert cli("evalb", gold, system, "--report") == collins

@@ -30,9 +30,10 @@ TRAIN = SAMPLE / "train.conllu"
 
 def tuples_of(text, folder, **options):
     spool = Spool.of(read_batches(stream(text)), folder)
-    write_counts(next(iter(spool)), counts := folder / "0.npy")
-    totals = [pile.add_up() for pile in piles_of([counts], 1, 1 << 30, 1)]
-    keys, (pairs, *_) = name_totals(totals, spool, None)
+    counts = folder / "0.npy"
+    write_counts(next(iter(spool)), counts)
+    totals = [pile.add_up() for pile in piles_of([counts], min_count=1, memory=1 << 30, workers=1)]
+    keys, (pairs, *_) = name_totals(totals, spool, max_links=None)
     tuples = link_tuples(spool, keys, np.array(pairs.counts), LinkOptions(**options))
     names = [*map("_".join, pairs.index), *tuples.contexts]
     return [" ".join(names[symbol] for symbol in row) for row in tuples.rows]
@@ -75,27 +76,31 @@ def test_buckets():
 def test_a_folder_holds_the_frequent_links_of_a_parsed_file(tmp_path):
     text = TRAIN.read_text().replace("\tthe\t", "\tt h_e\t").replace("\t.\t", "\t-LRB-\t")
     mstlink.build_link_embeddings(stream(text), tmp_path, min_count=2, dimensions=8)
-    links, naive = mstlink.Links.load(tmp_path), Counter()
+    links = mstlink.Links.load(tmp_path)
+    naive = Counter()
     for sentence in mstlink.read(stream(text.replace("-LRB-", "("))):
         forms = ["<ROOT>", *sentence.forms]
         naive.update((forms[head], forms[m]) for m, head in enumerate(sentence.heads, 1))
-    found = dict(zip(zip(links.heads, links.dependents, strict=True), links.counts, strict=True))
-    assert found == {link: count for link, count in naive.items() if count >= 2}
-    assert links.vectors.shape == (len(found), 8) and links.counts == sorted(links.counts)[::-1]
+    counts = dict(zip(zip(links.heads, links.dependents, strict=True), links.counts, strict=True))
+    assert counts == {link: count for link, count in naive.items() if count >= 2}
+    assert links.vectors.shape == (len(counts), 8) and links.counts == sorted(links.counts)[::-1]
 
 
 def test_back_off_links_and_sides_are_counted(tmp_path):
     mstlink.build_link_embeddings(TRAIN, tmp_path, min_count=2, method="svd")
-    links, naive = mstlink.Links.load(tmp_path), {"by_head": {}, "by_dependent": {}}
+    links = mstlink.Links.load(tmp_path)
+    naive = {"by_head": {}, "by_dependent": {}}
     for sentence in mstlink.read(TRAIN):
         forms, tags = ["<ROOT>", *sentence.forms], ["<ROOT>", *sentence.upos]
         for m, h in enumerate(sentence.heads, 1):
             naive["by_head"].setdefault((forms[h], tags[m]), []).append(m > h)
             naive["by_dependent"].setdefault((tags[h], forms[m]), []).append(m > h)
     for name, sides in naive.items():
-        table = getattr(links, name)
-        found = {pair: (table.counts[i], table.rightward[i]) for pair, i in table.index.items()}
-        assert found == {pair: (len(s), sum(s)) for pair, s in sides.items() if len(s) >= 2}
+        backoff = getattr(links, name)
+        counts = {
+            pair: (backoff.counts[i], backoff.rightward[i]) for pair, i in backoff.index.items()
+        }
+        assert counts == {pair: (len(s), sum(s)) for pair, s in sides.items() if len(s) >= 2}
 
 
 def test_svd_vectors_keep_the_inner_products_of_the_ppmi_matrix():
@@ -104,9 +109,10 @@ def test_svd_vectors_keep_the_inner_products_of_the_ppmi_matrix():
     np.add.at(counts, (rows[:, [2]], rows[:, [0, 1, 3, 4]]), 1)
     expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
     ppmi = np.log(np.maximum(counts[:, 9:] / expected[:, 9:], 1))
-    vectors = svd_vectors(Tuples(rows, 9, []), 16, 2)
+    vectors = svd_vectors(Tuples(rows, targets=9, contexts=[]), dimensions=16, window=2)
     assert vectors @ vectors.T == pytest.approx(ppmi @ ppmi.T, abs=1e-4)
-    top = np.linalg.norm(svd_vectors(Tuples(rows, 9, []), 2, 2), axis=0)
+    truncated = svd_vectors(Tuples(rows, targets=9, contexts=[]), dimensions=2, window=2)
+    top = np.linalg.norm(truncated, axis=0)
     assert top == pytest.approx(np.linalg.svd(ppmi)[1][:2], abs=1e-4)
 
 
@@ -158,15 +164,16 @@ def test_link_features_are_unary_with_and_without_distance(links, tmp_path, feat
 def test_count_features_tell_the_sides_apart_and_ignore_case(links):
     resources = Resources.read(TrainingOptions(links=links, link_features="counts"))
     _, words = treebank_of(conllu("THE/DET/0/x keeper/NOUN/1/x the/DET/1/x yak/NOUN/1/x"))
-    loaded, matrix = mstlink.Links.load(links), {}
-    seen = sum(loaded.counts[loaded.index["keeper", form]] for form in ("the", "The"))
+    loaded = mstlink.Links.load(links)
+    matrix = {}
+    n_occurrences = sum(loaded.counts[loaded.index["keeper", form]] for form in ("the", "The"))
     for role in resources.links:
         model = FactoredModel.untrained({"arc": [f"{role}.count"]}, 20, words, resources.links)
         scorer = model.scorer(Weights.zeros(model.layout.size))
         matrix[role] = [
             scorer.part(model.encode(words), 0, *arc)[1] for arc in ((2, 1), (2, 3), (4, 3))
         ]
-    assert seen > 4
+    assert n_occurrences > 4
     assert matrix["pair"][0] != matrix["pair"][1] == matrix["pair"][2]
     assert matrix["by_head"][0] != matrix["by_head"][1] == matrix["by_head"][2]
     assert matrix["by_dependent"][2] == matrix["by_dependent"][0] != matrix["by_dependent"][1]
@@ -178,9 +185,9 @@ def test_browsing(cli, links):
     shown = json.loads(
         cli("links", links, "--near", "keeper", "The", "--coverage", TRAIN, "--json").out
     )
-    theirs = loaded.to_keyed_vectors().most_similar("keeper_The")
+    gensim_nearest = loaded.to_keyed_vectors().most_similar("keeper_The")
     assert [cosine for *_, cosine in shown["nearest"]] == pytest.approx(
-        [c for _, c in theirs], abs=1e-5
+        [c for _, c in gensim_nearest], abs=1e-5
     )
     arcs = [
         (["<ROOT>", *s.forms][head], form) in loaded.index

@@ -17,20 +17,20 @@ seeded = settings(derandomize=True, database=None, deadline=None, max_examples=1
 
 AWKWARD = " \n\r\t\v\f\x1c\x85\xa0\u2028\u3000\u200d\u0301\u0323\u212b\u2000"
 AWKWARD += "#_|=-.,!'\"(İß한\u1100\u1161😀"
-pieces = st.one_of(
+fragments = st.one_of(
     st.sampled_from(
         [*AWKWARD, "cannot", "The", "keeper", "slept", "e.g.", "1,000", "http://a.b/c"]
     ),
     st.characters(exclude_categories=["Cs"], exclude_characters="\0\ufeff"),
 )
-texts = st.lists(pieces, max_size=60).map("".join)
+texts = st.lists(fragments, max_size=60).map("".join)
 cells = (
-    st.lists(pieces, min_size=1, max_size=3)
+    st.lists(fragments, min_size=1, max_size=3)
     .map("".join)
     .filter(lambda s: not set(s) & set("\t\n\r"))
 )
 rows = st.lists(cells, min_size=9, max_size=9).filter(lambda row: not row[-1].endswith(" "))
-tables = st.lists(st.lists(rows, min_size=1, max_size=12), min_size=1, max_size=3).map(
+conllu_texts = st.lists(st.lists(rows, min_size=1, max_size=12), min_size=1, max_size=3).map(
     lambda sentences: "".join(
         "# a comment \n"
         + "".join("\t".join([str(i), *row]) + "\n" for i, row in enumerate(words, 1))
@@ -41,8 +41,8 @@ tables = st.lists(st.lists(rows, min_size=1, max_size=12), min_size=1, max_size=
 
 
 @pytest.fixture(scope="module", params=["english", "pipeline"])
-def whole(request):
-    """The second expands multiword tokens."""
+def full_pipeline(request):
+    """Models that parse raw text. The second expands multiword tokens."""
     return mstlink.load(None if request.param == "english" else RELEASED / "pipeline.mstlink")
 
 
@@ -54,8 +54,8 @@ def released():
 @seeded
 @given(text=texts)
 @example(text="U\u0300\t")
-def test_the_tokenizer_loses_no_character(whole, text):
-    sentences = whole.parse(text)
+def test_the_tokenizer_loses_no_character(full_pipeline, text):
+    sentences = full_pipeline.parse(text)
     tokens = [token for sentence in sentences for token in sentence.tokens]
     assert "".join("".join(token.form for token in tokens).split()) == "".join(text.split())
     assert all(text[t.start : t.end].split() == t.form.split() for t in tokens)
@@ -66,28 +66,30 @@ def test_the_tokenizer_loses_no_character(whole, text):
 
 @seeded
 @given(text=texts)
-def test_decomposed_accents_change_no_analysis(whole, text):
-    one, other = (whole.parse(unicodedata.normalize(form, text)) for form in ("NFC", "NFD"))
+def test_decomposed_accents_change_no_analysis(full_pipeline, text):
+    one, other = (full_pipeline.parse(unicodedata.normalize(form, text)) for form in ("NFC", "NFD"))
     assert [(s.upos, s.heads, s.labels) for s in one] == [
         (s.upos, s.heads, s.labels) for s in other
     ]
 
 
 @seeded
-@given(table=tables)
-def test_any_table_gets_one_tree_a_sentence_and_keeps_its_other_cells(released, table):
-    table = with_cells(table, {3: "X"})  # a word with no tags would be given some
+@given(text=conllu_texts)
+def test_any_conllu_gets_one_tree_a_sentence_and_keeps_its_other_cells(released, text):
+    text = with_cells(text, {3: "X"})  # a word with no tags would be given some
     for model in released:
-        output = parsed(model, table, format="conllu")
-        assert with_cells(output, {6: "_", 7: "_"}) == with_cells(table, {6: "_", 7: "_"})
+        output = parsed(model, text, format="conllu")
+        assert with_cells(output, {6: "_", 7: "_"}) == with_cells(text, {6: "_", 7: "_"})
         assert all(is_tree(sentence.heads) for sentence in sentences_of(output, format="conllu"))
 
 
 @seeded
-@given(data=st.one_of(st.binary(), texts.map(str.encode), tables.map(lambda t: t.encode()[:-7])))
-def test_any_bytes_give_trees_or_a_message(whole, data):
+@given(
+    data=st.one_of(st.binary(), texts.map(str.encode), conllu_texts.map(lambda t: t.encode()[:-7]))
+)
+def test_any_bytes_give_trees_or_a_message(full_pipeline, data):
     try:
-        output = parsed(whole, data, k_best=2, confidence=True)
+        output = parsed(full_pipeline, data, k_best=2, confidence=True)
     except mstlink.InputError as error:
         assert str(error).startswith("<input>:") and "\n" not in str(error)
     else:
@@ -97,7 +99,7 @@ def test_any_bytes_give_trees_or_a_message(whole, data):
 @pytest.mark.parametrize(
     "options", [{}, {"confidence": True, "offsets": True}, {"k_best": 2}], ids=str
 )
-def test_the_ud_validator_accepts_what_we_write(whole, tmp_path, options):
+def test_the_ud_validator_accepts_what_we_write(full_pipeline, tmp_path, options):
     text = (
         (SAMPLE / "text.txt").read_text()
         + 'She cannot  go.\tA "café"—at 10\xa0000!\n'
@@ -105,7 +107,7 @@ def test_the_ud_validator_accepts_what_we_write(whole, tmp_path, options):
     )
     (tmp_path / "a").write_text(text)
     (tmp_path / "b").write_text(json.dumps({"id": "d 1", "text": text}))
-    whole.write_parsed([tmp_path / "a", tmp_path / "b"], tmp_path / "out", **options)
+    full_pipeline.write_parsed([tmp_path / "a", tmp_path / "b"], tmp_path / "out", **options)
     command = [
         sys.executable,
         "-m",
@@ -116,6 +118,7 @@ def test_the_ud_validator_accepts_what_we_write(whole, tmp_path, options):
         "2",
         tmp_path / "out",
     ]
-    command += ["--exclude", "non-unique-sent-id"] * ("k_best" in options)  # a list shares its ID
+    if "k_best" in options:  # the trees of a list share their ID
+        command += ["--exclude", "non-unique-sent-id"]
     done = subprocess.run(command, capture_output=True, text=True)
     assert "*** PASSED ***" in done.stderr, done.stderr

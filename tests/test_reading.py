@@ -27,8 +27,8 @@ MST = (
     "Dogs\tchase\tcats\t.\nNNS\tVBP\tNNS\t.\nSBJ\tROOT\tOBJ\tP\n2\t0\t2\t2\n\n"
     "The\tbirds\tsang\twell\t.\nDT\tNNS\tVBD\tRB\t.\nNMOD\tSBJ\tROOT\tADV\tP\n2\t3\t0\t3\t3\n\n"
 )
-UNLABELLED = "".join(row for row in MST.splitlines(True) if "ROOT" not in row)
-TABLES = {"conllu": CLEAN, "conllx": CONLLX, "conll09": CONLL09, "mst": MST}
+UNLABELLED = "".join(row for row in MST.splitlines(keepends=True) if "ROOT" not in row)
+TREEBANKS = {"conllu": CLEAN, "conllx": CONLLX, "conll09": CONLL09, "mst": MST}
 SAVED_AS = {
     "plain": str.encode,
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
@@ -56,14 +56,14 @@ AWKWARD = """# newdoc id = d
 pytestmark = pytest.mark.usefixtures("quiet")
 
 
-@pytest.mark.parametrize("format", TABLES)
+@pytest.mark.parametrize("format", TREEBANKS)
 @pytest.mark.parametrize("saved", SAVED_AS)
-def test_tables_are_detected_read_and_written_back(format, saved):
-    sentences = sentences_of(SAVED_AS[saved](TABLES[format]))
+def test_treebanks_are_detected_read_and_written_back(format, saved):
+    sentences = sentences_of(SAVED_AS[saved](TREEBANKS[format]))
     assert [sentence.format for sentence in sentences] == [format] * 2
     assert [sentence.forms for sentence in sentences] == FORMS
     assert [sentence.heads for sentence in sentences] == HEADS
-    assert "".join(map(str, sentences)) == TABLES[format]
+    assert "".join(map(str, sentences)) == TREEBANKS[format]
 
 
 @pytest.mark.parametrize("size", [1, 7, 64])
@@ -135,13 +135,13 @@ def test_mst_files_stay_mst_files(pipeline, text):
         ("birds\tbirds", "b\0rds\tbirds", ":9: a NUL byte"),
     ],
 )
-def test_broken_tables_are_refused_with_their_line(old, new, message):
+def test_broken_conll_files_are_refused_with_their_line(old, new, message):
     with pytest.raises(mstlink.InputError, match=message):
         sentences_of(CLEAN.replace(old, new))
 
 
 @pytest.mark.parametrize("separator", [" ", ",", ";"])
-def test_a_table_with_other_separators_is_not_taken_for_prose(pipeline, separator):
+def test_conll_with_other_separators_is_not_taken_for_prose(pipeline, separator):
     with pytest.raises(mstlink.InputError, match=r":1: .*-separated"):
         parsed(pipeline, conllu(DOGS).replace("\t", separator))
 
@@ -187,9 +187,9 @@ def test_a_ragged_mst_sentence_is_refused():
 
 
 def test_the_conllu_package_reads_the_same():
-    theirs = conllu_package.parse((SAMPLE / "train.conllu").read_text())
-    ours = list(mstlink.read(SAMPLE / "train.conllu"))
-    assert [sentence.to_tokenlist() for sentence in ours] == theirs
-    assert [s.lemmas for s in ours] == [[word["lemma"] for word in s] for s in theirs]
-    assert [s.heads for s in ours] == [[word["head"] for word in s] for s in theirs]
-    assert [s.text for s in ours] == [s.metadata["text"] for s in theirs]
+    tokenlists = conllu_package.parse((SAMPLE / "train.conllu").read_text())
+    sentences = list(mstlink.read(SAMPLE / "train.conllu"))
+    assert [sentence.to_tokenlist() for sentence in sentences] == tokenlists
+    assert [s.lemmas for s in sentences] == [[word["lemma"] for word in s] for s in tokenlists]
+    assert [s.heads for s in sentences] == [[word["head"] for word in s] for s in tokenlists]
+    assert [s.text for s in sentences] == [s.metadata["text"] for s in tokenlists]

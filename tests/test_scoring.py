@@ -11,25 +11,26 @@ import mstlink
 from mstlink.corpora.evaluation.bootstrap import p_value
 
 
-def random_cuts(prob, size, pick):
-    return pairwise([0, *(i for i in range(1, size) if pick.random() < prob), size])
+def random_cuts(prob, size, rng):
+    return pairwise([0, *(i for i in range(1, size) if rng.random() < prob), size])
 
 
-def random_analysis(text, pick):
+def random_analysis(text, rng):
     """The text cut anywhere into tokens and sentences, with multiword tokens and random trees."""
-    tokens, rows = [text[start:end] for start, end in random_cuts(0.7, len(text), pick)], []
-    for start, end in random_cuts(0.3, len(tokens), pick):
+    tokens = [text[start:end] for start, end in random_cuts(0.7, len(text), rng)]
+    rows = []
+    for start, end in random_cuts(0.3, len(tokens), rng):
         number = 0
         for token in tokens[start:end]:
-            words = [token] if pick.random() < 0.7 else pick.choices("abAB", k=pick.randint(2, 3))
+            words = [token] if rng.random() < 0.7 else rng.choices("abAB", k=rng.randint(2, 3))
             if len(words) > 1:
                 rows.append(f"{number + 1}-{number + len(words)}\t{token}" + "\t_" * 8)
             for word in words:
-                head = pick.randint(1, number) if number else 0
+                head = rng.randint(1, number) if number else 0
                 number += 1
-                cells = [pick.choice(options) for options in ("ab_", "XY", "XY")]
-                cells += [pick.choice(["_", "Case=Nom", "Case=Nom|Typo=Yes"]), str(head)]
-                cells += [pick.choice(["obl", "obl:tmod", "obj"]), "_", "_"]
+                cells = [rng.choice(options) for options in ("ab_", "XY", "XY")]
+                cells += [rng.choice(["_", "Case=Nom", "Case=Nom|Typo=Yes"]), str(head)]
+                cells += [rng.choice(["obl", "obl:tmod", "obj"]), "_", "_"]
                 rows.append("\t".join([str(number), word, *cells]))
         rows.append("")
     return "\n".join(rows) + "\n"
@@ -37,9 +38,9 @@ def random_analysis(text, pick):
 
 @pytest.mark.parametrize("seed", range(60))
 def test_any_two_tokenisations_score_as_in_conll_2018(seed):
-    pick = random.Random(seed)
-    text = "".join(pick.choices("ab", k=40))
-    assert_official_scores(random_analysis(text, pick), random_analysis(text, pick))
+    rng = random.Random(seed)
+    text = "".join(rng.choices("ab", k=40))
+    assert_official_scores(random_analysis(text, rng), random_analysis(text, rng))
 
 
 @pytest.mark.parametrize(
@@ -63,18 +64,19 @@ def test_files_of_different_texts_are_refused():
 
 
 def test_the_bootstrap_matches_plain_resampling():
-    random = np.random.default_rng(0)
-    gains = random.integers(-3, 5, 40) * (random.random(40) < 0.5)
-    naive = (random.choice(gains, (50_000, 40)).sum(axis=1) <= 0).mean()
+    rng = np.random.default_rng(0)
+    gains = rng.integers(-3, 5, 40)
+    gains[rng.random(40) >= 0.5] = 0
+    naive = (rng.choice(gains, (50_000, 40)).sum(axis=1) <= 0).mean()
     assert 0.01 < naive < 0.9
     assert p_value(gains) == pytest.approx(naive, abs=0.01)
 
 
 def test_one_system_against_another(cli, tmp_path):
     wrong = DOGS.replace("cats/NOUN/2", "cats/NOUN/1")
-    for name, errors in (("gold", 0), ("ours", 1), ("theirs", 3)):
+    for name, errors in (("gold", 0), ("system", 1), ("other", 3)):
         (tmp_path / name).write_text(conllu(*[wrong] * errors, *[DOGS] * (10 - errors)))
-    scores = json.loads(cli("evaluate", "gold", "ours", "--against", "theirs", "--json").out)
+    scores = json.loads(cli("evaluate", "gold", "system", "--against", "other", "--json").out)
     assert (scores["uas"], scores["against"]["uas"]) == (97.5, 92.5)
     assert scores["against"]["p_uas"] == pytest.approx(0.8**10, abs=0.002)  # neither gain is drawn
-    assert "+5.00  p = 0.11" in cli("evaluate", "gold", "ours", "--against", "theirs").out
+    assert "+5.00  p = 0.11" in cli("evaluate", "gold", "system", "--against", "other").out

@@ -9,14 +9,14 @@ from mstlink.corpora.reading import read_batches
 from mstlink.corpora.trees import check_trees, extra_roots, nonprojective_arcs, parents_of
 from mstlink.kernels.linear.relatives import ROLES, find_relatives, survey_families
 
-TREES = all_trees(5, False)
+TREES = all_trees(5, projective=False)
 HEADS = np.array(TREES, np.int32).ravel()
 BOUNDS = np.arange(0, len(HEADS) + 1, 5, dtype=np.int32)
 
 
 def test_nonprojective_arcs_mark_the_trees_with_crossings():
-    found = nonprojective_arcs(HEADS, BOUNDS).reshape(-1, 5).any(axis=1)
-    assert found.tolist() == [not is_projective(tree) for tree in TREES]
+    has_crossing = nonprojective_arcs(HEADS, BOUNDS).reshape(-1, 5).any(axis=1)
+    assert has_crossing.tolist() == [not is_projective(tree) for tree in TREES]
 
 
 def test_only_trees_pass_the_checks():
@@ -36,7 +36,8 @@ def naive_relatives(parents, word):
     def first_below(head):
         return min([head, *map(first_below, children(head))])
 
-    head, own = parents[word], children(word)
+    head = parents[word]
+    dependents = children(word)
     side = sorted(
         (child for child in children(head) if (child > head) == (word > head)),
         key=lambda child: abs(child - head),
@@ -47,9 +48,9 @@ def naive_relatives(parents, word):
         "g": parents[head] if head >= 0 else -1,
         "inner": chain[chain.index(word) - 1],
         "outer": chain[chain.index(word) + 1],
-        "first": [*own, -1][0],
-        "second": [*own, -1, -1][1],
-        "last": [-1, *own][-1],
+        "first": [*dependents, -1][0],
+        "second": [*dependents, -1, -1][1],
+        "last": [-1, *dependents][-1],
         "hfirst": [*children(head), -1][0],
         "hlast": [-1, *children(head)][-1],
         "edge": first_below(word),
@@ -61,8 +62,8 @@ def test_relatives():
         parents = parents_of(np.array(tree), np.array([0, 5]))
         relatives, distances, sizes = find_relatives(parents)
         for word, head in enumerate(parents.tolist()):
-            found = dict(zip(ROLES, relatives[:, word].tolist(), strict=True))
-            assert found == naive_relatives(parents.tolist(), word)
+            by_role = dict(zip(ROLES, relatives[:, word].tolist(), strict=True))
+            assert by_role == naive_relatives(parents.tolist(), word)
             assert distances[word] == (word - head if head >= 0 else 0)
             assert sizes[word] == min(tree.count(word + 1), 3)
 
@@ -71,10 +72,11 @@ def test_families():
     tags = np.array([1, 10, 1, 1, 10], np.uint32)
     for tree in TREES:
         parents = parents_of(np.array(tree), np.array([0, 5]))
-        for word, found in enumerate(survey_families(parents, tags).T.tolist()):
-            head, children = parents[word], np.flatnonzero(parents == word)
+        for word, family in enumerate(survey_families(parents, tags).T.tolist()):
+            head = parents[word]
+            children = np.flatnonzero(parents == word)
             leaves = [child for child in children if child not in parents]
             twins = np.flatnonzero((parents == head) & (tags == tags[word]))
             twins = twins[(twins < head) == (word < head)]
-            order = (twins < word).any() + 2 * (twins > word).any()
-            assert found == [sum(set(tags[children])), sum(set(tags[leaves])), order]
+            order = (1 if (twins < word).any() else 0) + (2 if (twins > word).any() else 0)
+            assert family == [sum(set(tags[children])), sum(set(tags[leaves])), order]

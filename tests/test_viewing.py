@@ -29,14 +29,15 @@ def test_a_tree_in_the_terminal(cli):
     ]
 
 
-def test_words_stay_text(cli):
+def test_markup_and_control_characters_in_words_are_escaped(cli):
     Path("in").write_text(hostile())
     for name in ("out.svg", "OUT.HTML"):
         assert cli("view", "in", "--gold", "in", "-o", name).status == 0
     for svg in (Path("out.svg").read_text(), sentences_of(hostile())[0]._repr_svg_()):
         texts = [node.text for node in ElementTree.fromstring(svg).findall(".//{*}text")]
         assert all(texts.count(word) == 3 for word in HOSTILE[:4])
-    tags, page = set(), HTMLParser()
+    tags = set()
+    page = HTMLParser()
     page.handle_starttag = lambda tag, _: tags.add(tag)
     page.feed(Path("OUT.HTML").read_text())
     assert "svg" in tags and not tags & {"script", "img", "link"}

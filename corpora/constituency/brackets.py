@@ -15,7 +15,7 @@ MAX_DEPTH = 300
 MAX_WORDS = 10_000
 _ATOM = r"[^() \t\v\f\r]"
 # A whole (TAG word), an opening bracket with its label, a closing bracket, or a loose word.
-_PIECE = re.compile(rf"\({_ATOM}*(?: {_ATOM}+\))?|\)|{_ATOM}+")
+_TOKEN = re.compile(rf"\({_ATOM}*(?: {_ATOM}+\))?|\)|{_ATOM}+")
 _CATEGORY = re.compile(r"-\w+-|.[^-=#|^]*")  # without function tags and indices
 _WRAPPERS = ("", "TOP", "ROOT", "S1")
 
@@ -29,49 +29,53 @@ class Node:
     children: tuple[Node, ...] = ()
 
 
-_Items: TypeAlias = list["str | Node | None"]  # a bracket's label, then what it holds
+_Items: TypeAlias = list["str | Node | None"]  # a bracket's label, then its contents
 
 
 class TreeParser:
-    """Takes lines, and gives the trees that end on each. A tree of no words is None.
+    """Reads one line at a time, and yields the trees that end on it. An empty tree is None.
 
     Trees lose their traces, function tags and outer bracket. With `verbatim` they keep them, and
     the outer bracket is named TOP. Equal subtrees are one object, until `forget` is called.
     """
 
     def __init__(self, path: str, verbatim: bool = False) -> None:
-        self.path, self.verbatim = path, verbatim
+        self.path = path
+        self.verbatim = verbatim
         self.start = 0  # the line on which the latest tree starts
-        self.open: list[_Items] = []
-        self._known: dict[object, Node | None] = {}
+        self.open: list[_Items] = []  # the brackets that are not yet closed
+        self._subtrees: dict[object, Node | None] = {}
 
     def forget(self) -> None:
-        self._known.clear()
+        self._subtrees.clear()
 
     def feed(self, line: int, text: str) -> Iterator[Node | None]:
         """Lines that start with `*` outside a tree are notices, and skipped."""
-        opened, known = self.open, self._known
-        for piece in _PIECE.findall(text if opened or text[:1] != "*" else ""):
-            if not opened:
+        stack = self.open
+        subtrees = self._subtrees
+        if not stack and text.startswith("*"):
+            return
+        for token in _TOKEN.findall(text):
+            if not stack:
                 self.start = line
-                if piece[0] != "(":
-                    cause = f"{piece[:20]!r} stands outside any tree"
+                if token[0] != "(":
+                    cause = f"{token[:20]!r} stands outside any tree"
                     remedy = "Give Penn Treebank trees, with paired brackets"
                     raise InputError(self.path, line, cause, remedy)
-            if piece[-1] == ")":
-                key = tuple(opened.pop()) if piece == ")" else piece
-                node = known.get(key)
+            if token[-1] == ")":
+                key = tuple(stack.pop()) if token == ")" else token
+                node = subtrees.get(key)
                 if node is None:
                     items = key[1:-1].split(" ") if isinstance(key, str) else key
-                    node = known[key] = self._node(list(items), line)
-                if opened:
-                    opened[-1].append(node)
+                    node = subtrees[key] = self._node(list(items), line)
+                if stack:
+                    stack[-1].append(node)
                 else:
                     yield node
-            elif piece[0] != "(":
-                opened[-1].append(piece)
-            elif len(opened) < MAX_DEPTH:
-                opened.append([piece[1:]] if piece != "(" else [])
+            elif token[0] != "(":
+                stack[-1].append(token)
+            elif len(stack) < MAX_DEPTH:
+                stack.append([token[1:]] if token != "(" else [])
             else:
                 raise self._unclosed(f"this tree's brackets are over {MAX_DEPTH} deep")
 
@@ -87,7 +91,8 @@ class TreeParser:
         assert isinstance(label, str)
         if len(items) == 1 and isinstance(items[0], str):
             return None if label == "-NONE-" and not self.verbatim else Node(label, (items[0],))
-        children, words = [], list[str]()
+        children = []
+        words: list[str] = []
         for item in filter(None, items):
             if isinstance(item, str):
                 cause = f"a word in {label[:20] or 'a bracket'} has no tag of its own"

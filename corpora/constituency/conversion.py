@@ -53,11 +53,12 @@ def dependencies(tree: Node) -> list[Word]:
             words.append(Word(node.words[0], node.label))
             return len(words)
         heads = list(map(head_of, node.children))
-        chosen = heads[head_child(node.label, tuple(child.label for child in node.children))]
+        phrase_head = heads[head_child(node.label, tuple(child.label for child in node.children))]
         for head, child in zip(heads, node.children, strict=True):
-            if head != chosen:
-                words[head - 1] = Word(*words[head - 1][:2], chosen, f"{node.label}/{child.label}")
-        return chosen
+            if head != phrase_head:
+                label = f"{node.label}/{child.label}"
+                words[head - 1] = words[head - 1]._replace(head=phrase_head, label=label)
+        return phrase_head
 
     head_of(tree)
     return words
@@ -66,15 +67,42 @@ def dependencies(tree: Node) -> list[Word]:
 def convert(
     inputs: Source | Sequence[Source], output: Source, *, encoding: str | None = None
 ) -> int:
-    """Converts files, and the files in folders, into one. Returns the number of sentences."""
-    sources, written, empty = all_files(inputs, output), 0, []
+    """Converts Penn Treebank brackets to dependency trees in CoNLL-U.
+
+    Heads follow the rules of Collins (1999). Traces and function tags are dropped. A label joins
+    the categories of the parent and of the modifier, as in ``S/NP``.
+
+    Parameters
+    ----------
+    inputs : path, binary stream, or a list of them
+        Files of trees, or folders of such files.
+    output : path or binary stream
+        The one CoNLL-U file to write, or ``"-"`` for standard output.
+    encoding : str, optional
+        The encoding of the inputs, if it is not UTF-8.
+
+    Returns
+    -------
+    int
+        The number of sentences written. Trees with no words are left out, with a warning.
+
+    Examples
+    --------
+    >>> mstlink.convert("test.mrg", "converted.conllu")
+    4
+    >>> next(mstlink.read("converted.conllu")).labels[:3]
+    ['S/NP', 'ROOT', 'NP/DT']
+    """
+    sources = all_files(inputs, output)
+    n_sentences = 0
+    empty_trees = []
     with open_output(output) as stream:
         for source in sources:
             name = "_".join(Path(name_of(source)).name.partition(".")[0].split())
             rows = [f"# newdoc id = {name}"]
             for number, (line, tree) in enumerate(read_trees(source, encoding), 1):
                 if tree is None:
-                    empty.append(f"{name_of(source)}:{line}")
+                    empty_trees.append(f"{name_of(source)}:{line}")
                     continue
                 rows.append(f"# sent_id = {name}-{number}")
                 for i, (form, tag, head, label) in enumerate(dependencies(tree), 1):
@@ -82,11 +110,13 @@ def convert(
                         f"{i}\t{form}\t_\t{coarse_tag(tag)}\t{tag}\t_\t{head}\t{label}\t_\t_"
                     )
                 stream.write(("\n".join(rows) + "\n\n").encode())
-                rows, written = [], written + 1
-        if not written:
+                rows = []
+                n_sentences += 1
+        if not n_sentences:
             raise InputError(
                 name_of(sources[0]), None, "no trees were found", "Give Penn Treebank files"
             )
-    if empty:
-        warn(f"{empty[0]}: this tree has no words. Left out: {counted(len(empty), 'such tree')}.")
-    return written
+    if empty_trees:
+        left_out = counted(len(empty_trees), "such tree")
+        warn(f"{empty_trees[0]}: this tree has no words. Left out: {left_out}.")
+    return n_sentences

@@ -38,13 +38,14 @@ _NP_STEPS = ("R NN NNP NNPS NNS NX POS JJR", "L NP", "R $ ADJP PRN", "R CD", "R 
 def head_child(category: str, children: tuple[str, ...]) -> int:
     """The index of the head among a phrase's children. Of conjuncts, it is the one before `CC`."""
     if category in ("NP", "NML"):
-        steps, last_side = [(step[0], step.split()[1:]) for step in _NP_STEPS], "R"
+        steps = [(step[0], step.split()[1:]) for step in _NP_STEPS]
+        default_side = "R"
     else:
-        last_side, *wanted = _RULES.get(category, "L").split()
-        steps = [(last_side, [label]) for label in wanted]
+        default_side, *priorities = _RULES.get(category, "L").split()
+        steps = [(default_side, [label]) for label in priorities]
     orders = {"L": range(len(children)), "R": range(len(children))[::-1]}
-    found = (i for side, labels in steps for i in orders[side] if children[i] in labels)
-    head = next(found, orders[last_side][0])
+    matches = (i for side, labels in steps for i in orders[side] if children[i] in labels)
+    head = next(matches, orders[default_side][0])
     if head >= 2 and children[head - 1] == "CC":
         before = (i for i in range(head - 2, -1, -1) if children[i] not in (",", ":", "''", "``"))
         return next(before, head)

@@ -38,16 +38,22 @@ def read_lists(
     check_choice("log_base", log_base, LOG_BASES)
     warned = False
     for source in all_files(inputs):
-        draft = None
-        for draft in _drafts(source, encoding):
-            if len(draft.trees) > 1 and not draft.scores[0] and not warned:
+        builder = None
+        for builder in _list_builders(source, encoding):
+            if len(builder.trees) > 1 and not builder.scores[0] and not warned:
                 warned = True
                 warn(
-                    f"{draft.path}:{draft.line}: this list has no scores, so its order stands in "
-                    "for them. The Berkeley parser writes them with -tree_likelihood."
+                    f"{builder.path}:{builder.line}: this list has no scores, so its order stands "
+                    "in for them. The Berkeley parser writes them with -tree_likelihood."
                 )
-            yield NBest(draft.path, draft.line, draft.trees, draft.texts, draft.logs(log_base))
-        if draft is None:
+            yield NBest(
+                builder.path,
+                builder.line,
+                builder.trees,
+                builder.texts,
+                builder.log_probs(log_base),
+            )
+        if builder is None:
             warn(f"{name_of(source)}: there are no lists in this file.")
 
 
@@ -56,14 +62,16 @@ def with_gold(
 ) -> Iterator[tuple[NBest, Node | None]]:
     """Pairs each list with its gold tree, which must have the same words."""
     files = all_files(gold)
-    trees = ((name_of(s), *found) for s in files for found in read_trees(s, encoding))
+    trees = (
+        (name_of(file), line, tree) for file in files for line, tree in read_trees(file, encoding)
+    )
     remedy = "Give one gold tree for each list, in the same order and with the same words"
     number = 0
-    for number, (nbest, found) in enumerate(zip_longest(lists, trees), 1):
-        if found is None:
+    for number, (nbest, gold_entry) in enumerate(zip_longest(lists, trees), 1):
+        if gold_entry is None:
             cause = f"sentence {number} has no gold tree, as there are only {number - 1:,}"
             raise InputError(nbest.path, nbest.line, cause, remedy)
-        path, line, tree = found
+        path, line, tree = gold_entry
         words = tree.words if tree else ()
         sentence = f"sentence {number} ({' '.join(words[:6])[:60]!r})"
         if nbest is None:
@@ -78,22 +86,22 @@ def with_gold(
         raise InputError(name_of(files[0]), None, "no trees were found", "Give Penn Treebank files")
 
 
-def first_difference(words: Sequence[str], wanted: Sequence[str]) -> str:
-    pairs = enumerate(zip_longest(words, wanted), 1)
+def first_difference(words: Sequence[str], expected: Sequence[str]) -> str:
+    pairs = enumerate(zip_longest(words, expected), 1)
     number, pair = next((number, pair) for number, pair in pairs if pair[0] != pair[1])
-    ours, theirs = ("the end" if word is None else repr(word[:40]) for word in pair)
-    return f"word {number} is {ours}, not {theirs}"
+    word, expected_word = ("the end" if word is None else repr(word[:40]) for word in pair)
+    return f"word {number} is {word}, not {expected_word}"
 
 
 @dataclass
-class _Draft:
+class _ListBuilder:
     """A list as it is being read."""
 
     path: str
     line: int
-    promised: int | None = None  # by its header
-    entries: int = 0
-    waiting: list[float] = field(default_factory=list)  # scores whose tree is still to come
+    declared_size: int | None = None  # the number of trees that its header gives
+    n_entries: int = 0
+    pending_scores: list[float] = field(default_factory=list)  # scores whose tree is still to come
     has_score_lines: bool = False
     trees: list[Node] = field(default_factory=list)
     texts: list[str] = field(default_factory=list)
@@ -103,18 +111,20 @@ class _Draft:
         """Takes a line of scores, a tree, or both."""
         before, bracket, rest = text.partition("(")
         if before:
-            self._check_nothing_waits(line)
-            self.waiting = [self._score(line, cell) for cell in before.split(None, 3)]
+            self._check_no_pending_scores(line)
+            self.pending_scores = [self._score(line, cell) for cell in before.split(None, 3)]
             self.has_score_lines = not bracket
         if not bracket:
             return
-        found = list(parser.feed(line, bracket + rest))
+        trees = list(parser.feed(line, bracket + rest))
         parser.finish()
-        if len(found) > 1:
+        if len(trees) > 1:
             raise InputError(self.path, line, "this line holds more than one tree", _REMEDY)
-        scores, self.waiting = self.waiting, []
-        self.entries += 1
-        if (tree := found[0]) is None:
+        scores = self.pending_scores
+        self.pending_scores = []
+        self.n_entries += 1
+        tree = trees[0]
+        if tree is None:
             return
         if self.trees and tree.words != self.trees[0].words:
             difference = first_difference(tree.words, self.trees[0].words)
@@ -127,16 +137,17 @@ class _Draft:
         self.texts.append(bracket + rest)
         self.scores.append(scores)
 
-    def finished(self, line: int) -> _Draft:
-        self._check_nothing_waits(line)
+    def finished(self, line: int) -> _ListBuilder:
+        self._check_no_pending_scores(line)
         # The Berkeley parser, whose scores share the tree's line, may drop trees that it counted.
-        may_drop = self.entries and not self.has_score_lines
-        if self.promised not in (None, self.entries) and not may_drop:
-            cause = f"this list has {counted(self.entries, 'tree')} of the {self.promised} promised"
+        may_drop = self.n_entries and not self.has_score_lines
+        if self.declared_size not in (None, self.n_entries) and not may_drop:
+            trees = counted(self.n_entries, "tree")
+            cause = f"this list has {trees} of the {self.declared_size} promised"
             raise InputError(self.path, self.line, cause, "Check that the file is whole")
         return self
 
-    def logs(self, log_base: str) -> list[float]:
+    def log_probs(self, log_base: str) -> list[float]:
         """The first column of scores that varies, since p(w) is the same for every tree."""
         if not self.trees or not self.scores[0]:
             return [-math.log(rank) for rank in range(1, len(self.trees) + 1)]
@@ -158,37 +169,43 @@ class _Draft:
             raise InputError(self.path, line, cause, _REMEDY)
         return score
 
-    def _check_nothing_waits(self, line: int) -> None:
-        if self.waiting:
+    def _check_no_pending_scores(self, line: int) -> None:
+        if self.pending_scores:
             cause = "a tree should follow the last score"
             raise InputError(self.path, line, cause, "Check that the file is whole")
 
 
-def _drafts(source: Source, encoding: str | None) -> Iterator[_Draft]:
+def _list_builders(source: Source, encoding: str | None) -> Iterator[_ListBuilder]:
     """A blank line ends a list, so another one is an empty list, unless lists have headers."""
-    path, line = name_of(source), 0
-    parser, draft, has_headers = TreeParser(path), None, False
-    blanks = range(0)  # held back until the next line shows whether they are lists
+    path = name_of(source)
+    parser = TreeParser(path)
+    line = 0
+    builder = None
+    has_headers = False
+    blanks = range(0)  # blank lines, kept until the next line shows whether they are empty lists
     for line, text in numbered_lines(source, encoding):
         text = text.strip()
         if not text:
-            if draft:
-                yield draft.finished(line)
+            if builder:
+                yield builder.finished(line)
             else:
                 blanks = range(blanks.start if blanks else line, line + 1)
-            draft = None
+            builder = None
             continue
-        is_due = not draft or draft.entries == draft.promised
-        header = _HEADER.fullmatch(text) if is_due else None
-        if draft and header:
-            yield draft.finished(line)
-        if header or not draft:
+        may_be_header = not builder or builder.n_entries == builder.declared_size
+        header = _HEADER.fullmatch(text) if may_be_header else None
+        if builder and header:
+            yield builder.finished(line)
+        if header or not builder:
             parser.forget()
             has_headers |= bool(header)
-            yield from (_Draft(path, blank) for blank in blanks if not has_headers)
-            draft, blanks = _Draft(path, line, int(header[1]) if header else None), range(0)
+            if not has_headers:
+                yield from (_ListBuilder(path, blank) for blank in blanks)
+            builder = _ListBuilder(path, line, declared_size=int(header[1]) if header else None)
+            blanks = range(0)
         if not header:
-            draft.add(line, text, parser)
-    if draft:
-        yield draft.finished(line)
-    yield from (_Draft(path, blank) for blank in blanks if not has_headers)
+            builder.add(line, text, parser)
+    if builder:
+        yield builder.finished(line)
+    if not has_headers:
+        yield from (_ListBuilder(path, blank) for blank in blanks)

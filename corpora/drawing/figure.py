@@ -10,20 +10,21 @@ from mstlink.corpora.sentence import Sentence
 
 @dataclass(frozen=True)
 class Figure:
-    """Lists have an item per word. A head that is missing, or no other word's, is -1."""
+    """Each list has an item per word. A head that is missing or invalid is -1."""
 
     title: str
     forms: list[str]
     tags: list[str]
     heads: list[int]
     labels: list[str]
-    wrong_heads: dict[int, str] = field(default_factory=dict)  # what gold has, by word from 1
+    wrong_heads: dict[int, str] = field(default_factory=dict)  # the gold arc, by word from 1
     wrong_labels: dict[int, str] = field(default_factory=dict)
 
     @classmethod
     def of(cls, sentence: Sentence) -> Figure:
         tags = zip(sentence.upos, sentence.xpos, strict=True)
-        heads, size = enumerate(sentence.heads, 1), len(sentence)
+        heads = enumerate(sentence.heads, 1)
+        size = len(sentence)
         rank = "" if sentence.rank is None else f" (rank {sentence.rank})"
         return cls(
             printable(sentence.text) + rank,
@@ -34,9 +35,10 @@ class Figure:
         )
 
     def arcs(self) -> list[tuple[int, int, int]]:
-        """(head, child, level) from the shortest arc up. Each clears all those that it overlaps."""
+        """(head, child, level), shortest first. An arc is above the earlier ones it overlaps."""
         pairs = [(head, child) for child, head in enumerate(self.heads, 1) if head > 0]
-        heights, arcs = [0] * len(self.heads), []  # over the gap after each word
+        heights = [0] * len(self.heads)  # over the gap after each word
+        arcs = []
         for head, child in sorted(pairs, key=lambda pair: abs(pair[0] - pair[1])):
             left, right = sorted((head - 1, child - 1))
             level = max(heights[left:right]) + 1
@@ -49,12 +51,12 @@ class Figure:
 
 
 def printable(text: str) -> str:
-    """Without what would steer a terminal, or is not allowed in XML."""
+    """The text with control characters, and those that XML forbids, replaced."""
     unsafe = (unicodedata.category(c) == "Cc" or c in "\ufffe\uffff" for c in text)
     return "".join("\ufffd" if bad else c for c, bad in zip(text, unsafe, strict=True))
 
 
-def columns(text: str) -> int:
-    """Its width in a terminal, where many East Asian characters take two columns."""
+def display_width(text: str) -> int:
+    """The text's width in a terminal, where many East Asian characters take two columns."""
     visible = (c for c in text if unicodedata.category(c) not in ("Mn", "Me", "Cf"))
-    return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in visible)
+    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in visible)

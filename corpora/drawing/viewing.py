@@ -1,4 +1,4 @@
-"""Draws a file or some sentences, and against a gold file marks what is wrong."""
+"""Draws the trees of a file or of sentences, and marks where they differ from a gold file."""
 
 from __future__ import annotations
 
@@ -47,7 +47,32 @@ def view(
     limit: int | None = None,
     encoding: str | None = None,
 ) -> None:
-    """The format is `text`, `svg` or `html`; by default, that of the output's extension."""
+    """Draws dependency trees as text, as an SVG picture or as an HTML page.
+
+    Parameters
+    ----------
+    trees : path, binary stream, Sentence or iterable of Sentence
+        A parsed file, or the sentences themselves.
+    output : path or binary stream
+        Where to write the drawing. The default is standard output.
+    gold : path or binary stream, optional
+        A gold treebank of the same text. Heads and labels that differ from it are marked.
+    format : {"text", "svg", "html"}, optional
+        By default it follows the output's extension, or else is ``"text"``.
+    first : int
+        The first sentence to draw, counted from 1.
+    limit : int, optional
+        The greatest number of sentences to draw.
+    encoding : str, optional
+        The encoding of `gold` if that is given, and otherwise of `trees`.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> mstlink.view("test.conllu", "tree.svg", limit=1)
+    >>> "crossed" in Path("tree.svg").read_text("utf-8")
+    True
+    """
     suffixes = [suffix[1:].lower() for suffix in Path(name_of(output)).suffixes]
     suffix = next((name for name in suffixes[::-1] if name not in COMPRESSIONS), "")
     if suffix in ("png", "jpg", "jpeg", "pdf"):
@@ -55,27 +80,33 @@ def view(
     format = format or {"svg": "svg", "html": "html", "htm": "html"}.get(suffix, "text")
     check_choice("format", format, STYLES)
     check_at_least(1, first=first, limit=limit)
-    given: Any = [trees] if isinstance(trees, Sentence) else trees
-    if not isinstance(given, str | os.PathLike) and not hasattr(given, "read"):
-        given, encoding = BytesIO("".join(s.to_conllu() for s in given).encode()), None
-    for source in filter(None, (given, gold)):
-        check_apart(output, source)
-    figures: Iterator[Figure]
-    figures = islice(_figures(given, gold, encoding), first - 1, limit and first - 1 + limit)
-    if not (top := list(islice(figures, 1))) and first > 1:
-        raise InputError(name_of(given), None, f"there is no sentence {first}", "Lower --first")
-    figures = chain(top, figures)
+    source: Any = [trees] if isinstance(trees, Sentence) else trees
+    if not isinstance(source, str | os.PathLike) and not hasattr(source, "read"):
+        source = BytesIO("".join(sentence.to_conllu() for sentence in source).encode())
+        encoding = None
+    for file in filter(None, (source, gold)):
+        check_apart(output, file)
+    stop = None if limit is None else first - 1 + limit
+    figures: Iterator[Figure] = islice(_figures(source, gold, encoding), first - 1, stop)
+    first_figure = list(islice(figures, 1))
+    if not first_figure and first > 1:
+        raise InputError(name_of(source), None, f"there is no sentence {first}", "Lower --first")
+    figures = chain(first_figure, figures)
     if format == "text":
         colour = output == "-" and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
-        pieces: Iterable[str] = (terminal.draw(figure, colour) for figure in figures)
+        drawings: Iterable[str] = (terminal.draw(figure, colour) for figure in figures)
+    elif format == "svg":
+        drawings = [svg.draw(figures)]
     else:
-        pieces = [svg.draw(figures)] if format == "svg" else _page(figures, first, gold is not None)
+        drawings = _page(figures, first, with_legend=gold is not None)
     with open_output(output) as stream:
-        stream.writelines(piece.encode() for piece in pieces)
+        stream.writelines(drawing.encode() for drawing in drawings)
 
 
-def _page(figures: Iterable[Figure], first: int, marked: bool) -> Iterator[str]:
-    yield _PAGE + _LEGEND * marked
+def _page(figures: Iterable[Figure], first: int, with_legend: bool) -> Iterator[str]:
+    yield _PAGE
+    if with_legend:
+        yield _LEGEND
     for number, figure in enumerate(figures, first):
         caption = f'<figcaption dir="auto"><b>{number}</b> {escape(figure.title)}</figcaption>'
         yield f"<figure>{caption}<div>{svg.draw([figure])}</div></figure>\n"
@@ -89,23 +120,24 @@ def _figures(source: Source, gold: Source | None, encoding: str | None) -> Itera
     if gold is None:
         yield from (Figure.of(sentence) for batch in batches for sentence in sentences_in(batch))
         return
-    held, truth = list(batches), Analysis.of(name_of(gold), read_batches(gold, encoding=encoding))
-    match, start = Matching(truth, Analysis.of(name_of(source), held), None), 0
-    rows = {word: row for row, word in enumerate(match.system_words.tolist())}
-    for sentence in (sentence for batch in held for sentence in sentences_in(batch)):
+    system_batches = list(batches)
+    gold_analysis = Analysis.of(name_of(gold), read_batches(gold, encoding=encoding))
+    match = Matching(gold_analysis, Analysis.of(name_of(source), system_batches), punct=None)
+    pair_of_word = {word: pair for pair, word in enumerate(match.system_words.tolist())}
+    start = 0
+    for sentence in chain.from_iterable(map(sentences_in, system_batches)):
         figure = Figure.of(sentence)
         for word in range(1, len(sentence) + 1):
-            if (row := rows.get(start + word - 1)) is None:
+            pair = pair_of_word.get(start + word - 1)
+            if pair is None:
                 figure.wrong_heads[word] = "not a gold word"
-            elif not match.labelled[row]:
-                label, head = (
-                    truth.columns["label"][match.gold_words[row]],
-                    truth.parents[match.gold_words[row]],
-                )
-                if match.attached[row]:
+            elif not match.labelled[pair]:
+                label = gold_analysis.columns["label"][match.gold_words[pair]]
+                head = gold_analysis.parents[match.gold_words[pair]]
+                if match.attached[pair]:
                     figure.wrong_labels[word] = printable(label)
                 else:
-                    above = f" of {truth.words[head].form}" if head >= 0 else ""
-                    figure.wrong_heads[word] = printable(label + above)
+                    of_head = f" of {gold_analysis.words[head].form}" if head >= 0 else ""
+                    figure.wrong_heads[word] = printable(label + of_head)
         start += len(sentence)
         yield figure

@@ -17,20 +17,21 @@ def p_value(gains: Array, samples: int = SAMPLES) -> float:
     return (losses + 1) / (samples + 1)
 
 
-def ratio_p_value(ours: Array, theirs: Array, samples: int = RATIO_SAMPLES) -> float:
+def ratio_p_value(system: Array, baseline: Array, samples: int = RATIO_SAMPLES) -> float:
     """The same for a ratio of sums, such as F1. A sentence's row is (numerator, denominator)."""
     losses = 0
-    for sums in _resampled(np.hstack([ours, theirs]).astype(float), samples):
+    for sums in _resampled(np.hstack([system, baseline]).astype(float), samples):
         losses += int((sums[:, 0] * sums[:, 3] <= sums[:, 2] * sums[:, 1]).sum())
     return (losses + 1) / (samples + 1)
 
 
 def _resampled(rows: Array, samples: int) -> Iterator[Array]:
-    """The sum of each sample's rows, some samples at a time.
+    """The sum of each sample's rows, for a block of samples at a time.
 
     Rows take few values, so a sample is one multinomial draw of how often each value comes.
     """
     values, counts = np.unique(rows, axis=0, return_counts=True)
-    random, step = np.random.default_rng(0), max(_CELLS_PER_DRAW // len(values), 1)
+    rng = np.random.default_rng(0)
+    step = max(_CELLS_PER_DRAW // len(values), 1)
     for start in range(0, samples, step):
-        yield random.multinomial(len(rows), counts / len(rows), min(step, samples - start)) @ values
+        yield rng.multinomial(len(rows), counts / len(rows), min(step, samples - start)) @ values

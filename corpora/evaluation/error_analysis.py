@@ -15,7 +15,8 @@ from mstlink.corpora.evaluation.matching import Matching
 Records: TypeAlias = list[dict[str, Any]]
 _ARC_LENGTHS = {"root": 0, "1": 1, "2": 2, "3": 3, "4-6": 6, "7-10": 10, "11+": np.inf}
 _SENTENCE_LENGTHS = {"1-10": 10, "11-20": 20, "21-30": 30, "31-40": 40, "41+": np.inf}
-_KIN = {
+# How a wrong head is related to the word in the gold tree, by (distance, rise).
+_RELATIONS = {
     (2, 0): "sister",
     (2, 2): "grandparent",
     (1, -1): "child",
@@ -29,7 +30,7 @@ _KIN = {
 
 @dataclass(frozen=True)
 class Details:
-    """Each table is a list of rows, by what the gold tree has.
+    """Each table is a list of rows. Words are grouped by their gold label or length.
 
     The error map (Kádár et al. 2021) places each wrong head in the gold tree, by its `distance`
     from the word and by how much nearer to the root it is, its `rise`.
@@ -42,17 +43,19 @@ class Details:
 
     @classmethod
     def of(cls, match: Matching) -> Details:
-        truth, places = match.gold, np.arange(len(match.gold.words))
-        parents, owners = np.array(truth.parents), truth.owners()
-        spans, sizes = np.where(parents < 0, 0, abs(parents - places)), np.bincount(owners)[owners]
+        parents = np.array(match.gold.parents)
+        arc_lengths = np.where(parents < 0, 0, abs(parents - np.arange(len(parents))))
+        sentence_ids = match.gold.owners()
+        sizes = np.bincount(sentence_ids)[sentence_ids]
         labels = _rows(match, "label", match.gold_labels, match.gold_labels[~match.gold_skipped])
-        given = Counter(match.system_labels[~match.system_skipped].tolist())
+        n_predicted = Counter(match.system_labels[~match.system_skipped].tolist())
         for row in labels:
-            right = row["las"] * row["words"]
-            row["precision"] = right / given[row["label"]] if given[row["label"]] else 0.0
+            n_correct = row["las"] * row["words"]
+            total = n_predicted[row["label"]]
+            row["precision"] = n_correct / total if total else 0.0
         return cls(
             sorted(labels, key=lambda row: -row["words"]),
-            _rows(match, "length", _binned(spans, _ARC_LENGTHS), list(_ARC_LENGTHS)),
+            _rows(match, "length", _binned(arc_lengths, _ARC_LENGTHS), list(_ARC_LENGTHS)),
             _rows(match, "length", _binned(sizes, _SENTENCE_LENGTHS), list(_SENTENCE_LENGTHS)),
             _error_map(match),
         )
@@ -77,46 +80,55 @@ def _binned(values: Array, bins: dict[str, Any]) -> Array:
 
 
 def _rows(match: Matching, key: str, groups: Array, names: Sequence[str] | Array) -> Records:
-    counted = (
+    selections = (
         ~match.gold_skipped,
         match.gold_words[match.attached],
         match.gold_words[match.labelled],
     )
-    words, attached, labelled = (Counter(groups[some].tolist()) for some in counted)
+    words, attached, labelled = (Counter(groups[selection].tolist()) for selection in selections)
     return [
         {
             key: name,
-            "words": size,
-            "uas": 100 * attached[name] / size,
-            "las": 100 * labelled[name] / size,
+            "words": words[name],
+            "uas": 100 * attached[name] / words[name],
+            "las": 100 * labelled[name] / words[name],
         }
         for name in dict.fromkeys(map(str, names))
-        if (size := words[name])
+        if words[name]
     ]
 
 
 def _error_map(match: Matching) -> Records:
     """A head that is no gold word, or is in another gold sentence, has no place in the map."""
-    parents, owners, found = match.gold.parents, match.gold.owners(), Counter[tuple[int, int]]()
+    parents = match.gold.parents
+    sentence_ids = match.gold.owners()
+    errors = Counter[tuple[int, int]]()
     wrong = ~match.attached & ~match.gold_skipped[match.gold_words] & (match.system_heads >= -1)
 
-    def path(word: int) -> set[int]:
-        above = set()
+    def path_to_root(word: int) -> set[int]:
+        ancestors = set()
         while word >= 0:
-            above.add(word)
+            ancestors.add(word)
             word = parents[word]
-        return above
+        return ancestors
 
     for word, head in zip(
         match.gold_words[wrong].tolist(), match.system_heads[wrong].tolist(), strict=True
     ):
-        if head < 0 or owners[head] == owners[word]:
-            own, other = path(word), path(head)
-            found[len(own ^ other), len(own) - len(other)] += 1
+        if head < 0 or sentence_ids[head] == sentence_ids[word]:
+            word_path, head_path = path_to_root(word), path_to_root(head)
+            distance = len(word_path ^ head_path)
+            rise = len(word_path) - len(head_path)
+            errors[distance, rise] += 1
     return [
-        {"relation": _KIN.get(place, "other"), "distance": place[0], "rise": place[1]}
-        | {"errors": count, "share": 100 * count / found.total()}
-        for place, count in sorted(found.items(), key=lambda item: (-item[1], item[0]))
+        {
+            "relation": _RELATIONS.get((distance, rise), "other"),
+            "distance": distance,
+            "rise": rise,
+            "errors": count,
+            "share": 100 * count / errors.total(),
+        }
+        for (distance, rise), count in sorted(errors.items(), key=lambda item: (-item[1], item[0]))
     ]
 
 
@@ -124,7 +136,7 @@ def _table(title: str, rows: Records) -> str:
     if not rows:
         return f"{title}\nnone"
     names = [{"uas": "UAS", "las": "LAS"}.get(name, name) for name in rows[0]]
-    shown = [[f"{v:.2f}" if isinstance(v, float) else str(v) for v in row.values()] for row in rows]
-    width = max(len(row[0]) for row in (names, *shown))
-    lines = [row[0].ljust(width) + "".join(c.rjust(11) for c in row[1:]) for row in (names, *shown)]
+    cells = [[f"{v:.2f}" if isinstance(v, float) else str(v) for v in row.values()] for row in rows]
+    width = max(len(row[0]) for row in (names, *cells))
+    lines = [row[0].ljust(width) + "".join(c.rjust(11) for c in row[1:]) for row in (names, *cells)]
     return "\n".join([title, *lines])

@@ -1,4 +1,4 @@
-"""Scores constituent trees by their brackets, as Sekine and Collins' EVALB does."""
+"""Scores constituent trees by their brackets, as EVALB does (Sekine and Collins 1997)."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ class BracketCounts(NamedTuple):
     matched: int = 0
     gold: int = 0
     system: int = 0
-    right_tags: int = 0
+    correct_tags: int = 0
     crossing: int = 0
 
     @classmethod
@@ -35,13 +35,22 @@ class BracketCounts(NamedTuple):
         if not system.words or system.words != gold.words:
             return cls(gold.length, ERROR if system.words else SKIPPED, len(gold.words))
         wrong = list((system.brackets - gold.brackets).elements())
-        crossed = crossing and sum(
-            any(a < start < b < end or start < a < end < b for a, b, _ in gold.brackets)
-            for start, end, _ in wrong
+        n_crossing = 0
+        if crossing:
+            n_crossing = sum(
+                any(a < start < b < end or start < a < end < b for a, b, _ in gold.brackets)
+                for start, end, _ in wrong
+            )
+        return cls(
+            length=gold.length,
+            status=VALID,
+            words=len(gold.words),
+            matched=system.brackets.total() - len(wrong),
+            gold=gold.brackets.total(),
+            system=system.brackets.total(),
+            correct_tags=sum(map(eq, gold.tags, system.tags)),
+            crossing=n_crossing,
         )
-        found, right_tags = system.brackets.total(), sum(map(eq, gold.tags, system.tags))
-        counts = (found - len(wrong), gold.brackets.total(), found, right_tags, int(crossed))
-        return cls(gold.length, VALID, len(gold.words), *counts)
 
     @property
     def is_exact(self) -> bool:
@@ -50,7 +59,29 @@ class BracketCounts(NamedTuple):
 
 @dataclass(frozen=True)
 class BracketScores:
-    """Scores in percent, over the sentences that are neither errors nor skipped."""
+    """The result of `evalb`. Percentages cover the sentences that are neither errors nor skipped.
+
+    Attributes
+    ----------
+    f1, precision, recall : float
+        The scores for brackets, in percent.
+    exact : float
+        The percentage of sentences whose brackets all match.
+    tagging : float
+        The percentage of words with the correct tag.
+    sentences : int
+        The number of sentences, including errors and skipped ones.
+    errors : int
+        The number of sentences whose words differ from the gold tree's.
+    skipped : int
+        The number of sentences with no parse.
+
+    Examples
+    --------
+    >>> scores = mstlink.evalb("test.mrg", "test.mrg")
+    >>> scores.f1, scores.sentences
+    (100.0, 4)
+    """
 
     f1: float
     precision: float
@@ -58,24 +89,43 @@ class BracketScores:
     exact: float
     tagging: float
     sentences: int
-    errors: int  # sentences whose words differ from the gold tree's
-    skipped: int  # sentences with no parse
+    errors: int
+    skipped: int
     by_sentence: Sequence[BracketCounts] = field(repr=False, compare=False)
     cutoff: int = field(repr=False)  # the length up to which EVALB's second summary counts
 
     @classmethod
-    def of(cls, tallies: Sequence[BracketCounts], cutoff: int = COLLINS.cutoff) -> BracketScores:
-        total, statuses = total_of(tallies), [tally.status for tally in tallies]
+    def of(
+        cls, by_sentence: Sequence[BracketCounts], cutoff: int = COLLINS.cutoff
+    ) -> BracketScores:
+        total = total_of(by_sentence)
+        statuses = [counts.status for counts in by_sentence]
         return cls(
-            percent(2 * total.matched, total.gold + total.system),
-            percent(total.matched, total.system),
-            percent(total.matched, total.gold),
-            percent(sum(tally.is_exact for tally in tallies), statuses.count(VALID)),
-            percent(total.right_tags, total.words),
-            *(len(tallies), statuses.count(ERROR), statuses.count(SKIPPED), tallies, cutoff),
+            f1=percent(2 * total.matched, total.gold + total.system),
+            precision=percent(total.matched, total.system),
+            recall=percent(total.matched, total.gold),
+            exact=percent(sum(counts.is_exact for counts in by_sentence), statuses.count(VALID)),
+            tagging=percent(total.correct_tags, total.words),
+            sentences=len(by_sentence),
+            errors=statuses.count(ERROR),
+            skipped=statuses.count(SKIPPED),
+            by_sentence=by_sentence,
+            cutoff=cutoff,
         )
 
     def to_dict(self) -> dict[str, Any]:
+        """The scores as ``mstlink evalb --json`` prints them.
+
+        Returns
+        -------
+        dict
+            The percentages and the counts of sentences, by name.
+
+        Examples
+        --------
+        >>> mstlink.evalb("test.mrg", "test.mrg").to_dict()["exact"]
+        100.0
+        """
         return {k: v for k, v in asdict(self).items() if k not in ("by_sentence", "cutoff")}
 
     def __str__(self) -> str:
@@ -89,35 +139,61 @@ def percent(part: float, whole: float) -> float:
     return 100 * part / whole if whole else 0.0
 
 
-def total_of(tallies: Iterable[BracketCounts]) -> BracketCounts:
-    valid = (tally for tally in tallies if tally.status == VALID)
-    return BracketCounts(*map(sum, zip(BracketCounts(0, VALID, 0), *valid, strict=True)))
+def total_of(by_sentence: Iterable[BracketCounts]) -> BracketCounts:
+    valid = (counts for counts in by_sentence if counts.status == VALID)
+    zero = BracketCounts(length=0, status=VALID, words=0)
+    return BracketCounts(*map(sum, zip(zero, *valid, strict=True)))
 
 
 def evalb(
     gold: Source, system: Source, *, params: Source | None = None, encoding: str | None = None
 ) -> BracketScores:
-    """Scores a file or folder of trees. `params` is an EVALB parameter file, or else COLLINS.prm.
+    """Scores constituent trees by their brackets, as EVALB does.
 
-    `encoding` is that of the gold trees.
+    A sentence with no parse, or with other words than its gold tree, is left out with a warning.
+
+    Parameters
+    ----------
+    gold, system : path or binary stream
+        Files or folders of trees in Penn Treebank brackets, with the sentences in the same order.
+    params : path or binary stream, optional
+        An EVALB parameter file. The default rules are those of ``COLLINS.prm``.
+    encoding : str, optional
+        The encoding of the gold trees. The system's trees are read as UTF-8.
+
+    Returns
+    -------
+    BracketScores
+
+    Examples
+    --------
+    >>> from io import BytesIO
+    >>> gold = BytesIO(b"(S (NP (NNS Dogs)) (VP (VBP bark)))")
+    >>> system = BytesIO(b"(S (NNS Dogs) (VP (VBP bark)))")
+    >>> mstlink.evalb(gold, system).f1
+    80.0
     """
     rules = COLLINS if params is None else Rules.read(params)
-    golds = [entry for entry in _entries(gold, encoding, rules) if not entry.is_blank]
-    if not golds:
+    gold_entries = [entry for entry in _entries(gold, encoding, rules) if not entry.is_blank]
+    if not gold_entries:
         raise InputError(name_of(gold), None, "no trees were found", "Give Penn Treebank files")
-    ours = _aligned(list(_entries(system, None, rules)), len(golds), name_of(system))
-    tallies = [
-        BracketCounts.of(g.tree, s.tree, crossing=True) for g, s in zip(golds, ours, strict=True)
+    system_entries = _aligned(
+        list(_entries(system, None, rules)), len(gold_entries), name_of(system)
+    )
+    by_sentence = [
+        BracketCounts.of(g.tree, s.tree, crossing=True)
+        for g, s in zip(gold_entries, system_entries, strict=True)
     ]
-    scores = BracketScores.of(tallies, rules.cutoff)
+    scores = BracketScores.of(by_sentence, rules.cutoff)
     if scores.errors:
-        at = [tally.status for tally in tallies].index(ERROR)
-        difference = first_difference(ours[at].tree.words, golds[at].tree.words)
-        cause = f"in sentence {at + 1}, without the deleted words, {difference}"
+        index = [counts.status for counts in by_sentence].index(ERROR)
+        entry = system_entries[index]
+        difference = first_difference(entry.tree.words, gold_entries[index].tree.words)
+        cause = f"in sentence {index + 1}, without the deleted words, {difference}"
         if scores.errors + scores.skipped == scores.sentences:
-            raise InputError(*ours[at][:2], cause, "Give trees of the same sentences")
+            raise InputError(entry.path, entry.line, cause, "Give trees of the same sentences")
         left_out = counted(scores.errors, "such sentence")
-        warn(f"{ours[at].path}:{ours[at].line}: {cause}. Left out of the scores: {left_out}.")
+        warn(f"{entry.path}:{entry.line}: {cause}. Left out of the scores: {left_out}.")
     if scores.skipped:
         warn(f"Left out of the scores: {counted(scores.skipped, 'sentence')} with no parse.")
     return scores
@@ -130,28 +206,28 @@ class _Entry(NamedTuple):
     is_blank: bool
 
 
-def _entries(given: Source, encoding: str | None, rules: Rules) -> Iterator[_Entry]:
+def _entries(inputs: Source, encoding: str | None, rules: Rules) -> Iterator[_Entry]:
     """Sentences and blank lines. As for EVALB, the trees on one line are one sentence."""
-    for source in all_files(given):
+    for source in all_files(inputs):
         parser = TreeParser(name_of(source), verbatim=True)
         for line, text in numbered_lines(source, encoding):
             if not text.strip() and not parser.open:
-                yield _Entry(parser.path, line, rules.bracketing(None), True)
-            elif found := list(parser.feed(line, text)):
-                trees = tuple(filter(None, found))
+                yield _Entry(parser.path, line, rules.bracketing(None), is_blank=True)
+            elif parsed := list(parser.feed(line, text)):
+                trees = tuple(filter(None, parsed))
                 words = tuple(word for tree in trees for word in tree.words)
                 whole = Node("TOP", words, trees) if len(trees) > 1 else next(iter(trees), None)
-                yield _Entry(parser.path, parser.start, rules.bracketing(whole), False)
+                yield _Entry(parser.path, parser.start, rules.bracketing(whole), is_blank=False)
                 parser.forget()
         parser.finish()
 
 
-def _aligned(entries: list[_Entry], wanted: int, path: str) -> list[_Entry]:
+def _aligned(entries: list[_Entry], n_gold: int, path: str) -> list[_Entry]:
     """Blank lines are failed parses where that gives an entry for each gold tree."""
     trees = [entry for entry in entries if not entry.is_blank]
-    if len(trees) == wanted:
+    if len(trees) == n_gold:
         return trees
-    if len(entries) >= wanted and all(entry.is_blank for entry in entries[wanted:]):
-        return entries[:wanted]
-    cause = f"this has {counted(len(trees), 'tree')}, against {wanted:,} in the gold file"
+    if len(entries) >= n_gold and all(entry.is_blank for entry in entries[n_gold:]):
+        return entries[:n_gold]
+    cause = f"this has {counted(len(trees), 'tree')}, against {n_gold:,} in the gold file"
     raise InputError(path, None, cause, "Give a line for each sentence, blank if it has no parse")

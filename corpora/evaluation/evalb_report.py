@@ -13,37 +13,43 @@ _TOTAL = " " * 16 + "{:6.2f} {:6.2f} {:6} {:6} {:4}  {:5}  {:5} {:5}   {:6.2f}"
 
 
 def evalb_report(scores: BracketScores) -> str:
-    tallies = scores.by_sentence
+    by_sentence = scores.by_sentence
     rows = [
-        _SENTENCE.format(number, tally.length, tally.status, *_cells(tally))
-        for number, tally in enumerate(tallies, 1)
+        _SENTENCE.format(number, counts.length, counts.status, *_cells(counts))
+        for number, counts in enumerate(by_sentence, 1)
     ]
     # Under the crossing brackets, EVALB totals the sentences that have none.
-    uncrossed = sum(tally.status == VALID and not tally.crossing for tally in tallies)
-    total = _TOTAL.format(*_cells(total_of(tallies)._replace(crossing=uncrossed)))
-    short = [tally for tally in tallies if tally.length <= scores.cutoff]
-    summaries = [*_summary("All", tallies), *_summary(f"len<={scores.cutoff}", short)]
+    uncrossed = sum(counts.status == VALID and not counts.crossing for counts in by_sentence)
+    total = _TOTAL.format(*_cells(total_of(by_sentence)._replace(crossing=uncrossed)))
+    short = [counts for counts in by_sentence if counts.length <= scores.cutoff]
+    summaries = [*_summary("All", by_sentence), *_summary(f"len<={scores.cutoff}", short)]
     return "\n".join([_HEADING, _RULE, *rows, _RULE, total, "=== Summary ===", *summaries])
 
 
-def _cells(tally: BracketCounts) -> tuple[float, ...]:
+def _cells(counts: BracketCounts) -> tuple[float, ...]:
     return (
-        *(percent(tally.matched, tally.gold), percent(tally.matched, tally.system)),
-        *(tally.matched, tally.gold, tally.system, tally.crossing, tally.words, tally.right_tags),
-        percent(tally.right_tags, tally.words),
+        percent(counts.matched, counts.gold),
+        percent(counts.matched, counts.system),
+        counts.matched,
+        counts.gold,
+        counts.system,
+        counts.crossing,
+        counts.words,
+        counts.correct_tags,
+        percent(counts.correct_tags, counts.words),
     )
 
 
-def _summary(title: str, tallies: Sequence[BracketCounts]) -> list[str]:
-    scores = BracketScores.of(tallies)
-    crossings = [tally.crossing for tally in tallies if tally.status == VALID]
-    counts = {
+def _summary(title: str, by_sentence: Sequence[BracketCounts]) -> list[str]:
+    scores = BracketScores.of(by_sentence)
+    crossings = [counts.crossing for counts in by_sentence if counts.status == VALID]
+    totals = {
         "Number of sentence": scores.sentences,
         "Number of Error sentence": scores.errors,
         "Number of Skip  sentence": scores.skipped,
         "Number of Valid sentence": len(crossings),
     }
-    shares = {
+    averages = {
         "Bracketing Recall": scores.recall,
         "Bracketing Precision": scores.precision,
         "Complete match": scores.exact,
@@ -54,6 +60,6 @@ def _summary(title: str, tallies: Sequence[BracketCounts]) -> list[str]:
     }
     return [
         f"\n-- {title} --",
-        *(f"{name:<26}= {count:6}" for name, count in counts.items()),
-        *(f"{name:<26}= {share:6.2f}" for name, share in shares.items()),
+        *(f"{name:<26}= {count:6}" for name, count in totals.items()),
+        *(f"{name:<26}= {average:6.2f}" for name, average in averages.items()),
     ]

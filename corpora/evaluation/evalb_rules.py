@@ -34,15 +34,15 @@ class Bracketing(NamedTuple):
 class Rules:
     deleted: frozenset[str] = frozenset()
     deleted_for_length: frozenset[str] = frozenset()
-    equal_labels: Mapping[str, str] = field(default_factory=dict)  # each to its set's first
+    equal_labels: Mapping[str, str] = field(default_factory=dict)  # to a canonical label
     equal_words: Mapping[str, str] = field(default_factory=dict)
     labelled: bool = True
     cutoff: int = 40
 
     @classmethod
     def read(cls, source: Source) -> Rules:
-        """DEBUG and MAX_ERROR are taken, and have no effect."""
-        found: dict[str, list[list[str]]] = {}
+        """DEBUG and MAX_ERROR are accepted, but have no effect."""
+        settings: dict[str, list[list[str]]] = {}
         for line, text in numbered_lines(source):
             name, *values = text.split() or ["#"]
             if name.startswith("#"):
@@ -50,16 +50,18 @@ class Rules:
             if not _SETTING.fullmatch(" ".join([name, *values])):
                 cause = f"{text.strip()[:40]!r} is not a setting of EVALB"
                 raise InputError(name_of(source), line, cause, _REMEDY)
-            found.setdefault(name, []).append(values)
-        if not found:
+            settings.setdefault(name, []).append(values)
+        if not settings:
             raise InputError(name_of(source), None, "there are no settings here", _REMEDY)
         return cls(
-            frozenset(label for (label,) in found.get("DELETE_LABEL", ())),
-            frozenset(label for (label,) in found.get("DELETE_LABEL_FOR_LENGTH", ())),
-            _merged(found.get("EQ_LABEL", [])),
-            _merged(found.get("EQ_WORD", [])),
-            found.get("LABELED", [["1"]])[-1] == ["1"],
-            int(found.get("CUTOFF_LEN", [["40"]])[-1][0]),
+            deleted=frozenset(label for (label,) in settings.get("DELETE_LABEL", ())),
+            deleted_for_length=frozenset(
+                label for (label,) in settings.get("DELETE_LABEL_FOR_LENGTH", ())
+            ),
+            equal_labels=_merged(settings.get("EQ_LABEL", [])),
+            equal_words=_merged(settings.get("EQ_WORD", [])),
+            labelled=settings.get("LABELED", [["1"]])[-1] == ["1"],
+            cutoff=int(settings.get("CUTOFF_LEN", [["40"]])[-1][0]),
         )
 
     def bracketing(self, tree: Node | None) -> Bracketing:
@@ -72,7 +74,10 @@ class Rules:
             if node.children:
                 for child in node.children:
                     visit(child)
-                if len(words) > start and (label := _category(label)) not in self.deleted:
+                if len(words) == start:
+                    return
+                label = _category(label)
+                if label not in self.deleted:
                     label = self.equal_labels.get(label, label) if self.labelled else ""
                     brackets.append((start, len(words), label))
                 return
@@ -89,7 +94,9 @@ class Rules:
 
 
 COLLINS = Rules(
-    frozenset(["TOP", "-NONE-", ",", ":", "``", "''", "."]), frozenset(["-NONE-"]), {"PRT": "ADVP"}
+    deleted=frozenset(["TOP", "-NONE-", ",", ":", "``", "''", "."]),
+    deleted_for_length=frozenset(["-NONE-"]),
+    equal_labels={"PRT": "ADVP"},
 )
 
 
@@ -99,8 +106,11 @@ def _category(label: str) -> str:
 
 
 def _merged(pairs: list[list[str]]) -> dict[str, str]:
+    """Maps each name to one member of its equivalence class."""
     names: dict[str, str] = {}
     for pair in pairs:
         kept, dropped = (names.setdefault(name, name) for name in pair)
-        names = {name: kept if now == dropped else now for name, now in names.items()}
+        names = {
+            name: kept if canonical == dropped else canonical for name, canonical in names.items()
+        }
     return names

@@ -1,4 +1,4 @@
-"""Pairs a system's words with the gold ones, and says which have the right head and label."""
+"""Pairs a system's words with the gold ones, and finds those with the correct head and label."""
 
 from __future__ import annotations
 
@@ -55,18 +55,22 @@ class Analysis:
         self.lines += batch.rows.lines.tolist()
         for name, values in self.columns.items():
             values += composed_column(batch[name]).strings()
-        pieces, end = [], len(self.text)
+        token_texts = []
+        end = len(self.text)
         for sentence in sentences_in(batch):
-            forms, sentence_start = sentence.forms, end
+            forms = sentence.forms
+            sentence_start = end
             for token in sentence.tokens:
-                pieces.append(_without_spaces(token.form))
-                start, end = end, end + len(pieces[-1])
+                token_texts.append(_without_spaces(token.form))
+                start, end = end, end + len(token_texts[-1])
                 if len(token.words) == 1:
-                    self.words.append(Span(pieces[-1], start, end, False))
+                    self.words.append(Span(token_texts[-1], start, end, in_multiword=False))
                 else:
-                    self.words += [Span(forms[word], start, end, True) for word in token.words]
+                    self.words += [
+                        Span(forms[word], start, end, in_multiword=True) for word in token.words
+                    ]
             self.sentences.append((sentence_start, end))
-        self.text += "".join(pieces)
+        self.text += "".join(token_texts)
 
     def is_skipped(self, punct: str | None) -> Mask:
         if punct == "ptb":
@@ -79,45 +83,53 @@ class Analysis:
 
 
 class Matching:
-    """`gold[i]` and `system[i]` are one word, and the arrays that follow them are by that i.
+    """Pair i aligns the gold word `gold_words[i]` with the system's word `system_words[i]`.
 
-    `punct` names a convention of scoring. With None, every word and the whole label count.
+    `system_heads`, `attached` (the head is correct) and `labelled` (so is the label) have an item
+    for each pair. `punct` names a scoring convention.
+    With None, every word and the whole label count.
     """
 
-    def __init__(self, truth: Analysis, guess: Analysis, punct: str | None) -> None:
-        _check_same_text(truth, guess)
-        self.gold, self.system = truth, guess
-        self.gold_skipped, self.system_skipped = truth.is_skipped(punct), guess.is_skipped(punct)
-        self.gold_labels, self.system_labels = (
-            np.array(
-                [s.split(":")[0] if punct == "ud" else s for s in side.columns["label"]], object
-            )
-            for side in (truth, guess)
-        )
-        pairs = np.array(list(align(truth.words, guess.words)), np.int64).reshape(-1, 2)
-        self.gold_words, self.system_words = g, s = pairs.T
+    def __init__(self, gold: Analysis, system: Analysis, punct: str | None) -> None:
+        _check_same_text(gold, system)
+        self.gold, self.system = gold, system
+        self.gold_skipped, self.system_skipped = gold.is_skipped(punct), system.is_skipped(punct)
+        self.gold_labels = _compared_labels(gold, punct)
+        self.system_labels = _compared_labels(system, punct)
+        pairs = np.array(list(align(gold.words, system.words)), np.int64).reshape(-1, 2)
+        g, s = pairs.T
+        self.gold_words, self.system_words = g, s
         self.system_skipped[s] = self.gold_skipped[g]
-        partner = np.full(len(guess.words) + 1, -2)  # the root is last
-        partner[s], partner[-1] = g, -1
+        gold_index = np.full(len(system.words) + 1, -2)  # the root is last
+        gold_index[s] = g
+        gold_index[-1] = -1
         # The system's head as a gold word: -1 for the root, and -2 if gold has no such word.
-        self.system_heads = partner[np.array(guess.parents)[s]]
-        self.attached = (np.array(truth.parents)[g] == self.system_heads) & ~self.gold_skipped[g]
+        self.system_heads = gold_index[np.array(system.parents)[s]]
+        self.attached = (np.array(gold.parents)[g] == self.system_heads) & ~self.gold_skipped[g]
         self.labelled = self.attached & (self.gold_labels[g] == self.system_labels[s])
+
+
+def _compared_labels(analysis: Analysis, punct: str | None) -> Array:
+    labels = analysis.columns["label"]
+    if punct == "ud":
+        labels = [label.split(":")[0] for label in labels]
+    return np.array(labels, object)
 
 
 def _check_same_text(gold: Analysis, system: Analysis) -> None:
     if gold.text == system.text:
         return
-    at = len(commonprefix([gold.text, system.text]))
+    offset = len(commonprefix([gold.text, system.text]))
 
     def place(side: Analysis) -> tuple[int, str]:
-        index = next((i for i, word in enumerate(side.words) if word.end > at), None)
+        index = next((i for i, word in enumerate(side.words) if word.end > offset), None)
         if index is None:
             return side.lines[-1], "the end of the file"
         return side.lines[index], repr(side.words[index].form[:40])
 
-    (gold_line, expected), (line, found) = place(gold), place(system)
-    cause = f"found {found} where {gold.path}:{gold_line} has {expected}"
+    gold_line, expected = place(gold)
+    line, actual = place(system)
+    cause = f"found {actual} where {gold.path}:{gold_line} has {expected}"
     raise InputError(system.path, line, cause, "Compare two files of the same text")
 
 

@@ -45,10 +45,38 @@ class Comparison:
 
 @dataclass(frozen=True)
 class Scores:
-    """F1 in percent, which is accuracy when the two files have the same words."""
+    """The result of `evaluate`. Printing it gives the same text as the command.
+
+    Each score is an F1 in percent, which equals accuracy when the two files have the same words.
+
+    Attributes
+    ----------
+    uas, las : float
+        The unlabelled and labelled attachment scores.
+    upos, xpos, feats, lemmas : float
+        The scores for tags, morphological features and lemmas.
+    tokens, words, sentences : float
+        The scores for segmentation.
+    punct : str
+        The scoring convention.
+    scored_words : int
+        The number of gold words that count towards UAS and LAS.
+    against : Comparison or None
+        With the option `against`: the other system's `uas` and `las`, and the p-values `p_uas`
+        and `p_las`.
+    details : Details or None
+        With the option `details`: the lists `labels`, `arc_lengths`, `sentence_lengths` and
+        `error_map`.
+
+    Examples
+    --------
+    >>> scores = mstlink.evaluate("test.conllu", "test.conllu")
+    >>> scores.uas, scores.las
+    (100.0, 100.0)
+    """
 
     punct: str
-    scored_words: int  # gold words that count towards UAS and LAS
+    scored_words: int
     tokens: float
     sentences: float
     words: float
@@ -58,12 +86,24 @@ class Scores:
     lemmas: float
     uas: float
     las: float
-    # For each gold sentence: its scored words, those with the right head, and those labelled too.
+    # For each gold sentence: its scored words, those with the correct head, and the label too.
     by_sentence: Array = field(repr=False, compare=False)
     against: Comparison | None = None
     details: Details | None = None
 
     def to_dict(self) -> dict[str, Any]:
+        """The scores as ``mstlink evaluate --json`` prints them.
+
+        Returns
+        -------
+        dict
+            The attributes by name. `against` and `details` are present only if they were asked for.
+
+        Examples
+        --------
+        >>> mstlink.evaluate("test.conllu", "test.conllu").to_dict()["las"]
+        100.0
+        """
         return {k: v for k, v in asdict(self).items() if k != "by_sentence" and v is not None}
 
     def __str__(self) -> str:
@@ -73,7 +113,8 @@ class Scores:
             rows.append(f"Against the other system (paired bootstrap, {SAMPLES:,} samples):")
             rows.append(f"UAS       {self.uas - other.uas:+7.2f}  p = {other.p_uas:.2g}")
             rows.append(f"LAS       {self.las - other.las:+7.2f}  p = {other.p_las:.2g}")
-        rows += ["", str(self.details)] if self.details else []
+        if self.details:
+            rows += ["", str(self.details)]
         heading = f"Convention: {self.punct} ({CONVENTIONS[self.punct]})"
         return "\n".join([heading, f"Scored words: {self.scored_words:,}", *rows])
 
@@ -87,43 +128,81 @@ def evaluate(
     against: Source | None = None,
     details: bool = False,
 ) -> Scores:
-    """`encoding` applies to the gold file, since what we write is always UTF-8."""
+    """Scores a system's parses against a gold treebank.
+
+    The two files must have the same text, but may split it into different tokens and sentences.
+
+    Parameters
+    ----------
+    gold, system : path or binary stream
+        The gold treebank, and the system's output.
+    punct : {"ud", "conllx", "ptb"}
+        The scoring convention. ``"ud"`` scores every word, and ignores the subtypes of labels.
+        ``"conllx"`` skips words made only of punctuation, and ``"ptb"`` skips words whose gold
+        tag is one of the Penn Treebank's five punctuation tags.
+    encoding : str, optional
+        The encoding of the gold file. The system's output is read as UTF-8.
+    against : path or binary stream, optional
+        Another system's output, to compare with `system` by the paired bootstrap.
+    details : bool
+        Whether to break the scores down by label and length, and to add the error map.
+
+    Returns
+    -------
+    Scores
+
+    Examples
+    --------
+    >>> _ = mstlink.load().write_parsed("test.conllu", "parsed.conllu")
+    >>> scores = mstlink.evaluate("test.conllu", "parsed.conllu")
+    >>> scores.words, scores.uas >= scores.las > 50
+    (100.0, True)
+    """
     check_choice("punct", punct, CONVENTIONS)
     if [gold, system, against].count("-") > 1:
         raise UsageError("Only one of the files can be standard input.")
-    truth = _read(gold, punct, encoding, False)
-    match = Matching(truth, _read(system, punct, None, True), punct)
-    ours = replace(_score(match, punct), details=Details.of(match) if details else None)
+    gold_analysis = _read(gold, punct, encoding, is_system=False)
+    match = Matching(gold_analysis, _read(system, punct, None, is_system=True), punct)
+    scores = replace(_score(match, punct), details=Details.of(match) if details else None)
     if against is None:
-        return ours
-    theirs = _score(Matching(truth, _read(against, punct, None, True), punct), punct)
-    p_uas, p_las = (p_value(_shares(ours, name) - _shares(theirs, name)) for name in ("uas", "las"))
-    return replace(ours, against=Comparison(theirs.uas, theirs.las, p_uas, p_las))
+        return scores
+    other_match = Matching(gold_analysis, _read(against, punct, None, is_system=True), punct)
+    other = _score(other_match, punct)
+    comparison = Comparison(
+        uas=other.uas,
+        las=other.las,
+        p_uas=p_value(_contributions(scores, "uas") - _contributions(other, "uas")),
+        p_las=p_value(_contributions(scores, "las") - _contributions(other, "las")),
+    )
+    return replace(scores, against=comparison)
 
 
-def _shares(scores: Scores, name: str) -> Array:
-    """What each sentence adds to a score, whatever the system's own number of words."""
-    right = scores.by_sentence[:, 1 if name == "uas" else 2]
-    shares: Array = right * (getattr(scores, name) / max(right.sum(), 1))
-    return shares
+def _contributions(scores: Scores, name: str) -> Array:
+    """What each sentence adds to a score, however many words the system has."""
+    n_correct = scores.by_sentence[:, 1 if name == "uas" else 2]
+    contributions: Array = n_correct * (getattr(scores, name) / max(n_correct.sum(), 1))
+    return contributions
 
 
 def _score(match: Matching, punct: str) -> Scores:
-    truth, guess, g, s = match.gold, match.system, match.gold_words, match.system_words
-    words = len(truth.words) + len(guess.words)
+    gold, system = match.gold, match.system
+    g, s = match.gold_words, match.system_words
+    words = len(gold.words) + len(system.words)
 
     def same(name: str, key: Callable[[str], object] = str) -> Mask:
-        ours, theirs = truth.columns[name], guess.columns[name]
-        return np.array([key(ours[i]) == key(theirs[j]) for i, j in zip(g, s, strict=True)], bool)
+        gold_values, system_values = gold.columns[name], system.columns[name]
+        pairs = zip(g, s, strict=True)
+        return np.array([key(gold_values[i]) == key(system_values[j]) for i, j in pairs], bool)
 
     scored = words - int(match.gold_skipped.sum() + match.system_skipped.sum())
-    no_lemma, owners = np.array(truth.columns["lemma"], object)[g] == "_", truth.owners()
-    counted = (~match.gold_skipped, g[match.attached], g[match.labelled])
+    no_lemma = np.array(gold.columns["lemma"], object)[g] == "_"
+    sentence_ids = gold.owners()
+    selections = (~match.gold_skipped, g[match.attached], g[match.labelled])
     return Scores(
         punct=punct,
         scored_words=int((~match.gold_skipped).sum()),
-        tokens=_span_f1(*({(w.start, w.end) for w in side.words} for side in (truth, guess))),
-        sentences=_span_f1(set(truth.sentences), set(guess.sentences)),
+        tokens=_span_f1(*({(w.start, w.end) for w in side.words} for side in (gold, system))),
+        sentences=_span_f1(set(gold.sentences), set(system.sentences)),
         words=_f1(np.ones(len(g)), words),
         upos=_f1(same("upos"), words),
         xpos=_f1(same("xpos"), words),
@@ -132,7 +211,10 @@ def _score(match: Matching, punct: str) -> Scores:
         uas=_f1(match.attached, scored),
         las=_f1(match.labelled, scored),
         by_sentence=np.column_stack(
-            [np.bincount(owners[some], minlength=len(truth.sizes)) for some in counted]
+            [
+                np.bincount(sentence_ids[selection], minlength=len(gold.sizes))
+                for selection in selections
+            ]
         ),
     )
 
@@ -141,9 +223,10 @@ def _read(source: Source, punct: str, encoding: str | None, is_system: bool) -> 
     def checked(batch: Batch) -> Batch:
         batch = replace(batch, prefer_predicted=is_system)
         if punct == "ud" and batch.format is CONLLU:
-            for word in extra_roots(batch.heads, batch.bounds)[:1]:
+            roots = extra_roots(batch.heads, batch.bounds)
+            if len(roots):
                 remedy = "Give each sentence one root, or score with --punct conllx"
-                raise batch.error(word, "a second root, which CoNLL 2018 forbids", remedy)
+                raise batch.error(roots[0], "a second root, which CoNLL 2018 forbids", remedy)
         return batch
 
     return Analysis.of(name_of(source), map(checked, read_batches(source, encoding=encoding)))

@@ -50,9 +50,9 @@ cdef inline int read_number(const char* text, int start, int end) noexcept nogil
     return value
 
 
-cdef inline int find(const char* text, int start, int end, char wanted) noexcept nogil:
-    cdef const char* found = <const char*>memchr(text + start, wanted, end - start)
-    return found - text if found else end
+cdef inline int find(const char* text, int start, int end, char byte) noexcept nogil:
+    cdef const char* match = <const char*>memchr(text + start, byte, end - start)
+    return match - text if match else end
 
 
 cdef object to_array(const vector[int]& values, int width):
@@ -74,13 +74,14 @@ cdef class Scan:
     cdef readonly int fault_line, expected_id
     cdef string clean
     cdef vector[int] cell_starts, word_lines, word_bounds, text_bounds, range_rows
-    cdef int min_cells, max_cells, kept, range_end, range_line
+    cdef int min_cells, max_cells, n_offsets, range_end, range_line
 
     def __init__(self, bytes data, int min_cells, int max_cells):
         """`min_cells` and `max_cells` bound the number of cells in a row."""
         cdef const char* text = data
         cdef int size = len(data)
-        self.min_cells, self.max_cells, self.kept = min_cells, max_cells, min(max_cells, MAX_CELLS) + 1
+        self.min_cells, self.max_cells = min_cells, max_cells
+        self.n_offsets = min(max_cells, MAX_CELLS) + 1  # for each word
         with nogil:
             self.scan(text, size)
 
@@ -130,9 +131,11 @@ cdef class Scan:
         elif read_number(text, 0, id_end) == self.expected_id:
             self.expected_id += 1
             self.word_lines.push_back(line)
-            for i in range(self.kept):
+            for i in range(self.n_offsets):
                 row.starts[i] += offset
-            self.cell_starts.insert(self.cell_starts.end(), &row.starts[0], &row.starts[self.kept])
+            self.cell_starts.insert(
+                self.cell_starts.end(), &row.starts[0], &row.starts[self.n_offsets]
+            )
         elif find(text, 0, id_end, b"-") < id_end:  # a multiword token
             mark = find(text, 0, id_end, b"-")
             last = read_number(text, mark + 1, id_end)
@@ -155,7 +158,7 @@ cdef class Scan:
         """The text, cells, line numbers, word bounds, text bounds and ranges: see `Rows`."""
         return (
             <bytes>self.clean,
-            to_array(self.cell_starts, self.kept),
+            to_array(self.cell_starts, self.n_offsets),
             to_array(self.word_lines, 0),
             to_array(self.word_bounds, 0),
             to_array(self.text_bounds, 0),

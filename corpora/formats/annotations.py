@@ -1,4 +1,4 @@
-"""What a parse says beyond its tree, and how CoNLL-U holds that in comments and in MISC."""
+"""Probabilities, ranks and offsets, and how CoNLL-U holds them in comments and in MISC."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from mstlink.corpora.arrays import Array
 
-# How each figure is written. They are written in this order.
+# How each annotation is written. They are written in this order.
 COMMENT_FORMATS = {"rank": "{}", "score": "{:.3f}", "tree_prob": "{:.4g}"}
 MISC_FORMATS = {"HeadProb": "{:.4f}", "LabelProb": "{:.4f}", "TokenRange": "{0[0]}:{0[1]}"}
 _FORMATS = COMMENT_FORMATS | MISC_FORMATS
@@ -35,7 +35,7 @@ class Annotations:
         return list(map(_FORMATS[name].format, self.arrays[name][span].tolist()))
 
     def comments(self, old: Iterable[str], sentence: int) -> list[str]:
-        """A sentence's comments, in which ours replace any of the same names."""
+        """A sentence's comments, in which these annotations replace any of the same names."""
         names = [name for name in COMMENT_FORMATS if name in self]
         replaced = tuple(f"# {name} =" for name in names)
         comments = [comment for comment in old if not comment.startswith(replaced)]
@@ -44,7 +44,7 @@ class Annotations:
         return comments
 
     def added_to(self, conllu: bytes, first_sentence: int, words: slice) -> bytes:
-        """The CoNLL-U of some consecutive sentences, with our comments and items."""
+        """The CoNLL-U of consecutive sentences, with these annotations written into it."""
         names = [name for name in MISC_FORMATS if name in self]
         replaced = tuple(f"{name}=" for name in names)
         values = zip(*(self._texts(name, words) for name in names), strict=True)
@@ -52,9 +52,9 @@ class Annotations:
         written = []
         for sentence, text in enumerate(sentences, first_sentence):
             rows = text.split("\n")
-            top = next(place for place, row in enumerate(rows) if row[0] != "#")
-            new_rows = self.comments(rows[:top], sentence)
-            for row in rows[top:]:
+            n_comments = next(index for index, row in enumerate(rows) if row[0] != "#")
+            new_rows = self.comments(rows[:n_comments], sentence)
+            for row in rows[n_comments:]:
                 if names and row.partition("\t")[0].isdigit():
                     cells, _, misc = row.rpartition("\t")
                     items = [item for item in misc_items(misc) if not item.startswith(replaced)]

@@ -1,4 +1,4 @@
-"""Cuts an input into chunks of whole sentences or paragraphs, which threads can take apart."""
+"""Cuts an input into chunks of whole sentences or paragraphs, for threads to work on separately."""
 
 import re
 from collections.abc import Iterator
@@ -50,7 +50,8 @@ def read_chunks(
 
 
 def _chunks(source: Source, format_name: str, start: Chunk) -> Iterator[Chunk]:
-    options, character = start.options, start.first_character
+    options = start.options
+    character = start.first_character
     blocks = read_blocks(source, options.encoding, start.first_line, check=not options.skip_bad)
     for first in blocks:
         if first[1].strip():
@@ -58,7 +59,8 @@ def _chunks(source: Source, format_name: str, start: Chunk) -> Iterator[Chunk]:
         character += len(first[1])
     else:
         return
-    start, blocks = _settled(start, format_name, first[1]), chain([first], blocks)
+    start = _with_detected_format(start, format_name, first[1])
+    blocks = chain([first], blocks)
     if not start.ends_at_any_line:
         blocks = _up_to_blank_lines(blocks, start.path)
     for line, data in blocks:
@@ -73,8 +75,8 @@ def _chunks(source: Source, format_name: str, start: Chunk) -> Iterator[Chunk]:
             yield chunk
 
 
-def _settled(start: Chunk, format_name: str, block: bytes) -> Chunk:
-    """With what was left to `auto` told from the input's first block."""
+def _with_detected_format(start: Chunk, format_name: str, block: bytes) -> Chunk:
+    """Detects from the input's first block the format and newlines, if they are `auto`."""
     format = detect_format(sample_of(block)) if format_name == "auto" else FORMATS[format_name]
     options = start.options
     if format.running_text:
@@ -83,25 +85,29 @@ def _settled(start: Chunk, format_name: str, block: bytes) -> Chunk:
 
 
 def smaller(chunk: Chunk) -> Iterator[Chunk]:
-    """Text has ten times a treebank's words in a block, whose columns would crowd the cache."""
-    data, start = chunk.data, 0
+    """Splits a chunk of text, which has ten times a treebank's words, to fit the CPU cache."""
+    data = chunk.data
+    start = 0
     while start < len(data):
         end = data.find(b"\n", start + _TEXT_BYTES) + 1 or len(data)
-        piece, chunk = replace(chunk, data=data[start:end]).cut(end - start)
-        yield piece
+        front, chunk = replace(chunk, data=data[start:end]).cut(end - start)
+        yield front
         start = end
 
 
 def _up_to_blank_lines(
     blocks: Iterator[tuple[int, bytes]], path: str
 ) -> Iterator[tuple[int, bytes]]:
-    rest, line = b"", 1
+    rest = b""
+    line = 1
     for block_line, block in blocks:
-        line, data = line if rest else block_line, rest + block
+        if not rest:
+            line = block_line
+        data = rest + block
         match = _UP_TO_LAST_BLANK_LINE.match(data, max(len(rest) - 1, 0))
         if match:
-            yield line, (whole := data[: match.end()])
-            rest = data[match.end() :]
+            whole, rest = data[: match.end()], data[match.end() :]
+            yield line, whole
             line += count_lines(whole)
         else:
             rest = data

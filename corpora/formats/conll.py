@@ -29,10 +29,10 @@ def uncommented_lines(sample: str) -> list[str]:
 
 def _first_word_cells(sample: str) -> list[str]:
     """The cells of the first row, if that is a word's; otherwise none."""
-    for row in uncommented_lines(sample)[:1]:
-        cells = row.split("\t")
-        if len(cells) >= 6 and (cells[0].isdigit() or _FIRST_ID.fullmatch(cells[0])):
-            return cells
+    rows = uncommented_lines(sample)
+    cells = rows[0].split("\t") if rows else []
+    if len(cells) >= 6 and (cells[0].isdigit() or _FIRST_ID.fullmatch(cells[0])):
+        return cells
     return []
 
 
@@ -56,7 +56,8 @@ def _is_conllu(sample: str) -> bool:
 
 def _is_broken_conll(rows: list[str]) -> bool:
     """Whether the top rows have CoNLL's cells but not its IDs, its separators or its start."""
-    tabbed = [cells for row in rows[:20] if len(cells := row.replace('"', "").split("\t")) >= 8]
+    unquoted = (row.replace('"', "").split("\t") for row in rows[:20])
+    tabbed = [cells for cells in unquoted if len(cells) >= 8]
     if 2 * sum("_" in cells or cells[6].isdigit() for cells in tabbed) > len(rows[:20]):
         return True
     split = [re.split(r"[\s,;]+", row) for row in rows[:6]]

@@ -22,24 +22,28 @@ class Documents:
     first_line: int = 1  # where the text starts in its file, if it is one running text
     first_character: int = 0
 
-    def _owners(self, offsets: Ints) -> Any:
+    def _document_at(self, offsets: Ints) -> Any:
         return np.searchsorted(self.starts, offsets, "right") - 1
 
     def file_lines(self, offsets: Ints, text_lines: Ints) -> Ints:
         """The file's line for tokens at these bytes and on these lines of `text`."""
         if self.lines is None:
             return text_lines + self.first_line
-        lines: Ints = self.lines[self._owners(offsets)]
+        lines: Ints = self.lines[self._document_at(offsets)]
         return lines
 
     def spans(self, starts: Ints, ends: Ints) -> Any:
-        """A row for each token, with its start and end in characters of its own document."""
-        tails = np.flatnonzero(np.frombuffer(self.text, np.uint8) >> 6 == 2)
-        first, *spans = (at - np.searchsorted(tails, at) for at in (self.starts, starts, ends))
-        origins = first[self._owners(starts)] - self.first_character
+        """A row for each token, with its start and end in characters of its document."""
+        continuation_bytes = np.flatnonzero(np.frombuffer(self.text, np.uint8) >> 6 == 2)
+        document_starts, *spans = (
+            offsets - np.searchsorted(continuation_bytes, offsets)
+            for offsets in (self.starts, starts, ends)
+        )
+        origins = document_starts[self._document_at(starts)] - self.first_character
         return np.column_stack(spans) - origins[:, None]
 
     def sentence_headings(self, starts: Ints) -> Column:
         """For sentences that start at these bytes, the comments of any document that they open."""
-        owners = self._owners(starts)
-        return Column.of([*self.headings, ""])[np.where(np.diff(owners, prepend=-1), owners, -1)]
+        documents = self._document_at(starts)
+        opens_document = np.diff(documents, prepend=-1) != 0
+        return Column.of([*self.headings, ""])[np.where(opens_document, documents, -1)]

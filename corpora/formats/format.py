@@ -15,13 +15,14 @@ from mstlink.corpora.io.lines import count_characters, count_lines
 from mstlink.corpora.options import check_choice
 
 NEWLINES = ("auto", "break", "space")
-# Either is some seconds' work.
-_TEXT_SHARD_BYTES, _TREEBANK_SHARD_BYTES = 4_000_000, 40_000_000
+# A shard of either size takes a few seconds to parse.
+_TEXT_SHARD_BYTES = 4_000_000
+_TREEBANK_SHARD_BYTES = 40_000_000
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Format:
-    """A format has either `read`, if its words are apart, or `read_documents`, if it holds text."""
+    """A format has `read` if it is already tokenised, or `read_documents` if it holds raw text."""
 
     name: str
     recognises: Callable[[str], bool]  # from the start of a file
@@ -81,14 +82,15 @@ class Chunk:
         return self.format.by_lines and not is_wrapped
 
     def lines_in(self, data: bytes) -> int:
-        """How many of the file's lines some of the chunk's bytes stand for."""
+        """How many lines of the file this part of the chunk's data covers."""
         if self.format.running_text:  # where a wrapped line ends in a vertical tab
             return count_lines(data) + data.count(b"\v")
         return count_lines(data)
 
-    def cut(self, at: int) -> tuple[Chunk, Chunk]:
-        before, after = self.data[:at], self.data[at:]
-        line, character = self.first_line + self.lines_in(before), self.first_character
+    def cut(self, offset: int) -> tuple[Chunk, Chunk]:
+        before, after = self.data[:offset], self.data[offset:]
+        line = self.first_line + self.lines_in(before)
+        character = self.first_character
         if self.format.running_text:
             character += count_characters(before)
         rest = replace(self, data=after, first_line=line, first_character=character)

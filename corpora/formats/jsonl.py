@@ -21,9 +21,9 @@ _JSON_OBJECT = re.compile(r'\s*\{\s*"(?:[^"\\]|\\.)*"\s*:')
 def _is_jsonl(sample: str) -> bool:
     if _JSON_OBJECT.match(sample.lstrip("[ \n")):
         return True
-    top = [line for line in sample.strip().split("\n")[:20] if line.strip()]
-    objects = [line for line in top if _JSON_OBJECT.match(line)]
-    return 2 * len(objects) >= len(top) > 0
+    first_lines = [line for line in sample.strip().split("\n")[:20] if line.strip()]
+    objects = [line for line in first_lines if _JSON_OBJECT.match(line)]
+    return 2 * len(objects) >= len(first_lines) > 0
 
 
 def _read_documents(chunk: Chunk) -> Documents:
@@ -46,7 +46,8 @@ def _document(row: Chunk) -> tuple[bytes, str]:
     """The text and the heading of one line of JSON."""
     try:
         text, name = _fields(json.loads(row.data, strict=False), row.options)
-        heading = f"# newdoc id = {name}\n" if (name := " ".join(name.split())) else "# newdoc\n"
+        name = " ".join(name.split())
+        heading = f"# newdoc id = {name}\n" if name else "# newdoc\n"
         check_text(heading.encode(errors="surrogatepass"), row.path, None)
         return text_chunk(text, row).data, heading
     except (ValueError, RecursionError) as error:
@@ -64,14 +65,16 @@ def _fields(document: Any, options: FormatOptions) -> tuple[str, str]:
     if not isinstance(document, dict):
         raise LookupError("this line is not a JSON object", "Give one object on each line")
     text, name = document.get(options.text_field), document.get(options.id_field or "id")
-    known = ", ".join(repr(key[:30]) for key in list(document)[:8]) or "none"
+    keys = ", ".join(repr(key[:30]) for key in list(document)[:8]) or "none"
     if not isinstance(text, str):
-        cause = f"this document has no string named {options.text_field!r} (its fields: {known})"
+        cause = f"this document has no string named {options.text_field!r} (its fields: {keys})"
         raise LookupError(cause, "Name the text's field with --text-field")
     if name is None and options.id_field:
-        cause = f"this document has no {options.id_field!r} (its fields: {known})"
+        cause = f"this document has no {options.id_field!r} (its fields: {keys})"
         raise LookupError(cause, "Name the id's field with --id-field")
-    return text, name if isinstance(name, str) else "" if name is None else json.dumps(name)
+    if name is None:
+        return text, ""
+    return text, name if isinstance(name, str) else json.dumps(name)
 
 
 JSONL = Format(

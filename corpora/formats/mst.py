@@ -1,7 +1,7 @@
 """MSTParser's format: a line each of words, tags, labels (optional) and heads, then a blank."""
 
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from mstlink.corpora.errors import InputError, counted
 from mstlink.corpora.formats.format import Chunk, Format
@@ -12,7 +12,7 @@ _UNLABELLED = "Labels=No"  # carried in MISC, so that a sentence is written as i
 
 def _is_mst(sample: str) -> bool:
     lines = [line.rstrip() for line in sample.strip().split("\n")]
-    block = [line.split("\t") for line in lines[: [*lines[:5], ""].index("")]]
+    block = [line.split("\t") for line in takewhile(bool, lines[:5])]
     if len(block) not in (3, 4) or not all(cell.isdecimal() for cell in block[-1]):
         return False
     return "0" in block[-1] or len(block[-1]) > 1
@@ -23,7 +23,8 @@ def _read(chunk: Chunk) -> Rows:
     rows, lines = [], []
     for line, block in _blocks(chunk):
         forms, tags, *rest, heads = block
-        labels, misc = (rest[0], "_") if rest else (["_"] * len(forms), _UNLABELLED)
+        labels = rest[0] if rest else ["_"] * len(forms)
+        misc = "_" if rest else _UNLABELLED
         for i, (form, tag, head, label) in enumerate(zip(forms, tags, heads, labels, strict=True)):
             rows.append(f"{i + 1}\t{form}\t_\t{tag[0]}\t{tag}\t_\t{head}\t{label}\t_\t{misc}\n")
         rows.append("\n")
@@ -33,19 +34,20 @@ def _read(chunk: Chunk) -> Rows:
 
 def _blocks(chunk: Chunk) -> Iterator[tuple[int, list[list[str]]]]:
     numbered = enumerate(row.rstrip(" \t") for row in chunk.data.decode().split("\n"))
-    for filled, group in groupby(numbered, lambda pair: bool(pair[1])):
-        if not filled:
+    for is_sentence, group in groupby(numbered, lambda pair: bool(pair[1])):
+        if not is_sentence:
             continue
         numbers, rows = zip(*group, strict=True)
-        line, block = chunk.first_line + numbers[0], [row.split("\t") for row in rows]
+        line = chunk.first_line + numbers[0]
+        block = [row.split("\t") for row in rows]
         if len(block) not in (3, 4):
             cause = f"this sentence has {counted(len(block), 'line')}"
             remedy = "Give a line each of words, tags, labels (optional) and heads, then a blank"
             raise InputError(chunk.path, line, cause, remedy)
         for offset, cells in enumerate(block):
             if len(cells) != len(block[0]) or "" in cells:
-                found = counted(sum(map(bool, cells)), "tab-separated item")
-                cause = f"{found} for {counted(len(block[0]), 'word')}"
+                items = counted(sum(map(bool, cells)), "tab-separated item")
+                cause = f"{items} for {counted(len(block[0]), 'word')}"
                 raise InputError(chunk.path, line + offset, cause, "Give one item for each word")
         yield line, block
 

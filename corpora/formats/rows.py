@@ -1,4 +1,4 @@
-"""The CoNLL rows of some sentences as they were read, and where each word's cells lie in them."""
+"""The CoNLL rows of a batch as they were read, and where each word's cells lie in them."""
 
 from __future__ import annotations
 
@@ -39,7 +39,7 @@ class Rows:
     def converted(
         cls, conllu: bytes, path: str, lines: Sequence[int] | Array, spans: Array | None = None
     ) -> Rows:
-        """From CoNLL-U that was made of another format. `lines` places each word in the original."""
+        """From CoNLL-U converted from another format. `lines` has each word's original line."""
         first_line = int(lines[0]) if len(lines) else 1
         rows = cls.scan(conllu, CONLLU_COLUMNS, path, first_line)
         return replace(rows, lines=np.asarray(lines, np.int32), spans=spans)
@@ -57,7 +57,8 @@ class Rows:
 
     def rewrite(self, changes: Mapping[int, Column], sentence: int | None = None) -> bytes:
         """The text of one sentence, or of all, with new columns in some cells."""
-        start, end, words = 0, len(self.text), slice(None)
+        start, end = 0, len(self.text)
+        words = slice(None)
         if sentence is not None:
             start, end = self.text_bounds[sentence : sentence + 2].tolist()
             words = slice(*self.bounds[sentence : sentence + 2])

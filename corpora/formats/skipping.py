@@ -1,4 +1,4 @@
-"""Passes over bad documents: sentences of a treebank, paragraphs of text, or lines of JSON."""
+"""Skips bad documents: sentences of a treebank, paragraphs of text, or lines of JSON."""
 
 import re
 from collections.abc import Callable
@@ -16,29 +16,33 @@ _SENTENCE = re.compile(rb"(?:[ \t\r]*+[^\n]++\n)++")
 def each_good(
     work: Callable[[Chunk], Result], chunk: Chunk
 ) -> tuple[list[Result], list[InputError]]:
-    """`work` on a chunk or, if its options allow, on the stretches between its bad documents."""
+    """Runs `work` on a chunk or, with `skip_bad`, on the parts between its bad documents."""
     if not chunk.options.skip_bad:
         return [work(chunk)], []
-    results, errors, left = [], [chunk.fault] if chunk.fault else [], [chunk]
-    while left:
-        piece = left.pop()
+    results = []
+    errors = [chunk.fault] if chunk.fault else []
+    pending = [chunk]
+    while pending:
+        part = pending.pop()
         try:
-            check_text(piece.data, piece.path, piece.first_line, piece.format.running_text)
-            results += [work(piece)] if piece.data.strip() else []
+            check_text(part.data, part.path, part.first_line, part.format.running_text)
+            if part.data.strip():
+                results.append(work(part))
         except UnfitInputError:
             raise
         except InputError as error:
             errors.append(error)
-            left += _around(piece, error)[::-1]
+            pending += _around(part, error)[::-1]
     return results, sorted(errors, key=lambda error: error.line or 0)
 
 
 def _around(chunk: Chunk, error: InputError) -> list[Chunk]:
     """What comes before the document with the error, and what comes after it."""
-    line, end = chunk.first_line, 0
-    for found in (_LINE if chunk.format.by_lines else _SENTENCE).finditer(chunk.data):
-        passed, end = chunk.data[end : found.end()], found.end()
-        line += chunk.lines_in(passed)
+    line = chunk.first_line
+    end = 0
+    for document in (_LINE if chunk.format.by_lines else _SENTENCE).finditer(chunk.data):
+        line += chunk.lines_in(chunk.data[end : document.end()])
+        end = document.end()
         if line > (error.line or line):
-            return [chunk.cut(found.start())[0], chunk.cut(end)[1]]
+            return [chunk.cut(document.start())[0], chunk.cut(end)[1]]
     raise error

@@ -34,13 +34,14 @@ TEXT = Format(
 )
 
 
-def text_chunk(text: str, place: Chunk) -> Chunk:
+def text_chunk(text: str, origin: Chunk) -> Chunk:
     """A string as a chunk of text, in which every character keeps its offset."""
-    plain = text.replace("\ufeff", " ", text.startswith("\ufeff"))
-    plain = plain.replace("\r\n", " \n").replace("\r", "\n")
-    data = paragraph_lines(plain.encode(errors="surrogatepass"), place.options.newlines)
-    check_text(data, place.path, place.first_line, wrapped=True)
-    return replace(place, data=data + b"\n", format=TEXT)
+    if text.startswith("\ufeff"):
+        text = " " + text[1:]
+    plain = text.replace("\r\n", " \n").replace("\r", "\n")
+    data = paragraph_lines(plain.encode(errors="surrogatepass"), origin.options.newlines)
+    check_text(data, origin.path, origin.first_line, wrapped=True)
+    return replace(origin, data=data + b"\n", format=TEXT)
 
 
 def paragraph_lines(text: bytes, newlines: str) -> bytes:
@@ -54,7 +55,7 @@ def paragraph_lines(text: bytes, newlines: str) -> bytes:
 
 
 def newlines_of(text: bytes, newlines: str) -> str:
-    """`break` or `space`: as given, or for `auto` as the text looks."""
+    """`break` or `space`: as given or, for `auto`, as detected from the text."""
     if newlines != "auto":
         return newlines
     return "space" if b"\n" in text and is_wrapped(sample_of(text)) else "break"

@@ -6,7 +6,7 @@ _CONLLU_FIELDS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "depre
 
 
 def is_tokenlist(sentence: object) -> bool:
-    """Told without importing the package, which would slow every start."""
+    """Checked without importing the package, which would slow every start."""
     return hasattr(sentence, "serialize")
 
 

@@ -9,14 +9,14 @@ from mstlink.corpora.formats.format import Chunk, Format
 from mstlink.corpora.formats.rows import Rows
 
 _NO_VALUES = "\t_" * 8 + "\n"
-_LOOSE_STOP = re.compile(r" [.,?!;:](?= |$)", re.MULTILINE)
-_TIGHT_STOP = re.compile(r"[^\W\d_]{4}[.?!](?= |$)|\w[,;](?= )|\w[.?!]$", re.MULTILINE)
+_DETACHED_STOP = re.compile(r" [.,?!;:](?= |$)", re.MULTILINE)
+_ATTACHED_STOP = re.compile(r"[^\W\d_]{4}[.?!](?= |$)|\w[,;](?= )|\w[.?!]$", re.MULTILINE)
 
 
 def _is_tokenised(sample: str) -> bool:
     """Whether nearly all full stops and commas stand apart from the word before them."""
-    loose, tight = len(_LOOSE_STOP.findall(sample)), len(_TIGHT_STOP.findall(sample))
-    return loose > 10 * tight and 4 * loose >= len(uncommented_lines(sample))
+    detached, attached = len(_DETACHED_STOP.findall(sample)), len(_ATTACHED_STOP.findall(sample))
+    return detached > 10 * attached and 4 * detached >= len(uncommented_lines(sample))
 
 
 def _read(chunk: Chunk) -> Rows:

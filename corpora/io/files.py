@@ -13,16 +13,16 @@ Source: TypeAlias = PathLike | IO[bytes]
 UNFINISHED = ".unfinished"  # marks a folder of shards while some are missing
 
 
-def as_sources(given: Source | Iterable[Source]) -> list[Source]:
+def as_sources(inputs: Source | Iterable[Source]) -> list[Source]:
     """A list of sources, from one or from several."""
-    sources: list[Any] = [given]
-    if isinstance(given, Iterable) and not (
-        isinstance(given, str | bytes) or hasattr(given, "read")
+    sources: list[Any] = [inputs]
+    if isinstance(inputs, Iterable) and not (
+        isinstance(inputs, str | bytes) or hasattr(inputs, "read")
     ):
-        sources = list(given)
+        sources = list(inputs)
     if not sources:
         raise UsageError("No input was given. Name at least one file.")
-    for source in sources:  # found now, and not after hours spent on the files before it
+    for source in sources:  # checked now, and not after hours spent on the earlier files
         if not isinstance(source, str | os.PathLike):
             if isinstance(source, io.TextIOBase) or not hasattr(source, "read"):
                 raise TypeError(f"Give a path or a binary stream, not {type(source).__name__}.")
@@ -32,13 +32,17 @@ def as_sources(given: Source | Iterable[Source]) -> list[Source]:
 
 
 def files_in(path: PathLike) -> list[Path]:
-    """A file itself, or the files at any depth in a folder, but for hidden ones and READMEs."""
+    """A file itself, or the files at any depth in a folder, except hidden ones and READMEs."""
     if not Path(path).is_dir():
         return [Path(path)]
     files = []
-    for folder, inner, names in os.walk(path, onerror=_refuse_folder, followlinks=True):
-        above = {parent.resolve() for parent in Path(folder, "x").absolute().parents}
-        inner[:] = [n for n in inner if n[0] != "." and Path(folder, n).resolve() not in above]
+    for folder, subfolders, names in os.walk(path, onerror=_refuse_folder, followlinks=True):
+        ancestors = {parent.resolve() for parent in Path(folder, "x").absolute().parents}
+        subfolders[:] = [
+            name
+            for name in subfolders
+            if name[0] != "." and Path(folder, name).resolve() not in ancestors
+        ]
         files += [Path(folder, n) for n in names if n.upper().split(".")[0] not in ("", "README")]
         if UNFINISHED in names:
             warn(f"{folder}: the run that writes this folder has not finished all its shards.")
@@ -51,17 +55,22 @@ def _refuse_folder(error: OSError) -> None:
     raise InputError(str(error.filename), None, str(error.strerror), "Check the path")
 
 
-def all_files(given: Source | Sequence[Source], output: Source | None = None) -> list[Source]:
+def all_files(inputs: Source | Sequence[Source], output: Source | None = None) -> list[Source]:
     """The sources, with each folder's files in its place. None may be the output, or hold it."""
     files: list[Source] = []
-    for source in as_sources(given):
+    for source in as_sources(inputs):
         if output is not None:
             check_apart(output, source)
-        files += files_in(path) if (path := path_of(source)) and path.is_dir() else [source]
+        path = path_of(source)
+        if path and path.is_dir():
+            files += files_in(path)
+        else:
+            files.append(source)
     return files
 
 
 def check_apart(output: Source, source: Source) -> None:
+    """Refuses an output that is this input, or lies in this input folder."""
     target, read = path_of(output), path_of(source)
     if not (target and read) or read.is_char_device():
         return
@@ -79,7 +88,8 @@ def path_of(source: Source) -> Path | None:
 
 def regular_file(source: Source) -> Path | None:
     """The source's path, if it can be read more than once."""
-    return path if (path := path_of(source)) and path.is_file() else None
+    path = path_of(source)
+    return path if path and path.is_file() else None
 
 
 def name_of(source: Source) -> str:

@@ -46,7 +46,8 @@ def read_blocks(
     Compression and byte-order marks are recognised by content. `-` is standard input. Without
     `check`, bad lines are left for `check_text` to find.
     """
-    path, rest = name_of(source), b""
+    path = name_of(source)
+    rest = b""
     try:
         for block in _unix_lines(_as_utf8(_raw_blocks(source), encoding, path, check)):
             cut = block.rfind(b"\n") + 1
@@ -68,12 +69,12 @@ def read_blocks(
 
 
 def sample_of(block: bytes) -> str:
-    """The start of an input, from which its format is told."""
+    """The start of an input, from which its format is detected."""
     return block.lstrip()[:_SAMPLE_BYTES].decode(errors="ignore")
 
 
 def count_lines(data: bytes) -> int:
-    """Several times faster than `bytes.count`, which the one reading thread would feel."""
+    """Several times faster than `bytes.count`, which would slow the one reading thread."""
     return int(np.count_nonzero(np.frombuffer(data, np.uint8) == 10))
 
 
@@ -120,7 +121,8 @@ def _as_utf8(
         yield block
         yield from blocks
         return
-    decoder, line = codecs.getincrementaldecoder(encoding)("strict" if check else "mstlink.mark"), 1
+    decoder = codecs.getincrementaldecoder(encoding)("strict" if check else "mstlink.mark")
+    line = 1
     while block:
         following = next(blocks, b"")
         try:
@@ -130,25 +132,29 @@ def _as_utf8(
             remedy = "Give the file's encoding with --encoding"
             raise InputError(path, line, f"this is not {encoding} text", remedy) from None
         yield text.encode(errors="surrogatepass")
-        block, line = following, line + text.count("\n")
+        block = following
+        line += text.count("\n")
 
 
 def _unix_lines(blocks: Iterator[bytes]) -> Iterator[bytes]:
     """Ends every line, the last one too, with LF. A lone CR ends lines only in a file of no LF."""
-    held, ended, lone_cr_ends = b"", True, None
+    trailing_cr = b""
+    ends_with_lf = True
+    lone_cr_ends = None
     for block in blocks:
         if lone_cr_ends is None:
             lone_cr_ends = b"\n" not in block and b"\r" in block
-        if held or b"\r" in block:
-            block = held + block
+        if trailing_cr or b"\r" in block:
+            block = trailing_cr + block
             whole = block.rstrip(b"\r")  # the LF of a CRLF may be in the next block
-            held = block[len(whole) :][:2]
+            trailing_cr = block[len(whole) :][:2]
             block = whole.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n")
-            block = block.replace(b"\r", b"\n") if lone_cr_ends else block
+            if lone_cr_ends:
+                block = block.replace(b"\r", b"\n")
         if block:
-            ended = block.endswith(b"\n")
+            ends_with_lf = block.endswith(b"\n")
             yield block
-    if not ended:
+    if not ends_with_lf:
         yield b"\n"
 
 
@@ -161,11 +167,16 @@ def _without_marks(lines: bytes) -> bytes:
 
 def check_text(lines: bytes, path: str, first_line: int | None, wrapped: bool = False) -> None:
     """Refuses a line that is too long or not UTF-8. In `wrapped` text, vertical tabs end lines."""
-    for number, row in enumerate(lines.split(b"\n") if len(lines) > MAX_LINE_BYTES else ()):
-        if len(row) > MAX_LINE_BYTES:
-            cause = f"this line is over {MAX_LINE_BYTES >> 20} MB long"
-            line = first_line and first_line + number
-            raise InputError(path, line, cause, "Break it at paragraph or sentence ends")
+
+    def line_after(n_lines: int) -> int | None:
+        return None if first_line is None else first_line + n_lines
+
+    if len(lines) > MAX_LINE_BYTES:
+        for number, row in enumerate(lines.split(b"\n")):
+            if len(row) > MAX_LINE_BYTES:
+                cause = f"this line is over {MAX_LINE_BYTES >> 20} MB long"
+                remedy = "Break it at paragraph or sentence ends"
+                raise InputError(path, line_after(number), cause, remedy)
     try:
         lines.decode()
         offset = lines.find(0)
@@ -176,8 +187,10 @@ def check_text(lines: bytes, path: str, first_line: int | None, wrapped: bool = 
         cause = f"byte 0x{lines[offset]:02X} is not UTF-8"
         remedy = "Save the file as UTF-8, or name its encoding, as in --encoding latin-1"
     if offset >= 0:
-        passed = lines.count(b"\n", 0, offset) + lines.count(b"\v", 0, offset) * wrapped
-        raise InputError(path, first_line and first_line + passed, cause, remedy)
+        n_lines = lines.count(b"\n", 0, offset)
+        if wrapped:
+            n_lines += lines.count(b"\v", 0, offset)
+        raise InputError(path, line_after(n_lines), cause, remedy)
 
 
 def numbered_lines(source: Source, encoding: str | None = None) -> Iterator[tuple[int, str]]:

@@ -19,7 +19,7 @@ COMPRESSIONS = ("gz", "bz2", "xz")
 _TEMPORARY = ".mstlink-tmp"
 _COMPRESSORS: dict[str, Callable[..., Any]] = {
     # With no name or time in its header, the same text gives the same bytes.
-    ".gz": lambda stream, mode: gzip.GzipFile("", mode, 6, stream, mtime=0),
+    ".gz": lambda stream, mode: gzip.GzipFile("", mode, compresslevel=6, fileobj=stream, mtime=0),
     ".bz2": bz2.open,
     ".xz": lzma.open,
 }
@@ -33,8 +33,9 @@ def check_writable(path: PathLike, inputs: Sequence[PathLike | None] = ()) -> No
     if path == "-":
         raise UsageError("This cannot go to standard output. Name a file with -o.")
     target = Path(path)
-    for source in filter(None, inputs if target.exists() else ()):
-        check_apart(path, source)
+    if target.exists():
+        for source in filter(None, inputs):
+            check_apart(path, source)
     if target.is_dir():
         raise InputError(str(path), None, "this is a folder", "Name a file to write")
     if not target.parent.is_dir():
@@ -54,7 +55,7 @@ def names_folder(output: PathLike) -> bool:
     return output != "-" and (os.fspath(output).endswith(("/", os.sep)) or Path(output).is_dir())
 
 
-def _beside(target: Path) -> Path:
+def _temporary_beside(target: Path) -> Path:
     """Processes on two machines may share a folder and a process ID, so the name is random."""
     return target.with_name(f".{target.name[:100]}.{os.urandom(6).hex()}{_TEMPORARY}")
 
@@ -66,7 +67,7 @@ def remove_leftovers(folder: Path) -> None:
 
 
 def make_folder(folder: Path) -> Path:
-    """Its absolute path."""
+    """Creates the folder if it is missing, and returns its absolute path."""
     for path in (folder, *folder.parents):
         if path.exists() and not path.is_dir():
             raise InputError(str(path), None, "this is a file", "Name a folder to write")
@@ -83,7 +84,7 @@ def atomic_file(path: PathLike) -> Iterator[IO[bytes]]:
             yield stream
         return
     target = Path(path).resolve()
-    temporary = _beside(target)
+    temporary = _temporary_beside(target)
     try:
         with temporary.open("wb") as stream:
             yield stream
@@ -105,7 +106,7 @@ def atomic_folder(path: PathLike) -> Iterator[Path]:
     """
     target = make_folder(Path(path))
     temporary = target / f".new{_TEMPORARY}"
-    shutil.rmtree(temporary, ignore_errors=True)  # a killed run's
+    shutil.rmtree(temporary, ignore_errors=True)  # left by a killed run
     temporary.mkdir()
     try:
         yield temporary
@@ -119,13 +120,15 @@ def atomic_folder(path: PathLike) -> Iterator[Path]:
 def open_output(destination: Source) -> Iterator[IO[bytes]]:
     """Standard output for `-`, a stream as it is, or an atomic file compressed by its extension."""
     if destination == "-" and not hasattr(sys.stdout, "buffer"):  # as in a notebook
-        yield (held := io.BytesIO())
-        sys.stdout.write(held.getvalue().decode())
+        buffer = io.BytesIO()
+        yield buffer
+        sys.stdout.write(buffer.getvalue().decode())
     elif destination == "-":
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
     elif isinstance(destination, str | os.PathLike):
-        if (suffix := Path(destination).suffix.lower()) in (".zst", ".zip", ".7z", ".lz4"):
+        suffix = Path(destination).suffix.lower()
+        if suffix in (".zst", ".zip", ".7z", ".lz4"):
             raise UsageError(f"mstlink cannot write {suffix} files. Use .gz, .bz2 or .xz.")
         with ExitStack() as stack:
             stream = stack.enter_context(atomic_file(destination))

@@ -13,9 +13,9 @@ def is_composed(data: bytes) -> bool:
     if data.isascii():
         return True
     values = np.frombuffer(data, np.int8)
-    near = values < 0
-    near[:-1] |= near[1:].copy()
-    return unicodedata.is_normalized("NFC", values[near].tobytes().decode())
+    relevant = values < 0
+    relevant[:-1] |= relevant[1:].copy()
+    return unicodedata.is_normalized("NFC", values[relevant].tobytes().decode())
 
 
 def composed(data: bytes) -> bytes:
@@ -30,16 +30,19 @@ def composed_column(column: Column) -> Column:
 
 def original_offsets(offsets: Array, text: bytes, original: bytes) -> Array:
     """From byte offsets in a composed text to those in its original. Both decompose alike."""
-    (own_bytes, own_parts), (other_bytes, other_parts) = map(_progress, (text, original))
-    parts = own_parts[np.searchsorted(own_bytes, offsets)]
-    found: Array = other_bytes[np.searchsorted(other_parts, parts)]
-    return found
+    composed_bytes, composed_nfd = _character_offsets(text)
+    original_bytes, original_nfd = _character_offsets(original)
+    nfd_offsets = composed_nfd[np.searchsorted(composed_bytes, offsets)]
+    byte_offsets: Array = original_bytes[np.searchsorted(original_nfd, nfd_offsets)]
+    return byte_offsets
 
 
-def _progress(data: bytes) -> tuple[Array, Array]:
-    """Before each character and at the end: the bytes so far, and the decomposed characters."""
+def _character_offsets(data: bytes) -> tuple[Array, Array]:
+    """The offset of each character and of the end: in bytes, and in decomposed characters."""
     codes = np.frombuffer(data.decode().encode("utf-32-le"), "<u4")
     distinct, numbers = np.unique(codes, return_inverse=True)
-    parts = np.array([len(unicodedata.normalize("NFD", chr(code))) for code in distinct.tolist()])
+    nfd_lengths = np.array(
+        [len(unicodedata.normalize("NFD", chr(code))) for code in distinct.tolist()]
+    )
     starts = np.flatnonzero(np.frombuffer(data, np.int8) >= -0x40)
-    return np.append(starts, len(data)), np.append(0, np.cumsum(parts[numbers]))
+    return np.append(starts, len(data)), np.append(0, np.cumsum(nfd_lengths[numbers]))
