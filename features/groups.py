@@ -1,4 +1,4 @@
-"""Compiles a parser's templates into groups, each of which the scorer takes in one vector loop."""
+"""Compiles a parser's templates into groups, each of which is scored in one vector loop."""
 
 from __future__ import annotations
 
@@ -14,8 +14,9 @@ from mstlink.features.positions import BETWEEN_COUNTS, context_table
 from mstlink.features.program import Lane, Program, compile_program, lane_of, padded
 from mstlink.features.templates import Template
 
-TALLY_ROLES = {"between": 1, "each": 32767}  # how often one tag between two words may count
-CROWD_TALLIES = ("upos", "mark")
+# The roles that read the words between two others, and how often each may count one tag.
+TALLY_ROLES = {"between": 1, "each": 32767}
+_ALWAYS_COUNTED = ("upos", "mark")  # for the atoms of BETWEEN_COUNTS
 _THIRD_ROLES = {"sibling": "s", "grandparent": "g"}
 
 
@@ -29,11 +30,11 @@ class Group:
     contexts: Hashes
     rates: Floats
     by_side: bool  # the roles are l and r, the left and right end, and not h and m
-    crowded: bool
+    uses_between_code: bool  # some template has an atom of BETWEEN_COUNTS
     adjacent: int  # 1 or 0 to fire only on adjacent words or only on others; else -1
     head_guard: tuple[int, bool]  # a column, or -1, and whether the word must have a value in it
     child_guard: tuple[int, bool]
-    tally: tuple[int, int, int]  # start, width and cap of the counts between the two words
+    between_counts: tuple[int, int, int]  # start, width and cap of the counts between the two words
     links: LinkTable | None
     link_columns: tuple[int, int]
     link_rows: Hashes | None
@@ -53,42 +54,48 @@ class CompiledTemplates:
         vocabulary_sizes: Mapping[str, int],
         links: Mapping[str, LinkTable],
     ) -> None:
-        self.bits, self._links = bits, links
+        self.bits = bits
+        self._links = links
         parsed = [
             (part, Template.parse(text, part)) for part in sections for text in sections[part]
         ]
-        self._tally_starts, self.tally_width = {}, 0
-        self._tally_widths = {
+        self._counts_starts: dict[str, int] = {}
+        self.counts_width = 0
+        self._counts_widths = {
             name: padded(vocabulary_sizes[name], 16) for name in counted_between(sections)
         }
-        for name, width in self._tally_widths.items():
-            self._tally_starts[name] = self.tally_width
-            self.tally_width += width
+        for name, width in self._counts_widths.items():
+            self._counts_starts[name] = self.counts_width
+            self.counts_width += width
         names = [name for _, template in parsed for name in self._attributes(template)]
-        self.columns = list(dict.fromkeys([*(f"#{name}" for name in self._tally_starts), *names]))
-        self.tallies = list(enumerate(self._tally_starts.values()))
+        self.columns = list(dict.fromkeys([*(f"#{name}" for name in self._counts_starts), *names]))
+        self.counted_columns = list(enumerate(self._counts_starts.values()))
         # The root has as many FEATS items as the first word, as in MSTParser.
-        self.optional_columns = [i for i, name in enumerate(self.columns) if name[:4] == "item"]
-        members: dict[tuple[str, object, bool, object], list[Template]] = {}
+        self.optional_columns = [
+            i for i, name in enumerate(self.columns) if name.startswith("item")
+        ]
+        by_key: dict[tuple[str, object, bool, object], list[Template]] = {}
         for part, template in parsed:
             key = (part, template.conditions, _by_side(template), self._source(template))
-            members.setdefault(key, []).append(template)
+            by_key.setdefault(key, []).append(template)
         self._lanes: list[Lane] = []
-        self.groups = [self._group(key[0], group) for key, group in members.items()]
+        self.groups = [self._group(key[0], group) for key, group in by_key.items()]
         self.program: Program = compile_program(self._lanes, len(self.columns))
         runs = [BUCKETS * table.values.shape[1] for table in links.values() if table.is_buckets]
-        self.size = (1 << bits) + max([self.tally_width, *runs]) + 1  # a run may start at the end
+        self.size = (1 << bits) + max([self.counts_width, *runs]) + 1  # a run may start at the end
 
     def _source(self, template: Template) -> tuple[str, str] | None:
-        """The tally or link table that a template reads, as (role, attribute)."""
-        found = {
+        """The between counts or link table that a template reads, as (role, attribute)."""
+        sources = {
             (atom.role, atom.attribute if atom.role in TALLY_ROLES else "")
             for atom in template.atoms
             if atom.role in TALLY_ROLES or atom.role in self._links
         }
-        if len(found) > 1:
-            raise ValueError(f"the template {template.text!r} reads two tallies or link tables")
-        return found.pop() if found else None
+        if len(sources) > 1:
+            raise ValueError(
+                f"the template {template.text!r} reads two link tables or between counts"
+            )
+        return sources.pop() if sources else None
 
     def _attributes(self, template: Template) -> list[str]:
         names = [condition.partition(".")[2] for condition in template.conditions]
@@ -104,8 +111,9 @@ class CompiledTemplates:
         source, counted = self._source(first) or ("", "")
         links = self._links.get(source)
         roles = ["l", "r"] if _by_side(first) else ["h", "m"]
-        roles += [_THIRD_ROLES[part]] if part in _THIRD_ROLES else []
-        crowded = any(
+        if part in _THIRD_ROLES:
+            roles.append(_THIRD_ROLES[part])
+        uses_between_code = any(
             name in BETWEEN_COUNTS for template in templates for name in template.positional_atoms
         )
         for template in templates:
@@ -121,12 +129,23 @@ class CompiledTemplates:
             offsets.append(len(self._lanes))
             self._lanes += [lane_of(template, role, self.columns) for template in templates]
             self._lanes += [Lane()] * (padded(len(templates)) - len(templates))
-        codes = DISTANCES * (27 if crowded else 2 if part == "grandparent" else 1)
+        codes = DISTANCES
+        if uses_between_code:
+            codes *= 3 ** len(BETWEEN_COUNTS)  # each is 0, 1 or 2+
+        elif part == "grandparent":
+            codes *= 2  # upward or not
+        between_counts = (0, 0, 0)
+        if counted:
+            start, width = self._counts_starts[counted], self._counts_widths[counted]
+            between_counts = (start, width, TALLY_ROLES[source])
         runs = bool(counted) or (links is not None and links.is_buckets)
         conditions = {
             subject: test == "if" for test, subject in (c.split(":", 1) for c in first.conditions)
         }
-        head, child = links.attributes if links else self.columns[:1] * 2
+        link_columns = (0, 0)
+        if links:
+            head, child = links.attributes
+            link_columns = (self.columns.index(head), self.columns.index(child))
         return Group(
             kind=PARTS.index(part),
             templates=templates,
@@ -134,29 +153,29 @@ class CompiledTemplates:
             contexts=context_table(templates, codes, self.bits, runs),
             rates=np.array([template.rate for template in templates], np.float32),
             by_side=roles[0] == "l",
-            crowded=crowded,
+            uses_between_code=uses_between_code,
             adjacent=conditions.get("adjacent", -1),
             head_guard=self._guard(conditions, "h."),
             child_guard=self._guard(conditions, "m."),
-            tally=(self._tally_starts[counted], self._tally_widths[counted], TALLY_ROLES[source])
-            if counted
-            else (0, 0, 0),
+            between_counts=between_counts,
             links=links,
-            link_columns=(self.columns.index(head), self.columns.index(child)),
+            link_columns=link_columns,
             link_rows=_link_rows(templates, source, links) if links and not runs else None,
         )
 
     def _guard(self, conditions: Mapping[str, bool], role: str) -> tuple[int, bool]:
-        for subject, wanted in conditions.items():
+        for subject, has_value in conditions.items():
             if subject.startswith(role):
-                return self.columns.index(subject.removeprefix(role)), wanted
+                return self.columns.index(subject.removeprefix(role)), has_value
         return -1, False
 
 
 def counted_between(sections: Mapping[str, Sequence[str]]) -> list[str]:
     """The attributes that need a vocabulary, because their values are counted between words."""
-    words = [word.partition(".") for part in sections for t in sections[part] for word in t.split()]
-    return list(dict.fromkeys([*CROWD_TALLIES, *(w[2] for w in words if w[0] in TALLY_ROLES)]))
+    texts = [text for part in sections for text in sections[part]]
+    atoms = [atom.partition(".") for text in texts for atom in text.split()]
+    counted = [attribute for role, _, attribute in atoms if role in TALLY_ROLES]
+    return list(dict.fromkeys([*_ALWAYS_COUNTED, *counted]))
 
 
 def _by_side(template: Template) -> bool:

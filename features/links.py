@@ -1,4 +1,7 @@
-"""What the parser knows of links: tables from (head, dependent) to buckets or to a class."""
+"""Link features as tables from (head, dependent) to buckets or to a class.
+
+The bucket and bit-string features are those of Bansal (2015).
+"""
 
 from __future__ import annotations
 
@@ -26,16 +29,17 @@ MEASURES = ("count", "pmi", "of_head", "of_dependent")
 )
 @dataclass(frozen=True, eq=False)
 class LinkTable:
-    """A key finds a row of buckets, or else `class * GRADES + grade`, and a class finds a row.
+    """Maps a link's key to a row of `values`.
 
-    The grade is only for dropping the rarest links later.
+    In a table of buckets, an entry is the row's number. In any other, links of one class share a
+    row, and an entry is `class * GRADES + grade`. The grade says how frequent the link is, and
+    serves only to drop the rarest links later.
     """
 
     attributes: Sequence[str]  # of the head and of the dependent, which make up a key
     entries: Array  # a key table
-    values: (
-        Array  # a bucket for each dimension, or a hash for each of `names`; last, for unknown links
-    )
+    # A bucket for each dimension, or a hash for each of `names`. The last row is for unknown links.
+    values: Array
     names: Sequence[str] = ()
     directed: bool = False  # whether the key has its last bit flipped for a dependent on the right
 
@@ -63,6 +67,7 @@ def bit_prefixes(bit_strings: Sequence[str], lengths: Sequence[int]) -> Hashes:
 
 
 def grades_of(counts: Array) -> Array:
+    """The base-2 logarithm of each count, rounded down, from 0 to GRADES - 1."""
     grades: Array = np.log2(counts.clip(1, 2 ** (GRADES - 1))).astype(np.int32)
     return grades
 
@@ -72,11 +77,12 @@ def measure_counts(keys: Array, counts: Array) -> Hashes:
     information, and its share of its head's links and of its dependent's.
     """
 
-    def totals(half: Array) -> Array:
-        numbers = np.unique(half, return_inverse=True)[1]
-        return np.bincount(numbers, counts)[numbers]
+    def totals(word_hashes: Array) -> Array:
+        _, word_ids = np.unique(word_hashes, return_inverse=True)
+        return np.bincount(word_ids, weights=counts)[word_ids]
 
-    of_head, of_dependent = (counts / totals(half) for half in (keys >> 32, keys & 0xFFFFFFFF))
+    of_head = counts / totals(keys >> 32)
+    of_dependent = counts / totals(keys & 0xFFFFFFFF)
     pmi = of_head * of_dependent * counts.sum() / counts
     ratios = np.column_stack([counts, pmi.clip(2**-6, 2**8), of_head, of_dependent])
     bins = np.floor(np.log2(ratios.clip(2**-12, 2**12))).astype(int)

@@ -1,4 +1,4 @@
-"""MSTParser's own templates, the baseline of Bansal (2015).
+"""The templates of MSTParser (McDonald et al. 2005), the baseline of Bansal (2015).
 
 Its word is `numform`, its tag `xpos`, and its coarse tag `upos`. Between and surrounding features
 are about an arc's left and right ends, l and r.
@@ -11,7 +11,7 @@ _STEMS = {
     ("if:h.long",): "h.stem; h.stem h.xpos; h.stem m.xpos; h.stem h.xpos m.xpos",
 }
 _SURROUNDING = "aLRz aLR aRz aLz LRz LbyR Lby LbR LyR byR aLyR LbRz"
-_PLACES = {"a": "l-1", "L": "l", "b": "l+1", "y": "r-1", "R": "r", "z": "r+1"}
+_POSITIONS = {"a": "l-1", "L": "l", "b": "l+1", "y": "r-1", "R": "r", "z": "r+1"}
 _SIBLINGS = (
     "h.xpos s.xpos m.xpos; s.xpos m.xpos; s.numform m.numform; s.numform m.xpos; "
     "s.xpos m.numform; length; s.xpos m.xpos length"
@@ -19,7 +19,7 @@ _SIBLINGS = (
 
 
 def mstparser_templates(mst_format: bool, feats_items: int) -> dict[str, list[str]]:
-    """The arc and sibling templates. `feats_items` is the most FEATS items that a word has."""
+    """The arc and sibling templates. `feats_items` is the most FEATS items on any word."""
     arcs = _pair("numform", "xpos", "xpos")
     if mst_format:
         for conditions, templates in _STEMS.items():
@@ -48,16 +48,19 @@ def mstparser_templates(mst_format: bool, feats_items: int) -> dict[str, list[st
 
 
 def _pair(word: str, head_tag: str, child_tag: str) -> list[str]:
-    """Each Pair has a name of its own, so a template that two of them share fires twice."""
+    """The templates that join a word and a tag of the head (hA, hB) and of the child (mA, mB).
+
+    Each such set has its own name, so a template that two sets share fires twice, as in MSTParser.
+    """
     atoms = {"hA": f"h.{word}", "hB": f"h.{head_tag}", "mA": f"m.{word}", "mB": f"m.{child_tag}"}
     name = f"as:{word},{head_tag},{child_tag}"
-    return [" ".join([*map(atoms.__getitem__, t.split()), name]) for t in _PAIR.split("; ")]
+    return [" ".join([*(atoms[key] for key in text.split()), name]) for text in _PAIR.split("; ")]
 
 
 def _surrounding(letters: str, tag: str) -> list[str]:
     """Between adjacent words, b and y are the constant MID: such a feature just leaves them out."""
-    whole = " ".join(f"{_PLACES[letter]}.{tag}" for letter in letters)
-    outer = " ".join(f"{_PLACES[letter]}.{tag}" for letter in letters if letter not in "by")
-    if whole == outer:
-        return [whole]
-    return [f"{whole} unless:adjacent", f"{outer} as:{letters} if:adjacent"]
+    with_inner = " ".join(f"{_POSITIONS[letter]}.{tag}" for letter in letters)
+    outer = " ".join(f"{_POSITIONS[letter]}.{tag}" for letter in letters if letter not in "by")
+    if with_inner == outer:
+        return [with_inner]
+    return [f"{with_inner} unless:adjacent", f"{outer} as:{letters} if:adjacent"]

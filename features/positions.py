@@ -1,6 +1,6 @@
 """The share of a feature's hash that comes from where its words stand.
 
-The scorer sums up a part's geometry in one code, which picks a row of a context table:
+The scorer sums up where a part's words stand in one code, which picks a row of a context table:
 
     code = length bin (0-6) + 7 * rightward + 14 * rest
 
@@ -23,7 +23,7 @@ def context_table(templates: Sequence[Template], codes: int, bits: int, runs: bo
     """A row for each code and a lane for each template.
 
     Direction and distance move a feature's slot by a few places, not at random, so that a feature
-    and its variants share a cache line. Templates that own `runs` of weights cannot do that.
+    and its variants share a cache line. Templates that have `runs` of weights cannot do that.
     """
     code = np.arange(codes, dtype=np.int64)
     rest = code // DISTANCES

@@ -17,6 +17,8 @@ from mstlink.features.templates import Template
 
 @dataclass(frozen=True)
 class Lane:
+    """One word's share of one template's hash."""
+
     seed: int = 0
     terms: tuple[tuple[int, int], ...] = ()  # (offset among the attribute values, multiplier)
 
@@ -33,6 +35,7 @@ class Program:
 
 
 def padded(count: int, block: int = LANES) -> int:
+    """`count`, rounded up to a multiple of `block`."""
     return -(-count // block) * block
 
 
@@ -47,6 +50,7 @@ def lane_of(template: Template, role: str, columns: Sequence[str], seed: int = 0
 
 
 def compile_program(lanes: Sequence[Lane], width: int) -> Program:
+    """Packs lanes into blocks, for words that have `width` attributes each."""
     lanes = [*lanes, *[Lane()] * (padded(len(lanes) or 1) - len(lanes))]
     depths: list[int] = []
     offsets: list[int] = []

@@ -22,7 +22,34 @@ from mstlink.features.links import bucket_codes
 class LinkFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """Turns parsed sentences into a sparse matrix: how often each fires each link feature.
 
-    The features are the parser's `bits` and `bucket`, each alone and with the signed distance.
+    The features are the parser's `bits` and `bucket`, each alone and with the signed distance
+    (Bansal 2015).
+
+    Parameters
+    ----------
+    links : Links or path
+        Link embeddings, or the folder that `build_link_embeddings` wrote.
+    features : str or sequence of str, default "bits"
+        "bits" for prefixes of each link's cluster bit-string, "bucket" for the bucket of each
+        dimension of its vector, or both.
+    bit_prefixes : sequence of int, default (4, 6, 8, 12)
+        The lengths of those prefixes.
+    bucket_width : float, default 0.25
+        The width of a bucket, in standard deviations.
+
+    Examples
+    --------
+    >>> links = mstlink.build_link_embeddings(
+    ...     "train.conllu", "feature-links", min_count=2, method="svd", clusters=8
+    ... )
+    >>> sentences = list(mstlink.read("dev.conllu"))
+    >>> transformer = mstlink.LinkFeatures(links, bit_prefixes=[2])
+    >>> transformer.fit_transform(sentences).shape[0] == len(sentences)
+    True
+    >>> transformer.transform(sentences[:3]).shape[0]
+    3
+    >>> "bits2=00" in transformer.get_feature_names_out()
+    True
     """
 
     def __init__(
@@ -32,38 +59,88 @@ class LinkFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         bit_prefixes: Sequence[int] = (4, 6, 8, 12),
         bucket_width: float = 0.25,
     ) -> None:
-        self.links, self.features = links, features
-        self.bit_prefixes, self.bucket_width = bit_prefixes, bucket_width
+        self.links = links
+        self.features = features
+        self.bit_prefixes = bit_prefixes
+        self.bucket_width = bucket_width
 
     def fit(self, X: Iterable[Sentence], y: object = None) -> LinkFeatures:
+        """Gives a column to each feature that the sentences fire.
+
+        Parameters
+        ----------
+        X : iterable of Sentence
+            Parsed sentences.
+        y : ignored
+
+        Returns
+        -------
+        LinkFeatures
+            This transformer. The class's docstring has an example.
+        """
         self.fit_transform(X)
         return self
 
     def fit_transform(self, X: Iterable[Sentence], y: object = None) -> Any:
+        """Does `fit` and `transform` in one pass over the sentences.
+
+        Parameters
+        ----------
+        X : iterable of Sentence
+            Parsed sentences.
+        y : ignored
+
+        Returns
+        -------
+        scipy.sparse matrix
+            Counts, with a row for each sentence and a column for each feature.
+        """
         for feature in listed(self.features):
             check_choice("features", feature, ("bits", "bucket"))
         self.links_ = self.links if isinstance(self.links, Links) else Links.load(self.links)
         self.buckets_ = None
         if "bucket" in listed(self.features):
-            self.buckets_ = bucket_codes(self.links_.vectors, self.bucket_width, True)
+            self.buckets_ = bucket_codes(self.links_.vectors, self.bucket_width, standardise=True)
         self.vectorizer_ = DictVectorizer()
-        return self.vectorizer_.fit_transform(Counter(self._fire(sentence)) for sentence in X)
+        return self.vectorizer_.fit_transform(
+            Counter(self._feature_names(sentence)) for sentence in X
+        )
 
     def transform(self, X: Iterable[Sentence]) -> Any:
+        """Counts the features of each sentence, leaving out those that `fit` did not see.
+
+        Parameters
+        ----------
+        X : iterable of Sentence
+            Parsed sentences.
+
+        Returns
+        -------
+        scipy.sparse matrix
+            Counts, with a row for each sentence and a column for each feature.
+        """
         check_is_fitted(self)
-        return self.vectorizer_.transform(Counter(self._fire(sentence)) for sentence in X)
+        return self.vectorizer_.transform(Counter(self._feature_names(sentence)) for sentence in X)
 
     def get_feature_names_out(self, input_features: object = None) -> Array:
+        """The name of each column, such as "bits4=0110" or, with a distance, "bits4=0110 +2".
+
+        Parameters
+        ----------
+        input_features : ignored
+
+        Returns
+        -------
+        numpy.ndarray of str
+        """
         names: Array = self.vectorizer_.get_feature_names_out()
         return names
 
-    def _fire(self, sentence: Sentence) -> Iterator[str]:
+    def _feature_names(self, sentence: Sentence) -> Iterator[str]:
         prefixes = self.bit_prefixes if "bits" in listed(self.features) else ()
         for head, child, link in arcs_of(sentence):
-            row, distance = (
-                self.links_.index.get(link, -1),
-                DISTANCE_NAMES[distance_bins(child - head)],
-            )
+            row = self.links_.index.get(link, -1)
+            distance = DISTANCE_NAMES[distance_bins(child - head)]
             names = [
                 f"bits{n}={self.links_.bits[row][:n] if row >= 0 else 'UNK'}" for n in prefixes
             ]

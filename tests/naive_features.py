@@ -22,10 +22,10 @@ def naive_features(texts, words, n, kind, h, m, third):
 
     origin = third if kind == "sibling" else h
     inside = range(min(origin, m) + 1, max(origin, m))
-    places = {"h": h, "m": m, "l": min(h, m), "r": max(h, m), "g": third}
-    places["s"] = None if third == h else third
+    positions = {"h": h, "m": m, "l": min(h, m), "r": max(h, m), "g": third}
+    positions["s"] = None if third == h else third
     tags = [value(position, 0, "upos") for position in inside]
-    geometry = {
+    positional = {
         "direction": m > origin,
         "length": distance_bin(abs(m - origin)),
         "distance": (m > origin, distance_bin(abs(m - origin))),
@@ -37,24 +37,21 @@ def naive_features(texts, words, n, kind, h, m, third):
     features = Counter()
     for text in texts:
         template = Template.parse(text)
-        key, counted_between = (
-            [text, *(geometry[name] for name in template.positional_atoms)],
-            [None],
-        )
+        key = [text, *(positional[name] for name in template.positional_atoms)]
+        between = [None]
         for atom in template.atoms:
-            if atom.role in ("between", "each"):
-                counted_between = [value(position, 0, atom.attribute) for position in inside]
-                counted_between = (
-                    set(counted_between) if atom.role == "between" else counted_between
-                )
+            if atom.role == "each":
+                between = [value(position, 0, atom.attribute) for position in inside]
+            elif atom.role == "between":
+                between = {value(position, 0, atom.attribute) for position in inside}
             else:
-                key.append(value(places[atom.role], atom.offset, atom.attribute))
-        features.update((*key, item) for item in counted_between)
+                key.append(value(positions[atom.role], atom.offset, atom.attribute))
+        features.update((*key, item) for item in between)
     return features
 
 
 def assert_same_features(listed, expected):
-    """Hashed features are the named ones if every two parts share as much under either."""
+    """Checks that every two parts have the same dot product under hashed and named features."""
     assert len(listed) == len(expected) > 0
     for i in range(len(listed)):
         for j in range(i + 1):

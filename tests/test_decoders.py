@@ -13,10 +13,10 @@ EXACT = [(parts, True) for parts in ORDERS] + [((), False)]
 
 def random_scores(n, seed, parts, pruned=0.0):
     random = np.random.default_rng([n, seed])
-    scores = {
-        kind: random.integers(-5, 6, [n + 1] * (2 + (kind in ("sibling", "grandparent")))) * 1.0
-        for kind in ("arc", *parts)
-    }
+    scores = {}
+    for kind in ("arc", *parts):
+        dimensions = 3 if kind in ("sibling", "grandparent") else 2
+        scores[kind] = random.integers(-5, 6, [n + 1] * dimensions).astype(float)
     scores["arc"][random.random((n + 1, n + 1)) < pruned] = -np.inf
     return scores
 
@@ -42,10 +42,10 @@ def test_exact_decoders_give_the_k_best_trees(parts, projective, n, pruned):
         scores = random_scores(n, seed, parts, pruned)
         ranked = sorted((naive_score(tree, scores) for tree in trees), reverse=True)
         for k in (1, 2, 9, 1000):
-            found = [tuple(tree) for tree in decode(scores, projective, k)]
-            assert len(set(found)) == len(found) and set(found) <= set(trees)
+            decoded = [tuple(tree) for tree in decode(scores, projective, k)]
+            assert len(set(decoded)) == len(decoded) and set(decoded) <= set(trees)
             expected = [score for score in ranked[:k] if score > -np.inf]
-            assert [naive_score(tree, scores) for tree in found] == expected
+            assert [naive_score(tree, scores) for tree in decoded] == expected
 
 
 @pytest.mark.parametrize("parts", ORDERS)
@@ -60,7 +60,7 @@ def test_eisner_on_six_words_with_few_candidates(parts):
 
 @pytest.mark.parametrize("parts", [*ORDERS[1:], (*ORDERS[-1], "crossing")])
 @pytest.mark.parametrize("n", [1, 2, 4, 7, 10])
-def test_climbing_ends_where_no_change_of_head_gains(parts, n):
+def test_hill_climbing_ends_at_a_local_maximum(parts, n):
     for seed in range(6):
         scores = random_scores(n, seed, parts)
         heads, *neighbours = decode(scores, False, 3)
@@ -75,11 +75,11 @@ def test_climbing_ends_where_no_change_of_head_gains(parts, n):
 
 @pytest.mark.parametrize("parts", [(), ("sibling",)])
 def test_crossing_arcs_are_found(parts):
-    wanted = [3, 4, 0, 3]
-    scores = {kind: 0 * values for kind, values in random_scores(4, 0, parts).items()}
-    scores["arc"][wanted, range(1, 5)] = 1
-    assert not is_projective(wanted)
-    assert decode(scores, False) == [wanted]
+    gold = [3, 4, 0, 3]
+    scores = {kind: np.zeros_like(values) for kind, values in random_scores(4, 0, parts).items()}
+    scores["arc"][gold, range(1, 5)] = 1
+    assert not is_projective(gold)
+    assert decode(scores, False) == [gold]
 
 
 @pytest.mark.parametrize("projective", [True, False])

@@ -7,7 +7,7 @@ from mstlink.kernels.linear.mira import Mira
 SIZE = 30
 
 
-def random_rivals(random, k):
+def random_competitors(random, k):
     """Slots repeat, as they do when a tree fires a feature twice."""
     return [
         (random.integers(1, SIZE, 12).tolist(), random.choice([-1, 1], 12).tolist(), loss)
@@ -20,10 +20,10 @@ def assert_close(weights, expected):
     assert np.abs(weights.values).max() > 40  # so the unit is a small one
 
 
-def naive_step(weights, rivals, rates):
+def naive_step(weights, competitors, rates):
     """The dual of MIRA's problem, as non-negative least squares."""
-    differences = np.array([np.bincount(slots, values, SIZE) for slots, values, _ in rivals])
-    residuals = [loss for *_, loss in rivals] - differences @ weights
+    differences = np.array([np.bincount(slots, values, SIZE) for slots, values, _ in competitors])
+    residuals = [loss for *_, loss in competitors] - differences @ weights
     root = np.linalg.cholesky(differences * rates @ differences.T)
     return weights + nnls(root.T, np.linalg.solve(root, residuals))[0] @ differences * rates
 
@@ -31,17 +31,19 @@ def naive_step(weights, rivals, rates):
 @pytest.mark.parametrize("k", [1, 2, 5])
 @pytest.mark.parametrize("seed", range(5))
 def test_steps_and_their_mean_match_the_quadratic_program(k, seed):
-    random, mira, history = np.random.default_rng(seed), Mira(SIZE), [np.zeros(SIZE)]
+    random = np.random.default_rng(seed)
+    mira = Mira(SIZE)
+    history = [np.zeros(SIZE)]
     rates = random.choice([0.25, 1, 2], SIZE)
     for _ in range(10):
-        rivals = random_rivals(random, k)
-        mira.learn(rivals, rates)
-        history.append(naive_step(history[-1], rivals, rates))
+        competitors = random_competitors(random, k)
+        mira.learn(competitors, rates)
+        history.append(naive_step(history[-1], competitors, rates))
         assert_close(mira.weights, history[-1])
     assert_close(mira.averaged(), np.mean(history[1:], axis=0))
 
 
-def test_a_rival_with_the_same_features_changes_nothing():
+def test_a_competitor_with_the_same_features_changes_nothing():
     mira = Mira(SIZE)
     mira.learn([([3, 3], [1, -1], 5)])
     assert not mira.weights.values.any()

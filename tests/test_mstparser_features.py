@@ -44,17 +44,18 @@ def pair(name, hA, hB, mA, mB):
 
 
 def stems(h, m):
-    ht, mt, found = w[h][:5], w[m][:5], []
+    features = []
+    ht, mt = w[h][:5], w[m][:5]
     h_long, m_long = h == 0 or len(w[h]) > 5, len(w[m]) > 5
     if h_long or m_long:
-        found += [("ht mt", ht, mt), ("ht hp mt mp", ht, p[h], mt, p[m])]
+        features += [("ht mt", ht, mt), ("ht hp mt mp", ht, p[h], mt, p[m])]
     if m_long:
-        found += [("mt", mt), ("mt mp", mt, p[m]), ("hp mt", p[h], mt)]
-        found += [("hp mt mp", p[h], mt, p[m])]
+        features += [("mt", mt), ("mt mp", mt, p[m]), ("hp mt", p[h], mt)]
+        features += [("hp mt mp", p[h], mt, p[m])]
     if h_long:
-        found += [("ht", ht), ("ht hp", ht, p[h]), ("ht mp", ht, p[m])]
-        found += [("ht hp mp", ht, p[h], p[m])]
-    return found
+        features += [("ht", ht), ("ht hp", ht, p[h]), ("ht mp", ht, p[m])]
+        features += [("ht hp mp", ht, p[h], p[m])]
+    return features
 
 
 def context(name, tags, left, right):
@@ -76,30 +77,38 @@ def context(name, tags, left, right):
         "aLyR",
         "LbRz",
     ]
-    found = [(name, shape, *map(at.get, shape)) for shape in shapes]
-    return found + [(name, at["L"], inner, at["R"]) for inner in tags[left + 1 : right]]
+    features = [(name, shape, *map(at.get, shape)) for shape in shapes]
+    return features + [(name, at["L"], inner, at["R"]) for inner in tags[left + 1 : right]]
 
 
 def arc_features(h, m, mst_format):
-    found = pair("wp", w[h], p[h], w[m], p[m])
+    features = pair("wp", w[h], p[h], w[m], p[m])
     if mst_format:
-        found += stems(h, m)
+        features += stems(h, m)
     else:
         for name, word, tag in (("wc", w, c), ("ep", e, p), ("ec", e, c)):
-            found += pair(name, word[h], tag[h], word[m], tag[m])
+            features += pair(name, word[h], tag[h], word[m], tag[m])
         for i, head_item in enumerate(items[h]):
             for j, item in enumerate(items[m]):
-                found += pair(("w", i, j), w[h], head_item, w[m], item)
-                found += pair(("e", i, j), e[h], head_item, e[m], item)
-    found += context("p", p, *sorted((h, m))) + context("c", c, *sorted((h, m)))
-    return Counter(found + [(feature, m > h, distance_bin(abs(h - m))) for feature in found])
+                features += pair(("w", i, j), w[h], head_item, w[m], item)
+                features += pair(("e", i, j), e[h], head_item, e[m], item)
+    features += context("p", p, *sorted((h, m))) + context("c", c, *sorted((h, m)))
+    return Counter(features + [(feature, m > h, distance_bin(abs(h - m))) for feature in features])
 
 
 def sibling_features(h, m, s):
     sw, sp = ("STWRD", "STPOS") if s == h else (w[s], p[s])
     d = distance_bin(abs(s - m))
-    found = [(p[h], sp, p[m]), (sp, p[m]), (sw, w[m]), (sw, p[m]), (sp, w[m]), (d,), (sp, p[m], d)]
-    return Counter([*enumerate(found), *((feature, m > h) for feature in enumerate(found))])
+    features = [
+        (p[h], sp, p[m]),
+        (sp, p[m]),
+        (sw, w[m]),
+        (sw, p[m]),
+        (sp, w[m]),
+        (d,),
+        (sp, p[m], d),
+    ]
+    return Counter([*enumerate(features), *((feature, m > h) for feature in enumerate(features))])
 
 
 def fired(mst_format, kind, parts):

@@ -5,7 +5,8 @@ import pytest
 from helpers import SAMPLE, all_trees, conllu, parts_of, treebank_of
 from naive_features import as_counter, assert_same_features, naive_features
 
-from mstlink.features.templates import PARTS, built_in
+from mstlink.features.constants import PARTS
+from mstlink.features.templates import built_in
 from mstlink.kernels.linear.mira import Mira
 from mstlink.kernels.parsing.mira_trainer import MiraTrainer
 from mstlink.stages.parsing.factored_model import FactoredModel
@@ -20,7 +21,7 @@ LONG = conllu(
 SHORT = conllu("Dogs/NOUN/3/x ,/PUNCT/4/x chase/VERB/0/x the/DET/5/x dogs/NOUN/3/x")
 
 
-def some_parts(kind, n, count):
+def random_parts(kind, n, count):
     triples = [(h, m, t) for h, m, t in permutations(range(n + 1), 3) if m > 0]
     if kind == "sibling":
         triples = [(h, m, t) for h, m, t in triples if h and min(h, m) < t < max(h, m)]
@@ -39,7 +40,7 @@ def random_weights(model, seed=0):
 @pytest.mark.parametrize("kind", PARTS)
 def test_each_template_fires_what_the_language_says(kind):
     _, words = treebank_of(LONG)
-    parts = some_parts(kind, len(words), 40)
+    parts = random_parts(kind, len(words), 40)
     for text in TEMPLATES[kind]:
         model = FactoredModel.untrained({kind: [text]}, 22, words)
         scorer = model.scorer(Weights.zeros(model.layout.size))
@@ -55,14 +56,15 @@ def test_a_score_is_the_sum_of_the_listed_weights(kind):
     model = FactoredModel.untrained(TEMPLATES, 14, words)
     weights = random_weights(model)
     scorer, matrix = model.scorer(weights), model.encode(words)
-    for part in some_parts(kind, len(words), 200):
+    for part in random_parts(kind, len(words), 200):
         score, features = scorer.part(matrix, PARTS.index(kind), *part)
         assert score == sum(int(weights.values[slot]) * value for slot, value in features) / 64
 
 
 def tree_features(model, words, heads):
     scorer = model.scorer(Weights.zeros(model.layout.size))
-    vector, matrix = np.zeros(model.layout.size), model.encode(words)
+    vector = np.zeros(model.layout.size)
+    matrix = model.encode(words)
     for kind, *part in parts_of(heads):
         for slot, value in scorer.part(matrix, PARTS.index(kind), *part)[1]:
             vector[slot] += value
@@ -70,7 +72,7 @@ def tree_features(model, words, heads):
     return vector
 
 
-def test_the_parser_finds_the_tree_whose_features_weigh_most():
+def test_the_parser_finds_the_tree_with_the_highest_score():
     _, words = treebank_of(SHORT)
     model = FactoredModel.untrained(TEMPLATES, 12, words)
     trees = all_trees(5, True)
@@ -91,12 +93,16 @@ def test_an_update_moves_the_weights_towards_the_gold_tree_by_the_loss(projectiv
     model = FactoredModel.untrained(parts, 16, words)
     mira = Mira(model.layout.size)
     inference = Parser(model, None, projective).inference(words, words.bounds, None, mira.weights)
-    guess = inference.parse()
-    MiraTrainer(inference, mira, treebank.heads).train(np.zeros(1, np.int32), 1, False)
-    gold, rival = (tree_features(model, words, h.tolist()) for h in (treebank.heads, guess))
-    step = (guess != treebank.heads).sum() / ((gold - rival) ** 2).sum()
+    predicted = inference.parse()
+    MiraTrainer(inference, mira, treebank.heads).train(np.zeros(1, np.int32), k=1, augment=False)
+    gold, competitor = (
+        tree_features(model, words, h.tolist()) for h in (treebank.heads, predicted)
+    )
+    step = (predicted != treebank.heads).sum() / ((gold - competitor) ** 2).sum()
     assert step > 0
-    assert mira.weights.values == pytest.approx(step * (gold - rival) / mira.weights.unit, abs=1)
+    assert mira.weights.values == pytest.approx(
+        step * (gold - competitor) / mira.weights.unit, abs=1
+    )
 
 
 def test_only_features_of_gold_trees_get_weights_under_a_minimum_count():
@@ -106,9 +112,11 @@ def test_only_features_of_gold_trees_get_weights_under_a_minimum_count():
     inference = Parser(model, None, True).inference(words, words.bounds, None, mira.weights)
     mira_trainer = MiraTrainer(inference, mira, treebank.heads)
     mira_trainer.count_gold_features()
-    mira.freeze_rare(2)
-    mira_trainer.train(np.arange(len(treebank.sentences), dtype=np.int32), 1, False)
-    matrix, scorer, counts = model.encode(words), model.scorer(mira.weights), as_counter([])
+    mira.freeze_rare(min_count=2)
+    mira_trainer.train(np.arange(len(treebank.sentences), dtype=np.int32), k=1, augment=False)
+    matrix = model.encode(words)
+    scorer = model.scorer(mira.weights)
+    counts = as_counter([])
     for start, sentence in zip(words.bounds, treebank.sentences, strict=False):
         for m, h in enumerate(sentence.heads, 1):
             counts += as_counter(scorer.part(matrix[start : start + len(sentence)], 0, h, m)[1])

@@ -15,8 +15,8 @@ from mstlink.stages.text.edit_scripts import script_between
 
 
 def random_words(seed, letters="abBéÉ개1.-", count=400):
-    pick = random.Random(seed)
-    return ["".join(pick.choices(letters, k=pick.randint(1, 8))) for _ in range(count)]
+    generator = random.Random(seed)
+    return ["".join(generator.choices(letters, k=generator.randint(1, 8))) for _ in range(count)]
 
 
 def shape_of(text):
@@ -45,11 +45,11 @@ def test_words_share_a_hash_when_they_share_the_attribute(name):
     words = random_words(0)
     column = Column.of(words)
     hashes = spelling.hash_spellings(column.data, column.starts, column.ends)
-    found = hashes[:, spelling.NAMES.index(name)].tolist()
-    assert_same_classes(found, [NAIVE_SPELLING[name](word) for word in words])
+    attribute_hashes = hashes[:, spelling.NAMES.index(name)].tolist()
+    assert_same_classes(attribute_hashes, [NAIVE_SPELLING[name](word) for word in words])
 
 
-def test_a_rule_turns_its_source_into_its_target():
+def test_an_edit_script_turns_its_source_into_its_target():
     sources = random_words(1)
     targets = [
         target
@@ -57,14 +57,16 @@ def test_a_rule_turns_its_source_into_its_target():
         for target in (other, source.lower(), source[:-1] + other, other + source[1:])
     ]
     sources = [source for source in sources for _ in range(4)]
-    rules = [script_between(*pair, True) for pair in zip(sources, targets, strict=True)]
-    cuts = np.array([rule[:3] for rule in rules], np.int32)
-    affixes = Column.of(affix for rule in rules for affix in rule[3:])
-    data, bounds = rewrite(Column.of(sources), np.arange(len(rules), dtype=np.int32), cuts, affixes)
+    scripts = [script_between(*pair, True) for pair in zip(sources, targets, strict=True)]
+    cuts = np.array([script[:3] for script in scripts], np.int32)
+    affixes = Column.of(affix for script in scripts for affix in script[3:])
+    data, bounds = rewrite(
+        Column.of(sources), np.arange(len(scripts), dtype=np.int32), cuts, affixes
+    )
     assert Column(data, bounds[:-1], bounds[1:]).strings() == targets
 
 
-def test_a_word_too_short_for_its_rule_stays():
+def test_a_word_too_short_for_its_edit_script_is_unchanged():
     cuts = np.array([[0, 0, 3]], np.int32)
     data, _ = rewrite(
         Column.of(["abc", "walking"]), np.zeros(2, np.int32), cuts, Column.of(["", ""])
@@ -74,17 +76,15 @@ def test_a_word_too_short_for_its_rule_stays():
 
 def test_gaps_are_described_by_what_is_on_each_side():
     text = " ".join(random_words(3, count=150))
-    rows = dict(
-        zip(
-            token_boundaries.NAMES,
-            token_boundaries.find_gaps(f"{text}\n".encode(), None).T.tolist(),
-            strict=True,
-        )
+    gaps = token_boundaries.find_gaps(f"{text}\n".encode(), None)
+    rows = dict(zip(token_boundaries.NAMES, gaps.T.tolist(), strict=True))
+    positions = [i for i in range(1, len(text)) if text[i] != " "]
+    assert rows["offset"] == [len(text[:i].encode()) for i in positions]
+    assert rows["spaced"] == [text[i - 1] == " " for i in positions]
+    lefts, rights = (
+        [text[:i].split()[-1] for i in positions],
+        [text[i:].split()[0] for i in positions],
     )
-    places = [i for i in range(1, len(text)) if text[i] != " "]
-    assert rows["offset"] == [len(text[:i].encode()) for i in places]
-    assert rows["spaced"] == [text[i - 1] == " " for i in places]
-    lefts, rights = [text[:i].split()[-1] for i in places], [text[i:].split()[0] for i in places]
     for name, values in {
         "left1": [left[-1].lower() for left in lefts],
         "right1": [right[0].lower() for right in rights],
@@ -96,7 +96,7 @@ def test_gaps_are_described_by_what_is_on_each_side():
         assert_same_classes(rows[name], values)
 
 
-def test_plain_gaps_are_passed_over_unless_excepted():
+def test_plain_gaps_are_skipped_unless_they_are_exceptions():
     data = b"can not, cannot\n"
     every = token_boundaries.find_gaps(data, None)
     assert token_boundaries.find_gaps(data, KeyTable.of(np.zeros(0)).entries)[:, 0].tolist() == [7]

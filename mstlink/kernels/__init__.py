@@ -1,1 +1,1 @@
-"""The hot loops: `nogil` Cython on integer arrays. Python checks; kernels trust it."""
+"""The hot loops: `nogil` Cython on integer arrays. Their callers check the input."""

@@ -14,7 +14,7 @@ cdef inline uint64_t fingerprint_of(uint64_t key) noexcept nogil:
 
 
 cdef inline uint64_t home_of(uint64_t entry, uint64_t size) noexcept nogil:
-    """It depends on the fingerprint alone, so a table can be rebuilt without its keys."""
+    """The first slot to probe. It needs no key, so a table can be rebuilt from its entries."""
     return ((entry >> 32) * size) >> 32
 
 

@@ -1,4 +1,4 @@
-"""Builds and searches the hash tables that keys.pxd describes."""
+"""Builds and searches the hash tables that hash_table.pxd describes."""
 
 from libc.stdint cimport uint64_t
 
@@ -9,6 +9,7 @@ VALUE_MASK = (1 << VALUE_BITS) - 1
 
 
 def make_entries(const uint64_t[::1] keys, const int[::1] values):
+    """An entry for each key: its fingerprint above its value."""
     if np.max(values, initial=0) >> VALUE_BITS:
         raise OverflowError("a table's values must be under 2**24")
     entry_array = np.empty(keys.shape[0], np.uint64)

@@ -16,11 +16,17 @@ cdef class PaddedSentence:
 
     def __init__(self, program):
         self.width = program.width
-        self.seeds, self.depths = program.seeds, program.depths
-        self.offsets, self.multipliers = program.offsets, program.multipliers
+        self.seeds = program.seeds
+        self.depths = program.depths
+        self.offsets = program.offsets
+        self.multipliers = program.multipliers
 
     cdef int load(self, const uint32_t* words, int n, uint32_t first) except -1 nogil:
-        """`first` fills position 0. Position n + 2 * REACH + 1 is nobody, among nobodies."""
+        """Copies in a sentence, with `first` at position 0.
+
+        Position n + 2 * MAX_OFFSET + 1 stands for a missing word: it and every position that a
+        template can see from it have NOBODY_VALUE.
+        """
         self.values.resize((n + 4 * MAX_OFFSET + 2) * self.width)
         fill(self.word(-MAX_OFFSET), self.word(0), <uint32_t>BEFORE_VALUE)
         fill(self.word(0), self.word(1), first)

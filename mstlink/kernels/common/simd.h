@@ -1,6 +1,6 @@
 /* The innermost loops, each in portable C and in AVX2, which is chosen at run time.
  *
- * Weights are bytes, each table with its own step, because parsing waits on the cache. Sums are
+ * Weights are bytes, with a unit for each table, because cache misses limit speed. Sums are
  * exact, so both versions give the same trees. MSTLINK_SIMD=off forces the portable one. */
 #ifndef MSTLINK_SIMD_H
 #define MSTLINK_SIMD_H

@@ -12,9 +12,9 @@ cdef struct Node:  # a word, or a contracted cycle
 cdef class ChuLiuEdmonds:
     cdef Graph graph
     cdef vector[Node] nodes
-    cdef vector[int] top
-    cdef vector[double] paid
+    cdef vector[int] outermost
+    cdef vector[double] subtracted
 
-    cdef int best(self, const char* banned, int* tree) except -1 nogil
+    cdef int best_tree(self, const char* banned, int* tree) except -1 nogil
     cdef int best_arc_into(self, int node, const char* banned) noexcept nogil
     cdef int k_best_arcs(self, int k, vector[int]& arcs) except -1 nogil

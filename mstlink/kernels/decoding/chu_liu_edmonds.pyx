@@ -1,4 +1,8 @@
-"""Chu-Liu-Edmonds: the best trees under arc scores alone, with crossing arcs and one root."""
+"""Chu-Liu-Edmonds: the best trees under arc scores alone, with crossing arcs and one root.
+
+The algorithm is from Chu and Liu (1965) and Edmonds (1967), and McDonald, Pereira, Ribarov and
+Hajič (2005) applied it to parsing. The k best trees are found as in Lawler (1972).
+"""
 
 cimport cython
 from libc.math cimport INFINITY
@@ -6,12 +10,12 @@ from libcpp.pair cimport pair
 from libcpp.queue cimport priority_queue
 from libcpp.vector cimport vector
 
-from mstlink.kernels.decoding.graph cimport Graph, Offer
+from mstlink.kernels.decoding.graph cimport Graph, Candidate
 
 import numpy as np
 
-# Every root arc pays this, so the best tree has as few roots as the candidates allow.
-cdef double ROOT_TOLL = 1e8
+# This is taken off every root arc, so the best tree has as few roots as the candidates allow.
+cdef double ROOT_PENALTY = 1e8
 
 
 @cython.final
@@ -19,7 +23,7 @@ cdef class ChuLiuEdmonds:
     def __init__(self, Graph graph):
         self.graph = graph
 
-    cdef int best(self, const char* banned, int* tree) except -1 nogil:
+    cdef int best_tree(self, const char* banned, int* tree) except -1 nogil:
         """Sets tree[m - 1] to the arc into each word m, and returns whether there is a tree.
 
         Each node takes its best arc, and all arcs into it are lowered by that arc's score. When
@@ -28,24 +32,24 @@ cdef class ChuLiuEdmonds:
         """
         cdef int n = self.graph.n, node = 1, other, a, m, roots = 0
         self.nodes.assign(n + 1, Node(-1, -1))
-        self.paid.assign(n + 1, 0)
-        self.top.resize(n + 1)  # the outermost node that holds each word
+        self.subtracted.assign(n + 1, 0)
+        self.outermost.resize(n + 1)  # the outermost node that contains each word
         for m in range(n + 1):
-            self.top[m] = m
+            self.outermost[m] = m
         while node < <int>self.nodes.size():
             a = self.nodes[node].arc = self.best_arc_into(node, banned)
             if a < 0:
                 return False
-            other = self.top[self.graph.arcs[a].head]
+            other = self.outermost[self.graph.arcs[a].head]
             while other != node and self.nodes[other].arc >= 0:
-                other = self.top[self.graph.arcs[self.nodes[other].arc].head]
+                other = self.outermost[self.graph.arcs[self.nodes[other].arc].head]
             if other == node:
                 while self.nodes[other].cycle < 0:
                     self.nodes[other].cycle = self.nodes.size()
-                    other = self.top[self.graph.arcs[self.nodes[other].arc].head]
+                    other = self.outermost[self.graph.arcs[self.nodes[other].arc].head]
                 for m in range(1, n + 1):
-                    if self.nodes[self.top[m]].cycle >= 0:
-                        self.top[m] = self.nodes.size()
+                    if self.nodes[self.outermost[m]].cycle >= 0:
+                        self.outermost[m] = self.nodes.size()
                 self.nodes.push_back(Node(-1, -1))
             node += 1
         for node in range(<int>self.nodes.size() - 1, 0, -1):
@@ -63,39 +67,40 @@ cdef class ChuLiuEdmonds:
         cdef int best = -1, a, i, m, head
         cdef double highest = -INFINITY, score
         for m in range(1, self.graph.n + 1):
-            if self.top[m] != node:
+            if self.outermost[m] != node:
                 continue
             for i in range(self.graph.first_into[m], self.graph.first_into[m + 1]):
                 a = self.graph.into[i]
                 head = self.graph.arcs[a].head
-                score = self.graph.arcs[a].score - self.paid[m] - ROOT_TOLL * (head == 0)
-                if score > highest and self.top[head] != node and not banned[a]:
-                    best, highest = a, score
+                score = self.graph.arcs[a].score - self.subtracted[m] - ROOT_PENALTY * (head == 0)
+                if score > highest and self.outermost[head] != node and not banned[a]:
+                    best = a
+                    highest = score
         for m in range(1, self.graph.n + 1):
-            if self.top[m] == node:
-                self.paid[m] += highest
+            if self.outermost[m] == node:
+                self.subtracted[m] += highest
         return best
 
     cdef int k_best_arcs(self, int k, vector[int]& arcs) except -1 nogil:
         """Appends the arcs of the k best trees, best first, by Lawler's method: the trees other
         than one found are divided by the first word at which they differ from it.
         """
-        cdef int n = self.graph.n, found = 0, m, i, a
+        cdef int n = self.graph.n, n_trees = 0, m, i, a
         cdef vector[char] banned = vector[char](self.graph.arcs.size(), 0)
-        cdef vector[int] tree = vector[int](n), rival = vector[int](n)
+        cdef vector[int] tree = vector[int](n), alternative = vector[int](n)
         cdef vector[vector[char]] subsets
         cdef priority_queue[pair[double, int]] queue
         cdef double score
-        while self.best(banned.data(), tree.data()):
+        while self.best_tree(banned.data(), tree.data()):
             arcs.insert(arcs.end(), tree.begin(), tree.end())
-            found += 1
-            if found == k:
+            n_trees += 1
+            if n_trees == k:
                 break
             for m in range(1, n + 1):
                 banned[tree[m - 1]] = True
-                if self.best(banned.data(), rival.data()):
+                if self.best_tree(banned.data(), alternative.data()):
                     score = 0
-                    for a in rival:
+                    for a in alternative:
                         score += self.graph.arcs[a].score
                     queue.push(pair[double, int](score, subsets.size()))
                     subsets.push_back(banned)
@@ -127,7 +132,7 @@ def best_spanning_trees(const float[:, :, ::1] scores, const int[::1] sizes):
             for m in range(1, sizes[tree]):
                 for h in range(sizes[tree]):
                     if h != m:
-                        graph.offers.push_back(Offer(h, m, scores[tree, m, h]))
+                        graph.candidates.push_back(Candidate(h, m, scores[tree, m, h]))
             graph.build(sizes[tree] - 1)
             arcs.clear()
             chu_liu_edmonds.k_best_arcs(1, arcs)

@@ -17,10 +17,10 @@ cdef class Decoder:
     cdef vector[int] arcs, heads
 
     cdef int decode(self, int k) except -1 nogil
-    cdef int improve(self, const int* heads) except -1 nogil
-    cdef int gather(self, const int* heads, int k, vector[int]& found) except -1 nogil
+    cdef int climb_from(self, const int* heads) except -1 nogil
+    cdef int collect_alternatives(self, const int* heads, int k, vector[int]& out) except -1 nogil
     cdef int write_heads(self) except -1 nogil
 
-    cdef inline bint spans(self) noexcept nogil:
+    cdef inline bint uses_chu_liu_edmonds(self) noexcept nogil:
         """Whether the search is for spanning trees under arc scores alone."""
         return not (self.projective or self.graph.has_siblings or self.graph.has_grandparents)

@@ -13,22 +13,25 @@ from mstlink.kernels.decoding.chu_liu_edmonds cimport ChuLiuEdmonds
 @cython.final
 cdef class Decoder:
     def __init__(self, Graph graph, bint projective):
-        self.graph, self.projective = graph, projective
-        self.eisner, self.chu_liu_edmonds, self.hill_climber = Eisner(graph), ChuLiuEdmonds(graph), HillClimber(graph)
+        self.graph = graph
+        self.projective = projective
+        self.eisner = Eisner(graph)
+        self.chu_liu_edmonds = ChuLiuEdmonds(graph)
+        self.hill_climber = HillClimber(graph)
 
     def best_trees(self, int k=1):
         """Up to k lists of heads, best first."""
-        cdef int found = self.decode(k), n = self.graph.n
+        cdef int n_trees = self.decode(k), n = self.graph.n
         heads = self.heads
-        return [heads[tree * n:(tree + 1) * n] for tree in range(found)]
+        return [heads[tree * n:(tree + 1) * n] for tree in range(n_trees)]
 
     cdef int decode(self, int k) except -1 nogil:
         """Writes up to k trees to `heads`, n heads each, and returns how many."""
         self.arcs.clear()
-        if self.spans():
+        if self.uses_chu_liu_edmonds():
             self.chu_liu_edmonds.k_best_arcs(k, self.arcs)
         elif self.eisner.fill(self.projective and k > 1):
-            if self.eisner.keeps_ways:
+            if self.eisner.keeps_edges:
                 self.eisner.k_best_arcs(k, self.arcs)
             else:
                 self.eisner.best_arcs(GOAL, self.arcs)
@@ -36,28 +39,31 @@ cdef class Decoder:
                 self.hill_climber.climb(k, self.arcs)
         return self.write_heads()
 
-    cdef int improve(self, const int* heads) except -1 nogil:
-        """Like `decode`, but it climbs from a tree of the graph, whose arcs may cross."""
-        self.hill_climber.hold(heads)
-        self.arcs.assign(self.hill_climber.held.begin() + 1, self.hill_climber.held.end())
+    cdef int climb_from(self, const int* heads) except -1 nogil:
+        """Like `decode`, but by hill-climbing from a given tree, whose arcs may cross."""
+        self.hill_climber.set_tree(heads)
+        self.arcs.assign(self.hill_climber.current_arcs.begin() + 1,
+                         self.hill_climber.current_arcs.end())
         self.hill_climber.climb(1, self.arcs)
         return self.write_heads()
 
-    cdef int gather(self, const int* heads, int k, vector[int]& found) except -1 nogil:
-        """The heads of the k best trees or, where no exact search finds those, of the k best
-        projective trees and the k best neighbours of a given tree.
+    cdef int collect_alternatives(self, const int* heads, int k, vector[int]& out) except -1 nogil:
+        """Writes the heads of the k best trees to `out`.
+
+        Where no exact search finds those, it writes the k best projective trees, and the k best
+        trees that differ from `heads` in one head.
         """
-        cdef bint charted = not self.spans() and self.eisner.fill(True)
+        cdef bint has_chart = not self.uses_chu_liu_edmonds() and self.eisner.fill(True)
         self.arcs.clear()
-        if charted:
+        if has_chart:
             self.eisner.k_best_arcs(k, self.arcs)
-        if self.spans():
+        if self.uses_chu_liu_edmonds():
             self.chu_liu_edmonds.k_best_arcs(k, self.arcs)
-        elif not (charted and self.projective):
-            self.hill_climber.hold(heads)
+        elif not (has_chart and self.projective):
+            self.hill_climber.set_tree(heads)
             self.hill_climber.add_neighbours(k, self.arcs)
         self.write_heads()
-        found.swap(self.heads)
+        out.swap(self.heads)
         return 0
 
     cdef int write_heads(self) except -1 nogil:

@@ -10,7 +10,7 @@ cdef struct Arc:
     float outermost  # added if no child of the head lies further out on this side
     float crossing  # added once for each arc that crosses this one
 
-cdef struct Offer:
+cdef struct Candidate:  # an arc before the graph is built
     int head, child
     float score
 
@@ -19,7 +19,7 @@ cdef struct Offer:
 cdef class Graph:
     cdef readonly int n
     cdef readonly bint has_siblings, has_grandparents, has_crossings
-    cdef vector[Offer] offers
+    cdef vector[Candidate] candidates
     cdef vector[Arc] arcs
     cdef vector[int] first, right, first_into, into
     cdef vector[float] siblings, grandparents

@@ -31,7 +31,7 @@ cdef class Graph:
         for m in range(1, n + 1):
             for h in range(n + 1):
                 if h != m and arc[h, m] > -np.inf:
-                    graph.offers.push_back(Offer(h, m, arc[h, m]))
+                    graph.candidates.push_back(Candidate(h, m, arc[h, m]))
         graph.build(n)
         for a in range(<int>graph.arcs.size()):
             h, m = graph.arcs[a].head, graph.arcs[a].child
@@ -49,9 +49,9 @@ cdef class Graph:
         return graph
 
     cdef int build(self, int n) except -1 nogil:
-        """Sorts `offers`, which come by rising child, into `arcs`, and empties it."""
-        cdef int count = self.offers.size(), siblings = 0, grandparents = 0, a, h, i
-        cdef Offer offer
+        """Moves `candidates`, which must be in order of child, into the sorted `arcs`."""
+        cdef int count = self.candidates.size(), siblings = 0, grandparents = 0, a, h, i
+        cdef Candidate candidate
         self.n = n
         self.arcs.resize(count)
         self.into.resize(count)
@@ -59,28 +59,31 @@ cdef class Graph:
         self.right.assign(n + 1, 0)
         self.first_into.assign(n + 2, 0)
         # A counting sort. Counts go in first[h + 2], so that filling leaves starts in first[h].
-        for offer in self.offers:
-            self.first[offer.head + 2] += 1
-            self.right[offer.head] += offer.child < offer.head
-            self.first_into[offer.child + 1] += 1
+        for candidate in self.candidates:
+            self.first[candidate.head + 2] += 1
+            self.right[candidate.head] += candidate.child < candidate.head
+            self.first_into[candidate.child + 1] += 1
         for h in range(n + 1):
             self.first[h + 2] += self.first[h + 1]
             self.right[h] += self.first[h + 1]
             self.first_into[h + 1] += self.first_into[h]
         for i in range(count):
-            offer = self.offers[i]
-            a = self.into[i] = self.first[offer.head + 1]
-            self.first[offer.head + 1] += 1
-            self.arcs[a] = Arc(offer.head, offer.child, i - self.first_into[offer.child], 0, 0,
-                               offer.score, 0, 0)
+            candidate = self.candidates[i]
+            a = self.into[i] = self.first[candidate.head + 1]
+            self.first[candidate.head + 1] += 1
+            self.arcs[a] = Arc(
+                head=candidate.head, child=candidate.child, score=candidate.score,
+                rank=i - self.first_into[candidate.child],
+                siblings_at=0, grandparents_at=0, outermost=0, crossing=0)
         for a in range(count):
             h = self.arcs[a].head
-            self.arcs[a].siblings_at, self.arcs[a].grandparents_at = siblings, grandparents
+            self.arcs[a].siblings_at = siblings
+            self.arcs[a].grandparents_at = grandparents
             if self.has_siblings:
                 siblings += abs(a - self.innermost(a)) + 1
             if self.has_grandparents:
                 grandparents += self.first_into[h + 1] - self.first_into[h]
         self.siblings.resize(siblings)
         self.grandparents.resize(grandparents)
-        self.offers.clear()
+        self.candidates.clear()
         return 0

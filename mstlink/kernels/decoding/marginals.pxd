@@ -10,12 +10,12 @@ from mstlink.kernels.decoding.graph cimport Graph
 cdef class ArcMarginals:
     cdef Decoder decoder
     cdef Graph graph
-    cdef HillClimber tree
+    cdef HillClimber hill_climber
     cdef bint has_chart, any_crossed
     cdef vector[char] crossed
     cdef vector[double] marginals, weights, matrix
 
     cdef int prepare(self, const int* heads) except -1 nogil
-    cdef double weigh(self, double temperature, float* probs) except -1 nogil
-    cdef double by_matrix(self, double temperature, float* probs) except -1 nogil
-    cdef double by_moves(self, double temperature, float* probs) except -1 nogil
+    cdef double compute(self, double temperature, float* probs) except -1 nogil
+    cdef double matrix_tree(self, double temperature, float* probs) except -1 nogil
+    cdef double limit_by_neighbours(self, double temperature, float* probs) except -1 nogil

@@ -1,9 +1,9 @@
-"""How likely a tree and each of its arcs are, when p(tree) ~ exp(score(tree) / temperature).
+"""The probability of a tree and of each arc in it, when p(tree) ~ exp(score(tree) / temperature).
 
 Projective trees are summed by inside-outside over Eisner's chart, and first-order trees with
-crossing arcs by the matrix-tree theorem. Both are exact. No fast sum exists for second-order trees
-with crossing arcs, so an arc gets the lower of its marginal among projective trees, and its share
-of the trees that differ from the given one only in that word's head.
+crossing arcs by the matrix-tree theorem (Koo et al. 2007). Both are exact. No fast sum exists for
+second-order trees with crossing arcs. There an arc gets the lower of two numbers: its marginal
+among projective trees, and its probability given the heads of all the other words.
 """
 
 cimport cython
@@ -15,30 +15,32 @@ from mstlink.kernels.decoding.graph cimport Arc, arcs_cross
 
 import numpy as np
 
-# An arc counts as at least this far, in logits, behind its word's best. Were every way out of a
-# cycle any weaker, the determinant would be lost in rounding.
-cdef double FLOOR = -25
+# An arc's logit, relative to its word's best arc, is raised to this if it is lower. If all arcs
+# into a cycle were weaker still, the determinant would be lost in rounding.
+cdef double MIN_LOGIT = -25
 
 
 @cython.final
 cdef class ArcMarginals:
     def __init__(self, Decoder decoder):
-        self.decoder, self.graph, self.tree = decoder, decoder.graph, decoder.hill_climber
+        self.decoder = decoder
+        self.graph = decoder.graph
+        self.hill_climber = decoder.hill_climber
 
     def of(self, vector[int] heads, double temperature=1):
-        """The probability of each head, and of them all."""
+        """The probability of each head, and that of the whole tree."""
         prob_array = np.empty(self.graph.n, np.float32)
         cdef float[::1] probs = prob_array
         if <int>heads.size() != self.graph.n:
             raise ValueError("give a head for each word")
         self.prepare(heads.data())
-        return prob_array, self.weigh(temperature, &probs[0])
+        return prob_array, self.compute(temperature, &probs[0])
 
     cdef int prepare(self, const int* heads) except -1 nogil:
-        """Does all that no temperature changes."""
+        """Does the work that is the same at every temperature."""
         cdef int n = self.graph.n, m, other
-        self.tree.hold(heads)
-        self.has_chart = not self.decoder.spans() and self.decoder.eisner.fill(True)
+        self.hill_climber.set_tree(heads)
+        self.has_chart = not self.decoder.uses_chu_liu_edmonds() and self.decoder.eisner.fill(True)
         self.crossed.assign(n + 1, False)
         self.any_crossed = False
         for m in range(1, n + 1):
@@ -47,39 +49,39 @@ cdef class ArcMarginals:
                     self.crossed[m] = self.any_crossed = True
         return 0
 
-    cdef double weigh(self, double temperature, float* probs) except -1 nogil:
-        """Sets each word's chance, and returns the tree's."""
-        cdef double whole = 1, log_total
+    cdef double compute(self, double temperature, float* probs) except -1 nogil:
+        """Sets the probability of each word's head, and returns the tree's."""
+        cdef double tree_prob = 1, log_total
         cdef int m
-        if self.decoder.spans():
-            return self.by_matrix(temperature, probs)
+        if self.decoder.uses_chu_liu_edmonds():
+            return self.matrix_tree(temperature, probs)
         if self.has_chart:
             self.marginals.assign(self.graph.arcs.size(), 0)
             log_total = self.decoder.eisner.sum_product(temperature, self.marginals)
             if not self.any_crossed:
-                whole = min(exp(self.tree.total() / temperature - log_total), 1)
+                tree_prob = min(exp(self.hill_climber.tree_score() / temperature - log_total), 1)
         for m in range(1, self.graph.n + 1):
             probs[m - 1] = 1
             if self.has_chart and not self.crossed[m]:
-                probs[m - 1] = min(self.marginals[self.tree.held[m]], 1)
+                probs[m - 1] = min(self.marginals[self.hill_climber.current_arcs[m]], 1)
         if self.any_crossed or not self.decoder.projective:
-            whole = min(whole, self.by_moves(temperature, probs))
-        return whole
+            tree_prob = min(tree_prob, self.limit_by_neighbours(temperature, probs))
+        return tree_prob
 
-    cdef double by_moves(self, double temperature, float* probs) except -1 nogil:
-        """Lowers each chance to p(head | all other heads), and returns the product of those."""
-        cdef double whole = 1
+    cdef double limit_by_neighbours(self, double temperature, float* probs) except -1 nogil:
+        """Caps each probability at p(head | all other heads), and returns the product of those."""
+        cdef double tree_prob = 1
         cdef int m
         self.weights.assign(self.graph.n + 1, 1)
-        self.tree.list_moves(-INFINITY)
-        for move in self.tree.moves:
+        self.hill_climber.list_moves(-INFINITY)
+        for move in self.hill_climber.moves:
             self.weights[self.graph.arcs[move.second].child] += exp(-move.first / temperature)
         for m in range(1, self.graph.n + 1):
             probs[m - 1] = min(probs[m - 1], 1 / self.weights[m])
-            whole /= self.weights[m]
-        return whole
+            tree_prob /= self.weights[m]
+        return tree_prob
 
-    cdef double by_matrix(self, double temperature, float* probs) except -1 nogil:
+    cdef double matrix_tree(self, double temperature, float* probs) except -1 nogil:
         """The matrix-tree theorem for one root (Koo et al. 2007), where w = exp(score):
 
             L[h, m] = -w(h, m)        L[m, m] = sum(h > 0) w(h, m)        but L[1, m] = w(0, m)
@@ -88,18 +90,18 @@ cdef class ArcMarginals:
             p(h, m) = w(h, m) ([m != 1] inverse[m, m] - [h != 1] inverse[m, h])
         """
         cdef int n = self.graph.n, m, i, a, h
-        cdef double top, log_weight = 0, share
+        cdef double max_score, log_weight = 0, derivative
         cdef Arc* arc
         self.weights.resize(self.graph.arcs.size())
         self.matrix.assign(2 * n * n, 0)  # [L | I], which elimination turns into [I | inverse]
         for m in range(n):
-            top = -INFINITY
+            max_score = -INFINITY
             for i in range(self.graph.first_into[m + 1], self.graph.first_into[m + 2]):
-                top = max(top, self.graph.arcs[self.graph.into[i]].score)
+                max_score = max(max_score, self.graph.arcs[self.graph.into[i]].score)
             for i in range(self.graph.first_into[m + 1], self.graph.first_into[m + 2]):
                 a = self.graph.into[i]
                 arc = &self.graph.arcs[a]
-                self.weights[a] = exp(max((arc.score - top) / temperature, FLOOR))
+                self.weights[a] = exp(max((arc.score - max_score) / temperature, MIN_LOGIT))
                 if arc.head == 0:
                     self.matrix[m] = self.weights[a]
                 if arc.head > 1:
@@ -110,30 +112,35 @@ cdef class ArcMarginals:
         log_weight -= eliminate(self.matrix.data(), n)
         cdef double* inverse
         for m in range(n):
-            a, inverse = self.tree.held[m + 1], &self.matrix[2 * n * m + n]
+            a = self.hill_climber.current_arcs[m + 1]
+            inverse = &self.matrix[2 * n * m + n]
             h = self.graph.arcs[a].head - 1
-            share = inverse[0] if h < 0 else (m > 0) * inverse[m] - (h > 0) * inverse[h]
-            probs[m] = bounded(self.weights[a] * share)
+            if h < 0:
+                derivative = inverse[0]
+            else:
+                derivative = (inverse[m] if m > 0 else 0) - (inverse[h] if h > 0 else 0)
+            probs[m] = clip_probability(self.weights[a] * derivative)
             log_weight += log(self.weights[a])
-        return bounded(exp(log_weight))
+        return clip_probability(exp(log_weight))
 
 
-cdef inline double bounded(double prob) noexcept nogil:
+cdef inline double clip_probability(double prob) noexcept nogil:
     return min(prob, 1) if prob > 0 else 0
 
 
 cdef double eliminate(double* matrix, int n) noexcept nogil:
     """Gauss-Jordan elimination of n rows of 2n numbers. Returns log |det| of the left half."""
     cdef int width = 2 * n, column, row, best, i
-    cdef double log_size = 0, factor
+    cdef double log_determinant = 0, factor
     cdef double* pivot
     for column in range(n):
-        best, pivot = column, matrix + column * width
+        best = column
+        pivot = matrix + column * width
         for row in range(column + 1, n):
             if fabs(matrix[row * width + column]) > fabs(matrix[best * width + column]):
                 best = row
         factor = matrix[best * width + column]
-        log_size += log(fabs(factor))
+        log_determinant += log(fabs(factor))
         for i in range(column, width):
             matrix[best * width + i], pivot[i] = pivot[i], matrix[best * width + i]
             pivot[i] /= factor
@@ -142,4 +149,4 @@ cdef double eliminate(double* matrix, int n) noexcept nogil:
             if row != column and factor != 0:
                 for i in range(column, width):
                     matrix[row * width + i] -= factor * pivot[i]
-    return log_size
+    return log_determinant

@@ -3,7 +3,7 @@ from libc.stdint cimport int16_t
 from libcpp.vector cimport vector
 
 cdef enum:
-    NEVER = -32640  # the score of what cannot be; both of its bytes are 0x80
+    IMPOSSIBLE = -32640  # stands for minus infinity; both of its bytes are 0x80
 
 
 @cython.final
@@ -11,13 +11,13 @@ cdef class MaxMarginals:
     cdef vector[int16_t] cells
     cdef int n, stride, size
     cdef int16_t* arcs
-    cdef int16_t* lags
+    cdef int16_t* max_marginals
 
     cdef int reset(self, int n) except -1 nogil
     cdef int run(self) noexcept nogil
 
-    cdef inline int place(self, int h, int m) noexcept nogil:
-        """Where the arc from h to m is in `arcs` and `lags`. Root arcs take the row of width 0."""
+    cdef inline int index(self, int h, int m) noexcept nogil:
+        """An arc's place in `arcs` and `max_marginals`. Root arcs take the row of width 0."""
         if h > m:
             return self.size + (h - m) * self.stride + m - 1
         return (m - h) * self.stride + h - 1 if h else m - 1

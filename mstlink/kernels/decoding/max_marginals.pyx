@@ -1,16 +1,17 @@
-"""For every arc, the score of the best projective tree that holds it, under arc scores alone.
+"""For every arc, the score of the best projective tree that contains it, under arc scores alone.
 
-This is first-order Eisner, inside and outside, over all arcs. A cell [w][i] is the span from word
-i to word i + w, so the spans of one width lie side by side and are filled 16 at a time. That makes
-it several times cheaper than scoring the second-order parts that it rules out.
+This is an inside and an outside pass of the first-order algorithm of Eisner (1996), over all arcs.
+A cell [w][i] is the span from word i to word i + w, so the spans of one width lie side by side and
+are filled 16 at a time. That makes it several times cheaper than scoring the second-order parts
+that it rules out.
 
     G[w][i]   = max(k)  R[k][i] + L[w - 1 - k][i + k + 1]     two half-trees face each other
     IR[w][i]  = G[w][i] + arc(i, i + w)                       IL has the arc the other way
-    R[w][i]   = max(k)  IR[k][i] + R[w - k][i + k]            finished, with its head on the left
-    L[w][i]   = max(k)  L[k][i] + IL[w - k][i + k]            finished, with its head on the right
+    R[w][i]   = max(k)  IR[k][i] + R[w - k][i + k]            complete, with its head on the left
+    L[w][i]   = max(k)  L[k][i] + IL[w - k][i + k]            complete, with its head on the right
     best      = max(r)  arc(root, r) + L[r][0] + R[n - 1 - r][r]
 
-A cell's outside score is the best, over the right-hand sides above that hold it, of the left-hand
+A cell's outside score is the best, over the right-hand sides above that use it, of the left-hand
 side's outside score plus the other term. Scores are never positive, and sums saturate.
 """
 
@@ -28,37 +29,40 @@ cdef enum:
 
 @cython.final
 cdef class MaxMarginals:
-    """Call `reset`, fill `arcs`, and call `run`. Then `lags` holds each arc's best tree's score."""
+    """Call `reset`, fill `arcs`, and call `run`. The results are then in `max_marginals`."""
 
     def of(self, arc):
-        """From arc[h, m], how far the best tree with each arc is behind the best of all."""
+        """From arc[h, m], each arc's max-marginal less the score of the best tree."""
         cdef int n = len(arc) - 1, best
         pairs = [(h, m) for h in range(n + 1) for m in range(1, n + 1) if h != m]
         self.reset(n)
         for h, m in pairs:
-            self.arcs[self.place(h, m)] = arc[h, m]
-        best, lags = self.run(), np.zeros_like(arc)
+            self.arcs[self.index(h, m)] = arc[h, m]
+        best = self.run()
+        gaps = np.zeros_like(arc)
         for h, m in pairs:
-            lags[h, m] = self.lags[self.place(h, m)] - best
-        return lags
+            gaps[h, m] = self.max_marginals[self.index(h, m)] - best
+        return gaps
 
     cdef int reset(self, int n) except -1 nogil:
         # A margin between rows lets a vector run over either end of the sentence.
-        self.n, self.stride = n, n + SPANS + 1
+        self.n = n
+        self.stride = n + SPANS + 1
         self.size = n * self.stride
         if <int>self.cells.size() < CHARTS * self.size + 2 * SPANS:
             self.cells.resize(CHARTS * self.size + 2 * SPANS)
         memset(self.cells.data(), 0x80, sizeof(int16_t) * (CHARTS * self.size + 2 * SPANS))
         self.arcs = &self.cells[SPANS]
-        self.lags = self.arcs + 2 * self.size
+        self.max_marginals = self.arcs + 2 * self.size
         return 0
 
     cdef int run(self) noexcept nogil:
         """Returns the best tree's score."""
-        cdef int n = self.n, row = self.stride, size = self.size, best = NEVER
+        cdef int n = self.n, row = self.stride, size = self.size, best = IMPOSSIBLE
         cdef int w, block, i, at, wider, before
         cdef int16_t* arcs = self.arcs
-        cdef int16_t* out_I = self.lags + 2 * size  # like `arcs` and `lags`: rightward, leftward
+        # Like `arcs` and `max_marginals`, out_I has a rightward chart and then a leftward one.
+        cdef int16_t* out_I = self.max_marginals + 2 * size
         cdef int16_t* G = out_I + 2 * size
         cdef int16_t* out_G = G + size
         cdef int16_t* R = out_G + size
@@ -80,10 +84,10 @@ cdef class MaxMarginals:
                 max_plus(L + at, L + i, row, IL + at, 1 - row, w)
         for i in range(n):
             at = (n - 1 - i) * row + i
-            out_R[at] = max(<int>NEVER, arcs[i] + L[i * row])
-            out_L[i * row] = max(<int>NEVER, arcs[i] + R[at])
-            self.lags[i] = max(<int>NEVER, out_R[at] + R[at])
-            best = max(best, self.lags[i])
+            out_R[at] = max(<int>IMPOSSIBLE, arcs[i] + L[i * row])
+            out_L[i * row] = max(<int>IMPOSSIBLE, arcs[i] + R[at])
+            self.max_marginals[i] = max(<int>IMPOSSIBLE, out_R[at] + R[at])
+            best = max(best, self.max_marginals[i])
         for w in range(n - 1, 0, -1):
             for block in range((n - w - 1) // <int>SPANS + 1):
                 i = block * <int>SPANS
@@ -98,6 +102,6 @@ cdef class MaxMarginals:
                 max_plus(out_I + at, out_R + at, row, R + i + w, row, wider + 1)
                 max_plus(out_I + size + at, out_L + at, row - 1, L + i, row - 1, before + 1)
                 max_plus(out_G + at, out_I + at, size, arcs + at, size, 2)
-                max_plus(self.lags + at, out_I + at, 0, IR + at, 0, 1)
-                max_plus(self.lags + size + at, out_I + size + at, 0, IL + at, 0, 1)
+                max_plus(self.max_marginals + at, out_I + at, 0, IR + at, 0, 1)
+                max_plus(self.max_marginals + size + at, out_I + size + at, 0, IL + at, 0, 1)
         return best

@@ -9,15 +9,15 @@ cdef struct Feature:
 
 cdef struct Slot:
     float weight  # in full; scorers read a copy in bytes
-    float lag  # the sum of each change times the step at which it was made
-    float free  # 1, or 0 for a weight that is frozen
+    float timed_changes  # the sum of each change times the step at which it was made, for the mean
+    float trainable  # 1, or 0 for a weight that is frozen
     float scratch
 
 
 cdef inline int8_t to_byte(float units, uint32_t slot) noexcept nogil:
-    """Rounds up or down by a chance fixed for each slot, so that tiny weights still add up."""
-    cdef float prob = <float>((slot * 0x9E3779B1U) >> 16) / 65536
-    return <int8_t>max(-127, min(127, <int>(units + prob + 128) - 128))
+    """Rounds up or down by a dither fixed for each slot, so that tiny weights still add up."""
+    cdef float dither = <float>((slot * 0x9E3779B1U) >> 16) / 65536
+    return <int8_t>max(-127, min(127, <int>(units + dither + 128) - 128))
 
 
 @cython.final
@@ -31,9 +31,9 @@ cdef class Mira:
     cdef vector[int] ends
     cdef vector[double] residuals, alphas, gram
 
-    cdef int require(self, float loss) except -1 nogil
+    cdef int add_constraint(self, float loss) except -1 nogil
     cdef int step(self) except -1 nogil
-    cdef void widen(self, float weight) noexcept nogil
+    cdef void coarsen_unit(self, float weight) noexcept nogil
     cdef void count_features(self) noexcept nogil
     cdef void fill_gram(self) noexcept nogil
     cdef void hildreth(self) noexcept nogil

@@ -1,4 +1,8 @@
-"""Averaged MIRA: the smallest change of weights that puts the truth ahead of each rival."""
+"""Averaged MIRA: the smallest change of weights that puts the gold answer above each competitor.
+
+MIRA is from Crammer and Singer (2003), and its k-best form for parsing from McDonald, Crammer and
+Pereira (2005). Each step's quadratic program is solved by the method of Hildreth (1957).
+"""
 
 cimport cython
 from libc.math cimport fabs
@@ -8,15 +12,20 @@ import numpy as np
 
 from mstlink.storage.weights import Weights
 
-cdef double TINY = 1e-12, TOLERANCE = 1e-8
+cdef double EPSILON = 1e-12, TOLERANCE = 1e-8
 cdef int MAX_ROUNDS = 10000
 cdef float FINEST_UNIT = 1e-6
 
 
+cdef inline float mean_weight(Slot slot, float per_step) noexcept nogil:
+    """The mean over all steps, without a running sum of every weight (Daumé 2006)."""
+    return slot.weight - per_step * slot.timed_changes
+
+
 @cython.final
 cdef class Mira:
-    """For each rival, push the truth's features and minus the rival's onto `features`, and call
-    `require(loss)`. Then `step()` solves
+    """For each competitor, push the gold features and the competitor's, negated, onto `features`,
+    and call `add_constraint(loss)`. Then `step()` solves
 
         minimise sum(change^2 / rate)   so that   (w + change) . difference_k >= loss_k  for all k.
     """
@@ -25,11 +34,11 @@ cdef class Mira:
         self.weights = Weights.zeros(size, FINEST_UNIT)
         self.w, self.unit = self.weights.values, self.weights.unit
         self.slots.assign(size, Slot(0, 0, 1, 0))
-        self.slots[0].free = 0  # unused lanes read slot 0
+        self.slots[0].trainable = 0  # unused lanes read slot 0
         self.ends.push_back(0)
 
     def start_from(self, weights):
-        """Takes up a trained model's weights. The mean will be over the steps from here on."""
+        """Starts from a trained model's weights. The mean will be over the steps from here on."""
         state = np.zeros((self.slots.size(), 3), np.float32)
         state[:len(weights.values), 0], state[1:, 2] = weights.values * weights.unit[0], 1
         self.restore(state, 0, weights.unit[0])
@@ -42,41 +51,42 @@ cdef class Mira:
     def restore(self, const float[:, ::1] slots, long steps, float unit):
         cdef uint32_t i
         if <size_t>slots.shape[0] != self.slots.size() or slots.shape[1] != 3:
-            raise ValueError("this state is another learner's")
-        self.steps, self.unit[0] = steps, unit
+            raise ValueError("this state belongs to a learner of another size")
+        self.steps = steps
+        self.unit[0] = unit
         for i in range(self.slots.size()):
             self.slots[i] = Slot(slots[i, 0], slots[i, 1], slots[i, 2], 0)
             self.w[i] = to_byte(slots[i, 0] / unit, i)
 
     def averaged(self):
         """The mean of the weights after each step so far."""
-        cdef float share = 1.0 / max(self.steps, 1), unit = FINEST_UNIT
+        cdef float per_step = 1.0 / max(self.steps, 1), unit = FINEST_UNIT
         cdef uint32_t i
         with nogil:
             for i in range(self.slots.size()):
-                unit = max(unit, fabs(self.slots[i].weight - share * self.slots[i].lag) / 127)
+                unit = max(unit, fabs(mean_weight(self.slots[i], per_step)) / 127)
         mean = Weights.zeros(self.slots.size(), unit)
         cdef int8_t[::1] out = mean.values
         with nogil:
             for i in range(self.slots.size()):
-                out[i] = to_byte((self.slots[i].weight - share * self.slots[i].lag) / unit, i)
+                out[i] = to_byte(mean_weight(self.slots[i], per_step) / unit, i)
         return mean
 
-    def learn(self, rivals, rates=None):
-        """One step, from (slots, values, loss) for each rival's difference from the truth."""
-        for slots, values, loss in rivals:
+    def learn(self, competitors, rates=None):
+        """One step. A competitor is (slots, values, loss): the gold features less its features."""
+        for slots, values, loss in competitors:
             for slot, value in zip(slots, values, strict=True):
                 if not 0 <= slot < self.w.shape[0]:
                     raise IndexError(slot)
                 self.features.push_back(Feature(slot, value, 1 if rates is None else rates[slot]))
-            self.require(loss)
+            self.add_constraint(loss)
         self.step()
 
-    def freeze_rare(self, int least):
-        """Freezes the weights that `count_features` met fewer than `least` times."""
+    def freeze_rare(self, int min_count):
+        """Freezes the weights that `count_features` met fewer than `min_count` times."""
         for i in range(self.slots.size()):
-            if self.slots[i].scratch < least:
-                self.slots[i].free = 0
+            if self.slots[i].scratch < min_count:
+                self.slots[i].trainable = 0
             self.slots[i].scratch = 0
 
     cdef void count_features(self) noexcept nogil:
@@ -84,7 +94,7 @@ cdef class Mira:
             self.slots[feature.slot].scratch += 1
         self.features.clear()
 
-    cdef int require(self, float loss) except -1 nogil:
+    cdef int add_constraint(self, float loss) except -1 nogil:
         cdef double margin = 0
         cdef int i
         for i in range(self.ends.back(), <int>self.features.size()):
@@ -94,27 +104,27 @@ cdef class Mira:
         return 0
 
     cdef int step(self) except -1 nogil:
-        cdef int rivals = self.residuals.size(), i, k
+        cdef int n_constraints = self.residuals.size(), i, k
         cdef Slot* slot
         cdef float change
-        if rivals:
-            self.gram.resize(rivals * rivals)
-            self.alphas.assign(rivals, 0)
+        if n_constraints:
+            self.gram.resize(n_constraints * n_constraints)
+            self.alphas.assign(n_constraints, 0)
             self.fill_gram()
             self.hildreth()
-        for k in range(rivals):
+        for k in range(n_constraints):
             for i in range(self.ends[k], self.ends[k + 1]):
                 slot = &self.slots[self.features[i].slot]
                 slot.scratch += self.alphas[k] * self.features[i].value * self.features[i].rate
         for feature in self.features:
             slot = &self.slots[feature.slot]
             if slot.scratch != 0:
-                change = slot.free * slot.scratch
+                change = slot.trainable * slot.scratch
                 slot.weight += change
                 if fabs(slot.weight) > 127 * self.unit[0]:
-                    self.widen(slot.weight)
+                    self.coarsen_unit(slot.weight)
                 self.w[feature.slot] = to_byte(slot.weight / self.unit[0], feature.slot)
-                slot.lag += change * self.steps
+                slot.timed_changes += change * self.steps
                 slot.scratch = 0
         self.features.clear()
         self.ends.resize(1)
@@ -122,8 +132,8 @@ cdef class Mira:
         self.steps += 1
         return 0
 
-    cdef void widen(self, float weight) noexcept nogil:
-        """Makes the unit coarse enough for this weight, with room to grow, so that it is rare."""
+    cdef void coarsen_unit(self, float weight) noexcept nogil:
+        """Enlarges the unit to fit this weight in a byte, with room to grow, as this is slow."""
         cdef uint32_t i
         self.unit[0] = 1.3 * fabs(weight) / 127
         for i in range(self.slots.size()):
@@ -131,10 +141,10 @@ cdef class Mira:
 
     cdef void fill_gram(self) noexcept nogil:
         """gram[j, k] = difference_j . difference_k, where a slot may come many times in each."""
-        cdef int rivals = self.residuals.size(), i, j, k
+        cdef int n_constraints = self.residuals.size(), i, j, k
         cdef double product
         cdef Slot* slot
-        for j in range(rivals):
+        for j in range(n_constraints):
             for i in range(self.ends[j], self.ends[j + 1]):
                 slot = &self.slots[self.features[i].slot]
                 slot.scratch += self.features[i].value * self.features[i].rate
@@ -142,25 +152,29 @@ cdef class Mira:
                 product = 0
                 for i in range(self.ends[k], self.ends[k + 1]):
                     slot = &self.slots[self.features[i].slot]
-                    product += slot.scratch * slot.free * self.features[i].value
-                self.gram[j * rivals + k] = self.gram[k * rivals + j] = product
+                    product += slot.scratch * slot.trainable * self.features[i].value
+                self.gram[j * n_constraints + k] = self.gram[k * n_constraints + j] = product
             for i in range(self.ends[j], self.ends[j + 1]):
                 self.slots[self.features[i].slot].scratch = 0
 
     cdef void hildreth(self) noexcept nogil:
-        """Coordinate ascent on the dual: mend the worst violation, keeping every alpha >= 0."""
-        cdef int rivals = self.residuals.size(), k, worst
+        """Coordinate ascent on the dual: fix the worst violation, keeping every alpha >= 0."""
+        cdef int n_constraints = self.residuals.size(), k, worst
         cdef double largest, violation, change
         for _ in range(MAX_ROUNDS):
-            worst, largest = -1, TOLERANCE
-            for k in range(rivals):
-                violation = fabs(self.residuals[k]) if self.alphas[k] > TINY else self.residuals[k]
-                if violation > largest and self.gram[k * rivals + k] > TINY:
-                    worst, largest = k, violation
+            worst = -1
+            largest = TOLERANCE
+            for k in range(n_constraints):
+                violation = self.residuals[k]
+                if self.alphas[k] > EPSILON:
+                    violation = fabs(violation)
+                if violation > largest and self.gram[k * n_constraints + k] > EPSILON:
+                    worst = k
+                    largest = violation
             if worst < 0:
                 return
-            change = max(self.residuals[worst] / self.gram[worst * rivals + worst],
+            change = max(self.residuals[worst] / self.gram[worst * n_constraints + worst],
                          -self.alphas[worst])
             self.alphas[worst] += change
-            for k in range(rivals):
-                self.residuals[k] -= change * self.gram[worst * rivals + k]
+            for k in range(n_constraints):
+                self.residuals[k] -= change * self.gram[worst * n_constraints + k]

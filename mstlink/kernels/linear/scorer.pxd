@@ -17,10 +17,10 @@ cdef struct Group:  # templates that are scored together: see features.groups.Gr
     int head_at, child_at, third_at
     const uint32_t* contexts
     const float* rates
-    bint plain, by_side, crowded
+    bint plain, by_side, uses_between_code
     int adjacent, head_guard, child_guard
-    bint head_wanted, child_wanted
-    int tally_at, tally_width
+    bint head_has_value, child_has_value
+    int counts_at, counts_width
     int cap
     const uint64_t* links
     uint64_t link_slots
@@ -29,26 +29,26 @@ cdef struct Group:  # templates that are scored together: see features.groups.Gr
     const uint32_t* link_rows
     const uint8_t* buckets
 
-cdef struct Tally:  # running counts of one attribute's values, for between features
+cdef struct CountedColumn:  # running counts of one attribute's values, for between features
     int column, at
 
 
 @cython.final
 cdef class Scorer:
-    cdef object layout, weights
+    cdef object compiled, weights
     cdef const int8_t* w
     cdef const float* unit
-    cdef int shift, n, row_width, tally_width
+    cdef int shift, n, row_width, counts_width
     cdef readonly long long reads  # of weights, or of runs of them, so far
     cdef PaddedSentence sentence
     cdef vector[Group] groups[<int>PART_KINDS]
-    cdef vector[Tally] tallies
+    cdef vector[CountedColumn] counted_columns
     cdef vector[int] optional_columns
     cdef vector[uint32_t] rows, zeros
     cdef vector[int16_t] counts
 
     cdef int load(self, const uint32_t* words, int n) except -1 nogil
-    cdef void expect_arc(self, int head, int child) noexcept nogil
+    cdef void prefetch_links(self, int head, int child) noexcept nogil
     cdef int score_arc(self, int head, int child) noexcept nogil
     cdef void score_graph(self, Graph graph, bint projective) noexcept nogil
     cdef int list_features(self, Part part, float value, vector[Feature]* out) except -1 nogil

@@ -1,8 +1,8 @@
 """Scores the parts of a tree, or lists their features, from compiled templates.
 
-A feature's hash is a sum of one term for each word in it and one for their geometry:
+A feature's hash is a sum of one term for each word in it and one for their positions:
 
-    slot(t) = (row[head][t] + row[child][t] + row[third][t] + context[geometry][t]) >> shift
+    slot(t) = (row[head][t] + row[child][t] + row[third][t] + context[positions][t]) >> shift
 
 Rows are hashed once per word, so a part costs three vector additions and a gather.
 """
@@ -30,21 +30,22 @@ cdef struct Listing:
     vector[Feature]* features
     float value
 
-# One walk over the templates serves both uses, so what is learned is what is scored.
+# One walk over the templates serves both uses, so learning and scoring cannot disagree.
 ctypedef fused Sink:
     Sum
     Listing
 
 
-cdef inline int crowd_code(Scorer self, int origin, int child) noexcept nogil:
+cdef inline int between_code(Scorer self, int origin, int child) noexcept nogil:
     """How many words between two share the tag of each, and how many are punctuation: 0, 1, 2+."""
     cdef int left = min(origin, child), right = max(origin, child)
-    cdef const int16_t* lower = &self.counts[left * self.tally_width]
-    cdef const int16_t* upper = &self.counts[(right - 1) * self.tally_width]
-    cdef int tags = self.tallies[0].column, unmarked = self.tallies[1].at
-    cdef int one = self.sentence.word(origin)[tags], other = self.sentence.word(child)[tags]
-    return (min(<int>(upper[one] - lower[one]), 2)
-            + 3 * min(<int>(upper[other] - lower[other]), 2)
+    cdef const int16_t* lower = &self.counts[left * self.counts_width]
+    cdef const int16_t* upper = &self.counts[(right - 1) * self.counts_width]
+    cdef int tags = self.counted_columns[0].column, unmarked = self.counted_columns[1].at
+    cdef int origin_tag = self.sentence.word(origin)[tags]
+    cdef int child_tag = self.sentence.word(child)[tags]
+    return (min(<int>(upper[origin_tag] - lower[origin_tag]), 2)
+            + 3 * min(<int>(upper[child_tag] - lower[child_tag]), 2)
             + 9 * min(right - left - 1 - <int>(upper[unmarked] - lower[unmarked]), 2))
 
 
@@ -52,9 +53,9 @@ cdef inline bint applies(Scorer self, const Group* group, int h, int m) noexcept
     return not (
         (group.adjacent >= 0 and (abs(h - m) == 1) != group.adjacent)
         or (group.head_guard >= 0
-            and (self.sentence.word(h)[group.head_guard] != 0) != group.head_wanted)
+            and (self.sentence.word(h)[group.head_guard] != 0) != group.head_has_value)
         or (group.child_guard >= 0
-            and (self.sentence.word(m)[group.child_guard] != 0) != group.child_wanted))
+            and (self.sentence.word(m)[group.child_guard] != 0) != group.child_has_value))
 
 
 cdef inline uint64_t link_key(Scorer self, const Group* group, int h, int m) noexcept nogil:
@@ -64,14 +65,16 @@ cdef inline uint64_t link_key(Scorer self, const Group* group, int h, int m) noe
 
 cdef inline int link_of(Scorer self, const Group* group, int h, int m) noexcept nogil:
     """A row of a `features.links.LinkTable`."""
-    cdef int found = find_key(group.links, group.link_slots, link_key(self, group, h, m))
-    return group.unknown_link if found < 0 else found if group.dimensions else found // GRADES
+    cdef int value = find_key(group.links, group.link_slots, link_key(self, group, h, m))
+    if value < 0:
+        return group.unknown_link
+    return value if group.dimensions else value // GRADES
 
 
-cdef inline int fire(Scorer self, Part part, Sink* sink) except -1 nogil:
+cdef inline int visit_features(Scorer self, Part part, Sink* sink) except -1 nogil:
     """Sends every feature of a part to the sink."""
     cdef int h = part.head, m = part.child, third = part.third, origin = h, g, t, i, code
-    cdef int crowd = -1, link = 0
+    cdef int between = -1, link = 0
     cdef const uint32_t* rows[4]
     cdef const Group* group
     cdef const int16_t* lower
@@ -80,16 +83,18 @@ cdef inline int fire(Scorer self, Part part, Sink* sink) except -1 nogil:
     cdef uint32_t slot
     cdef float rate
     if part.kind == SIBLING:
-        origin, third = third, self.n + 1 if third == h else third
-    cdef int geometry = distance_bin(origin, m)
+        origin = third
+        third = self.n + 1 if third == h else third
+    cdef int position_code = distance_bin(origin, m)
     if part.kind == GRANDPARENT:
-        geometry += DISTANCES * (h > third)
+        position_code += DISTANCES * (h > third)
     for g in range(<int>self.groups[<int>part.kind].size()):
         group = &self.groups[<int>part.kind][g]
-        code = geometry
-        if group.crowded:
-            crowd = crowd_code(self, origin, m) if crowd < 0 else crowd
-            code += DISTANCES * crowd
+        code = position_code
+        if group.uses_between_code:
+            if between < 0:
+                between = between_code(self, origin, m)
+            code += DISTANCES * between
         rows[0] = &self.rows[h * self.row_width + group.head_at]
         rows[1] = &self.rows[m * self.row_width + group.child_at]
         rows[2] = self.zeros.data() if group.third_at < 0 else (
@@ -107,13 +112,13 @@ cdef inline int fire(Scorer self, Part part, Sink* sink) except -1 nogil:
                     rows[2] = group.link_rows + link * group.width
         if Sink is Sum:
             self.reads += group.count
-            if not (group.tally_width or group.dimensions):
+            if not (group.counts_width or group.dimensions):
                 sink.score += sum_hashed(
                     self.w, self.shift, rows[0], rows[1], rows[2], rows[3], group.width)
                 continue
-        # A between or bucket template owns a run of weights, one for each tag or bucket.
-        lower = self.counts.data() + min(origin, m) * self.tally_width + group.tally_at
-        upper = self.counts.data() + (max(origin, m) - 1) * self.tally_width + group.tally_at
+        # A between or bucket template has a run of weights, one for each tag or bucket.
+        lower = self.counts.data() + min(origin, m) * self.counts_width + group.counts_at
+        upper = self.counts.data() + (max(origin, m) - 1) * self.counts_width + group.counts_at
         buckets = group.buckets + <size_t>link * group.dimensions
         for t in range(group.count):
             slot = <uint32_t>(rows[0][t] + rows[1][t] + rows[2][t] + rows[3][t]) >> self.shift
@@ -122,30 +127,30 @@ cdef inline int fire(Scorer self, Part part, Sink* sink) except -1 nogil:
                     sink.score += sum_buckets(self.w + slot, buckets, group.dimensions)
                 elif upper != lower:
                     sink.score += dot_counts(
-                        self.w + slot, upper, lower, group.cap, group.tally_width)
+                        self.w + slot, upper, lower, group.cap, group.counts_width)
             else:
                 rate = group.rates[t]
                 for i in range(group.dimensions):
                     sink.features.push_back(
                         Feature(slot + BUCKETS * i + buckets[i], sink.value, rate))
-                for i in range(group.tally_width):
+                for i in range(group.counts_width):
                     if upper[i] > lower[i]:
                         sink.features.push_back(Feature(
                             slot + i, sink.value * min(upper[i] - lower[i], group.cap), rate))
-                if not (group.tally_width or group.dimensions):
+                if not (group.counts_width or group.dimensions):
                     sink.features.push_back(Feature(slot, sink.value, rate))
     return 0
 
 
-cdef inline int fixed_score(Scorer self, Part part) noexcept nogil:
+cdef inline int integer_score(Scorer self, Part part) noexcept nogil:
     cdef Sum total = Sum(0)
-    fire(self, part, &total)
+    visit_features(self, part, &total)
     return total.score
 
 
 cdef inline float score(Scorer self, PartKind kind, int head, int child,
                         int third) noexcept nogil:
-    return self.unit[0] * fixed_score(self, Part(kind, head, child, third))
+    return self.unit[0] * integer_score(self, Part(kind, head, child, third))
 
 
 cdef void* address_of(array) except? NULL:
@@ -156,33 +161,39 @@ cdef void* address_of(array) except? NULL:
 cdef class Scorer:
     """One thread's workspace for a `features.groups.CompiledTemplates` and its weights."""
 
-    def __init__(self, layout, weights):
+    def __init__(self, compiled, weights):
         cdef Group group
-        if len(weights.values) != layout.size:
+        if len(weights.values) != compiled.size:
             raise ValueError("the weights do not fit the templates")
-        self.layout, self.weights = layout, weights
+        self.compiled = compiled
+        self.weights = weights
         self.w = <const int8_t*>address_of(weights.values)
         self.unit = <const float*>address_of(weights.unit)
-        self.shift, self.sentence = 32 - layout.bits, PaddedSentence(layout.program)
-        self.row_width, self.tally_width = len(layout.program.seeds), layout.tally_width
+        self.shift = 32 - compiled.bits
+        self.sentence = PaddedSentence(compiled.program)
+        self.row_width = len(compiled.program.seeds)
+        self.counts_width = compiled.counts_width
         self.zeros.assign(self.row_width, 0)
-        self.optional_columns = layout.optional_columns
-        for column, at in layout.tallies:
-            self.tallies.push_back(Tally(column, at))
-        for source in layout.groups:
+        self.optional_columns = compiled.optional_columns
+        for column, at in compiled.counted_columns:
+            self.counted_columns.push_back(CountedColumn(column, at))
+        for source in compiled.groups:
             memset(&group, 0, sizeof(group))
-            group.count, group.width = len(source.templates), source.contexts.shape[1]
+            group.count = len(source.templates)
+            group.width = source.contexts.shape[1]
             group.head_at, group.child_at, group.third_at = source.offsets
             group.contexts = <const uint32_t*>address_of(source.contexts)
             group.rates = <const float*>address_of(source.rates)
-            group.by_side, group.crowded = source.by_side, source.crowded
+            group.by_side = source.by_side
+            group.uses_between_code = source.uses_between_code
             group.adjacent = source.adjacent
-            group.head_guard, group.head_wanted = source.head_guard
-            group.child_guard, group.child_wanted = source.child_guard
-            group.tally_at, group.tally_width, group.cap = source.tally
+            group.head_guard, group.head_has_value = source.head_guard
+            group.child_guard, group.child_has_value = source.child_guard
+            group.counts_at, group.counts_width, group.cap = source.between_counts
             if source.links is not None:
                 group.links = <const uint64_t*>address_of(source.links.entries)
-                group.link_slots, group.directed = len(source.links.entries), source.links.directed
+                group.link_slots = len(source.links.entries)
+                group.directed = source.links.directed
                 group.link_head, group.link_child = source.link_columns
                 group.unknown_link = len(source.links.values) - 1
                 group.link_rows = <const uint32_t*>address_of(source.link_rows)
@@ -201,8 +212,8 @@ cdef class Scorer:
             raise IndexError("no such part")
         self.load(&words[0, 0], n)
         self.list_features(Part(<PartKind>kind, head, child, third), 1, &features)
-        listed = [(feature.slot, feature.value) for feature in features]
-        return score(self, <PartKind>kind, head, child, third), listed
+        pairs = [(feature.slot, feature.value) for feature in features]
+        return score(self, <PartKind>kind, head, child, third), pairs
 
     cdef int load(self, const uint32_t* words, int n) except -1 nogil:
         """Hashes a sentence's rows. Row n + 1 stands for a missing sibling."""
@@ -219,19 +230,19 @@ cdef class Scorer:
             self.sentence.hash(i, &self.rows[i * self.row_width])
         if not self.groups[<int>SIBLING].empty():
             self.sentence.hash(n + 2 * MAX_OFFSET + 1, &self.rows[(n + 1) * self.row_width])
-        # counts[i] tallies words 1 to i, so that any span's tally is one subtraction.
-        self.counts.resize((n + 1) * self.tally_width)
-        for tally in self.tallies:
-            self.sentence.word(0)[tally.column] = 0
+        # Row i of `counts` covers words 1 to i, so the counts of any span are one subtraction.
+        self.counts.resize((n + 1) * self.counts_width)
+        for counted in self.counted_columns:
+            self.sentence.word(0)[counted.column] = 0
         for i in range(1, n + 1):
-            counts = self.counts.data() + i * self.tally_width
-            memcpy(counts, counts - self.tally_width, sizeof(int16_t) * self.tally_width)
-            for tally in self.tallies:
-                counts[tally.at + self.sentence.word(i)[tally.column]] += 1
+            counts = self.counts.data() + i * self.counts_width
+            memcpy(counts, counts - self.counts_width, sizeof(int16_t) * self.counts_width)
+            for counted in self.counted_columns:
+                counts[counted.at + self.sentence.word(i)[counted.column]] += 1
         return 0
 
-    cdef void expect_arc(self, int head, int child) noexcept nogil:
-        """Link tables are too large for the cache, so an arc's entries are sent for early."""
+    cdef void prefetch_links(self, int head, int child) noexcept nogil:
+        """Link tables are too large for the cache, so an arc's entries are prefetched."""
         cdef const Group* group
         cdef int g
         for g in range(<int>self.groups[<int>ARC].size()):
@@ -241,21 +252,21 @@ cdef class Scorer:
                                                group.link_slots))
 
     cdef int score_arc(self, int head, int child) noexcept nogil:
-        return fixed_score(self, Part(ARC, head, child, 0))
+        return integer_score(self, Part(ARC, head, child, 0))
 
     cdef void score_graph(self, Graph graph, bint projective) noexcept nogil:
         """Adds to each candidate arc's score, and scores the larger parts that candidates form."""
         cdef int a, b, i, h, m, g
-        cdef bint settled, idle
+        cdef bint is_forced, is_constant
         cdef Arc* arc
         for a in range(<int>graph.arcs.size()):
-            self.expect_arc(graph.arcs[a].head, graph.arcs[a].child)
+            self.prefetch_links(graph.arcs[a].head, graph.arcs[a].child)
         for a in range(<int>graph.arcs.size()):
             arc = &graph.arcs[a]
             h, m = arc.head, arc.child
             # A part that every tree has cannot change which is best, and is left at 0.
-            settled = graph.first_into[m + 1] - graph.first_into[m] == 1
-            if not settled:
+            is_forced = graph.first_into[m + 1] - graph.first_into[m] == 1
+            if not is_forced:
                 arc.score += score(self, ARC, h, m, 0)
             if graph.has_crossings:
                 arc.crossing = score(self, CROSSING, h, m, 0)
@@ -269,11 +280,12 @@ cdef class Scorer:
                     b = graph.into[i]
                     g = graph.arcs[b].head
                     # No tree has g = m, and no projective one has g between h and m.
-                    idle = (g == m or (projective and (g - h) * (g - m) < 0)
-                            or (settled and graph.first_into[h + 1] - graph.first_into[h] == 1))
+                    is_constant = (g == m or (projective and (g - h) * (g - m) < 0)
+                                   or (is_forced
+                                       and graph.first_into[h + 1] - graph.first_into[h] == 1))
                     graph.grandparents[graph.grandparent(b, a)] = (
-                        0 if idle else score(self, GRANDPARENT, h, m, g))
+                        0 if is_constant else score(self, GRANDPARENT, h, m, g))
 
     cdef int list_features(self, Part part, float value, vector[Feature]* out) except -1 nogil:
         cdef Listing listing = Listing(out, value)
-        return fire(self, part, &listing)
+        return visit_features(self, part, &listing)

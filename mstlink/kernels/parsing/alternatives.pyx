@@ -1,4 +1,4 @@
-"""Looks around trees that have been chosen: how sure each is, and which trees come next."""
+"""For trees that have been predicted: the probabilities of their arcs, and the next best trees."""
 
 cimport cython
 from libcpp.vector cimport vector
@@ -11,84 +11,101 @@ from mstlink.kernels.decoding.marginals cimport ArcMarginals
 
 import numpy as np
 
-cdef float BAN = 1e4, TIE = 1e-3
+cdef float BAN_PENALTY = 1e4  # keeps an arc out of the best trees
+cdef float TIE_BREAK = 1e-3
 
 
 @cython.final
 cdef class TreeAlternatives:
-    """`heads` are the chosen trees, and `held` the heads that the user fixed, or None."""
+    """`heads` are the predicted trees, and `fixed_heads` those that the user gave, or None."""
 
     cdef TreeInference inference
     cdef Decoder decoder
     cdef Graph graph
-    cdef HillClimber tree
-    cdef const int[::1] heads, held
+    cdef HillClimber hill_climber
+    cdef const int[::1] heads, fixed_heads
 
-    def __init__(self, TreeInference inference, heads, held):
-        self.inference, self.heads, self.held = inference, heads, held
-        self.decoder, self.graph = inference.decoder, inference.graph
-        self.tree = self.decoder.hill_climber
+    def __init__(self, TreeInference inference, heads, fixed_heads):
+        self.inference = inference
+        self.heads = heads
+        self.fixed_heads = fixed_heads
+        self.decoder = inference.decoder
+        self.graph = inference.graph
+        self.hill_climber = self.decoder.hill_climber
 
     def marginals(self, const double[::1] temperatures):
-        """A row for each temperature of each head's probability, and one of each tree's."""
+        """The probabilities of the heads and those of the trees, with a row per temperature."""
         cdef int count = temperatures.shape[0], sentences = self.inference.bounds.shape[0] - 1
         arrays = np.empty((count, self.heads.shape[0]), np.float32), np.empty((count, sentences))
-        cdef float[:, ::1] of_heads = arrays[0]
-        cdef double[:, ::1] of_trees = arrays[1]
-        cdef ArcMarginals odds = ArcMarginals(self.decoder)
+        cdef float[:, ::1] head_probs = arrays[0]
+        cdef double[:, ::1] tree_probs = arrays[1]
+        cdef ArcMarginals arc_marginals = ArcMarginals(self.decoder)
         cdef int sentence, start, t
         with nogil:
             for sentence in range(sentences):
                 start = self.score(sentence, CANDIDATES)
-                odds.prepare(&self.heads[start])
+                arc_marginals.prepare(&self.heads[start])
                 for t in range(count):
-                    of_trees[t, sentence] = odds.weigh(temperatures[t], &of_heads[t, start])
+                    tree_probs[t, sentence] = arc_marginals.compute(
+                        temperatures[t], &head_probs[t, start])
         return arrays
 
-    def k_best(self, int sentence, int k, int breadth, const int[:, ::1] usual, int moved=0):
-        """The chosen tree's score, and (score, heads) for trees among which the k best are.
+    def k_best(self, int sentence, int k, int breadth, const int[:, ::1] candidate_heads,
+               int moved=0):
+        """The predicted tree's score, and (score, heads) for a list that includes the k best.
 
-        `usual` has the candidates from which that tree was chosen, if it was not from all arcs.
-        The word `moved`, if not 0, is driven from its head.
+        `candidate_heads` are those from which the tree was predicted, or None if all arcs were.
+        If `moved` is not 0, the arc from that word's predicted head is banned.
         """
-        cdef vector[int] found
+        cdef vector[int] tree_heads
         cdef vector[float] scores
         cdef int start, n, i
-        cdef float own
+        cdef float tree_score, excess
         cdef Arc* arc
         with nogil:
-            start, n = self.score(sentence, <Breadth>breadth), self.graph.n
-            self.tree.hold(&self.heads[start])
-            own = self.tree.total()
-            if usual is not None and self.decoder.decode(1):
-                self.tree.hold(self.decoder.heads.data())
-                self.handicap(start, usual, self.tree.total() - own)
+            start = self.score(sentence, <Breadth>breadth)
+            n = self.graph.n
+            self.hill_climber.set_tree(&self.heads[start])
+            tree_score = self.hill_climber.tree_score()
+            if candidate_heads is not None and self.decoder.decode(1):
+                self.hill_climber.set_tree(self.decoder.heads.data())
+                excess = self.hill_climber.tree_score() - tree_score
+                self.penalise_pruned_arcs(start, candidate_heads, excess)
             if moved:
                 arc = &self.graph.arcs[self.graph.find(self.heads[start + moved - 1], moved)]
-                arc.score -= BAN
-            self.decoder.gather(&self.heads[start], k, found)
-            for i in range(<int>found.size() // n):
-                self.tree.hold(&found[i * n])
-                scores.push_back(self.tree.total())
-        heads = found
-        return own, [(scores[i], heads[i * n:(i + 1) * n]) for i in range(<int>scores.size())]
+                arc.score -= BAN_PENALTY
+            self.decoder.collect_alternatives(&self.heads[start], k, tree_heads)
+            for i in range(<int>tree_heads.size() // n):
+                self.hill_climber.set_tree(&tree_heads[i * n])
+                scores.push_back(self.hill_climber.tree_score())
+        heads = tree_heads
+        trees = [(scores[i], heads[i * n:(i + 1) * n]) for i in range(<int>scores.size())]
+        return tree_score, trees
 
     cdef int score(self, int sentence, Breadth breadth) except -1 nogil:
         cdef int start = self.inference.load(sentence)
-        cdef const int* held = <const int*>NULL if self.held is None else &self.held[start]
-        self.inference.build_graph(self.graph, start, breadth, held, &self.heads[start])
+        cdef const int* fixed_heads = NULL
+        if self.fixed_heads is not None:
+            fixed_heads = &self.fixed_heads[start]
+        self.inference.build_graph(self.graph, start, breadth, fixed_heads, &self.heads[start])
         self.inference.scorer.score_graph(self.graph, False)
         return start
 
-    cdef void handicap(self, int start, const int[:, ::1] usual, float lead) noexcept nogil:
-        """Arcs that the pruner dropped pay just enough to keep the chosen tree the best."""
+    cdef void penalise_pruned_arcs(self, int start, const int[:, ::1] candidate_heads,
+                                   float excess) noexcept nogil:
+        """Lowers the arcs that the pruner dropped, so that the predicted tree stays the best.
+
+        `excess` is how far the best tree of the graph scores above the predicted one.
+        """
         cdef int a, i, word
         cdef Arc* arc
-        for a in range(<int>self.graph.arcs.size() if lead > 0 else 0):
+        if not excess > 0:
+            return
+        for a in range(<int>self.graph.arcs.size()):
             arc = &self.graph.arcs[a]
             word = start + arc.child - 1
-            for i in range(usual.shape[1]):
-                if arc.head == usual[word, i] or arc.head == self.heads[word]:
+            for i in range(candidate_heads.shape[1]):
+                if arc.head == candidate_heads[word, i] or arc.head == self.heads[word]:
                     break
             else:
-                arc.score -= lead + TIE
+                arc.score -= excess + TIE_BREAK

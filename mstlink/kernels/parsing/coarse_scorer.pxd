@@ -11,9 +11,9 @@ cdef class CoarseScorer:
     cdef PaddedSentence sentence
     cdef const int8_t[::1] w
     cdef int n, shift, tags, width, lanes, pairs_at
-    cdef int[2] counts
+    cdef int[2] n_templates
     cdef vector[uint32_t] slots
-    cdef vector[int] profiles, tag, marks, seen
+    cdef vector[int] word_scores, tag, marks, tag_counts
 
     cdef int load(self, const uint32_t* words, int n) except -1 nogil
     cdef void score_heads(self, int m, int* scores) noexcept nogil

@@ -6,9 +6,9 @@ from mstlink.kernels.decoding.decoder cimport Decoder
 from mstlink.kernels.decoding.graph cimport Graph
 from mstlink.kernels.linear.scorer cimport Scorer
 
-cpdef enum Breadth:  # of the heads that a word is offered
-    CANDIDATES
-    NEIGHBOURS  # and the root and the words on either side
+cpdef enum Breadth:  # which heads a word may take
+    CANDIDATES  # those that the pruner kept
+    NEIGHBOURS  # those, the root, and the words on either side
     EVERY_HEAD
 
 
@@ -19,15 +19,16 @@ cdef class TreeInference:
     cdef Decoder decoder, fallback_decoder
     cdef const uint32_t[:, ::1] words
     cdef const int[::1] bounds
-    cdef const int[:, ::1] offered
-    cdef const float[:, ::1] behind
+    cdef const int[:, ::1] candidate_heads
+    cdef const float[:, ::1] relative_scores
     cdef bint pruned
-    cdef float trust
+    cdef float pruner_weight
 
     cdef int load(self, int sentence) except -1 nogil
-    cdef int search(self, int sentence, const int* held, const int* gold, int k) except -1 nogil
-    cdef int search_anywhere(self, int start, const int* held) except -1 nogil
-    cdef int build_graph(self, Graph graph, int start, Breadth breadth, const int* held,
-                         const int* also) except -1 nogil
+    cdef int search(self, int sentence, const int* fixed_heads, const int* gold,
+                    int k) except -1 nogil
+    cdef int search_all_arcs(self, int start, const int* fixed_heads) except -1 nogil
+    cdef int build_graph(self, Graph graph, int start, Breadth breadth, const int* fixed_heads,
+                         const int* extra_heads) except -1 nogil
     cdef int rank(self, int word, int head) noexcept nogil
     cdef float prior(self, int word, int head) noexcept nogil

@@ -16,10 +16,16 @@ class PruningCascade:
         scorer: Scorer,
         fine_words: Hashes,
         bounds: Ints,
-        reach: float,
-        slack: float,
+        coarse_threshold: float,
+        nonprojective_penalty: float,
     ) -> None: ...
     def prune(
-        self, most: int, margin: float, gold: Ints | None = None, hold: bool = False
+        self,
+        max_heads: int,
+        fine_threshold: float,
+        gold: Ints | None = None,
+        fix_gold: bool = False,
     ) -> tuple[Ints, Floats]: ...
-    def train(self, gold: Ints, order: Ints, first: AdaGrad, second: AdaGrad) -> None: ...
+    def train(
+        self, gold: Ints, order: Ints, coarse_learner: AdaGrad, fine_learner: AdaGrad
+    ) -> None: ...

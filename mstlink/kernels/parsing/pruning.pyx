@@ -1,12 +1,14 @@
-"""The pruner: two arc models, each of which rules out the arcs that no good tree holds.
+"""The pruner: a cascade of two arc models, each of which drops the arcs that are in no good tree.
 
-The sieve scores every arc. The scorer adds pairwise features for those that the sieve lets by.
-After each, an arc is judged by its lag: how far the best projective tree that holds it is behind
-the best of all. Where arcs may cross, it is also judged alone, at a price:
+The coarse pass scores every arc. The fine pass adds pairwise features to the arcs that are left.
+After each pass an arc is judged by its max-marginal, the score of the best projective tree that
+contains it, as in Weiss and Taskar (2010) and Rush and Petrov (2012). Where arcs may cross, it is
+also judged on its own, less a penalty. The better of the two is its gap, which is never positive:
 
-    lag(h, m) = max(best tree with (h, m) - best tree,  arc(h, m) - m's best arc - slack)
+    gap(h, m) = max(best tree with (h, m) - best tree,
+                    arc(h, m) - m's best arc - nonprojective_penalty)
 
-Both models learn each word on its own, as p(h | m) ~ exp(arc(h, m)).
+Both models learn p(h | m) ~ exp(arc(h, m)) for each word, by AdaGrad (Duchi et al. 2011).
 """
 
 cimport cython
@@ -25,50 +27,51 @@ import numpy as np
 
 from mstlink.storage.weights import Weights
 
-# Most heads are hopeless. Passing over their tiny gradients makes training several times faster.
-cdef float LEAST_GRADIENT = 0.02
-cdef float FIRST_SQUARE = 0.1  # keeps AdaGrad's first step on a tiny gradient small
+# Most heads are very unlikely. Skipping their tiny gradients makes training several times faster.
+cdef float MIN_GRADIENT = 0.02
+cdef float INITIAL_SQUARES = 0.1  # keeps AdaGrad's first step on a tiny gradient small
 
 cdef enum:
     LOGIT = 64  # in the units of the weights, and of the chart
-    FLOOR = -40 * LOGIT
+    MIN_SCORE = -40 * LOGIT
 
-cdef struct Listed:
-    int head, lag
-    int behind  # its score less that of the word's best arc
+cdef struct ScoredArc:
+    int head
+    int gap  # see the formula above
+    int relative_score  # its score less that of the word's best arc
 
-cdef struct Learned:
+cdef struct AdaGradSlot:
     float weight, squares
 
 
-cdef inline float odds(Listed arc) noexcept nogil:
-    return expf(<float>arc.behind / <int>LOGIT)
+cdef inline float unnormalised_prob(ScoredArc arc) noexcept nogil:
+    return expf(<float>arc.relative_score / <int>LOGIT)
 
 
 @cython.final
 cdef class AdaGrad:
     cdef readonly object weights
     cdef int8_t[::1] w
-    cdef vector[Learned] slots
+    cdef vector[AdaGradSlot] slots
     cdef vector[Feature] gradient
     cdef float rate
 
     def __init__(self, Py_ssize_t size, float rate):
         self.weights = Weights.zeros(size, 1.0 / <int>LOGIT)
         self.w = self.weights.values
-        self.slots.assign(size, Learned(0, FIRST_SQUARE))
+        self.slots.assign(size, AdaGradSlot(0, INITIAL_SQUARES))
         self.rate = rate
 
     def start_from(self, weights, float squares):
-        """Takes up trained weights, as if their squared gradients so far had summed to this."""
+        """Starts from trained weights, as if their squared gradients so far had summed to this."""
         cdef const int8_t[::1] values = weights.values
         cdef Py_ssize_t i
         for i in range(min(values.shape[0], self.w.shape[0])):
             self.w[i] = values[i]
-            self.slots[i] = Learned(<float>values[i] / <int>LOGIT, squares)
+            self.slots[i] = AdaGradSlot(<float>values[i] / <int>LOGIT, squares)
 
     cdef void step(self) noexcept nogil:
-        cdef Learned* slot
+        cdef AdaGradSlot* slot
         for feature in self.gradient:
             slot = &self.slots[feature.slot]
             slot.squares += feature.value * feature.value
@@ -86,136 +89,151 @@ cdef class PruningCascade:
     cdef Scorer scorer
     cdef const uint32_t[:, ::1] coarse_words, fine_words
     cdef const int[::1] bounds
-    cdef int reach, slack
+    cdef int coarse_threshold, nonprojective_penalty
     cdef MaxMarginals chart
-    cdef vector[int] coarse, ends  # word m's shortlist is listed[ends[m - 1]:ends[m]]
-    cdef vector[Listed] listed
+    cdef vector[int] coarse_scores, ends  # word m's shortlist is listed[ends[m - 1]:ends[m]]
+    cdef vector[ScoredArc] shortlist
 
-    def __init__(self, CoarseScorer coarse_scorer, coarse_words, Scorer scorer, fine_words, bounds, float reach,
-                 float slack):
-        """An arc whose lag under the sieve is within `reach` logits is shortlisted."""
-        self.coarse_scorer, self.coarse_words, self.bounds = coarse_scorer, coarse_words, bounds
-        self.scorer, self.fine_words, self.chart = scorer, fine_words, MaxMarginals()
-        self.reach, self.slack = <int>(reach * <int>LOGIT), <int>(slack * <int>LOGIT)
+    def __init__(self, CoarseScorer coarse_scorer, coarse_words, Scorer scorer, fine_words,
+                 bounds, float coarse_threshold, float nonprojective_penalty):
+        """The coarse pass shortlists the arcs whose gap is within `coarse_threshold` logits."""
+        self.coarse_scorer = coarse_scorer
+        self.coarse_words = coarse_words
+        self.bounds = bounds
+        self.scorer = scorer
+        self.fine_words = fine_words
+        self.chart = MaxMarginals()
+        self.coarse_threshold = <int>(coarse_threshold * <int>LOGIT)
+        self.nonprojective_penalty = <int>(nonprojective_penalty * <int>LOGIT)
 
-    def prune(self, int most, float margin, const int[::1] gold=None, bint hold=False):
-        """Each word's `most` best heads that lag by `margin` at most, and their arcs' scores.
+    def prune(self, int max_heads, float fine_threshold, const int[::1] gold=None,
+              bint fix_gold=False):
+        """Each word's `max_heads` best heads with a gap within `fine_threshold`, and their scores.
 
-        Both arrays have a row per word, best first; -1 ends a row's heads. Gold heads are kept,
-        but for -1. With `hold` they have no rivals, so other arcs are judged by trees with them.
+        Both arrays have a row per word, best first; -1 ends a row's heads. Gold heads other than -1
+        are always kept. With `fix_gold` they are their words' only heads, so the other arcs are
+        judged by the trees that contain them.
         """
-        head_array = np.full((self.coarse_words.shape[0], most + 1), -1, np.int32)
-        score_array = np.zeros((self.coarse_words.shape[0], most + 1), np.float32)
+        head_array = np.full((self.coarse_words.shape[0], max_heads + 1), -1, np.int32)
+        score_array = np.zeros((self.coarse_words.shape[0], max_heads + 1), np.float32)
         cdef int[:, ::1] heads = head_array
-        cdef float[:, ::1] behind = score_array
-        cdef int sentence, start, m, i, word, kept, truth, least = <int>(-margin * <int>LOGIT)
-        cdef Listed* arc
+        cdef float[:, ::1] relative_scores = score_array
+        cdef int sentence, start, m, i, word, kept, gold_head
+        cdef int min_gap = <int>(-fine_threshold * <int>LOGIT)
+        cdef ScoredArc* arc
         with nogil:
             for sentence in range(self.bounds.shape[0] - 1):
                 start = self.bounds[sentence]
-                self.coarse_pass(sentence, &gold[start] if gold is not None else NULL, hold)
+                self.coarse_pass(sentence, &gold[start] if gold is not None else NULL, fix_gold)
                 self.fine_pass(sentence)
                 for m in range(1, self.coarse_scorer.n + 1):
-                    word, kept = start + m - 1, 0
-                    truth = -1 if gold is None else gold[word]
-                    self.sort_by_lag(m)
+                    word = start + m - 1
+                    kept = 0
+                    gold_head = -1 if gold is None else gold[word]
+                    self.sort_by_gap(m)
                     for i in range(self.ends[m - 1], self.ends[m]):
-                        arc = &self.listed[i]
-                        if (kept < most and arc.lag >= least) or arc.head == truth:
+                        arc = &self.shortlist[i]
+                        if (kept < max_heads and arc.gap >= min_gap) or arc.head == gold_head:
                             heads[word, kept] = arc.head
-                            behind[word, kept] = <float>arc.behind / <int>LOGIT
+                            relative_scores[word, kept] = <float>arc.relative_score / <int>LOGIT
                             kept += 1
         return head_array, score_array
 
-    def train(self, const int[::1] gold, const int[::1] order, AdaGrad first, AdaGrad second):
-        """One epoch on both log-likelihoods. The sieve and scorer must read these weights."""
+    def train(self, const int[::1] gold, const int[::1] order, AdaGrad coarse_learner,
+              AdaGrad fine_learner):
+        """One epoch on both log-likelihoods. The scorers must read the learners' weights."""
         cdef int sentence
-        cdef const int* truth
+        cdef const int* gold_heads
         with nogil:
             for sentence in range(order.shape[0]):
-                truth = &gold[self.bounds[order[sentence]]]
-                self.coarse_pass(order[sentence], truth, False)
-                self.differentiate(truth, True, &first.gradient)
+                gold_heads = &gold[self.bounds[order[sentence]]]
+                self.coarse_pass(order[sentence], gold_heads, False)
+                self.list_gradient(gold_heads, True, &coarse_learner.gradient)
                 self.fine_pass(order[sentence])
-                self.differentiate(truth, False, &second.gradient)
-                first.step()
-                second.step()
+                self.list_gradient(gold_heads, False, &fine_learner.gradient)
+                coarse_learner.step()
+                fine_learner.step()
 
-    cdef int coarse_pass(self, int sentence, const int* gold, bint hold) except -1 nogil:
-        """Shortlists the arcs that pass the sieve, and those of `gold`."""
+    cdef int coarse_pass(self, int sentence, const int* gold, bint fix_gold) except -1 nogil:
+        """Shortlists the arcs that the coarse model keeps, and those of `gold`."""
         cdef int start = self.bounds[sentence], n = self.bounds[sentence + 1] - start
-        cdef int m, h, top, best, behind, lag, truth, count = 0
+        cdef int m, h, max_score, best, relative_score, gap, gold_head, count = 0
         cdef int* scores
         self.coarse_scorer.load(&self.coarse_words[start, 0], n)
         self.chart.reset(n)
         if <int>self.ends.size() <= n:
-            self.coarse.resize((n + 1) * (n + 1))
-            self.listed.resize(n * n + 1)
+            self.coarse_scores.resize((n + 1) * (n + 1))
+            self.shortlist.resize(n * n + 1)
             self.ends.resize(n + 1)
         for m in range(1, n + 1):
-            scores, top = &self.coarse[m * (n + 1)], INT_MIN
+            scores = &self.coarse_scores[m * (n + 1)]
+            max_score = INT_MIN
             self.coarse_scorer.score_heads(m, scores)
-            if hold and gold[m - 1] >= 0:
+            if fix_gold and gold[m - 1] >= 0:
                 for h in range(n + 1):
-                    scores[h] = 0 if h == gold[m - 1] else FLOOR
+                    scores[h] = 0 if h == gold[m - 1] else MIN_SCORE
             scores[m] = INT_MIN // 2
             for h in range(n + 1):
-                top = max(top, scores[h])
+                max_score = max(max_score, scores[h])
             for h in range(n + 1):
-                scores[h] -= top
+                scores[h] -= max_score
                 if h != m:
-                    self.chart.arcs[self.chart.place(h, m)] = max(scores[h], <int>FLOOR)
+                    self.chart.arcs[self.chart.index(h, m)] = max(scores[h], <int>MIN_SCORE)
         best = self.chart.run()
         for m in range(1, n + 1):
-            scores, truth = &self.coarse[m * (n + 1)], gold[m - 1] if gold else -1
+            scores = &self.coarse_scores[m * (n + 1)]
+            gold_head = gold[m - 1] if gold else -1
             for h in range(n + 1):
                 if h != m:
-                    behind = scores[h]
-                    lag = max(self.chart.lags[self.chart.place(h, m)] - best, behind - self.slack)
+                    relative_score = scores[h]
+                    gap = max(self.chart.max_marginals[self.chart.index(h, m)] - best,
+                              relative_score - self.nonprojective_penalty)
                     # Always written and sometimes kept: a branch here would be hard to predict.
-                    self.listed[count] = Listed(h, lag, behind)
-                    count += (lag >= -self.reach) | (h == truth)
+                    self.shortlist[count] = ScoredArc(h, gap, relative_score)
+                    count += (gap >= -self.coarse_threshold) | (h == gold_head)
             self.ends[m] = count
         return 0
 
     cdef int fine_pass(self, int sentence) except -1 nogil:
-        """Adds the scorer's features to the shortlisted arcs, and finds their lags again."""
-        cdef int n = self.coarse_scorer.n, m, i, top, best
-        cdef Listed* arc
+        """Adds the scorer's features to the shortlisted arcs, and finds their gaps again."""
+        cdef int n = self.coarse_scorer.n, m, i, max_score, best
+        cdef ScoredArc* arc
         if self.scorer.groups[<int>ARC].empty():
             return 0
         self.scorer.load(&self.fine_words[self.bounds[sentence], 0], n)
         self.chart.reset(n)
         for m in range(1, n + 1):
-            top = INT_MIN
+            max_score = INT_MIN
             for i in range(self.ends[m - 1], self.ends[m]):
-                arc = &self.listed[i]
+                arc = &self.shortlist[i]
                 if self.ends[m] - self.ends[m - 1] > 1:
-                    arc.behind += self.scorer.score_arc(arc.head, m)
-                top = max(top, arc.behind)
+                    arc.relative_score += self.scorer.score_arc(arc.head, m)
+                max_score = max(max_score, arc.relative_score)
             for i in range(self.ends[m - 1], self.ends[m]):
-                arc = &self.listed[i]
-                arc.behind = max(arc.behind - top, <int>FLOOR)
-                self.chart.arcs[self.chart.place(arc.head, m)] = arc.behind
+                arc = &self.shortlist[i]
+                arc.relative_score = max(arc.relative_score - max_score, <int>MIN_SCORE)
+                self.chart.arcs[self.chart.index(arc.head, m)] = arc.relative_score
         best = self.chart.run()
         for m in range(1, n + 1):
             for i in range(self.ends[m - 1], self.ends[m]):
-                arc = &self.listed[i]
-                arc.lag = max(self.chart.lags[self.chart.place(arc.head, m)] - best,
-                              arc.behind - self.slack)
+                arc = &self.shortlist[i]
+                arc.gap = max(self.chart.max_marginals[self.chart.index(arc.head, m)] - best,
+                              arc.relative_score - self.nonprojective_penalty)
         return 0
 
-    cdef void sort_by_lag(self, int m) noexcept nogil:
+    cdef void sort_by_gap(self, int m) noexcept nogil:
         cdef int i, at
-        cdef Listed arc
+        cdef ScoredArc arc
         for i in range(self.ends[m - 1] + 1, self.ends[m]):
-            arc, at = self.listed[i], i
-            while at > self.ends[m - 1] and self.listed[at - 1].lag < arc.lag:
-                self.listed[at] = self.listed[at - 1]
+            arc = self.shortlist[i]
+            at = i
+            while at > self.ends[m - 1] and self.shortlist[at - 1].gap < arc.gap:
+                self.shortlist[at] = self.shortlist[at - 1]
                 at -= 1
-            self.listed[at] = arc
+            self.shortlist[at] = arc
 
-    cdef int differentiate(self, const int* gold, bint coarse_scorer, vector[Feature]* out) except -1 nogil:
+    cdef int list_gradient(self, const int* gold, bint is_coarse,
+                           vector[Feature]* out) except -1 nogil:
         """Lists the gradient of log p(gold head) for each word. Unlisted heads have p = 0."""
         cdef int m, i, h
         cdef float total, gradient
@@ -224,13 +242,13 @@ cdef class PruningCascade:
                 continue
             total = 0
             for i in range(self.ends[m - 1], self.ends[m]):
-                total += odds(self.listed[i])
+                total += unnormalised_prob(self.shortlist[i])
             for i in range(self.ends[m - 1], self.ends[m]):
-                h = self.listed[i].head
-                gradient = (h == gold[m - 1]) - odds(self.listed[i]) / total
-                if fabsf(gradient) <= LEAST_GRADIENT:
+                h = self.shortlist[i].head
+                gradient = (h == gold[m - 1]) - unnormalised_prob(self.shortlist[i]) / total
+                if fabsf(gradient) <= MIN_GRADIENT:
                     continue
-                if coarse_scorer:
+                if is_coarse:
                     self.coarse_scorer.list_features(h, m, gradient, out)
                 else:
                     self.scorer.list_features(Part(ARC, h, m, 0), gradient, out)

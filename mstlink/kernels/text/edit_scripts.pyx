@@ -1,4 +1,4 @@
-"""Applies edit rules, which turn a word into its lemma or a multiword token into its words."""
+"""Applies edit scripts, which turn a word into its lemma or a multiword token into its words."""
 
 from libc.stdint cimport uint32_t
 from libcpp.string cimport string
@@ -17,12 +17,12 @@ cdef inline int add_character(string& out, uint32_t code) except -1 nogil:
     return 0
 
 
-def rewrite(words, const int[::1] chosen, const int[:, ::1] cuts, affixes):
-    """The bytes and the bounds of the words as their chosen rules rewrite them.
+def rewrite(words, const int[::1] script_ids, const int[:, ::1] cuts, affixes):
+    """The bytes and the bounds of the words after each is rewritten by its script.
 
-    Rule r lowers the case if cuts[r, 0], drops cuts[r, 1] characters from the front and
+    Script r lowers the case if cuts[r, 0], drops cuts[r, 1] characters from the front and
     cuts[r, 2] from the back, and puts affixes[2r] and affixes[2r + 1] in their place.
-    A word too short for its rule stays as it is.
+    A word too short for its script stays as it is.
     """
     cdef const unsigned char* text = <bytes>words.data
     cdef const char* affix_text = <bytes>affixes.data
@@ -33,23 +33,24 @@ def rewrite(words, const int[::1] chosen, const int[:, ::1] cuts, affixes):
     cdef vector[uint32_t] codes
     cdef Character character
     cdef string out
-    cdef int word, at, rule, kept, added, front, back
+    cdef int word, at, script, kept, added, front, back
     with nogil:
         for word in range(starts.shape[0]):
-            rule, at = chosen[word], starts[word]
-            front, back = 2 * rule, 2 * rule + 1
+            script = script_ids[word]
+            at = starts[word]
+            front, back = 2 * script, 2 * script + 1
             codes.clear()
             while at < ends[word]:
                 at += read_character(text + at, &character)
                 codes.push_back(character.exact)
-            kept = <int>codes.size() - cuts[rule, 1] - cuts[rule, 2]
+            kept = <int>codes.size() - cuts[script, 1] - cuts[script, 2]
             added = affix_ends[back] - affix_starts[back]
             if kept > 0 or (kept == 0 and added and affix_text[affix_starts[back]] != b"\t"):
                 out.append(affix_text + affix_starts[front],
                            affix_ends[front] - affix_starts[front])
-                for at in range(cuts[rule, 1], cuts[rule, 1] + kept):
+                for at in range(cuts[script, 1], cuts[script, 1] + kept):
                     add_character(
-                        out, Py_UNICODE_TOLOWER(codes[at]) if cuts[rule, 0] else codes[at])
+                        out, Py_UNICODE_TOLOWER(codes[at]) if cuts[script, 0] else codes[at])
                 out.append(affix_text + affix_starts[back], added)
             else:
                 out.append(<const char*>text + starts[word], ends[word] - starts[word])

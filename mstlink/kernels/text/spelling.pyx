@@ -1,4 +1,4 @@
-"""Hashes everything that features ask of a word's spelling, in one pass over its characters."""
+"""Hashes all the attributes of a word's spelling, in one pass over its characters."""
 
 from libc.stdint cimport uint32_t, uint64_t
 from libcpp.vector cimport vector
@@ -38,7 +38,8 @@ cdef void spell(const Character* word, int size, Spelling* out) noexcept nogil:
         capitals += word[i].shape == UPPER
         letters += is_letter(word[i].shape)
         digits += word[i].shape == DIGIT
-    out.lower, out.shape = hash_finish(forward), hash_finish(shape)
+    out.lower = hash_finish(forward)
+    out.shape = hash_finish(shape)
     for i in range(size, PREFIXES):
         out.prefixes[i] = out.lower
     for i in range(SUFFIXES):
@@ -65,7 +66,8 @@ def hash_spellings(bytes data, const int[:] starts, const int[:] ends):
         for i in range(starts.shape[0]):
             if <int>word.size() < ends[i] - starts[i]:
                 word.resize(ends[i] - starts[i])
-            at, size = starts[i], 0
+            at = starts[i]
+            size = 0
             while at < ends[i]:
                 at += read_character(text + at, &word[size])
                 size += 1

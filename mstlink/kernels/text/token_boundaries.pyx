@@ -1,7 +1,7 @@
 """Finds the gaps between characters where a token may end, and describes each for a classifier.
 
 Most gaps are plain: a space ends a token, and a gap between two letters or two digits does not.
-Those are passed over, unless training met an exception among the same three characters.
+Those are skipped, unless training met an exception among the same three characters.
 """
 
 from libc.stdint cimport uint32_t, uint64_t
@@ -63,7 +63,8 @@ cdef void describe_side(const Character* at, int step, Side* side) noexcept nogi
             runs += 1
         if at.exact == SPACE:
             break
-    side.rest, side.pattern = hash_finish(text), hash_finish(pattern)
+    side.rest = hash_finish(text)
+    side.pattern = hash_finish(pattern)
     side.beyond = hash_finish(at[step].shape if at.exact == SPACE else 1)
 
 
@@ -78,14 +79,17 @@ cdef int add_gaps(const Character* text, const int* offsets, int size, uint32_t 
             continue
         gap.spaced = text[i - 1].exact == SPACE
         if gap.spaced:
-            state, gap.flags, j = HASH_START, 0, i
+            state = HASH_START
+            gap.flags = 0
+            j = i
             while text[j].exact != SPACE:
                 if j < i + 4:
                     state = hash_step(state, text[j].folded)
                 gap.flags |= (text[j].exact == 64) + 2 * (text[j].exact == 47)
                 j += 1
-            gap.opening, gap.flags = hash_finish(state), hash_finish(gap.flags + 1)
-        # A token may hold a simple space, but not a run of white space, which has offset -1.
+            gap.opening = hash_finish(state)
+            gap.flags = hash_finish(gap.flags + 1)
+        # A token may contain a simple space, but not a run of white space, which has offset -1.
         if i == 0 or offsets[i - 1] < 0:
             continue
         if not gap.spaced and (is_combining(text[i].exact) or text[i - 1].exact == JOINER):
@@ -105,7 +109,7 @@ cdef int add_gaps(const Character* text, const int* offsets, int size, uint32_t 
 
 
 def find_gaps(bytes data, const uint64_t[::1] exceptions):
-    """A row for each gap in doubt, and a column for each of NAMES. Paragraphs end in LF.
+    """A row for each ambiguous gap, and a column for each of NAMES. Paragraphs end in LF.
 
     `exceptions` is a key table of trigrams, or None to list the plain gaps too.
     """

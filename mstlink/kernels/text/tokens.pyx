@@ -1,4 +1,4 @@
-"""Cuts text into tokens at the chosen gaps, and writes tokens as bare CoNLL-U."""
+"""Cuts text into tokens at the predicted boundaries, and writes tokens as bare CoNLL-U."""
 
 from libcpp.string cimport string, to_string
 
@@ -14,7 +14,7 @@ def cut_tokens(bytes data, const int[::1] exceptions):
     `exceptions`, where it is the other way round. A vertical tab counts as a line.
     """
     cdef const unsigned char* text = data
-    cdef int at = 0, end = len(data), size, count = 0, passed = 0, line = 0, paragraph = 0
+    cdef int at = 0, end = len(data), size, count = 0, next_exception = 0, line = 0, paragraph = 0
     token_array = np.empty((end, 4), np.int32)
     cdef int[:, ::1] tokens = token_array
     cdef bint starts = True
@@ -27,11 +27,13 @@ def cut_tokens(bytes data, const int[::1] exceptions):
                 line += character.exact in (10, 11)
                 paragraph += character.exact == 10
             else:
-                if passed < exceptions.shape[0] and exceptions[passed] == at:
+                if next_exception < exceptions.shape[0] and exceptions[next_exception] == at:
                     starts = not starts
-                    passed += 1
+                    next_exception += 1
                 if starts:
-                    tokens[count, 0], tokens[count, 2], tokens[count, 3] = at, line, paragraph
+                    tokens[count, 0] = at
+                    tokens[count, 2] = line
+                    tokens[count, 3] = paragraph
                     count += 1
                 tokens[count - 1, 1] = at + size
                 starts = False
@@ -104,6 +106,7 @@ def write_conllu(bytes data, const int[:, ::1] tokens, const int[::1] bounds, wo
                 for at in range(start, word_ends[token] + 1):
                     if at == word_ends[token] or word_text[at] == b"\t":
                         add_row(out, number, number, word_text + start, at - start, False)
-                        start, number = at + 1, number + 1
+                        start = at + 1
+                        number = number + 1
             out.push_back(b"\n")
     return <bytes>out, size_array
