@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mstlink.corpora.arrays import Array, owners, run_starts, select_runs
+from mstlink.corpora.distances import length_bins
 from mstlink.corpora.treebank import Treebank
 from mstlink.corpora.trees import parents_of
 from mstlink.features.groups import TALLY_ROLES
@@ -20,7 +21,8 @@ from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.common.tables import KeyTable
 from mstlink.stages.parsing.factored_model import FactoredModel
 
-_NOBODY, _BEFORE, _AFTER = -100, -1, -2  # a position, and two values that no hash has
+_NO_WORD = -100  # the position of a word that is missing
+_BEFORE, _AFTER = -1, -2  # the values outside the sentence, which no hash has
 
 
 class Parts(NamedTuple):
@@ -32,17 +34,19 @@ class Parts(NamedTuple):
     m: Array
     third: Array
 
-    def select(self, chosen: Array) -> Parts:
-        return Parts(*(values[chosen] for values in self))
+    def select(self, mask: Array) -> Parts:
+        return Parts(*(values[mask] for values in self))
 
 
 class Census:
     def __init__(self, treebank: Treebank, model: FactoredModel) -> None:
-        self._heads, self._model = treebank.heads, model
+        self._heads = treebank.heads
+        self._model = model
         self._words = Attributes(treebank, treebank.bounds)
 
     def count(self, part: str, text: str) -> int:
-        template, parts = Template.parse(text), self._parts[part]
+        template = Template.parse(text)
+        parts = self._parts[part]
         for condition in template.conditions:
             test, subject = condition.split(":", 1)
             if subject == "adjacent":
@@ -51,59 +55,71 @@ class Census:
                 holds = self._value(parts, Atom(subject[0], 0, subject[2:])) != 0
             parts = parts.select(holds == (test == "if"))
         origin = np.where(parts.third > 0, parts.third, parts.h) if part == "sibling" else parts.h
-        columns = [self._geometry(parts, origin, name) for name in template.positional_atoms]
-        several: Sequence[Array] | None = None  # for a template that fires more than once
+        columns = [self._positional_atom(parts, origin, name) for name in template.positional_atoms]
+        between: Sequence[Array] | None = None  # for a template that fires more than once
         for atom in template.atoms:
             if atom.role in TALLY_ROLES:
-                owner, inside = _between(parts, origin)
-                several = owner, self._words[atom.attribute][inside]
+                part_index, inside = _between(parts, origin)
+                between = part_index, self._words[atom.attribute][inside]
             elif table := self._model.links.get(atom.role):
                 values = table.values[self._link_rows(parts, atom.role)]
                 if table.is_buckets:
                     dimensions = range(values.shape[1])
-                    return sum(_distinct([*columns, values[:, index]]) for index in dimensions)
+                    return sum(
+                        _count_distinct([*columns, values[:, index]]) for index in dimensions
+                    )
                 columns.append(values[:, table.names.index(atom.attribute)])
             else:
                 columns.append(self._value(parts, atom))
-        if several:
-            return _distinct([*(column[several[0]] for column in columns), several[1]])
-        return _distinct([parts.h * 0, *columns])
+        if between:
+            return _count_distinct([*(column[between[0]] for column in columns), between[1]])
+        return _count_distinct([np.zeros_like(parts.h), *columns])
 
     @cached_property
     def _parts(self) -> dict[str, Parts]:
-        bounds, heads = self._words.bounds, self._heads
-        starts, parents = run_starts(bounds), parents_of(heads, bounds)
-        kin = dict(zip(ROLES, find_relatives(parents)[0], strict=True))
-        inner = np.where(kin["inner"] < 0, _NOBODY, kin["inner"] - starts + 1)
-        sizes, m = np.diff(bounds)[owners(bounds)], np.arange(len(heads)) - starts + 1
+        bounds = self._words.bounds
+        heads = self._heads
+        starts = run_starts(bounds)
+        parents = parents_of(heads, bounds)
+        relatives = dict(zip(ROLES, find_relatives(parents)[0], strict=True))
+        inner = np.where(relatives["inner"] < 0, _NO_WORD, relatives["inner"] - starts + 1)
+        sizes = np.diff(bounds)[owners(bounds)]
+        m = np.arange(len(heads)) - starts + 1
         arcs = Parts(starts, sizes, heads, m, inner)
         return {
             "arc": arcs,
             "sibling": arcs,
-            "outermost": arcs.select(kin["outer"] < 0),
+            "outermost": arcs.select(relatives["outer"] < 0),
             "grandparent": arcs._replace(third=heads[parents]).select(heads > 0),
         }
 
     def _value(self, parts: Parts, atom: Atom) -> Array:
         ends = {"l": np.minimum(parts.h, parts.m), "r": np.maximum(parts.h, parts.m)}
-        own = ({"h": parts.h, "m": parts.m} | ends).get(atom.role, parts.third)
-        at, values = own + atom.offset, self._words[atom.attribute].astype(np.int64)
-        found = values[parts.starts + at.clip(1, parts.sizes) - 1]
-        root = np.where(found == 0, 0, ROOT_VALUE) if atom.attribute[:4] == "item" else ROOT_VALUE
-        cases = [own == _NOBODY, at < 0, at == 0, at > parts.sizes]
-        return np.select(cases, [_NOBODY, _BEFORE, root, _AFTER], found)
+        anchor = ({"h": parts.h, "m": parts.m} | ends).get(atom.role, parts.third)
+        position = anchor + atom.offset
+        values = self._words[atom.attribute].astype(np.int64)
+        word_values = values[parts.starts + position.clip(1, parts.sizes) - 1]
+        root = (
+            np.where(word_values == 0, 0, ROOT_VALUE)
+            if atom.attribute[:4] == "item"
+            else ROOT_VALUE
+        )
+        cases = [anchor == _NO_WORD, position < 0, position == 0, position > parts.sizes]
+        return np.select(cases, [_NO_WORD, _BEFORE, root, _AFTER], word_values)
 
-    def _geometry(self, parts: Parts, origin: Array, name: str) -> Array:
-        length, rightward = np.abs(parts.m - origin), parts.m > origin
-        length = np.minimum(length, 6) + (length > 10)
+    def _positional_atom(self, parts: Parts, origin: Array, name: str) -> Array:
+        length = length_bins(parts.m - origin)
+        rightward = parts.m > origin
         plain = {"direction": rightward, "length": length, "distance": 2 * length + rightward}
         if name in plain or name == "upward":
             return np.asarray(plain.get(name, parts.h > parts.third))
-        owner, inside = _between(parts, origin)
-        like = parts._replace(m=origin if name == "like_h" else parts.m)
-        alike = self._words["upos"][inside] == self._value(like, Atom("m", 0, "upos"))[owner]
-        hits = self._words["mark"][inside] != 0 if name == "marks" else alike
-        counts: Array = np.bincount(owner, hits, len(origin)).clip(max=2)
+        part_index, inside = _between(parts, origin)
+        reference = parts._replace(m=origin if name == "like_h" else parts.m)
+        same_tag = (
+            self._words["upos"][inside] == self._value(reference, Atom("m", 0, "upos"))[part_index]
+        )
+        hits = self._words["mark"][inside] != 0 if name == "marks" else same_tag
+        counts: Array = np.bincount(part_index, weights=hits, minlength=len(origin)).clip(max=2)
         return counts
 
     def _link_rows(self, parts: Parts, role: str) -> Array:
@@ -112,8 +128,8 @@ class Census:
             self._value(parts, Atom(r, 0, a)) for r, a in zip("hm", table.attributes, strict=True)
         )
         keys = (head << 32 | child) ^ (table.directed & (parts.m > parts.h))
-        found = KeyTable(table.entries, 1 << 24).find(keys.view(np.uint64))
-        return np.where(found < 0, -1, found if table.is_buckets else found // GRADES)
+        entries = KeyTable(table.entries, 1 << 24).find(keys.view(np.uint64))
+        return np.where(entries < 0, -1, entries if table.is_buckets else entries // GRADES)
 
 
 def _between(parts: Parts, origin: Array) -> tuple[Array, Array]:
@@ -124,7 +140,9 @@ def _between(parts: Parts, origin: Array) -> tuple[Array, Array]:
     return owners(bounds), inside
 
 
-def _distinct(columns: Sequence[Array]) -> int:
+def _count_distinct(columns: Sequence[Array]) -> int:
     rows = np.array(columns, np.int64)
+    if not rows.shape[1]:
+        return 0
     rows = rows[:, np.lexsort(rows)]
-    return int((rows[:, 1:] != rows[:, :-1]).any(axis=0).sum() + (rows.shape[1] > 0))
+    return 1 + int((rows[:, 1:] != rows[:, :-1]).any(axis=0).sum())

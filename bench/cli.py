@@ -18,9 +18,8 @@ from mstlink.runs.progress import log
 from mstlink.tools.report import Report, check_matplotlib
 from mstlink.training.presets import PRESETS
 
-_FILE, _FOLDER = (
-    click.Path(True, is_file, not is_file, path_type=Path) for is_file in (True, False)
-)
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 _GEOMETRY_PARTS = ("grid", "full", "encoders", "linear")
 _COUNT = click.IntRange(1)
 _data = click.option("--data", type=_FOLDER, help="Holds ud/en_ewt, ud/en_gum and text/.")
@@ -32,7 +31,7 @@ _out = click.option(
     "--out",
     type=click.Path(file_okay=False, path_type=Path),
     required=True,
-    help="For the reports, and for finished results, from which a stopped run carries on.",
+    help="The folder for reports and saved results. A stopped run resumes from it.",
 )
 _corpus = click.option(
     "--corpus",
@@ -42,7 +41,9 @@ _corpus = click.option(
 )
 _jobs = click.option("--jobs", type=_COUNT, default=1, help="Threads.")
 _preset = click.option("--preset", type=click.Choice(list(PRESETS)), default="default")
-_epochs = click.option("--epochs", type=_COUNT, help="Of the parser.  [default: the preset's]")
+_epochs = click.option(
+    "--epochs", type=_COUNT, help="The parser's epochs.  [default: the preset's]"
+)
 
 
 def _study_options(function: Callable[..., None]) -> Callable[..., None]:
@@ -56,13 +57,15 @@ def _study_options(function: Callable[..., None]) -> Callable[..., None]:
         _corpus,
         click.option("--wsj", type=_FOLDER, help="Penn Treebank files, in place of the treebanks."),
         click.option(
-            "--sections", default=WSJ_SECTIONS, help="The file numbers of WSJ's three parts."
+            "--sections", default=WSJ_SECTIONS, help="WSJ file numbers for train, dev and test."
         ),
         click.option("--bllip", type=_FOLDER, help="Bracketed files, whose words are the corpus."),
         click.option(
             "--punct", type=click.Choice(list(CONVENTIONS)), help="[default: ud; ptb for WSJ]"
         ),
-        click.option("--clusters", type=_COUNT, default=1000, help="Of words and of links."),
+        click.option(
+            "--clusters", type=_COUNT, default=1000, help="How many word and link clusters."
+        ),
         _jobs,
     ]
     for decorator in reversed(decorators):
@@ -99,8 +102,8 @@ def command() -> None:
 @_out
 @click.option("--treebank", type=_FOLDER, help="Holds train, dev and test.conllu.")
 @_corpus
-@click.option("--words", type=_COUNT, default=1_000_000, help="To parse.")
-@click.option("--rounds", type=_COUNT, default=3, help="Of timing.")
+@click.option("--words", type=_COUNT, default=1_000_000, help="How many words to parse.")
+@click.option("--rounds", type=_COUNT, default=3, help="How many rounds to time.")
 @click.option("--links", type=_FOLDER, help="Also time models that use these links.")
 @click.option("--udpipe-model", type=_FILE, help="Time this model, and train none for UDPipe.")
 @click.option("--peers/--no-peers", default=True, help="Time the peers that are installed.")
@@ -108,12 +111,12 @@ def speed(
     data: Path | None, out: Path, treebank: Path | None, corpus: tuple[Path, ...], **options: Any
 ) -> None:
     """Time mstlink beside UDPipe and spaCy."""
-    from mstlink.bench.timing.speed import Race
+    from mstlink.bench.timing.speed import SpeedBenchmark
 
     treebank = treebank or (data and data / "ud" / "en_ewt")
     if not treebank:
         raise UsageError("Give --data, or --treebank and --corpus.")
-    _publish(Race(treebank, corpus_of(data, corpus), out, **options).report(), out)
+    _publish(SpeedBenchmark(treebank, corpus_of(data, corpus), out, **options).report(), out)
 
 
 @command.command()
@@ -144,13 +147,13 @@ def score(models: tuple[Path, ...], gold: tuple[Path, ...], out: Path) -> None:
 @_preset
 @_epochs
 @click.option("--rows", default=",".join(ROWS), help="The systems to train.")
-@click.option("--seeds", type=_COUNT, help="[default: 3; 1 for mstparser, which draws no lots]")
-def uas(preset: str, epochs: int | None, rows: str, seeds: int | None, **where: Any) -> None:
+@click.option("--seeds", type=_COUNT, help="[default: 3; 1 for mstparser, which is not random]")
+def uas(preset: str, epochs: int | None, rows: str, seeds: int | None, **options: Any) -> None:
     """What links and clusters add (the paper's Tables 3 and 4)."""
     from mstlink.bench.uas import report
 
     seeds = seeds or (3 if PRESETS[preset].shuffle else 1)
-    _publish(report(study_of(**where), preset, _rows(rows), seeds, epochs), where["out"])
+    _publish(report(study_of(**options), preset, _rows(rows), seeds, epochs), options["out"])
 
 
 @command.command("feature-counts")
@@ -158,22 +161,22 @@ def uas(preset: str, epochs: int | None, rows: str, seeds: int | None, **where: 
 @_preset
 @_epochs
 @click.option("--rows", default=",".join(FAMILIES), help="The families to count.")
-@click.option("--words", type=_COUNT, default=300_000, help="To time parsing on.")
-def feature_counts(preset: str, epochs: int | None, rows: str, words: int, **where: Any) -> None:
+@click.option("--words", type=_COUNT, default=300_000, help="How many words to time parsing on.")
+def feature_counts(preset: str, epochs: int | None, rows: str, words: int, **options: Any) -> None:
     """Each family's features and costs (the paper's Table 2)."""
     from mstlink.bench.feature_counts import report
 
-    _publish(report(study_of(**where), preset, _rows(rows), epochs, words), where["out"])
+    _publish(report(study_of(**options), preset, _rows(rows), epochs, words), options["out"])
 
 
 @command.command("learning-curve")
 @_study_options
-@click.option("--sizes", default="100,500,2000", help="In sentences; all of them are added.")
-def learning_curve(sizes: str, **where: Any) -> None:
+@click.option("--sizes", default="100,500,2000", help="In sentences. The full size is added.")
+def learning_curve(sizes: str, **options: Any) -> None:
     """Accuracy against the size of the treebank."""
     from mstlink.bench.learning_curve import report
 
-    _publish(report(study_of(**where), _numbers("sizes", sizes)), where["out"])
+    _publish(report(study_of(**options), _numbers("sizes", sizes)), options["out"])
 
 
 @command.command()
@@ -182,19 +185,21 @@ def learning_curve(sizes: str, **where: Any) -> None:
 @_corpus
 @click.option("-m", "--model", type=_FILE, help="[default: the English model]")
 @click.option("--sizes", default="3000000,30000000", help="In words.")
-@click.option("--dask-words", type=_COUNT, default=6_000_000, help="To time Dask on.")
+@click.option(
+    "--dask-words", type=_COUNT, default=6_000_000, help="How many words to time Dask on."
+)
 def scale(data: Path | None, corpus: tuple[Path, ...], sizes: str, **options: Any) -> None:
     """Time and memory against the size of a corpus, and on Dask."""
-    from mstlink.bench.timing.scale import Scaling
+    from mstlink.bench.timing.scale import ScaleBenchmark
 
-    scaling = Scaling(corpus_of(data, corpus), sizes=_numbers("sizes", sizes), **options)
+    scaling = ScaleBenchmark(corpus_of(data, corpus), sizes=_numbers("sizes", sizes), **options)
     _publish(scaling.report(), options["out"])
 
 
 @command.command()
 @_all_data
 @_out
-@click.option("--treebanks", default="en_ewt,tr_imst,hu_szeged", help="Their folders' names.")
+@click.option("--treebanks", default="en_ewt,tr_imst,hu_szeged", help="Folder names under ud/.")
 @_jobs
 def confidence(data: Path, out: Path, treebanks: str, jobs: int) -> None:
     """Calibration, k-best oracles and fine-tuning."""
@@ -206,57 +211,70 @@ def confidence(data: Path, out: Path, treebanks: str, jobs: int) -> None:
 @command.command()
 @_all_data
 @_out
-@click.option("--parts", default=",".join(_GEOMETRY_PARTS), help="Of the experiment.")
-@click.option("--size", type=click.Choice(list(SIZES)), default="small", help="Of the full runs.")
-@click.option("--epochs", type=_COUNT, help="Of the full runs.  [default: the size's]")
-@click.option("--grid-epochs", type=_COUNT, help="Of Table 1's runs.  [default: the small size's]")
+@click.option("--parts", default=",".join(_GEOMETRY_PARTS), help="Which experiments to run.")
+@click.option(
+    "--size",
+    type=click.Choice(list(SIZES)),
+    default="small",
+    help="The network size in the full runs.",
+)
+@click.option("--epochs", type=_COUNT, help="For the full runs.  [default: the size's]")
+@click.option("--grid-epochs", type=_COUNT, help="For Table 1's runs.  [default: the small size's]")
 @click.option("--encoder-epochs", type=_COUNT, help="[default: as for `geometry train`]")
 @click.option("--encoder-layers", type=_COUNT, help="[default: all]")
-@click.option("--word-vectors", type=_FILE, help="For English.")
-@click.option("--encoder", metavar="NAME", multiple=True, help="To train a teacher on.")
+@click.option("--word-vectors", type=_FILE, help="Pretrained vectors for the English runs.")
+@click.option("--encoder", metavar="NAME", multiple=True, help="A pretrained encoder to train on.")
 @click.option("--device", help="[default: a GPU, if there is one]")
 @click.option("--jobs", type=_COUNT, default=1, help="Runs at a time, of one thread each.")
 def geometry(parts: str, **options: Any) -> None:
     """The structure-preserving parser (Kádár et al.'s Tables 1 and 2)."""
-    from mstlink.bench.geometry import Trial
+    from mstlink.bench.geometry import GeometryExperiment
 
     for part in listed(parts):
         check_choice("parts", part, _GEOMETRY_PARTS)
-    _publish(Trial(**options).report(listed(parts)), options["out"])
+    _publish(GeometryExperiment(**options).report(listed(parts)), options["out"])
 
 
 @command.command()
 @_all_data
 @_out
-@click.option("--treebank", default="en_ewt", help="Its folder's name.")
-@click.option("--silver", type=click.Path(True, path_type=Path), required=True, help="Parsed text.")
+@click.option("--treebank", default="en_ewt", help="A folder name under ud/.")
+@click.option(
+    "--silver", type=click.Path(exists=True, path_type=Path), required=True, help="Parsed text."
+)
 @click.option("--sizes", default="300000,1000000,3000000,10000000", help="In words.")
-@click.option("--links", type=_FOLDER, help="For every model.")
-@click.option("--brown", type=_FILE, help="For every model.")
+@click.option("--links", type=_FOLDER, help="Used by every model.")
+@click.option("--brown", type=_FILE, help="Used by every model.")
 @click.option("--jobs", type=_COUNT, default=1, help="Runs at a time.")
 def silver(
-    data: Path, out: Path, treebank: str, silver: Path, sizes: str, jobs: int, **given: Path | None
+    data: Path,
+    out: Path,
+    treebank: str,
+    silver: Path,
+    sizes: str,
+    jobs: int,
+    **resources: Path | None,
 ) -> None:
     """Accuracy against the amount of silver text."""
     from mstlink.bench.silver import report
 
-    resources, amounts = {n: path for n, path in given.items() if path}, _numbers("sizes", sizes)
-    _publish(report(data / "ud" / treebank, silver, amounts, resources, out, jobs), out)
+    amounts = _numbers("sizes", sizes)
+    _publish(report(data / "ud" / treebank, silver, amounts, out, jobs, **resources), out)
 
 
 @command.command()
 @click.option("--data", type=_FOLDER, help="Holds wsj-sample/, and ud/en_ewt and text/ for links.")
 @_out
 @click.option("--wsj", type=_FOLDER, help="Penn Treebank files, for the standard split.")
-@click.option("--sections", default=WSJ_SECTIONS, help="The file numbers of WSJ's three parts.")
+@click.option("--sections", default=WSJ_SECTIONS, help="WSJ file numbers for train, dev and test.")
 @click.option("--nbest", type=_FOLDER, help="Holds lists for each gold file, under its name.")
 @click.option("--links", type=_FOLDER, help="Use these Collins-style links, and build none.")
-@click.option("--treebank", type=_FILE, help="Teaches the tokenizer that reads the corpus.")
+@click.option("--treebank", type=_FILE, help="Trains the tokenizer that reads the corpus.")
 @_corpus
 @_jobs
-def rerank(**where: Any) -> None:
+def rerank(**options: Any) -> None:
     """What links add to a constituent reranker (the paper's Table 5)."""
     from mstlink.bench.reranking.data import plan_and_links
     from mstlink.bench.reranking.report import report
 
-    _publish(report(*plan_and_links(**where), where["out"]), where["out"])
+    _publish(report(*plan_and_links(**options), options["out"]), options["out"])

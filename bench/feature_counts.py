@@ -30,24 +30,24 @@ def report(
     for row in rows:
         study.result(preset, row, 1, epochs)
     counts = {
-        r: study.cells.get(f"count-{preset}-{r}", partial(_count, study, preset, r)) for r in rows
+        r: study.cache.get(f"count-{preset}-{r}", partial(_count, study, preset, r)) for r in rows
     }
     sample = study.path(f"sample-{words}")
-    size = study.cells.get(sample.name, lambda: _sample(study, words))
+    size = study.cache.get(sample.name, lambda: _sample(study, words))
 
-    def run(row: str, turn: int) -> Any:
+    def run(row: str, trial: int) -> Any:
         command = [*MSTLINK, "parse", "-m", study.model(preset, row), sample]
-        return study.cells.get(
-            f"time-{preset}-{row}-{words}-{turn}", lambda: measure(command, cores=1)
+        return study.cache.get(
+            f"time-{preset}-{row}-{words}-{trial}", lambda: measure(command, cores=1)
         )
 
-    turns = [{row: run(row, turn) for row in rows} for turn in range(_ROUNDS)]
+    trials = [{row: run(row, trial) for row in rows} for trial in range(_ROUNDS)]
     families = {
         row: {
             "features": counts[row],
-            "words_per_second": median(size / turn[row]["seconds"] for turn in turns),
-            "relative_speed": median(t["baseline"]["seconds"] / t[row]["seconds"] for t in turns),
-            "peak_mb": max(turn[row]["peak_mb"] for turn in turns),
+            "words_per_second": median(size / trial[row]["seconds"] for trial in trials),
+            "relative_speed": median(t["baseline"]["seconds"] / t[row]["seconds"] for t in trials),
+            "peak_mb": max(trial[row]["peak_mb"] for trial in trials),
             "model_mb": study.model(preset, row).stat().st_size / 1e6,
         }
         for row in rows
@@ -57,24 +57,27 @@ def report(
     table = [
         [
             ROWS[row].title,
-            found["features"],
-            f"{found['features'] / counts['baseline']:.2%}",
+            family["features"],
+            f"{family['features'] / counts['baseline']:.2%}",
             _PAPER.get(row),
-            round(found["words_per_second"]),
-            found["relative_speed"],
-            round(found["peak_mb"]),
-            round(found["model_mb"]),
+            round(family["words_per_second"]),
+            family["relative_speed"],
+            round(family["peak_mb"]),
+            round(family["model_mb"]),
         ]
-        for row, found in families.items()
+        for row, family in families.items()
     ]
-    chart = plots.bars({preset: {ROWS[row].title: counts[row] for row in rows}}, "features", True)
+    chart = plots.bars(
+        {preset: {ROWS[row].title: counts[row] for row in rows}}, "features", log_x=True
+    )
     name = f"feature-counts-{preset}"
     blocks: list[str | Table | Plot] = [
         "A family's features are the distinct combinations of values that its arc, sibling and "
-        "grandparent templates take on the gold training trees, with predicted tags. The pruner's "
-        "and the labeller's are left out. The paper's counts are on WSJ, and its other rows may "
-        f"include the baseline's. Speed is a median of {_ROUNDS} rounds of the whole process on "
-        f"one core, on {size:,} tagged words of the corpus. Machine: {machine()}.",
+        "grandparent templates take on the gold training trees, with predicted tags. The "
+        "features of the pruner and the labeller are not counted. The paper (Bansal 2015) counts "
+        "on WSJ, and its count for a family may include the baseline's features. Speed is the "
+        f"median of {_ROUNDS} runs of the whole process on one core, on {size:,} tagged words of "
+        f"the corpus. Machine: {machine()}.",
         Table(
             "Features",
             [
@@ -104,7 +107,8 @@ def _count(study: Study, preset: str, row: str) -> int:
     pipeline, base = (load_linear(study.model(preset, name)) for name in (row, "baseline"))
     train = Treebank.read([study.tagged("plain")["train"]])
     train = pipeline.preprocessor.with_tables(train)
-    census, shared = Census(train, pipeline.parser.model), base.parser.model.templates
+    census = Census(train, pipeline.parser.model)
+    shared = base.parser.model.templates
     return sum(
         census.count(part, text)
         for part, texts in pipeline.parser.model.templates.items()
@@ -120,6 +124,7 @@ def _sample(study: Study, words: int) -> int:
     with atomic_file(study.path(f"sample-{words}")) as stream:
         for chunk in read_chunks(study.path("corpus"), ReadOptions()):
             stream.write(chunk.data)
-            if (size := size + len(batch_of(chunk))) >= words:
+            size += len(batch_of(chunk))
+            if size >= words:
                 break
     return size

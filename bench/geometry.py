@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import mstlink
-from mstlink.bench.cells import Cells
 from mstlink.bench.process import MSTLINK, measure, output_of
+from mstlink.bench.result_cache import ResultCache
 from mstlink.runs.threads import ordered_map
 from mstlink.tools.geometry_page import plots_of
 from mstlink.tools.report import Plot, Report, Table
@@ -33,7 +33,7 @@ _LINEAR_PARTS = ("arc", "arc,sibling", "arc,grandparent", "arc,sibling,grandpare
 
 
 class Run(NamedTuple):
-    title: str
+    title: str  # empty for a run of Table 1, which is scored only on dev
     treebank: str
     options: Sequence[object]
     epochs: int | None
@@ -41,7 +41,7 @@ class Run(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Trial:
+class GeometryExperiment:
     data: Path
     out: Path
     size: str
@@ -58,77 +58,106 @@ class Trial:
         return self.data / "ud" / treebank / f"{split}.conllu"
 
     @cached_property
-    def cells(self) -> Cells:
+    def cache(self) -> ResultCache:
         files = [self._file(name, s) for name in _PUBLISHED for s in ("train", "dev", "test")]
-        return Cells(self.out / "geometry", files, {"vectors": bool(self.word_vectors)})
+        return ResultCache(self.out / "geometry", files, {"vectors": bool(self.word_vectors)})
 
     def _runs(self, parts: Sequence[str]) -> Iterator[tuple[str, Run]]:
         """The neural runs, each with its name in the report's data."""
         vectors = ["--word-vectors", self.word_vectors] if self.word_vectors else []
-        for index, (column, _) in enumerate(_COLUMNS.values() if "grid" in parts else ()):
-            for loss in _LOSSES if column else _LOSSES[1:]:
-                paper = ["--mae-weight", 0.2 if loss == "triplet" else 0.1]
-                options = ["--loss", loss, *(column.split() or paper), *vectors]
+        if "grid" in parts:
+            yield from self._grid_runs(vectors)
+        if "full" in parts:
+            yield from self._full_runs(vectors)
+        if "encoders" in parts:
+            yield from self._encoder_runs()
+
+    def _grid_runs(self, vectors: Sequence[object]) -> Iterator[tuple[str, Run]]:
+        for index, (flags, _) in enumerate(_COLUMNS.values()):
+            for loss in _LOSSES:
+                if not flags and loss == "mae":  # this column adds MAE to another loss
+                    continue
+                paper_weight = ["--mae-weight", 0.2 if loss == "triplet" else 0.1]
+                options = ["--loss", loss, *(flags.split() or paper_weight), *vectors]
                 yield f"grid-{loss}-{index}", Run("", "en_ewt", options, self.grid_epochs)
-        for treebank, published in _PUBLISHED.items() if "full" in parts else ():
+
+    def _full_runs(self, vectors: Sequence[object]) -> Iterator[tuple[str, Run]]:
+        for treebank, published in _PUBLISHED.items():
             for name, scorer in _SCORERS.items():
-                options = ["--scorer", scorer, "--size", self.size]
-                options += vectors * (treebank == "en_ewt")
+                options: list[object] = ["--scorer", scorer, "--size", self.size]
+                if treebank == "en_ewt":
+                    options += vectors
                 run = Run(f"{name}, {self.size}", treebank, options, self.epochs, published[scorer])
                 yield f"{treebank}-{scorer}-{self.size}", run
-        for encoder in self.encoder if "encoders" in parts else ():
-            name, options = Path(encoder).name, ["--encoder", encoder, "--scorer", "biaffine"]
+
+    def _encoder_runs(self) -> Iterator[tuple[str, Run]]:
+        for encoder in self.encoder:
+            name = Path(encoder).name
             title = f"biaffine over {name}"
+            options: list[object] = ["--encoder", encoder, "--scorer", "biaffine"]
             if layers := self.encoder_layers:
-                name, title = f"{name}-{layers}", f"{title}, {layers} layers"
+                name += f"-{layers}"
+                title += f", {layers} layers"
                 options += ["--encoder-layers", layers]
             yield name, Run(title, "en_ewt", options, self.encoder_epochs)
 
     def _neural(self, name: str, run: Run) -> dict[str, Any]:
-        cell = f"{name}-{run.epochs}" if run.epochs else name
-        model, command = self.cells.folder / f"{cell}.mstlink", [*MSTLINK, "geometry"]
+        key = f"{name}-{run.epochs}" if run.epochs else name
+        model = self.cache.folder / f"{key}.mstlink"
+        command = [*MSTLINK, "geometry"]
 
-        def judge(split: str) -> Any:
+        def evaluate(split: str) -> Any:
             gold = self._file(run.treebank, split)
             return json.loads(output_of([*command, "report", "-m", model, gold, "--json"]))
 
         def train() -> dict[str, Any]:
             train, dev = (self._file(run.treebank, split) for split in ("train", "dev"))
-            options = [*run.options, *["--epochs", run.epochs] * bool(run.epochs)]
-            options += ["--device", self.device] * bool(self.device)
+            options = list(run.options)
+            if run.epochs:
+                options += ["--epochs", run.epochs]
+            if self.device:
+                options += ["--device", self.device]
             usage = measure([*command, "train", train, "--dev", dev, "-o", model, *options])
-            scores = {split: judge(split) for split in ("dev", "test")[: 1 + bool(run.title)]}
+            splits = ["dev", "test"] if run.title else ["dev"]
+            scores = {split: evaluate(split) for split in splits}
             return {**usage, **scores, "epochs": mstlink.load(model).info()["options"]["epochs"]}
 
-        return self.cells.get(cell, train)
+        return self.cache.get(key, train)
 
     def _linear(self, treebank: str, parts: str) -> dict[str, Any]:
         train, dev = (self._file(treebank, split) for split in ("train", "dev"))
-        pipeline, found = mstlink.train(train, dev, tags="gold", parts=parts), {}
+        pipeline = mstlink.train(train, dev, tags="gold", parts=parts)
+        result = {}
         for split in ("dev", "test"):
-            pipeline.write_parsed(gold := self._file(treebank, split), parsed := BytesIO())
+            gold = self._file(treebank, split)
+            parsed = BytesIO()
+            pipeline.write_parsed(gold, parsed)
             scores = mstlink.evaluate(gold, BytesIO(parsed.getvalue()), details=True).to_dict()
-            found[split] = {n: scores[n] for n in ("uas", "las")} | scores["details"]
-        return found
+            result[split] = {n: scores[n] for n in ("uas", "las")} | scores["details"]
+        return result
 
     def report(self, parts: Sequence[str]) -> Report:
         runs = dict(self._runs(parts))
         results = ordered_map(lambda name: self._neural(name, runs[name]), runs, self.jobs)
         data = dict(zip(runs, results, strict=True))
-        for treebank in _PUBLISHED if "linear" in parts else ():
-            for some in _LINEAR_PARTS if treebank == "en_ewt" else _LINEAR_PARTS[-1:]:
-                name = f"linear-{treebank}-{some}"
-                runs[name] = Run(f"linear: {some}", treebank, (), None)
-                data[name] = self.cells.get(name, partial(self._linear, treebank, some))
+        if "linear" in parts:
+            for treebank in _PUBLISHED:
+                for factors in _LINEAR_PARTS if treebank == "en_ewt" else _LINEAR_PARTS[-1:]:
+                    name = f"linear-{treebank}-{factors}"
+                    runs[name] = Run(f"linear: {factors}", treebank, (), None)
+                    data[name] = self.cache.get(name, partial(self._linear, treebank, factors))
 
         systems = [(run, data[name]) for name, run in runs.items() if run.title]
         systems.sort(key=lambda system: system[0].treebank)
         blocks: list[str | Table | Plot] = [
-            "Gold tokens and tags, and one seed. Dev chooses the epoch. Encoders read only words.",
-            *(_grid(data) if "grid" in parts else ()),
-            _test_table(systems),
-            _error_table(systems),
+            "Each system is trained with one seed, and parses gold tokens with gold tags. The "
+            "epoch is chosen on the dev set. Pretrained encoders read only the words. The paper "
+            "is Kádár et al. (2021), and DSpr is the Spearman correlation between gold and "
+            "predicted tree distances.",
         ]
+        if "grid" in parts:
+            blocks += _grid(data)
+        blocks += [_test_table(systems), _error_table(systems)]
         if best := data.get(f"en_ewt-distance-{self.size}") or data.get("grid-ce-2"):
             title = f"CE + MAE after {best['epochs']} epochs, on English dev: "
             blocks += plots_of(best["dev"], title)
@@ -137,18 +166,18 @@ class Trial:
 
 def _test_table(systems: Sequence[tuple[Run, Any]]) -> Table:
     rows = []
-    for run, found in systems:
-        test = [found["test"].get(name) for name in ("uas", "las", "dspr")]
+    for run, result in systems:
+        test = [result["test"].get(name) for name in ("uas", "las", "dspr")]
         title = f"{run.treebank}: {run.title}"
-        rows.append([title, found.get("epochs"), found["dev"]["uas"], *test, *run.published])
+        rows.append([title, result.get("epochs"), result["dev"]["uas"], *test, *run.published])
     columns = ["System", "epochs", "dev UAS", "UAS", "LAS", "DSpr", "paper's UAS", "paper's LAS"]
     return Table("Test scores", columns, rows)
 
 
 def _grid(data: Mapping[str, Any]) -> list[str | Table]:
     def cell(loss: str, index: int, paper: str) -> list[str | None]:
-        found = data.get(f"grid-{loss}-{index}", {}).get("dev")
-        ours = found and f"{found['uas']:.2f} ({found['dspr']:.2f})"
+        result = data.get(f"grid-{loss}-{index}", {}).get("dev")
+        ours = result and f"{result['uas']:.2f} ({result['dspr']:.2f})"
         return [ours, paper and "{} ({})".format(*paper.split())]
 
     papers = [published.split(",") for _, published in _COLUMNS.values()]
@@ -160,16 +189,19 @@ def _grid(data: Mapping[str, Any]) -> list[str | Table]:
     epochs = data["grid-ce-0"]["epochs"]
     return [
         Table("Table 1: UAS (DSpr) on English dev", columns, rows),
-        f"Each cell is the small size, trained for {epochs} epochs on all of the training set.",
+        f"Each cell is a model of the small size, trained for {epochs} epochs on all of the "
+        "training set.",
     ]
 
 
 def _error_table(systems: Sequence[tuple[Run, Any]]) -> Table:
     rows = []
-    for run, found in (system for system in systems if system[0].treebank == "en_ewt"):
-        total = sum(row["errors"] for row in found["dev"]["error_map"])
-        kin = {row["relation"]: row["errors"] for row in found["dev"]["error_map"]}
-        counts = [kin.get(name, 0) for name in ("sister", "grandparent")]
+    for run, result in systems:
+        if run.treebank != "en_ewt":
+            continue
+        total = sum(row["errors"] for row in result["dev"]["error_map"])
+        by_relation = {row["relation"]: row["errors"] for row in result["dev"]["error_map"]}
+        counts = [by_relation.get(name, 0) for name in ("sister", "grandparent")]
         shares = [f"{100 * count / max(total, 1):.1f}%" for count in counts]
         rows.append([run.title, total, *counts, total - sum(counts), *shares])
     columns = ["System", "errors", "sister", "grandparent", "others", "% sister", "% grandparent"]

@@ -34,17 +34,18 @@ def report(study: Study, sizes: Sequence[int]) -> Report:
         return {name: scores[name] for name in ("upos", "uas", "las")}
 
     data = {
-        system: {n: study.cells.get(f"curve-{n}-{index}", partial(run, n, system)) for n in sizes}
+        system: {n: study.cache.get(f"curve-{n}-{index}", partial(run, n, system)) for n in sizes}
         for index, system in enumerate(_SYSTEMS)
     }
     columns = [f"{system}: {name}" for system in data for name in ("UAS", "LAS")]
     rows = [[n, *(data[s][n][name] for s in data for name in ("uas", "las"))] for n in sizes]
     series = {system: [(size, data[system][size]["uas"]) for size in sizes] for system in data}
     blocks: list[str | Table | Plot] = [
-        "Test scores of whole pipelines, each with its own tagger, on gold tokens. The training "
-        "sentences are one random sample, and dev chooses the epoch. Brown clusters need no "
-        "treebank. The links come from a parser trained on all the sentences, so with few they "
-        "show what a better parser's links can pass on, not what those few would give.",
+        "These are test scores on gold tokens. Each pipeline's tagger and parser are trained on "
+        "the same random sample of sentences, and the epoch is chosen on the dev set. Brown "
+        "clusters need no treebank. The links always come from a parser trained on the whole "
+        "treebank. For small samples, the scores therefore show the gain from a better parser's "
+        "links, not from links built with the sample alone.",
         Table("Scores", ["Sentences", *columns], rows),
         Plot("learning-curve", "UAS", plots.lines(series, "training sentences", "test UAS")),
     ]

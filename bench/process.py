@@ -36,14 +36,14 @@ class Usage(TypedDict):
 
 
 def output_of(command: Sequence[object]) -> bytes:
-    """With one thread: several spin while they wait, if other runs hold the cores."""
-    words = list(map(str, command))
+    """A command's output. It gets one numerical thread, since idle ones spin on busy cores."""
+    arguments = list(map(str, command))
     env = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
-    done = subprocess.run(words, env=env | _ONE_THREAD, capture_output=True, check=False)
-    if done.returncode:
-        last = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-        raise MstlinkError(f"`{' '.join(words).replace(_LAUNCHER, '...')}` failed: {last}")
-    return done.stdout
+    process = subprocess.run(arguments, env=env | _ONE_THREAD, capture_output=True, check=False)
+    if process.returncode:
+        last = process.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise MstlinkError(f"`{' '.join(arguments).replace(_LAUNCHER, '...')}` failed: {last}")
+    return process.stdout
 
 
 def measure(command: Sequence[object], cores: int = 0) -> Usage:
@@ -54,8 +54,8 @@ def measure(command: Sequence[object], cores: int = 0) -> Usage:
 
 
 def machine() -> str:
-    described = Path("/proc/cpuinfo")
-    found = re.search(r"model name\s*: (.*)", described.read_text() if described.exists() else "")
+    cpuinfo = Path("/proc/cpuinfo")
+    match = re.search(r"model name\s*: (.*)", cpuinfo.read_text() if cpuinfo.exists() else "")
     return (
-        f"{found[1] if found else platform.machine()}, {os.cpu_count()} cores, {platform.system()}"
+        f"{match[1] if match else platform.machine()}, {os.cpu_count()} cores, {platform.system()}"
     )

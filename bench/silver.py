@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 from io import BytesIO
 from pathlib import Path
@@ -11,11 +11,12 @@ from typing import Any
 
 import mstlink
 from mstlink.bench.accuracy import score
-from mstlink.bench.cells import Cells
+from mstlink.bench.result_cache import ResultCache
 from mstlink.corpora.io.files import files_in
 from mstlink.runs.threads import ordered_map
 from mstlink.tools import plots
 from mstlink.tools.report import Plot, Report, Table
+from mstlink.training.options import TrainingKeywords
 
 _ROUNDS = 3
 
@@ -24,45 +25,52 @@ def report(
     treebank: Path,
     silver: Path,
     sizes: Sequence[int],
-    resources: Mapping[str, Path],
     out: Path,
     jobs: int,
+    *,
+    links: Path | None,
+    brown: Path | None,
 ) -> Report:
     train, dev, test = (treebank / f"{split}.conllu" for split in ("train", "dev", "test"))
-    given = [file for path in (silver, *resources.values()) for file in files_in(path)]
-    cells = Cells(out / "silver", [train, dev, test, *given], {})
+    resources = {name: path for name, path in (("links", links), ("brown", brown)) if path}
+    resource_files = [file for path in (silver, *resources.values()) for file in files_in(path)]
+    cache = ResultCache(out / "silver", [train, dev, test, *resource_files], {})
     runs = [("predicted", size) for size in (0, *sizes)] + [("gold", 0), ("gold", max(sizes))]
 
     def learn(tags: str, size: int) -> dict[str, Any]:
-        taught = {"silver": silver, "silver_words": size} if size else {}
-        pipeline = mstlink.train(train, dev, tags=tags, **resources, **taught)
-        pipeline.save(cells.folder / f"{tags}-{size}.mstlink")
-        found = {"words": pipeline.info()["training"].get("silver_words", 0)}
-        return found | {"dev": score(pipeline, dev, tags), "test": score(pipeline, test, tags)}
+        options: TrainingKeywords = {"tags": tags, "links": links, "brown": brown}
+        if size:
+            options |= {"silver": silver, "silver_words": size}
+        pipeline = mstlink.train(train, dev, **options)
+        pipeline.save(cache.folder / f"{tags}-{size}.mstlink")
+        size_used = {"words": pipeline.info()["training"].get("silver_words", 0)}
+        return size_used | {"dev": score(pipeline, dev, tags), "test": score(pipeline, test, tags)}
 
-    def cell(run: tuple[str, int]) -> dict[str, Any]:
-        return cells.get("{}-{}".format(*run), partial(learn, *run))
+    def cached(run: tuple[str, int]) -> dict[str, Any]:
+        return cache.get("{}-{}".format(*run), partial(learn, *run))
 
-    found = dict(zip(runs, ordered_map(cell, runs, jobs), strict=True))
-    models = [cells.folder / f"predicted-{size}.mstlink" for size in (0, max(sizes))]
-    ratio = cells.get(f"speed-{max(sizes)}", partial(_speed_ratio, models, train))
+    results = dict(zip(runs, ordered_map(cached, runs, jobs), strict=True))
+    models = [cache.folder / f"predicted-{size}.mstlink" for size in (0, max(sizes))]
+    ratio = cache.get(f"speed-{max(sizes)}", partial(_speed_ratio, models, train))
     rows = [
-        [tags, own["words"], own["dev"]["uas"], own["test"]["uas"], own["test"]["las"]]
-        for (tags, _), own in found.items()
+        [tags, result["words"], result["dev"]["uas"], result["test"]["uas"], result["test"]["las"]]
+        for (tags, _), result in results.items()
     ]
     curves = {
-        split: [(found[run]["words"], found[run][split]["uas"]) for run in runs[1:-2]]
+        split: [(results[run]["words"], results[run][split]["uas"]) for run in runs[1:-2]]
         for split in ("dev", "test")
     }
     blocks: list[str | Table | Plot] = [
-        f"Gold tokens, one seed, and these resources: {', '.join(resources) or 'none'}. A model "
-        "for gold tags reads the silver file's tags, which are predicted.",
+        "Silver words are words of text that a neural parser has parsed. Each model is trained "
+        "with one seed, and scored on gold tokens. Resources used: "
+        f"{', '.join(resources) or 'none'}. The tags in the silver text are always predicted, "
+        "even when the model is trained for gold tags.",
         Table("Scores", ["Tags", "silver words", "dev UAS", "test UAS", "test LAS"], rows),
-        f"The most taught pipeline parses at {ratio:.2f} times the speed of the untaught one (the "
-        f"best of {_ROUNDS} alternating rounds each, by CPU time).",
+        f"The pipeline trained on the most silver text parses at {ratio:.2f} times the speed of "
+        f"the one trained on none (the best of {_ROUNDS} alternating rounds each, by CPU time).",
         Plot("silver", "UAS with predicted tags", plots.lines(curves, "silver words", "UAS")),
     ]
-    data = {"{}-{}".format(*run): own for run, own in found.items()} | {"speed": ratio}
+    data = {"{}-{}".format(*run): result for run, result in results.items()} | {"speed": ratio}
     return Report("silver", "A linear parser taught by a neural one", blocks, data)
 
 
@@ -73,5 +81,7 @@ def _speed_ratio(models: Sequence[Path], text: Path) -> Any:
         return process_time() - start
 
     pipelines = list(map(mstlink.load, models))
-    plain, taught = map(min, zip(*(map(seconds, pipelines) for _ in range(_ROUNDS)), strict=True))
-    return plain / taught
+    without_silver, with_silver = map(
+        min, zip(*(map(seconds, pipelines) for _ in range(_ROUNDS)), strict=True)
+    )
+    return without_silver / with_silver

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from mstlink.bench.cells import Cells
+from mstlink.bench.result_cache import ResultCache
 from mstlink.bench.study import Study
 from mstlink.corpora.constituency.conversion import convert
 from mstlink.corpora.errors import InputError, UsageError
@@ -34,20 +34,25 @@ def study_of(
     punct: str | None,
     clusters: int,
     jobs: int,
-    **given: Path | None,
+    **split_files: Path | None,
 ) -> Study:
-    """`given` has train, dev, test and ood."""
+    """`split_files` has the options train, dev, test and ood."""
     splits = {}
     if wsj:
         splits = _wsj_splits(wsj, sections, out)
-    elif data and not given["train"]:
+    elif data and not split_files["train"]:
         splits = {split: data / "ud" / "en_ewt" / f"{split}.conllu" for split in _SPLITS}
-        splits |= {"ood": gum} if (gum := data / "ud/en_gum/test.conllu").exists() else {}
-    splits |= {split: file for split in (*_SPLITS, "ood") if (file := given[split])}
+        gum = data / "ud/en_gum/test.conllu"
+        if gum.exists():
+            splits["ood"] = gum
+    splits |= {split: file for split in (*_SPLITS, "ood") if (file := split_files[split])}
     if not set(_SPLITS) <= set(splits):
         raise UsageError("Give --data, or --wsj, or all of --train, --dev and --test.")
-    texts = [*([_converted("bllip", files_in(bllip), out)] if bllip else [])]
-    texts += corpus_of(data, corpus) if corpus or not bllip else []
+    texts = []
+    if bllip:
+        texts.append(_converted("bllip", files_in(bllip), out))
+    if corpus or not bllip:
+        texts += corpus_of(data, corpus)
     return Study(out, splits, texts, punct or ("ptb" if wsj else "ud"), clusters, jobs)
 
 
@@ -60,8 +65,9 @@ def wsj_files(wsj: Path, sections: str) -> dict[str, list[Path]]:
     """The files of train, dev and test."""
     if not re.fullmatch(r"\d+-\d+,\d+-\d+,\d+-\d+", sections):
         raise UsageError(f"sections is {sections!r}. Give three ranges, such as {WSJ_SECTIONS}.")
-    found = ((re.match(r"wsj_(\d{4})\.mrg", file.name.lower()), file) for file in files_in(wsj))
-    numbered, splits = [(int(match[1]), file) for match, file in found if match], {}
+    matches = ((re.match(r"wsj_(\d{4})\.mrg", file.name.lower()), file) for file in files_in(wsj))
+    numbered = [(int(match[1]), file) for match, file in matches if match]
+    splits = {}
     for split, span in zip(_SPLITS, sections.split(","), strict=True):
         first, last = map(int, span.split("-"))
         files = [file for number, file in numbered if first <= number <= last]
@@ -73,6 +79,6 @@ def wsj_files(wsj: Path, sections: str) -> dict[str, list[Path]]:
 
 
 def _converted(name: str, files: Sequence[Path], out: Path) -> Path:
-    cells = Cells(out / name, files, {})
-    cells.get("conversion", partial(convert, files, cells.folder / "trees.conllu"))
-    return cells.folder / "trees.conllu"
+    cache = ResultCache(out / name, files, {})
+    cache.get("conversion", partial(convert, files, cache.folder / "trees.conllu"))
+    return cache.folder / "trees.conllu"

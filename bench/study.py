@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 import mstlink
-from mstlink.bench.cells import Cells
 from mstlink.bench.process import MSTLINK, Usage, measure
+from mstlink.bench.result_cache import ResultCache
 from mstlink.corpora.column import Column
 from mstlink.corpora.io.outputs import open_output
 from mstlink.corpora.reading import read_batches
@@ -81,16 +81,16 @@ class Study:
     jobs: int = 1
 
     @cached_property
-    def cells(self) -> Cells:
+    def cache(self) -> ResultCache:
         settings = {"splits": list(self.splits), "punct": self.punct, "clusters": self.clusters}
-        return Cells(self.out / "study", [*self.splits.values(), *self.corpus], settings)
+        return ResultCache(self.out / "study", [*self.splits.values(), *self.corpus], settings)
 
     def path(self, name: str) -> Path:
-        return self.cells.folder / name
+        return self.cache.folder / name
 
     def _run(self, name: str, *arguments: object) -> Usage:
         command = [*MSTLINK, *arguments, "-o", self.path(name), "--jobs", self.jobs]
-        return self.cells.get(name, lambda: measure(command))
+        return self.cache.get(name, lambda: measure(command))
 
     def parse_corpus(self) -> Usage:
         """The whole default pipeline reads the corpus once, for every resource."""
@@ -101,7 +101,7 @@ class Study:
 
     def build(self, resource: str) -> Usage:
         self.parse_corpus()
-        sizes = ("--clusters", self.clusters) * (resource != "vectors")
+        sizes = () if resource == "vectors" else ("--clusters", self.clusters)
         return self._run(resource, *RESOURCES[resource], self.path("corpus"), *sizes)
 
     @cached_property
@@ -109,7 +109,7 @@ class Study:
         return {}
 
     def options(self, named: Mapping[str, Any]) -> dict[str, Any]:
-        """Training options, with each resource built and put in its name's place."""
+        """Training options in which each resource's name is replaced by the built resource."""
         options = dict(named)
         for option in options.keys() & {"brown", "word_vectors", "links"}:
             self.build(named[option])
@@ -127,7 +127,8 @@ class Study:
 
         def tag() -> None:
             options = TrainingOptions(**self.options(_BROWN if tags == "brown" else {}))
-            trainer = Trainer(train := Treebank.read([self.splits["train"]]), options)
+            train = Treebank.read([self.splits["train"]])
+            trainer = Trainer(train, options)
             morphology, jackknifed = train_morphology(
                 trainer.preprocessor.with_tables(train),
                 trainer.templates["tagger"],
@@ -143,14 +144,14 @@ class Study:
                 with open_output(paths[split]) as stream:
                     stream.writelines(_with_columns(source, columns))
 
-        self.cells.get(f"tags-{tags}", tag)
+        self.cache.get(f"tags-{tags}", tag)
         return paths
 
     def model(self, preset: str, row: str) -> Path:
         return self.path(f"{preset}-{row}.mstlink")
 
     def result(self, preset: str, row: str, seed: int, epochs: int | None) -> dict[str, Any]:
-        """A row's scores on each split but train. The first seed's model is kept."""
+        """A row's scores on each split except train. The first seed's model is kept."""
 
         def train() -> dict[str, Any]:
             files = self.tagged(ROWS[row].tags)
@@ -162,7 +163,7 @@ class Study:
                 pipeline.save(self.model(preset, row))
             return {s: self.score(pipeline, s, files[s]) for s in self.splits if s != "train"}
 
-        return self.cells.get(f"{preset}-{row}-epochs{epochs or ''}-seed{seed}", train)
+        return self.cache.get(f"{preset}-{row}-epochs{epochs or ''}-seed{seed}", train)
 
     def score(self, pipeline: mstlink.Pipeline, split: str, tagged: Path | None) -> dict[str, Any]:
         """Without `tagged`, the pipeline tags the split itself."""
@@ -175,5 +176,6 @@ class Study:
 def _with_columns(source: Path, columns: Mapping[str, Column]) -> Iterator[bytes]:
     start = 0
     for batch in read_batches(source):
-        words = slice(start, start := start + len(batch))
+        words = slice(start, start + len(batch))
+        start = words.stop
         yield batch.with_columns({name: new[words] for name, new in columns.items()}).to_bytes()

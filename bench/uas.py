@@ -12,7 +12,7 @@ import mstlink
 from mstlink.bench.study import ROWS, Study
 from mstlink.corpora.evaluation.bootstrap import SAMPLES, p_value
 from mstlink.tools import plots
-from mstlink.tools.report import Plot, Report, Table, shown_p
+from mstlink.tools.report import Plot, Report, Table, format_p_value
 
 # UAS on WSJ dev, on WSJ test, and on the Web treebanks.
 _PAPER = {
@@ -24,13 +24,14 @@ _PAPER = {
     "brown-bucket": (93.4, 93.0, 84.6),
     "brown-bits": (93.4, 93.1, 84.4),
 }
-_MOST_GENRES = 12
+_MAX_GENRES = 12
 
 
 def report(
     study: Study, preset: str, rows: Sequence[str], seeds: int, epochs: int | None
 ) -> Report:
-    rows, genres = [row for row in ROWS if row in ("baseline", *rows)], _genres(study)
+    rows = [row for row in ROWS if row in ("baseline", *rows)]
+    genres = _genres(study)
     runs = {r: [study.result(preset, r, s + 1, epochs) for s in range(seeds)] for r in rows}
     splits = list(runs["baseline"][0])
 
@@ -39,15 +40,15 @@ def report(
 
     def summary(row: str, split: str) -> dict[str, Any]:
         uas, las = ([run[split][name] for run in runs[row]] for name in ("uas", "las"))
-        found = {"uas": np.mean(uas), "las": np.mean(las), "uas_by_seed": uas, "las_by_seed": las}
+        scores = {"uas": np.mean(uas), "las": np.mean(las), "uas_by_seed": uas, "las_by_seed": las}
         for other in {"baseline", "brown"} & set(rows) - {row}:
             if split != "dev" and (other == "baseline" or "brown" in ROWS[row].options):
-                found[f"p_{other}"] = p_value((counts(row, split) - counts(other, split))[:, 1])
-        return found
+                scores[f"p_{other}"] = p_value((counts(row, split) - counts(other, split))[:, 1])
+        return scores
 
     data = {row: {split: summary(row, split) for split in splits} for row in rows}
     for row in rows:
-        sums = {genre: counts(row, "test")[chosen].sum(axis=0) for genre, chosen in genres.items()}
+        sums = {genre: counts(row, "test")[mask].sum(axis=0) for genre, mask in genres.items()}
         data[row]["genres"] = {genre: 100 * s[1] / max(s[0], 1) for genre, s in sums.items()}
     gains = {
         split: {
@@ -58,10 +59,10 @@ def report(
     }
 
     def results(row: str, split: str) -> list[object]:
-        found = data[row][split]
+        scores = data[row][split]
         gain = None if row == "baseline" else f"{gains[split][ROWS[row].title]:+.2f}"
-        tests = [shown_p(found.get(name)) for name in ("p_baseline", "p_brown")]
-        return [found["uas"], found["las"], gain, *tests]
+        tests = [format_p_value(scores.get(name)) for name in ("p_baseline", "p_brown")]
+        return [scores["uas"], scores["las"], gain, *tests]
 
     def paper(row: str, index: int) -> str | None:
         figure = _PAPER.get(row, (None, None, None))[index]
@@ -72,11 +73,12 @@ def report(
         f"{split} {'/'.join(path.resolve().parts[-2:])}" for split, path in study.splits.items()
     )
     blocks: list[str | Table | Plot] = [
-        f"Data: {names}. Punctuation convention: {study.punct}. Epochs: {epochs or 'the default'}, "
-        f"of which dev chooses one. Seeds in each mean: {seeds}. All rows share one set of "
-        "predicted tags, but for any with Brown in the tagger. A p-value is the share of "
-        f"{SAMPLES:,} paired bootstrap samples of sentences in which UAS does not gain. The "
-        "paper's figures are on other data: WSJ and the Web treebanks, with BLLIP as the corpus.",
+        f"Data: {names}. Punctuation convention: {study.punct}. Epochs: "
+        f"{epochs or 'the default'}, of which the best on the dev set is kept. Seeds averaged in "
+        f"each score: {seeds}. All rows use the same predicted tags, except a row whose tagger "
+        f"uses Brown clusters. A p-value is the share of {SAMPLES:,} paired bootstrap samples of "
+        "sentences in which UAS does not improve. The paper's figures (Bansal 2015) are on other "
+        "data: WSJ and the Web treebanks, with BLLIP as the corpus.",
         Table(
             "In domain (the paper's Table 3)",
             [
@@ -114,11 +116,11 @@ def report(
 
 
 def _genres(study: Study) -> dict[str, Any]:
-    """A mask of the test sentences for each first word of their IDs, if there are a few such."""
-    found = (
+    """A mask of the test sentences in each genre. The genre is the first word of `sent_id`."""
+    matches = (
         re.search(r"sent_id *= *([^\W\d_]+)", "\n".join(sentence.comments))
         for sentence in mstlink.read(study.splits["test"])
     )
-    genres = np.array([match[1] if match else "other" for match in found])
+    genres = np.array([match[1] if match else "other" for match in matches])
     names = sorted(set(genres.tolist()))
-    return {name: genres == name for name in names} if 1 < len(names) <= _MOST_GENRES else {}
+    return {name: genres == name for name in names} if 1 < len(names) <= _MAX_GENRES else {}

@@ -62,30 +62,16 @@ def test_penn_treebank_and_bllip_folders(cli):
     Path("wsj").mkdir()
     for number in (100, 200, 2199, 2200, 2300):
         Path(f"wsj/wsj_{number:04}.mrg").write_text(TREE * 4)
-    assert (
-        cli(
-            "bench",
-            "uas",
-            "--wsj",
-            "wsj",
-            "--bllip",
-            "wsj",
-            "--rows",
-            "svd-bits",
-            "--seeds",
-            1,
-            "-o",
-            "out",
-        ).status
-        == 0
-    )
+    options = ["--wsj", "wsj", "--bllip", "wsj", "--rows", "svd-bits", "--seeds", 1]
+    assert cli("bench", "uas", *options, "-o", "out").status == 0
     assert "convention: ptb" in Path("out/uas-default.md").read_text()
     assert len(list(mstlink.read("out/wsj-train/trees.conllu"))) == 8
 
 
 def test_speed_and_accuracy(cli):
     shutil.copytree(SAMPLE, "data/ud/en_ewt")
-    shutil.copytree(SAMPLE, "data/text", ignore=shutil.ignore_patterns("*.conllu"))
+    Path("data/text").mkdir()
+    shutil.copy(SAMPLE / "text.txt", "data/text")
     options = ["--data", "data", "-o", "out"]
     assert cli("bench", "speed", *options, "--words", 300, "--rounds", 1, "--no-peers").status == 0
     data = result("out", "speed")
@@ -97,15 +83,17 @@ def test_speed_and_accuracy(cli):
 def test_the_census_matches_features_named_one_by_one():
     treebank, words = treebank_of(SAMPLE / "dev.conllu")
     templates = {k: built_in("default")[k] for k in ("arc", "sibling", "outermost", "grandparent")}
-    named = defaultdict(set)
+    features = defaultdict(set)
     for sentence in treebank.sentences:
-        _, own = treebank_of(str(sentence))
+        _, sentence_words = treebank_of(str(sentence))
         for kind, *part in parts_of(sentence.heads):
-            for feature in naive_features(templates[kind], own, len(own), kind, *part):
-                named[kind, feature[0]].add(feature)
+            for feature in naive_features(
+                templates[kind], sentence_words, len(sentence_words), kind, *part
+            ):
+                features[kind, feature[0]].add(feature)
     census = Census(treebank, FactoredModel.untrained(templates, 12, words))
     for kind, texts in templates.items():
-        assert [census.count(kind, t) for t in texts] == [len(named[kind, t]) for t in texts]
+        assert [census.count(kind, t) for t in texts] == [len(features[kind, t]) for t in texts]
 
 
 def test_the_census_matches_the_slots_of_link_and_mstparser_features(links):
@@ -114,8 +102,8 @@ def test_the_census_matches_the_slots_of_link_and_mstparser_features(links):
     treebank, words = treebank_of(SAMPLE / "dev.conllu")
     census, texts = Census(treebank, trained), trained.templates["arc"]
     for text in [*texts[:-40:23], *texts[-40:]]:
-        alone, slots = FactoredModel.untrained({"arc": [text]}, 26, words, trained.links), set()
-        scorer, matrix = alone.scorer(Weights.zeros(alone.layout.size)), alone.encode(words)
+        model, slots = FactoredModel.untrained({"arc": [text]}, 26, words, trained.links), set()
+        scorer, matrix = model.scorer(Weights.zeros(model.layout.size)), model.encode(words)
         for start, sentence in zip(words.bounds, treebank.sentences, strict=False):
             for m, h in enumerate(sentence.heads, 1):
                 slots |= set(scorer.part(matrix[start : start + len(sentence)], 0, h, m)[1])

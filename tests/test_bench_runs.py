@@ -11,7 +11,7 @@ from helpers import SAMPLE
 from mstlink.bench import geometry
 from mstlink.bench.confidence import calibration_of
 
-WHERE = ("--data", "data", "-o", "out")
+FOLDERS = ("--data", "data", "-o", "out")
 
 
 @pytest.fixture
@@ -28,13 +28,13 @@ def bench(cli):
 
 
 def test_the_calibration_error_is_the_weighted_gap_in_each_bin():
-    found = calibration_of(np.array([0.95, 0.95, 0.95, 0.15]), np.array([1, 1, 0, 0], bool))
-    assert found["ece"] == pytest.approx(100 * (3 * (0.95 - 2 / 3) + 0.15) / 4)
-    assert found["auc"] == pytest.approx(0.75)
+    calibration = calibration_of(np.array([0.95, 0.95, 0.95, 0.15]), np.array([1, 1, 0, 0], bool))
+    assert calibration["ece"] == pytest.approx(100 * (3 * (0.95 - 2 / 3) + 0.15) / 4)
+    assert calibration["auc"] == pytest.approx(0.75)
 
 
 def test_confidence(bench):
-    data, _ = bench("confidence", *WHERE, "--treebanks", "en_ewt")
+    data, _ = bench("confidence", *FOLDERS, "--treebanks", "en_ewt")
     assert data["en_ewt"]["oracle"] >= data["en_ewt"]["uas"] > 80 and len(data["fine-tuning"]) == 3
 
 
@@ -46,7 +46,7 @@ def test_scale(bench, model):
 
 
 def test_silver(bench):
-    data, _ = bench("silver", *WHERE, "--silver", SAMPLE / "train.conllu", "--sizes", "100,9999")
+    data, _ = bench("silver", *FOLDERS, "--silver", SAMPLE / "train.conllu", "--sizes", "100,9999")
     assert data["predicted-0"]["words"] == 0 < data["predicted-100"]["words"] < 150
 
 
@@ -57,5 +57,5 @@ def test_score(bench, model):
 
 def test_geometry(bench, monkeypatch):
     monkeypatch.setattr(geometry, "_PUBLISHED", {"en_ewt": geometry._PUBLISHED["en_ewt"]})
-    data, out = bench("geometry", *WHERE, "--parts", "full,linear", "--epochs", 2, "--jobs", 2)
+    data, out = bench("geometry", *FOLDERS, "--parts", "full,linear", "--epochs", 2, "--jobs", 2)
     assert data["en_ewt-distance-small"]["test"]["dspr"] > 0 and "linear: arc,sibling" in out

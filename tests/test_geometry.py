@@ -39,12 +39,12 @@ def test_each_loss_learns(options):
 
 
 def test_the_report(cli, neural):
-    found = json.loads(
+    report = json.loads(
         cli("geometry", "report", "-m", neural, TEST, "--json", "-o", "page.html").out
     )
     scores = mstlink.evaluate(TEST, stream(cli("parse", "-m", neural, TEST).out))
-    assert found["uas"] == scores.uas > 80 and found["dspr"] > 0.7
-    medians = [box["percentiles"][2] for box in found["boxes"][:3]]
+    assert report["uas"] == scores.uas > 80 and report["dspr"] > 0.7
+    medians = [box["percentiles"][2] for box in report["boxes"][:3]]
     assert medians == pytest.approx([1, 2, 3], abs=0.6)
     assert Path("page.html").read_text().count("<svg") == 2
     assert "DSpr" in cli("geometry", "report", "-m", neural, TEST).out
@@ -82,11 +82,11 @@ def test_an_encoder_learns_and_its_model_stands_alone(cli):
     import transformers
 
     words = sorted({form.lower() for sentence in mstlink.read(TRAIN) for form in sentence.forms})
-    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "##s", *words]
+    subwords = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "##s", *words]
     Path("bert").mkdir()
-    Path("bert/vocab.txt").write_text("\n".join(pieces))
+    Path("bert/vocab.txt").write_text("\n".join(subwords))
     config = transformers.BertConfig(
-        vocab_size=len(pieces),
+        vocab_size=len(subwords),
         hidden_size=32,
         num_hidden_layers=2,
         num_attention_heads=2,

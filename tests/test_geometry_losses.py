@@ -8,7 +8,7 @@ import torch
 from helpers import all_trees
 from scipy.stats import spearmanr
 
-from mstlink.corpora.trees import tree_distances as true_distances
+from mstlink.corpora.trees import tree_distances as reference_distances
 from mstlink.kernels.decoding.chu_liu_edmonds import best_spanning_trees
 from mstlink.neural.scores import arc_scores, tree_distances, vector_distances
 from mstlink.tools.geometry_report import dspr
@@ -23,13 +23,14 @@ def isometric(tree):
     for word in range(1, len(tree) + 1):
         node = word
         while node:
-            vectors[0, word, node], node = 1, tree[node - 1]
+            vectors[0, word, node] = 1
+            node = tree[node - 1]
     return vectors
 
 
 def naive_scores(tree):
     """For each word, the score of each other node as its head."""
-    d, nodes = true_distances(tree).tolist(), range(len(tree) + 1)
+    d, nodes = reference_distances(tree).tolist(), range(len(tree) + 1)
     return [
         {j: -abs(d[i][j] - 1) - abs(d[i][0] - d[j][0] - 1) for j in nodes if j != i}
         for i in nodes[1:]
@@ -39,10 +40,13 @@ def naive_scores(tree):
 @pytest.mark.parametrize("metric", ["l1", "l2sq"])
 @pytest.mark.parametrize("tree", TREES)
 def test_an_isometric_embedding(tree, metric):
-    heads, size = torch.tensor([[0, *tree]]), len(tree) + 1
-    distances, true = vector_distances(isometric(tree) + 3, metric), tree_distances(heads)
-    assert distances[0].tolist() == true[0].tolist() == true_distances(tree).tolist()
-    scores, present = arc_scores(distances), torch.ones(1, size, dtype=torch.bool)
+    heads = torch.tensor([[0, *tree]])
+    size = len(tree) + 1
+    distances = vector_distances(isometric(tree) + 3, metric)
+    gold = tree_distances(heads)
+    assert distances[0].tolist() == gold[0].tolist() == reference_distances(tree).tolist()
+    scores = arc_scores(distances)
+    mask = torch.ones(1, size, dtype=torch.bool)
     assert best_spanning_trees(scores.numpy(), np.array([size], np.int32))[0, 1:].tolist() == list(
         tree
     )
@@ -58,17 +62,17 @@ def test_an_isometric_embedding(tree, metric):
         for row, total in zip(rows, totals, strict=True)
         for s in row.values()
     ]
-    rivals = [sum(math.exp(3 + score) for score in row.values() if score) for row in rows]
-    found = (
-        losses.mae(distances, true, present),
-        losses.mae(distances + 0.25, true, present),
-        losses.mle(scores, heads, present, 0.5),
-        losses.triplet(scores, heads, present, 3),
-        losses.ce(scores, true, present, 0.5),
+    competitors = [sum(math.exp(3 + score) for score in row.values() if score) for row in rows]
+    actual = (
+        losses.mae(distances, gold, mask),
+        losses.mae(distances + 0.25, gold, mask),
+        losses.mle(scores, heads, mask, 0.5),
+        losses.triplet(scores, heads, mask, 3),
+        losses.ce(scores, gold, mask, 0.5),
     )
     entropy = -sum(prob * math.log(prob) for prob in probs)
-    expected = (0, 0.25, sum(map(math.log, totals)), sum(map(math.log1p, rivals)), entropy)
-    assert list(map(float, found)) == pytest.approx(expected, abs=1e-4)
+    expected = (0, 0.25, sum(map(math.log, totals)), sum(map(math.log1p, competitors)), entropy)
+    assert list(map(float, actual)) == pytest.approx(expected, abs=1e-4)
 
 
 def test_padding_changes_no_loss():
@@ -76,15 +80,17 @@ def test_padding_changes_no_loss():
     vectors, heads = torch.randn(1, 7, 5), torch.tensor([[0, 2, 0, 2, 0, 0, 0]])
 
     def all_losses(size):
-        present, own = torch.arange(size)[None] < 4, heads[:, :size]
-        distances, true = vector_distances(vectors[:, :size], "l1"), tree_distances(own)
+        mask = torch.arange(size)[None] < 4
+        cut_heads = heads[:, :size]
+        distances = vector_distances(vectors[:, :size], "l1")
+        gold = tree_distances(cut_heads)
         scores = arc_scores(distances)
         return torch.cat(
             [
-                losses.mae(distances, true, present),
-                losses.ce(scores, true, present, 0.2),
-                losses.mle(scores, own, present, 1),
-                losses.triplet(scores, own, present, 3),
+                losses.mae(distances, gold, mask),
+                losses.ce(scores, gold, mask, 0.2),
+                losses.mle(scores, cut_heads, mask, 1),
+                losses.triplet(scores, cut_heads, mask, 3),
             ]
         ).tolist()
 
@@ -93,7 +99,7 @@ def test_padding_changes_no_loss():
 
 def test_dspr_is_a_mean_over_words_and_then_over_lengths():
     random = np.random.default_rng(0)
-    trues = [true_distances(tree)[1:, 1:] for tree in (TREES[-1], TREES[-1], TREES[-2])]
-    pairs = [(true, true + random.normal(size=true.shape)) for true in trues]
+    golds = [reference_distances(tree)[1:, 1:] for tree in (TREES[-1], TREES[-1], TREES[-2])]
+    pairs = [(gold, gold + random.normal(size=gold.shape)) for gold in golds]
     a, b, c = (np.mean([spearmanr(*rows)[0] for rows in zip(*pair, strict=True)]) for pair in pairs)
     assert dspr(pairs) == pytest.approx(((a + b) / 2 + c) / 2)

@@ -8,19 +8,19 @@ from official import assert_official_scores
 
 import mstlink
 from mstlink.bench.accuracy import score
-from mstlink.bench.confidence import judge
+from mstlink.bench.confidence import confidence_scores
 
 pytestmark = pytest.mark.usefixtures("quiet")
 
 
 @pytest.mark.parametrize(
-    ("treebank", "least"),
+    ("treebank", "minimum"),
     [
         ("en_ewt", {"words": 98.8, "sentences": 76, "upos": 93.5, "lemmas": 95, "uas": 81}),
         ("tr_imst", {"words": 97.5, "sentences": 95, "upos": 89, "uas": 59}),
     ],
 )
-def test_raw_text_to_trees(data, treebank, least):
+def test_raw_text_to_trees(data, treebank, minimum):
     folder = data / "ud" / treebank
     if treebank == "en_ewt":
         pipeline = mstlink.load()
@@ -33,7 +33,7 @@ def test_raw_text_to_trees(data, treebank, least):
     documents = (" ".join(re.findall("# text = (.*)", part)) for part in gold.split("# newdoc"))
     scores = assert_official_scores(gold, parsed(pipeline, "\n".join(documents)))
     assert {
-        name: getattr(scores, name) for name in least if getattr(scores, name) < least[name]
+        name: getattr(scores, name) for name in minimum if getattr(scores, name) < minimum[name]
     } == {}
 
 
@@ -71,7 +71,7 @@ def test_converted_heads_mostly_agree_with_another_converter(data, tmp_path):
 def test_the_english_model_is_accurate_and_calibrated(data):
     """On dev, since the test set is only for reporting."""
     dev, english = data / "ud" / "en_ewt" / "dev.conllu", mstlink.load()
-    raw, sure = score(english, dev, "raw"), judge(english, dev)
+    raw, confidence = score(english, dev, "raw"), confidence_scores(english, dev)
     assert raw["uas"] > 82.5 and raw["las"] > 79.5 and english.info()["links"]
-    assert sure["heads"]["ece"] < 2 and sure["heads"]["auc"] > 0.86
-    assert sure["oracle"] > sure["uas"] + 3
+    assert confidence["heads"]["ece"] < 2 and confidence["heads"]["auc"] > 0.86
+    assert confidence["oracle"] > confidence["uas"] + 3

@@ -1,11 +1,10 @@
 import json
-import re
 from collections import Counter
 from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import ROOT, SAMPLE, stream
+from helpers import SAMPLE, stream
 from test_modelfile import with_header
 from toy_lists import attachments, bllip, lists_and_gold
 
@@ -13,9 +12,9 @@ import mstlink
 from mstlink.corpora.constituency.conversion import dependencies
 from mstlink.corpora.constituency.nbest import read_lists, with_gold
 from mstlink.rerank.atoms import Nodes
-from mstlink.rerank.consensus import SHARPNESS, consensus
+from mstlink.rerank.consensus import SCORE_SCALE, consensus
 from mstlink.rerank.examples import Examples
-from mstlink.rerank.features import FAMILIES, Extractor, templates_for
+from mstlink.rerank.features import FAMILIES, FeatureExtractor, templates_for
 from mstlink.rerank.forest import Forest
 from mstlink.rerank.learner import Objective
 from mstlink.rerank.link_atoms import LinkAtoms, link_tables
@@ -39,26 +38,31 @@ def trained(cli):
 
 def test_shared_subtrees_give_each_tree_its_own_features(links):
     tables = link_tables(mstlink.Links.load(links), FAMILIES)
-    extract = Extractor(templates_for(FAMILIES, tables), tables)
+    extract = FeatureExtractor(templates_for(FAMILIES, tables), tables)
     trees = trees_of(LOW, HIGH, FLAT)
-    # Some atoms read the first tree's tags, so each tree is counted in a forest behind that one.
+    # Some atoms read the first tree's tags, so each tree is counted in a forest with the first.
     keys, _, counts = extract(trees)
     for column, tree in enumerate(trees):
         forest = Forest.of([trees[0], tree])
         fired, _, edges = extract.fired(forest)
-        first, own = (Counter(fired[has > 0]) for has in forest.members[forest.parents[edges]].T)
-        own.subtract(first)
-        found = dict(zip(keys, counts[:, column], strict=True))
-        assert {k: n for k, n in found.items() if n} == {k: n for k, n in own.items() if n}
+        first, expected = (
+            Counter(fired[in_tree > 0]) for in_tree in forest.membership[forest.parents[edges]].T
+        )
+        expected.subtract(first)
+        actual = dict(zip(keys, counts[:, column], strict=True))
+        assert {k: n for k, n in actual.items() if n} == {k: n for k, n in expected.items() if n}
 
 
 def test_links_are_those_of_the_head_rules(links):
-    loaded, trees = mstlink.Links.load(links), trees_of(KEEPER)
-    nodes, words = Nodes(forest := Forest.of(trees)), dependencies(trees[0])
+    loaded = mstlink.Links.load(links)
+    trees = trees_of(KEEPER)
+    forest = Forest.of(trees)
+    nodes = Nodes(forest)
+    words = dependencies(trees[0])
     rows = LinkAtoms(link_tables(loaded, ["bits"])).rows(nodes)["bits"]
     heads, children = nodes.position[forest.heads[forest.parents]], nodes.position[forest.children]
-    found = {(h, c): row >= 0 for h, c, row in zip(heads, children, rows, strict=True) if h != c}
-    assert any(found.values()) and found == {
+    is_known = {(h, c): row >= 0 for h, c, row in zip(heads, children, rows, strict=True) if h != c}
+    assert any(is_known.values()) and is_known == {
         (word.head, child): (forest.words[word.head], word.form) in loaded.index
         for child, word in enumerate(words, 1)
     }
@@ -66,29 +70,29 @@ def test_links_are_those_of_the_head_rules(links):
 
 def test_keys_are_pinned():
     templates = ["c.is_phrase c.rule", "is_modifier c.head_tree c.word distance"]
-    keys, _, _ = Extractor(templates, {})(trees_of(LOW, HIGH.replace("VP", "VÉ")))
+    keys, _, _ = FeatureExtractor(templates, {})(trees_of(LOW, HIGH.replace("VP", "VÉ")))
     assert keys[[0, -1]].tolist() == [159743440562559427, 17336947790088878246]
 
 
 def test_the_gradient_matches_finite_differences():
     pairs = with_gold(read_lists(stream(LISTS)), stream(GOLD))
-    examples = Examples.of(pairs, Extractor(templates_for(["config"], {}), {}))
-    point, way = np.random.default_rng(0).normal(0, 0.1, (2, 1 + len(examples.keys)))
+    examples = Examples.of(pairs, FeatureExtractor(templates_for(["config"], {}), {}))
+    point, direction = np.random.default_rng(0).normal(0, 0.1, (2, 1 + len(examples.keys)))
     objective = Objective(examples, 3)
-    slope = (objective(point + way / 100)[0] - objective(point - way / 100)[0]) * 50
-    assert objective(point)[1] @ way == pytest.approx(slope, rel=0.01)
+    slope = (objective(point + direction / 100)[0] - objective(point - direction / 100)[0]) * 50
+    assert objective(point)[1] @ direction == pytest.approx(slope, rel=0.01)
 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_consensus_has_the_highest_expected_f1(seed):
     random = np.random.default_rng(seed)
-    has, totals = random.random((8, 20)) < 0.5, random.normal(size=8)
-    f1 = np.array([[2 * (a & b).sum() / (a.sum() + b.sum()) for b in has] for a in has])
-    assert consensus(has, totals) == (f1 @ np.exp(SHARPNESS * totals)).argmax()
+    brackets, scores = random.random((8, 20)) < 0.5, random.normal(size=8)
+    f1 = np.array([[2 * (a & b).sum() / (a.sum() + b.sum()) for b in brackets] for a in brackets])
+    assert consensus(brackets, scores) == (f1 @ np.exp(SCORE_SCALE * scores)).argmax()
 
 
 @pytest.mark.parametrize("choose", ["consensus", "highest"])
-def test_apply_mends_a_tree_and_gives_a_line_for_every_list(cli, trained, choose):
+def test_apply_corrects_a_tree_and_gives_a_line_for_every_list(cli, trained, choose):
     Path("new").write_text(bllip(LOW, HIGH) + bllip() + bllip("(NN rope)"))
     status, out, err = cli("rerank", "apply", "-m", "m", "new", "--choose", choose)
     assert (status, out) == (0, f"(S1 {HIGH})\n(())\n(S1 (NN rope))\n") and "new:7" in err
@@ -126,14 +130,6 @@ def test_a_wrong_header_is_refused(trained, change):
     Path("bad").write_bytes(with_header(Path("m").read_bytes(), lambda top: top.update(change)))
     with pytest.raises(mstlink.InputError, match="not valid"):
         mstlink.Reranker.load("bad")
-
-
-def test_the_python_example_runs(trained, capfd):
-    for name, text in zip(("test.nbest", "test.mrg"), lists_and_gold(["Men"]), strict=True):
-        Path(name).write_text(text)
-    page = (ROOT / "docs/reranking.md").read_text()
-    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], {})
-    assert "100.0" in capfd.readouterr().out
 
 
 def test_the_experiment_builds_links_resumes_and_takes_the_standard_split(cli):

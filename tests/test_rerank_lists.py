@@ -29,9 +29,9 @@ def lists(text, **options):
     ids=range(6),
 )
 def test_layouts_give_natural_logs(text, gap):
-    (found,) = lists(text)
-    assert [tree.label for tree in found.trees] == ["S", "S"] and HIGH in found.texts[1]
-    assert found.scores[0] - found.scores[1] == pytest.approx(gap)
+    (nbest,) = lists(text)
+    assert [tree.label for tree in nbest.trees] == ["S", "S"] and HIGH in nbest.texts[1]
+    assert nbest.scores[0] - nbest.scores[1] == pytest.approx(gap)
 
 
 def test_the_log_base_may_be_given_and_scores_may_be_missing():
@@ -41,8 +41,8 @@ def test_the_log_base_may_be_given_and_scores_may_be_missing():
 
 
 def test_failed_and_empty_lists_keep_their_places():
-    found = lists(f"\n-Infinity\t(())\n\n-3\t( {LOW} )\n\n\n(())\n\n\n")
-    assert [len(nbest.trees) for nbest in found] == [0, 0, 1, 0, 0, 0]
+    all_lists = lists(f"\n-Infinity\t(())\n\n-3\t( {LOW} )\n\n\n(())\n\n\n")
+    assert [len(nbest.trees) for nbest in all_lists] == [0, 0, 1, 0, 0, 0]
     assert [len(nbest.trees) for nbest in lists(bllip() + BLLIP[:-1] + BLLIP)] == [0, 2, 2]
     with pytest.warns(mstlink.MstlinkWarning, match="no lists"):
         assert lists("") == []

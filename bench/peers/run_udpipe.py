@@ -7,18 +7,21 @@ from pathlib import Path
 from ufal import udpipe
 
 # One pass leaves a weak model, but one of full size and speed.
-_BRIEFLY = ("epochs=1", "iterations=1", "iterations=1")
+_ONE_PASS = ("epochs=1", "iterations=1", "iterations=1")
 _BYTES_PER_CALL = 1 << 18
 
 
 def train(treebank: str, model: str) -> None:
-    reader, error = udpipe.InputFormat.newConlluInputFormat(), udpipe.ProcessingError()
+    reader = udpipe.InputFormat.newConlluInputFormat()
+    error = udpipe.ProcessingError()
     reader.setText(Path(treebank).read_text("utf-8"))
     sentences = udpipe.Sentences()
-    while reader.nextSentence(sentence := udpipe.Sentence(), error):
+    sentence = udpipe.Sentence()
+    while reader.nextSentence(sentence, error):
         sentences.push_back(sentence)
+        sentence = udpipe.Sentence()
     trained = udpipe.Trainer.train(
-        "morphodita_parsito", sentences, udpipe.Sentences(), *_BRIEFLY, error
+        "morphodita_parsito", sentences, udpipe.Sentences(), *_ONE_PASS, error
     )
     if error.occurred():
         sys.exit(error.message)
@@ -26,13 +29,14 @@ def train(treebank: str, model: str) -> None:
 
 
 def parse(model: str, source: str, output: str, format: str, parser_options: str = "") -> None:
-    loaded, error = udpipe.Model.load(model), udpipe.ProcessingError()
+    loaded = udpipe.Model.load(model)
+    error = udpipe.ProcessingError()
     if not loaded:
         sys.exit(f"{model}: this is not a UDPipe 1 model")
     reader, tagger = ("tokenize", "") if format == "text" else ("conllu", "none")
     pipeline = udpipe.Pipeline(loaded, reader, tagger, parser_options, "conllu")
     with Path(output).open("w", encoding="utf-8") as stream:
-        for block in _blocks(source, "\n" * (format == "text")):
+        for block in _blocks(source, after_line="\n" if format == "text" else ""):
             stream.write(pipeline.process(block, error))
             if error.occurred():
                 sys.exit(error.message)
@@ -51,4 +55,7 @@ def _blocks(source: str, after_line: str) -> Iterator[str]:
 
 
 if __name__ == "__main__":
-    (train if sys.argv[1] == "train" else parse)(*sys.argv[2:])
+    if sys.argv[1] == "train":
+        train(*sys.argv[2:])
+    else:
+        parse(*sys.argv[2:])

@@ -10,8 +10,8 @@ from io import BytesIO
 from pathlib import Path
 from typing import TypeAlias
 
-from mstlink.bench.cells import Cells
 from mstlink.bench.process import MSTLINK, measure
+from mstlink.bench.result_cache import ResultCache
 from mstlink.bench.sources import corpus_of, wsj_files
 from mstlink.corpora.constituency.brackets import Node
 from mstlink.corpora.constituency.conversion import convert
@@ -31,20 +31,21 @@ class Plan:
     lists: Mapping[Path, Path]  # for each gold file
     runs: Sequence[Split]
     trials: Sequence[Split]  # on which learners are compared
-    parts: Mapping[str, Collection[Path]]  # that get a table each
+    parts: Mapping[str, Collection[Path]]  # the subsets whose scores are reported
 
     @classmethod
     def cross_validation(cls, gold: Path, nbest: Path) -> Plan:
-        files, half = files_in(gold), FOLDS // 2
+        files = files_in(gold)
+        half = FOLDS // 2
         if len(files) < FOLDS:
             cause = f"there are too few files here for {FOLDS} folds"
             raise InputError(str(gold), None, cause, "Give a file for each article")
         folds = [set(files[fold::FOLDS]) for fold in range(FOLDS)]
         development = set[Path]().union(*folds[:half])
         return cls(
-            f"Cross-validation over {len(files)} whole files, dealt in order into {FOLDS} folds. "
+            f"Cross-validation over {len(files)} whole files, assigned in turn to {FOLDS} folds. "
             f"The features, the learner and its settings were chosen by cross-validation among "
-            f"folds 1 to {half} alone, so the other folds are also reported apart.",
+            f"folds 1 to {half} alone, so the other folds are also reported separately.",
             _lists_for(files, nbest),
             [(set(files) - fold, fold) for fold in folds],
             [(development - fold, fold) for fold in folds[:half]],
@@ -87,7 +88,9 @@ def plan_and_links(
         raise UsageError("Give --data, or both --wsj and --nbest.")
     if links:
         return plan, links
-    if not (treebank := treebank or (data and data / "ud/en_ewt/train.conllu")):
+    if data and not treebank:
+        treebank = data / "ud/en_ewt/train.conllu"
+    if not treebank:
         raise UsageError("Give --links, or else --data, or --treebank and --corpus, to build them.")
     return plan, _collins_links(plan, treebank, corpus_of(data, corpus), out / "collins", jobs)
 
@@ -96,12 +99,12 @@ def _lists_for(golds: Sequence[Path], folder: Path) -> dict[Path, Path]:
     def stem(file: Path) -> str:
         return file.name.lower().partition(".")[0]
 
-    found = {stem(file): file for file in files_in(folder)}
+    by_stem = {stem(file): file for file in files_in(folder)}
     for gold in golds:
-        if stem(gold) not in found:
+        if stem(gold) not in by_stem:
             cause = f"there are no lists here for {gold.name}"
             raise InputError(str(folder), None, cause, f"Name their file {stem(gold)}.nbest")
-    return {gold: found[stem(gold)] for gold in golds}
+    return {gold: by_stem[stem(gold)] for gold in golds}
 
 
 def _collins_links(
@@ -109,17 +112,17 @@ def _collins_links(
 ) -> Path:
     """Links from a parser of the lists' 1-best trees, which has seen no gold tree.
 
-    `treebank` has the running text that brackets lack, and teaches the tokenizer.
+    `treebank` has the running text that brackets lack, so the tokenizer is trained on it.
     """
     lists = list(plan.lists.values())
-    cells = Cells(folder, [*lists, treebank, *corpus], {})
+    cache = ResultCache(folder, [*lists, treebank, *corpus], {})
 
     def run(name: str, *arguments: object) -> Path:
         command = [*MSTLINK, *arguments, "-o", folder / name, "--jobs", jobs]
-        cells.get(name, partial(measure, command))
+        cache.get(name, partial(measure, command))
         return folder / name
 
-    cells.get("1-best", partial(_write_best, lists, folder / "1-best.conllu"))
+    cache.get("1-best", partial(_write_best, lists, folder / "1-best.conllu"))
     tokenizer = run("base.mstlink", "train", treebank)
     parser = run(
         "collins.mstlink", "train", folder / "1-best.conllu", "--tokenizer-from", tokenizer
@@ -131,7 +134,8 @@ def _collins_links(
 def _write_best(lists: Sequence[Path], path: Path) -> None:
     """Quotes and brackets are spelled as in the raw text that the parser is to read."""
     best = "\n".join(nbest.texts[0] for nbest in read_lists(lists) if nbest.trees)
-    convert(BytesIO(best.encode()), converted := BytesIO())
+    converted = BytesIO()
+    convert(BytesIO(best.encode()), converted)
     rows = converted.getvalue().decode()
     with atomic_file(path) as stream:
         stream.write(

@@ -19,24 +19,31 @@ def write_inputs(
     pipeline: mstlink.Pipeline, corpus: Sequence[Path], words: int, parts: int, folder: Path
 ) -> dict[str, list[int]]:
     """Writes `NAME.text` and `NAME.tagged`, and returns each name's words and sentences."""
-    paragraphs, left = [], words
+    paragraphs = []
+    remaining = words
     for index, file in enumerate(sorted(corpus, key=lambda path: path.stat().st_size)):
-        share = left // (len(corpus) - index)  # what a small file lacks, the later ones make up
+        share = remaining // (
+            len(corpus) - index
+        )  # what a small file lacks, the later ones make up
         for paragraph, size in _paragraphs(pipeline, file):
             paragraphs.append(paragraph)
-            share, left = share - size, left - size
+            share -= size
+            remaining -= size
             if share <= 0:
                 break
-    sizes, sentences = {}, []
+    sizes = {}
+    sentences = []
 
-    def write(name: str, chosen: Sequence[mstlink.Sentence]) -> None:
-        (folder / f"{name}.tagged").write_text("".join(map(_bare, chosen)), "utf-8")
-        sizes[name] = [sum(map(len, chosen)), len(chosen)]
+    def write(name: str, selection: Sequence[mstlink.Sentence]) -> None:
+        (folder / f"{name}.tagged").write_text("".join(map(_without_tree, selection)), "utf-8")
+        sizes[name] = [sum(map(len, selection)), len(selection)]
 
     texts = {f"part{part}": paragraphs[part::parts] for part in range(parts)}
     for name, lines in texts.items():
-        (folder / f"{name}.text").write_text(text := "\n".join(lines) + "\n", "utf-8")
-        write(name, parsed := pipeline.parse(text, newlines="break"))
+        text = "\n".join(lines) + "\n"
+        (folder / f"{name}.text").write_text(text, "utf-8")
+        parsed = pipeline.parse(text, newlines="break")
+        write(name, parsed)
         sentences += parsed
     for kind in ("text", "tagged"):
         whole = b"".join((folder / f"{name}.{kind}").read_bytes() for name in texts)
@@ -46,8 +53,8 @@ def write_inputs(
     write("one", sentences[:1])
     for length in LENGTHS:
         near = [sentence for sentence in sentences if 0.8 <= len(sentence) / length <= 1.25]
-        for runner, most in _WORDS_PER_LENGTH.items():
-            write(f"{runner}{length}", near[:: len(near) * length // most + 1])
+        for runner, max_words in _WORDS_PER_LENGTH.items():
+            write(f"{runner}{length}", near[:: len(near) * length // max_words + 1])
     return sizes
 
 
@@ -55,12 +62,12 @@ def _paragraphs(pipeline: mstlink.Pipeline, file: Path) -> Iterator[tuple[str, i
     for chunk in read_chunks(file, ReadOptions(format="text", newlines="break")):
         lines = chunk.data.decode().split("\n")
         sizes = np.bincount(
-            pipeline.words_of(chunk).rows.lines - chunk.first_line, None, len(lines)
+            pipeline.words_of(chunk).rows.lines - chunk.first_line, minlength=len(lines)
         )
         yield from ((line, size) for line, size in zip(lines, sizes.tolist(), strict=True) if size)
 
 
-def _bare(sentence: mstlink.Sentence) -> str:
-    """With its tags, and without its tree."""
+def _without_tree(sentence: mstlink.Sentence) -> str:
+    """The sentence as CoNLL-U, with its tags but no heads or labels."""
     rows = [row.split("\t") for row in str(sentence).split("\n")]
     return "\n".join("\t".join([*r[:6], "_", "_", *r[8:]] if len(r) == 10 else r) for r in rows)

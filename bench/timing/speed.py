@@ -10,11 +10,11 @@ from statistics import median
 from typing import Any
 
 import mstlink
-from mstlink.bench.cells import Cells
 from mstlink.bench.process import machine, measure
-from mstlink.bench.timing import contenders, stages
-from mstlink.bench.timing.contenders import Contender
+from mstlink.bench.result_cache import ResultCache
+from mstlink.bench.timing import stages, systems
 from mstlink.bench.timing.inputs import LENGTHS, write_inputs
+from mstlink.bench.timing.systems import System
 from mstlink.corpora.errors import MstlinkError
 from mstlink.tools import plots
 from mstlink.tools.report import Plot, Report, Table
@@ -30,7 +30,7 @@ _BY_LENGTH = (
 )
 
 
-class Race:
+class SpeedBenchmark:
     def __init__(
         self,
         treebank: Path,
@@ -44,97 +44,103 @@ class Race:
         peers: bool,
     ) -> None:
         files = [*sorted(treebank.glob("*.conllu")), *corpus, *filter(None, [udpipe_model])]
-        self.cells = Cells(out / "speed", files, {"words": words, "rounds": rounds})
-        self.field, self.rounds = list(contenders.ours(self.cells, treebank, links)), rounds
-        self.field += contenders.peers(self.cells, treebank, udpipe_model) if peers else []
-        self.models = {c.name: c.model for c in self.field if c.input == "text" and c.model}
+        self.cache = ResultCache(out / "speed", files, {"words": words, "rounds": rounds})
+        self.rounds = rounds
+        self.systems = list(systems.ours(self.cache, treebank, links))
+        if peers:
+            self.systems += systems.peers(self.cache, treebank, udpipe_model)
+        self.models = {c.name: c.model for c in self.systems if c.input == "text" and c.model}
         pipeline = mstlink.load(self.models["mstlink default"])
-        self.sizes = self.cells.get(
-            "sizes", lambda: write_inputs(pipeline, corpus, words, rounds, self.cells.folder)
+        self.sizes = self.cache.get(
+            "sizes", lambda: write_inputs(pipeline, corpus, words, rounds, self.cache.folder)
         )
 
-    def run(self, contender: Contender, file: str, turn: int = 0) -> dict[str, Any]:
-        source, output = (
-            self.cells.folder / f"{file}.{contender.input}",
-            self.cells.folder / "output",
-        )
+    def run(self, system: System, file: str, turn: int = 0) -> dict[str, Any]:
+        source = self.cache.folder / f"{file}.{system.input}"
+        output = self.cache.folder / "output"
 
         def run() -> dict[str, Any]:
-            usage = measure(contender.command(source, output), contender.cores)
+            usage = measure(system.command(source, output), system.cores)
             return {**usage, "digest": hashlib.sha256(output.read_bytes()).hexdigest()}
 
-        result = self.cells.get(f"{contender.name} on {source.name}, round {turn + 1}", run)
+        result = self.cache.get(f"{system.name} on {source.name}, round {turn + 1}", run)
         return result | {"speed": self.sizes[file][0] / result["seconds"]}
 
     def results(self) -> list[dict[str, Any]]:
         """A peer takes minutes, so each round gives it one part of the file that we parse whole."""
         turns = range(self.rounds)
-        starts = [[self.run(c, "one", turn)["seconds"] for c in self.field] for turn in turns]
+        starts = [[self.run(c, "one", turn)["seconds"] for c in self.systems] for turn in turns]
         runs = [
-            [self.run(c, f"part{t}" if c.is_peer else "whole", t) for c in self.field]
+            [self.run(c, f"part{t}" if c.is_peer else "whole", t) for c in self.systems]
             for t in turns
         ]
-        found = []
-        for index, contender in enumerate(self.field):
-            own, start = [run[index] for run in runs], median(s[index] for s in starts)
-            rivals = {c.name: i for i, c in enumerate(self.field) if c.input == contender.input}
+        results = []
+        for index, system in enumerate(self.systems):
+            system_runs = [run[index] for run in runs]
+            start_up = median(s[index] for s in starts)
+            same_input = {c.name: i for i, c in enumerate(self.systems) if c.input == system.input}
             if (
-                contender.cores > 1
-                and own[0]["digest"] != runs[0][rivals["mstlink default"]]["digest"]
+                system.cores > 1
+                and system_runs[0]["digest"] != runs[0][same_input["mstlink default"]]["digest"]
             ):
                 raise MstlinkError("Two threads gave other output than one. Please report this.")
-            found.append(
+            results.append(
                 {
-                    "name": contender.name,
-                    "input": contender.input,
-                    "words_per_second": [run["speed"] for run in own],
+                    "name": system.name,
+                    "input": system.input,
+                    "words_per_second": [run["speed"] for run in system_runs],
                     "ratios": {
                         name: median(run[index]["speed"] / run[other]["speed"] for run in runs)
-                        for name, other in rivals.items()
-                        if self.field[other].is_peer or name == "mstlink default"
+                        for name, other in same_input.items()
+                        if self.systems[other].is_peer or name == "mstlink default"
                     },
-                    "peak_mb": max(run["peak_mb"] for run in own),
-                    "model_mb": contender.model and contender.model.stat().st_size / 1e6,
-                    "start_up": start,
-                    "training": contender.training,
-                    "accuracy": contender.accuracy,
-                    "published": contender.is_peer,
-                    "by_length": self._by_length(contender, start),
+                    "peak_mb": max(run["peak_mb"] for run in system_runs),
+                    "model_mb": system.model and system.model.stat().st_size / 1e6,
+                    "start_up": start_up,
+                    "training": system.training,
+                    "accuracy": system.accuracy,
+                    "published": system.is_peer,
+                    "by_length": self._by_length(system, start_up),
                 }
             )
-        return found
+        return results
 
-    def _by_length(self, contender: Contender, start: float) -> list[tuple[float, float]]:
+    def _by_length(self, system: System, start_up: float) -> list[tuple[float, float]]:
         """Mean sentence lengths, and the microseconds for a word once the process has started."""
+        if system.input != "tagged" or system.name not in _BY_LENGTH:
+            return []
         points = []
-        for length in (
-            LENGTHS if contender.input == "tagged" and contender.name in _BY_LENGTH else ()
-        ):
-            file = f"{'peer' if contender.is_peer else 'ours'}{length}"
+        for length in LENGTHS:
+            file = f"{'peer' if system.is_peer else 'ours'}{length}"
             words, sentences = self.sizes[file]
+            if not words:
+                continue
+            seconds = self.run(system, file)["seconds"] - start_up
             # Where parsing takes less than half the start-up, the difference is mostly noise.
-            if words and (seconds := self.run(contender, file)["seconds"] - start) > start / 2:
+            if seconds > start_up / 2:
                 points.append((words / sentences, 1e6 * seconds / words))
         return points
 
     def report(self) -> Report:
-        results, text = self.results(), self.cells.folder / "part0.text"
+        results = self.results()
+        text = self.cache.folder / "part0.text"
         profiles = {
-            name: self.cells.get(
+            name: self.cache.get(
                 f"stages of {name}", partial(stages.profile, self.models[name], text)
             )
             for name in ("mstlink default", "mstlink fast")
         }
         words, sentences = self.sizes["whole"]
         blocks: list[str | Table | Plot] = [
-            "Each system is one process, timed from file to file on one core unless it says two, "
-            f"on {words:,} words in {sentences:,} sentences, drawn evenly from the corpus. Systems "
-            f"take turns in {self.rounds} rounds. mstlink parses the whole file in each; a peer "
-            "parses a different part in each, and so the whole file once. A ratio is the median "
-            "of the rounds' ratios. UAS and LAS are on the treebank's test set, from gold tags or "
-            "from raw text. UDPipe's are its published figures for EWT in UD 2.5: by default the "
-            "model timed here has had only one pass over a quarter of the treebank. "
-            f"Machine: {machine()}.",
+            "Each system is one process, timed from input file to output file, on one core "
+            f"unless its name says 2 threads. The input has {words:,} words in {sentences:,} "
+            f"sentences, drawn evenly from the corpus. Systems take turns in {self.rounds} "
+            "rounds. mstlink parses the whole file in every round. The other parsers are slower, "
+            "so they parse a different part in each round, and the whole file once in all. A "
+            "ratio is the median of the rounds' ratios. UAS and LAS are on the treebank's test "
+            "set, from gold tags or from raw text. UDPipe's scores are its published figures for "
+            "EWT in UD 2.5, because by default the model timed here is trained for only one pass "
+            f"over a quarter of the treebank. Machine: {machine()}.",
             *(
                 _table(title, [r for r in results if r["input"] == kind])
                 for kind, title in _INPUTS.items()
@@ -146,22 +152,27 @@ class Race:
         return Report("speed", "Speed", blocks, data)
 
 
+def _published_mark(result: dict[str, Any]) -> str:
+    return " (published)" if result["published"] else ""
+
+
 def _table(title: str, results: Sequence[dict[str, Any]]) -> Table:
     rows = []
-    for found in results:
-        speeds, mark = found["words_per_second"], " (published)" * found["published"]
+    for result in results:
+        speeds = result["words_per_second"]
+        mark = _published_mark(result)
         digits = 1 if mark else 2
         rows.append(
             [
-                found["name"],
+                result["name"],
                 f"{median(speeds):,.0f} ({min(speeds):,.0f} to {max(speeds):,.0f})",
-                *found["ratios"].values(),
-                found["accuracy"]
-                and " / ".join(f"{s:.{digits}f}" for s in found["accuracy"]) + mark,
-                round(found["peak_mb"]),
-                found["model_mb"] and f"{found['model_mb']:.1f}",
-                found["start_up"],
-                found["training"],
+                *result["ratios"].values(),
+                result["accuracy"]
+                and " / ".join(f"{s:.{digits}f}" for s in result["accuracy"]) + mark,
+                round(result["peak_mb"]),
+                result["model_mb"] and f"{result['model_mb']:.1f}",
+                result["start_up"],
+                result["training"],
             ]
         )
     ratios = [f"ratio to {name}" for name in results[0]["ratios"]]
@@ -172,7 +183,7 @@ def _table(title: str, results: Sequence[dict[str, Any]]) -> Table:
 def _plots(results: Sequence[dict[str, Any]]) -> list[Plot]:
     points = {
         title: {
-            r["name"].removeprefix("mstlink ") + " (published)" * r["published"]: (
+            r["name"].removeprefix("mstlink ") + _published_mark(r): (
                 median(r["words_per_second"]),
                 r["accuracy"][0],
             )
@@ -184,24 +195,25 @@ def _plots(results: Sequence[dict[str, Any]]) -> list[Plot]:
     plotted = [
         Plot("speed-accuracy", "Accuracy against speed", plots.scatter(points, "words/s", "UAS"))
     ]
-    if series := {found["name"]: found["by_length"] for found in results if found["by_length"]}:
+    if series := {result["name"]: result["by_length"] for result in results if result["by_length"]}:
         chart = plots.lines(series, "words in the sentence", "microseconds a word", log_y=True)
         plotted.append(Plot("speed-length", "Time against sentence length", chart))
     return plotted
 
 
 def _stage_table(profiles: dict[str, Any]) -> Table:
-    found = list(profiles.values())
+    columns = list(profiles.values())
     rows = [
-        [stage, *(p["microseconds"][stage] for p in found)] for stage in found[0]["microseconds"]
+        [stage, *(p["microseconds"][stage] for p in columns)]
+        for stage in columns[0]["microseconds"]
     ]
-    limits = [p["reads"] * p["nanoseconds_per_read"] / 1000 for p in found]
+    limits = [p["reads"] * p["nanoseconds_per_read"] / 1000 for p in columns]
     rows += [
-        ["weight reads in the score stage", *(round(p["reads"]) for p in found)],
+        ["weight reads in the score stage", *(round(p["reads"]) for p in columns)],
         [
             "nanoseconds for one random read of that table",
-            *(p["nanoseconds_per_read"] for p in found),
+            *(p["nanoseconds_per_read"] for p in columns),
         ],
-        ["the score stage, were it only those reads", *limits],
+        ["time for those reads alone", *limits],
     ]
     return Table("Microseconds for a word of raw text", ["Stage", *profiles], rows)

@@ -1,4 +1,4 @@
-"""Where one core's time goes, stage by stage, and how near scoring comes to the cost of memory."""
+"""Times each stage on one core, and compares scoring with the cost of its memory reads."""
 
 from __future__ import annotations
 
@@ -22,8 +22,11 @@ _READS = 1 << 22
 
 
 def profile(model: Path, text: Path) -> dict[str, Any]:
-    pipeline, seconds, size, reads = load_linear(model), Counter[str](), 0, 0
-    parser, chunks = pipeline.parser, read_chunks(text, ReadOptions(format="text"))
+    pipeline = load_linear(model)
+    parser = pipeline.parser
+    seconds = Counter[str]()
+    size = reads = 0
+    chunks = read_chunks(text, ReadOptions(format="text"))
     assert parser.pruner
 
     def timed(stage: str, work: Callable[..., Result], *arguments: Any) -> Result:
@@ -36,12 +39,12 @@ def profile(model: Path, text: Path) -> dict[str, Any]:
         batch = timed("tokenise", pipeline.words_of, chunk)
         words = Attributes(batch, batch.bounds)
         batch = batch.with_columns(timed("tag", pipeline.preprocessor.morphology.predict, words))
-        words, size = words.retagged(batch), size + len(batch)
-        matrix, segments = timed("encode", parser.model.encode, words), Segments(words).bounds
-        candidates, scorer = (
-            timed("prune", parser.pruner.prune, words, segments),
-            parser.model.scorer(),
-        )
+        words = words.retagged(batch)
+        size += len(batch)
+        matrix = timed("encode", parser.model.encode, words)
+        segments = Segments(words).bounds
+        candidates = timed("prune", parser.pruner.prune, words, segments)
+        scorer = parser.model.scorer()
         inference = TreeInference(
             scorer, parser.projective, matrix, segments, candidates, parser.pruner.pruner_weight
         )
@@ -51,7 +54,7 @@ def profile(model: Path, text: Path) -> dict[str, Any]:
         heads = parser.predict_heads(words)
         labels = timed("label", pipeline.labeller.label, words, heads)
         timed("write", batch.with_trees(heads, labels).to_bytes)
-    seconds["decode"] -= seconds["score"]  # parsing scores again
+    seconds["decode"] -= seconds["score"]  # `parse` repeats the scoring
     return {
         "microseconds": {stage: 1e6 * spent / size for stage, spent in seconds.items()},
         "reads": reads / size,
@@ -61,7 +64,8 @@ def profile(model: Path, text: Path) -> dict[str, Any]:
 
 def _read_cost(size: int) -> float:
     """The least time for a random read of a table of so many bytes, with many reads under way."""
-    table, slots = np.ones(size, np.int8), np.random.default_rng(0).integers(0, size, _READS)
+    table = np.ones(size, np.int8)
+    slots = np.random.default_rng(0).integers(0, size, _READS)
     times = []
     for _ in range(9):
         start = perf_counter()

@@ -5,40 +5,41 @@ from dataclasses import dataclass
 from mstlink.corpora.records import stored_as
 from mstlink.storage.checks import require
 
-SCORERS, METRICS = ("distance", "biaffine"), ("l1", "l2sq")
+SCORERS = ("distance", "biaffine")
+METRICS = ("l1", "l2sq")
 
 
 @stored_as(
     "Shape",
     scorer="scorer",
     metric="metric",
-    word="word",
-    tag="tag",
-    letter="letter",
-    letter_state="letter_state",
-    mapped="mapped",
-    state="state",
+    word_dim="word",
+    tag_dim="tag",
+    char_dim="letter",
+    char_hidden_dim="letter_state",
+    projection_dim="mapped",
+    hidden_dim="state",
     layers="layers",
-    space="space",
-    biaffine="biaffine",
-    pretrained="pretrained",
+    tree_dim="space",
+    biaffine_dim="biaffine",
+    pretrained_dim="pretrained",
 )
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Architecture:
-    """The widths of the layers. The defaults are the paper's, after Qi et al. (2018)."""
+    """The widths of the layers. The defaults are from Kádár et al. (2021) and Qi et al. (2018)."""
 
     scorer: str = "distance"
     metric: str = "l1"
-    word: int = 75
-    tag: int = 50
-    letter: int = 100
-    letter_state: int = 400
-    mapped: int = 125  # what the letters and the pretrained vector each become
-    state: int = 400
+    word_dim: int = 75
+    tag_dim: int = 50
+    char_dim: int = 100
+    char_hidden_dim: int = 400
+    projection_dim: int = 125  # of the character vector, and of the pretrained vector
+    hidden_dim: int = 400
     layers: int = 3
-    space: int = 800  # in which trees are embedded
-    biaffine: int = 400
-    pretrained: int = 0
+    tree_dim: int = 800  # of the space in which trees are embedded
+    biaffine_dim: int = 400
+    pretrained_dim: int = 0
 
     def __post_init__(self) -> None:
         require(self.scorer in SCORERS and self.metric in METRICS, "scorer")
@@ -46,26 +47,49 @@ class Architecture:
         require(all(0 <= size <= 4096 for size in sizes) and self.layers <= 16, "layer sizes")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Hyperparameters:
     epochs: int
     batch_words: int
     learning_rate: float
     dropout: float
     word_dropout: float
-    top_dropout: float = 0.2  # before the MLP. Much more would shrink distances once it is off.
-    mae_weight: float = 0.1  # beside another loss, and twice this beside the triplet loss
+    top_dropout: float = 0.2  # before the MLP. A high rate shrinks distances at test time.
+    mae_weight: float = 0.1  # when added to another loss; doubled for the triplet loss
 
 
 SIZES = {
     "small": (
-        Architecture("distance", "l1", 50, 32, 32, 48, 48, 128, 2, 128, 96),
-        Hyperparameters(24, 1000, 4e-3, 0.2, 0.15, 0.1, 0.4),
+        Architecture(
+            word_dim=50,
+            tag_dim=32,
+            char_dim=32,
+            char_hidden_dim=48,
+            projection_dim=48,
+            hidden_dim=128,
+            layers=2,
+            tree_dim=128,
+            biaffine_dim=96,
+        ),
+        Hyperparameters(
+            epochs=24,
+            batch_words=1000,
+            learning_rate=4e-3,
+            dropout=0.2,
+            word_dropout=0.15,
+            top_dropout=0.1,
+            mae_weight=0.4,
+        ),
     ),
-    "paper": (Architecture(), Hyperparameters(120, 5000, 2e-3, 0.5, 0.33)),
+    "paper": (
+        Architecture(),
+        Hyperparameters(
+            epochs=120, batch_words=5000, learning_rate=2e-3, dropout=0.5, word_dropout=0.33
+        ),
+    ),
 }
-ENCODER_ARCHITECTURE, ENCODER_HYPERPARAMETERS = (
-    Architecture(biaffine=256),
-    Hyperparameters(4, 500, 1e-3, 0.2, 0, 0.1),
+ENCODER_ARCHITECTURE = Architecture(biaffine_dim=256)
+ENCODER_HYPERPARAMETERS = Hyperparameters(
+    epochs=4, batch_words=500, learning_rate=1e-3, dropout=0.2, word_dropout=0, top_dropout=0.1
 )
-ENCODER_RATE = 1e-4
+ENCODER_LEARNING_RATE = 1e-4  # for the pretrained layers

@@ -1,4 +1,4 @@
-"""Groups sentences of like length, and lays each group out as a padded grid."""
+"""Groups sentences of similar length into padded minibatches."""
 
 from __future__ import annotations
 
@@ -10,43 +10,50 @@ import numpy as np
 from mstlink.corpora.arrays import Array, Ints
 
 
-class Grid(NamedTuple):
-    """A row for each sentence. Column 0 is the root's."""
+class PaddedBatch(NamedTuple):
+    """A minibatch with a row for each sentence. Column 0 is the root's."""
 
     sentences: Array
     words: Array  # each cell's index among all the words; -1 for the root and for padding
     lengths: Array  # with the root
 
     @property
-    def present(self) -> Array:
+    def mask(self) -> Array:
+        """True for the root and the words, and false for padding."""
         return np.arange(self.words.shape[1]) < self.lengths[:, None]
 
-    def of(self, values: Array) -> Array:
-        """Each word's value, with 0 for the root and for padding."""
-        found: Array = values[self.words]
-        found[self.words < 0] = 0
-        return found
+    def pad(self, values: Array) -> Array:
+        """Lays out a value for each word in the batch's shape, with 0 for the root and padding."""
+        padded: Array = values[self.words]
+        padded[self.words < 0] = 0
+        return padded
 
 
-def grids(
-    bounds: Ints, costs: Array, cells: int, random: np.random.Generator | None = None
-) -> Iterator[Grid]:
-    """`costs` has the cells that the reader takes for each word, and a grid about `cells` at most.
+def padded_batches(
+    bounds: Ints, token_counts: Array, max_tokens: int, random: np.random.Generator | None = None
+) -> Iterator[PaddedBatch]:
+    """Batches of at most `max_tokens` with their padding, unless one sentence alone has more.
 
-    With `random`, their make-up and order vary.
+    `token_counts` has the number of the encoder's tokens in each word. With `random`, both the
+    grouping and the order of the batches are shuffled.
     """
-    sizes = np.add.reduceat(costs, bounds[:-1]) + 1
-    order = np.argsort(sizes * (random.uniform(0.9, 1.1, len(sizes)) if random else 1), stable=True)
-    groups, start, widest = [], 0, 0
+    sizes = np.add.reduceat(token_counts, bounds[:-1]) + 1
+    jitter = random.uniform(0.9, 1.1, len(sizes)) if random else 1
+    order = np.argsort(sizes * jitter, stable=True)
+    groups = []
+    start = widest = 0
     for end, size in enumerate(sizes[order].tolist()):
-        if end > start and (end - start + 1) * max(widest, size) > cells:
+        if end > start and (end - start + 1) * max(widest, size) > max_tokens:
             groups.append(order[start:end])
-            start, widest = end, 0
+            start = end
+            widest = 0
         widest = max(widest, size)
     groups.append(order[start:])
-    for index in random.permutation(len(groups)) if random else range(len(groups)):
-        sentences = groups[index]
+    if random:
+        groups = [groups[index] for index in random.permutation(len(groups))]
+    for sentences in groups:
         lengths = bounds[sentences + 1] - bounds[sentences] + 1
-        places = np.arange(lengths.max())
-        inside = (places > 0) & (places < lengths[:, None])
-        yield Grid(sentences, np.where(inside, bounds[sentences, None] + places - 1, -1), lengths)
+        positions = np.arange(lengths.max())
+        is_word = (positions > 0) & (positions < lengths[:, None])
+        words = np.where(is_word, bounds[sentences, None] + positions - 1, -1)
+        yield PaddedBatch(sentences, words, lengths)

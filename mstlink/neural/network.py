@@ -1,4 +1,4 @@
-"""From the words' states to scores of arcs and of labels (section 4.1 of the paper)."""
+"""From the words' states to scores of arcs and of labels (Kádár et al. 2021, section 4.1)."""
 
 from __future__ import annotations
 
@@ -9,14 +9,17 @@ import torch
 from torch import Tensor, nn
 
 from mstlink.neural.architecture import Architecture, Hyperparameters
-from mstlink.neural.batching import Grid
+from mstlink.neural.batching import PaddedBatch
 from mstlink.neural.bilstm import BiLSTM
-from mstlink.neural.precision import halved
+from mstlink.neural.precision import mixed_precision
 from mstlink.neural.scores import arc_scores, vector_distances
 
 
 class Biaffine(nn.Module):
-    """Eqs. 18 and 19: one MLP for a word as a head, another as a dependent, and a bilinear form."""
+    """Biaffine attention (Dozat and Manning 2017), which is Eqs. 18 and 19 of Kádár et al.
+
+    One MLP projects a word as a dependent, another as a head, and a bilinear form joins them.
+    """
 
     def __init__(self, width: int, size: int, outputs: int, dropout: float) -> None:
         super().__init__()
@@ -28,48 +31,48 @@ class Biaffine(nn.Module):
         )
         self.form = nn.Parameter(torch.zeros(size + 1, outputs, size + 1))
 
-    def _sides(self, dependents: Tensor, heads: Tensor) -> tuple[Tensor, Tensor]:
-        own, other = (
+    def _project(self, dependents: Tensor, heads: Tensor) -> tuple[Tensor, Tensor]:
+        dependent, head = (
             nn.functional.pad(side, (0, 1), value=1)
             for side in (self.as_dependent(dependents), self.as_head(heads))
         )
-        return (own @ self.form.flatten(1)).unflatten(-1, self.form.shape[1:]), other
+        return (dependent @ self.form.flatten(1)).unflatten(-1, self.form.shape[1:]), head
 
-    def every_pair(self, states: Tensor) -> Tensor:
-        own, other = self._sides(states, states)
-        return own[:, :, 0] @ other.mT
+    def score_all_pairs(self, states: Tensor) -> Tensor:
+        dependent, head = self._project(states, states)
+        return dependent[:, :, 0] @ head.mT
 
-    def under(self, states: Tensor, heads: Tensor) -> Tensor:
-        """The outputs for each word with its own head."""
-        with halved(states.device):
-            own, other = self._sides(states, states.take_along_dim(heads[:, :, None], 1))
-            return (own * other[:, :, None]).sum(3).float()
+    def score_given_heads(self, states: Tensor, heads: Tensor) -> Tensor:
+        """The outputs for each word with the given head."""
+        with mixed_precision(states.device):
+            dependent, head = self._project(states, states.take_along_dim(heads[:, :, None], 1))
+            return (dependent * head[:, :, None]).sum(3).float()
 
 
 class Network(nn.Module):
-    """`reader` is a `BiLSTM` or an `PretrainedEncoder`."""
+    """`reader` is a `BiLSTM` or a `PretrainedEncoder`."""
 
     def __init__(
-        self, reader: Any, architecture: Architecture, labels: int, hyperparameters: Hyperparameters
+        self,
+        reader: Any,
+        architecture: Architecture,
+        n_labels: int,
+        hyperparameters: Hyperparameters,
     ) -> None:
         super().__init__()
-        self.reader, self.architecture, self._top_dropout = (
-            reader,
-            architecture,
-            hyperparameters.top_dropout,
-        )
+        self.reader = reader
+        self.architecture = architecture
+        self._top_dropout = hyperparameters.top_dropout
         self.labeller = Biaffine(
-            reader.width, architecture.biaffine, labels, hyperparameters.dropout
+            reader.width, architecture.biaffine_dim, n_labels, hyperparameters.dropout
         )
         if architecture.scorer == "biaffine":
             self.attacher = Biaffine(
-                reader.width, architecture.biaffine, 1, hyperparameters.dropout
+                reader.width, architecture.biaffine_dim, 1, hyperparameters.dropout
             )
             return
-        first, second = (
-            nn.Linear(reader.width, architecture.space),
-            nn.Linear(architecture.space, architecture.space),
-        )
+        first = nn.Linear(reader.width, architecture.tree_dim)
+        second = nn.Linear(architecture.tree_dim, architecture.tree_dim)
         for layer in (first, second):
             nn.init.uniform_(layer.weight, -0.05, 0.05)
             nn.init.zeros_(layer.bias)
@@ -79,32 +82,32 @@ class Network(nn.Module):
     def device(self) -> torch.device:
         return self.labeller.form.device
 
-    def read(self, numbered: Any, grid: Grid) -> Tensor:
-        """A state for each cell of the grid, from what the reader's `number` gave."""
+    def encode(self, inputs: Any, batch: PaddedBatch) -> Tensor:
+        """A state for each position in the batch. `inputs` comes from the reader's `to_ids`."""
         recurrent_on_gpu = self.device.type != "cpu" and isinstance(self.reader, BiLSTM)
-        with nullcontext() if recurrent_on_gpu else halved(self.device):  # cuDNN has its own way
-            states: Tensor = self.reader(numbered, grid)
+        # cuDNN chooses the precision of an LSTM itself.
+        with nullcontext() if recurrent_on_gpu else mixed_precision(self.device):
+            states: Tensor = self.reader(inputs, batch)
         return states.float()
 
     def embed(self, states: Tensor) -> Tensor:
-        """Eq. 22. A sentence's words share one dropout mask, which keeps their distances whole.
+        """Eq. 22. A sentence's words share one dropout mask, so their vectors stay comparable.
 
         The scale makes distances start near those of trees, whatever the width of the space.
         """
         mask = nn.functional.dropout(
             torch.ones_like(states[:, :1]), self._top_dropout, self.training
         )
-        scale = (
-            64 / self.architecture.space
-            if self.architecture.metric == "l1"
-            else 8 / self.architecture.space**0.5
-        )
+        if self.architecture.metric == "l1":
+            scale = 64 / self.architecture.tree_dim
+        else:
+            scale = 8 / self.architecture.tree_dim**0.5
         vectors: Tensor = self.mlp(states * mask) * min(scale, 1)
         return vectors
 
     def score_arcs(self, states: Tensor) -> tuple[Tensor, Tensor | None]:
         """[sentence, dependent, head], and the distances that the scores come from, if any."""
         if self.architecture.scorer == "biaffine":
-            return self.attacher.every_pair(states), None
+            return self.attacher.score_all_pairs(states), None
         distances = vector_distances(self.embed(states), self.architecture.metric)
         return arc_scores(distances), distances

@@ -14,12 +14,13 @@ from mstlink.corpora.column import Columns
 from mstlink.corpora.errors import MstlinkError, UsageError
 from mstlink.kernels.decoding.chu_liu_edmonds import best_spanning_trees
 from mstlink.neural.architecture import ENCODER_HYPERPARAMETERS, Architecture
-from mstlink.neural.batching import grids
+from mstlink.neural.batching import padded_batches
 from mstlink.neural.bilstm import BiLSTM
 from mstlink.neural.network import Network
 from mstlink.neural.scores import vector_distances
 
-_CELLS = {"cpu": 1500}  # in a grid; any other device takes ten times as many
+_CPU_BATCH_TOKENS = 1500
+_GPU_BATCH_TOKENS = 15_000
 
 
 def device_named(name: str | None) -> torch.device:
@@ -35,7 +36,7 @@ def device_named(name: str | None) -> torch.device:
 @dataclass(frozen=True)
 class Predictor:
     network: Network
-    root: int | None = None  # a label that the root must have, and no other word may
+    root_label: int | None = None  # given to the word whose head is 0, and to no other
 
     @classmethod
     def of(
@@ -57,41 +58,51 @@ class Predictor:
                 reader = BiLSTM(architecture, vocabularies, ENCODER_HYPERPARAMETERS)
             network = Network(reader, architecture, len(labels), ENCODER_HYPERPARAMETERS)
             network.load_state_dict({n: torch.tensor(array) for n, array in tensors.items()})
-        except Exception as error:  # a header is free to be wrong in any way at all
+        except Exception as error:  # a damaged header can raise any kind of exception
             cause = str(error).partition("\n")[0]
             raise MstlinkError(f"This model's network cannot be built ({cause}).") from error
-        root = list(labels).index("root") if "root" in labels else None
-        return cls(network.to(device_named(None)).eval(), root)
+        root_label = list(labels).index("root") if "root" in labels else None
+        return cls(network.to(device_named(None)).eval(), root_label)
 
     @property
-    def _cells(self) -> int:
-        return _CELLS.get(self.network.device.type, 10 * _CELLS["cpu"])
+    def _batch_tokens(self) -> int:
+        return _CPU_BATCH_TOKENS if self.network.device.type == "cpu" else _GPU_BATCH_TOKENS
 
     @torch.inference_mode()
     def parse(self, columns: Columns, bounds: Ints) -> tuple[Ints, Ints]:
         """Each word's head and the number of its label."""
         heads, labels = np.zeros((2, bounds[-1]), np.int32)
-        numbered = self.network.reader.number(columns)
-        for grid in grids(bounds, self.network.reader.costs(numbered), self._cells):
-            states, inside = self.network.read(numbered, grid), grid.words >= 0
+        inputs = self.network.reader.to_ids(columns)
+        for batch in padded_batches(
+            bounds, self.network.reader.token_counts(inputs), self._batch_tokens
+        ):
+            states = self.network.encode(inputs, batch)
+            is_word = batch.words >= 0
             scores = self.network.score_arcs(states)[0].nan_to_num(0, 1e4, -1e4).clamp(-1e4, 1e4)
-            trees = best_spanning_trees(scores.cpu().numpy(), grid.lengths.astype(np.int32))
-            chosen = torch.from_numpy(trees).long().to(states.device)
-            named = self.network.labeller.under(states, chosen)
-            if self.root is not None:
-                named[:, :, self.root] = torch.where(chosen == 0, torch.inf, -torch.inf)
-            heads[grid.words[inside]] = trees[inside]
-            labels[grid.words[inside]] = named.argmax(2).cpu().numpy()[inside]
+            trees = best_spanning_trees(scores.cpu().numpy(), batch.lengths.astype(np.int32))
+            predicted_heads = torch.from_numpy(trees).long().to(states.device)
+            label_scores = self.network.labeller.score_given_heads(states, predicted_heads)
+            if self.root_label is not None:
+                label_scores[:, :, self.root_label] = torch.where(
+                    predicted_heads == 0, torch.inf, -torch.inf
+                )
+            heads[batch.words[is_word]] = trees[is_word]
+            labels[batch.words[is_word]] = label_scores.argmax(2).cpu().numpy()[is_word]
         return heads, labels
 
     @torch.inference_mode()
     def embed(self, columns: Columns, bounds: Ints) -> list[tuple[Floats, Floats]]:
         """Each sentence's vectors and distances."""
-        found, numbered = {}, self.network.reader.number(columns)
-        for grid in grids(bounds, self.network.reader.costs(numbered), self._cells):
-            vectors = self.network.embed(self.network.read(numbered, grid))
+        embeddings = {}
+        inputs = self.network.reader.to_ids(columns)
+        for batch in padded_batches(
+            bounds, self.network.reader.token_counts(inputs), self._batch_tokens
+        ):
+            vectors = self.network.embed(self.network.encode(inputs, batch))
             distances = vector_distances(vectors, self.network.architecture.metric)
             rows = vectors.cpu().numpy(), distances.cpu().numpy()
-            for sentence, n, own, apart in zip(grid.sentences, grid.lengths, *rows, strict=True):
-                found[sentence] = own[:n].copy(), apart[:n, :n].copy()
-        return [found[sentence] for sentence in range(len(found))]
+            for sentence, n, word_vectors, word_distances in zip(
+                batch.sentences, batch.lengths, *rows, strict=True
+            ):
+                embeddings[sentence] = word_vectors[:n].copy(), word_distances[:n, :n].copy()
+        return [embeddings[sentence] for sentence in range(len(embeddings))]

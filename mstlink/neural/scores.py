@@ -1,6 +1,7 @@
 """Distances in trees and between vectors, and the score of an arc from distances alone.
 
 Every matrix is [sentence, i, j], over the root (0) and the words. A score is for j as i's head.
+The equations are those of Kádár et al. (2021).
 """
 
 import torch
@@ -12,8 +13,8 @@ def vector_distances(vectors: Tensor, metric: str) -> Tensor:
         return torch.cdist(vectors, vectors, p=1)
     centred = vectors - vectors[:, :1]  # smaller products lose less to rounding
     products = centred @ centred.mT
-    lengths = products.diagonal(dim1=1, dim2=2)
-    return (lengths[:, :, None] + lengths[:, None, :] - 2 * products).clamp(min=0)
+    squared_norms = products.diagonal(dim1=1, dim2=2)
+    return (squared_norms[:, :, None] + squared_norms[:, None, :] - 2 * products).clamp(min=0)
 
 
 def tree_distances(heads: Tensor) -> Tensor:

@@ -33,7 +33,10 @@ if TYPE_CHECKING:
 
 
 class Embedding(NamedTuple):
-    """Row 0 of both arrays is the root's, and row i is word i's."""
+    """A parsed sentence, with a vector for each word and the distances between those vectors.
+
+    In both arrays, row 0 belongs to the root and row i to word i.
+    """
 
     sentence: Sentence
     vectors: Floats
@@ -53,10 +56,12 @@ class Embedding(NamedTuple):
 )
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class GeometryPipeline(Pipeline):
+    """A pipeline with a neural parser and labeller, as `mstlink.train_geometry` makes it."""
+
     architecture: Architecture
     labels: Sequence[str]
     vocabularies: Mapping[str, Sequence[str]]  # of the BiLSTM's inputs
-    encoder: Mapping[str, Any] | None  # in the BiLSTM's place: its `config` and `tokenizer`
+    encoder: Mapping[str, Any] | None  # a pretrained encoder's `config` and `tokenizer`, if used
     tensors: Mapping[str, Array]
 
     def __post_init__(self) -> None:
@@ -65,6 +70,7 @@ class GeometryPipeline(Pipeline):
 
     @cached_property
     def predictor(self) -> Predictor:
+        """The PyTorch network, which is built on first use."""
         check_installed(self.encoder is not None)
         from mstlink.neural.predicting import Predictor
 
@@ -85,35 +91,63 @@ class GeometryPipeline(Pipeline):
         segments = Segments(words)
         heads, labels = self.predictor.parse(words.columns, segments.bounds)
         joined = segments.joined(heads)
-        if (stray := (heads == 0) & (joined > 0)).any():  # roots no longer
-            labels[stray] = np.bincount(labels[heads > 0], minlength=1).argmax()
+        # A segment's root that now has a head takes the commonest label instead of `root`.
+        former_roots = (heads == 0) & (joined > 0)
+        if former_roots.any():
+            labels[former_roots] = np.bincount(labels[heads > 0], minlength=1).argmax()
         return batch.with_trees(joined, Column.of(self.labels)[labels]), length_warnings(batch)
 
     def embed(
         self, inputs: Source | Sequence[Source], **options: Unpack[ParseKeywords]
     ) -> Iterator[Embedding]:
-        """Streams each parsed sentence with its words' vectors and the distances between them."""
+        """Parses files, and yields each sentence with its word vectors and their distances.
+
+        The model must have been trained with the distance scorer, which is the default.
+
+        Parameters
+        ----------
+        inputs : path, binary stream, or a list of them
+            The files or folders to parse.
+        **options
+            As for `Pipeline.parse_files`, such as `format`, `retag` and `jobs`.
+
+        Yields
+        ------
+        Embedding
+            `(sentence, vectors, distances)`. In both arrays, row 0 belongs to the root and
+            row i to word i. A distance estimates the number of arcs between two words.
+
+        Examples
+        --------
+        >>> neural = mstlink.train_geometry("train.conllu", epochs=1, jobs=1)
+        >>> sentence, vectors, distances = list(neural.embed("test.conllu"))[0]
+        >>> len(sentence), len(vectors), distances.shape
+        (8, 9, (9, 9))
+        """
         if self.architecture.scorer != "distance":
             raise UsageError("A biaffine model embeds no trees. Train one with --scorer distance.")
-        chosen, sources = ParseOptions(**options), all_files(inputs)
+        settings = ParseOptions(**options)
+        sources = all_files(inputs)
 
         def work(chunk: Chunk) -> tuple[list[Embedding], RunStats]:
-            batch, stats = self.parse_chunk(chunk, chosen, lambda batch: batch)
-            for long in np.flatnonzero(np.diff(batch.bounds) > MAX_WORDS)[:1]:
+            batch, stats = self.parse_chunk(chunk, settings, lambda batch: batch)
+            too_long = np.flatnonzero(np.diff(batch.bounds) > MAX_WORDS)
+            if len(too_long):
                 cause = f"this sentence has over {MAX_WORDS} words, too many to embed"
-                raise batch.error(batch.bounds[long], cause, "Split it, or pass --skip-bad")
+                raise batch.error(batch.bounds[too_long[0]], cause, "Split it, or pass --skip-bad")
             if not len(batch):
                 return [], stats
-            found = self.predictor.embed(
-                self.preprocessor.prepare(batch, False)[1].columns, batch.bounds
-            )
+            words = self.preprocessor.prepare(batch, False)[1]
+            arrays = self.predictor.embed(words.columns, batch.bounds)
             return [
-                Embedding(own, *rest) for own, rest in zip(sentences_in(batch), found, strict=True)
+                Embedding(sentence, vectors, distances)
+                for sentence, (vectors, distances) in zip(sentences_in(batch), arrays, strict=True)
             ], stats
 
         with meter_for(sources) as meter:
-            for some in stream_through(work, chunks_of(sources, chosen), chosen.jobs, meter.add):
-                yield from some
+            chunks = chunks_of(sources, settings)
+            for embeddings in stream_through(work, chunks, settings.jobs, meter.add):
+                yield from embeddings
 
     def describe(self) -> dict[str, Any]:
         return {
@@ -129,6 +163,7 @@ class GeometryPipeline(Pipeline):
 
 
 def check_installed(encoder: bool) -> None:
-    for package in ("torch", "transformers")[: 1 + encoder]:
+    packages = ["torch", "transformers"] if encoder else ["torch"]
+    for package in packages:
         if not find_spec(package):
             raise UsageError(f"This needs {package}. Install mstlink with the extra `geometry`.")

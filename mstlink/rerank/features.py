@@ -24,7 +24,11 @@ FAMILIES = ("config", *LINK_FAMILIES)
 
 
 def templates_for(features: Collection[str], tables: Mapping[str, LinkTable]) -> list[str]:
-    """Bit-strings take every prefix alone, but only the short ones and the whole beside Config."""
+    """The templates of some feature families.
+
+    Without the config family, every prefix of a bit-string is used. With it, only the five
+    shortest prefixes and the whole string are.
+    """
     sections = built_in("rerank")
     if "bits" in features:
         names = tables["bits"].names
@@ -43,7 +47,7 @@ class FeatureCounts(NamedTuple):
     counts: Array  # for each key and tree, less the count in the first tree
 
 
-class Extractor:
+class FeatureExtractor:
     def __init__(self, templates: Sequence[str], tables: Mapping[str, LinkTable]) -> None:
         self.templates = [(hash_string(text), text.split()) for text in templates]
         self.links = LinkAtoms(tables)
@@ -55,23 +59,26 @@ class Extractor:
             )
         forest = Forest.of(trees)
         keys, templates, edges = self.fired(forest)
-        keys, firsts, numbers = np.unique(keys, return_index=True, return_inverse=True)
-        at_nodes = sparse.coo_array(
-            (np.ones(len(edges), np.float32), (numbers, forest.parents[edges])),
+        keys, firsts, key_ids = np.unique(keys, return_index=True, return_inverse=True)
+        node_counts = sparse.coo_array(
+            (np.ones(len(edges), np.float32), (key_ids, forest.parents[edges])),
             (len(keys), len(forest)),
         )
-        counts = at_nodes @ (forest.members - forest.members[:, :1])
+        counts = node_counts @ (forest.membership - forest.membership[:, :1])
         varies = counts.any(axis=1)
         return FeatureCounts(keys[varies], templates[firsts[varies]], counts[varies])
 
     def fired(self, forest: Forest) -> tuple[Array, Array, Array]:
-        """The key, template and edge of each firing. It takes a value from every atom."""
+        """The key, template and edge of each feature. A template fires where no atom is 0."""
         nodes = Nodes(forest)
-        of_links, of_forest = self.links.at_edges(nodes), edge_atoms(nodes)
+        link_values = self.links.at_edges(nodes)
+        forest_values = edge_atoms(nodes)
 
         @cache
         def values(atom: str) -> Array:
-            return (of_links[atom] if atom in of_links else of_forest(atom)).astype(np.uint64)
+            return (link_values[atom] if atom in link_values else forest_values(atom)).astype(
+                np.uint64
+            )
 
         keys = np.empty((len(self.templates), len(forest.children)), np.uint64)
         fires = np.empty(keys.shape, bool)

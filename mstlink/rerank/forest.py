@@ -1,7 +1,7 @@
 """A list's trees packed into integer columns, with each distinct subtree held once.
 
-The trees of a list differ in a few phrases. As in Huang (2008), a feature is found at the lowest
-edge that decides it, so it is worked out once for all the trees that have that edge.
+The trees of a list differ in a few phrases. As in Huang (2008), a feature is computed at the
+lowest edge that determines it, and so only once for all the trees that have that edge.
 """
 
 from __future__ import annotations
@@ -34,27 +34,30 @@ class Forest:
     parents: Ints
     children: Ints
     # For each node and tree, 1 if the tree has the node:
-    members: Array
+    membership: Array
 
     @classmethod
     def of(cls, trees: Sequence[Node]) -> Forest:
-        labels, rows, below = [ROOT], [(0, 1, 0)], [list[int]()]
+        labels = [ROOT]
+        rows = [(0, 1, 0)]  # each node's start, end and head child
+        child_lists: list[list[int]] = [[]]
         numbers: dict[tuple[Node, int], int] = {}
-        contents = [[0]]  # each node and all those under it
+        descendants = [[0]]  # each node and all those under it
 
         def add(label: str, start: int, end: int, children: list[int], head: int) -> int:
             number = len(labels)
             labels.append(label)
             rows.append((start, end, head))
-            below.append(children)
-            contents.append([number])
+            child_lists.append(children)
+            descendants.append([number])
             for child in children:
-                contents[number] += contents[child]
+                descendants[number] += descendants[child]
             return number
 
         def visit(node: Node, start: int) -> int:
             if (number := numbers.get((node, start))) is None:
-                children, end = [], start
+                children = []
+                end = start
                 for child in node.children:
                     children.append(visit(child, end))
                     end += len(child.words)
@@ -66,27 +69,27 @@ class Forest:
 
         words = (ROOT, *trees[0].words)
         tops = [add("TOP", 1, len(words), [visit(tree, 1)], 0) for tree in trees]
-        members = np.zeros((len(labels), len(trees)), np.float32)
+        membership = np.zeros((len(labels), len(trees)), np.float32)
         for tree, top in enumerate(tops):
-            members[contents[top], tree] = 1
+            membership[descendants[top], tree] = 1
         starts, ends, heads = np.array(rows, np.int32).T
-        bounds = bounds_of([len(children) for children in below])
-        children = np.array([child for children in below for child in children], np.int32)
-        return cls(words, labels, starts, ends, heads, bounds, owners(bounds), children, members)
+        bounds = bounds_of([len(children) for children in child_lists])
+        children = np.array([child for children in child_lists for child in children], np.int32)
+        return cls(words, labels, starts, ends, heads, bounds, owners(bounds), children, membership)
 
     def __len__(self) -> int:
         return len(self.labels)
 
     def siblings(self, offset: int) -> Ints:
-        """For each edge, the child this many places to the right of its own, or 0."""
-        at = np.arange(len(self.children)) + offset
-        inside = (self.bounds[self.parents] <= at) & (at < self.bounds[self.parents + 1])
-        found: Ints = self.children.take(at, mode="clip") * inside
-        return found
+        """For each edge, the child this many places to the right of the edge's child, or 0."""
+        edges = np.arange(len(self.children)) + offset
+        inside = (self.bounds[self.parents] <= edges) & (edges < self.bounds[self.parents + 1])
+        siblings: Ints = np.where(inside, self.children.take(edges, mode="clip"), 0)
+        return siblings
 
-    def last_child(self, edges: Array | slice, otherwise: Array) -> Ints:
-        """For each node, the child on the last of its edges among these."""
-        found = otherwise.astype(np.int32)
+    def last_child(self, edges: Array | slice, default: Array) -> Ints:
+        """For each node, its last child among these edges, or else its entry in `default`."""
+        children = default.astype(np.int32)
         nodes, lasts = np.unique(self.parents[edges][::-1], return_index=True)
-        found[nodes] = self.children[edges][::-1][lasts]
-        return found
+        children[nodes] = self.children[edges][::-1][lasts]
+        return children

@@ -1,4 +1,4 @@
-"""The atoms that look up the link from a phrase's head word to a child's."""
+"""The atoms that look up the link from a phrase's head word to a child's (Bansal 2015)."""
 
 from __future__ import annotations
 
@@ -24,7 +24,9 @@ _BY_FORMS = ("linkform", "linkform")
 def link_tables(links: Links, features: Collection[str]) -> dict[str, LinkTable]:
     """The tables that some families of features read, by their role in templates."""
     tables = count_tables(links) if "counts" in features else {}
-    return tables | ({"bits": _bits_table(links)} if "bits" in features else {})
+    if "bits" in features:
+        tables["bits"] = _bits_table(links)
+    return tables
 
 
 def _bits_table(links: Links) -> LinkTable:
@@ -39,10 +41,11 @@ def _bits_table(links: Links) -> LinkTable:
 
 
 class LinkAtoms:
-    """Checks some tables once, and then reads them for each forest."""
+    """Checks the link tables once, and then reads them for each forest."""
 
     def __init__(self, tables: Mapping[str, LinkTable]) -> None:
-        self.tables, self.keys = tables, {}
+        self.tables = tables
+        self.keys = {}
         for role, table in tables.items():
             require_array(table.values, np.uint32, (None, len(table.names)), "link classes")
             require(len(table.values) > 0, "link table")
@@ -50,27 +53,31 @@ class LinkAtoms:
 
     def rows(self, nodes: Nodes) -> dict[str, Array]:
         """The row of each edge's link in each table. An unknown link has -1, the last row."""
-        forest, rows = nodes.forest, {}
+        forest = nodes.forest
+        rows = {}
         forms = Column.of(map(link_form, forest.words))
         words = Attributes({"form": forms}, bounds_of([len(forms)]))
-        of_nodes = {name: words[name][nodes.position] for name in ("linkform", "lower")}
-        of_nodes["upos"] = nodes.coarse[nodes.head_leaf]
-        for values in of_nodes.values():
+        node_values = {name: words[name][nodes.position] for name in ("linkform", "lower")}
+        node_values["upos"] = nodes.coarse[nodes.head_leaf]
+        for values in node_values.values():
             values[0] = ROOT_VALUE
         heads, children = forest.heads[forest.parents], forest.children
         is_rightward = nodes.position[children] > nodes.position[heads]
         for role, table in self.tables.items():
-            head, dependent = (of_nodes[name].astype(np.uint64) for name in table.attributes)
+            head, dependent = (node_values[name].astype(np.uint64) for name in table.attributes)
             keys = head[heads] << np.uint64(32) | dependent[children]
             rows[role] = self.keys[role].find(keys ^ (is_rightward & table.directed)) // GRADES
         return rows
 
     def at_edges(self, nodes: Nodes) -> dict[str, Array]:
         """Each `role.name`, which has no value where the child is the head."""
-        forest, atoms = nodes.forest, dict[str, Array]()
-        for role, rows in self.rows(nodes).items() if self.tables else ():
+        if not self.tables:
+            return {}
+        forest = nodes.forest
+        atoms: dict[str, Array] = {}
+        for role, rows in self.rows(nodes).items():
             table = self.tables[role]
-            found = table.values[rows]
-            found[forest.children == forest.heads[forest.parents]] = 0
-            atoms |= {f"{role}.{name}": found[:, i] for i, name in enumerate(table.names)}
+            values = table.values[rows]
+            values[forest.children == forest.heads[forest.parents]] = 0
+            atoms |= {f"{role}.{name}": values[:, i] for i, name in enumerate(table.names)}
         return atoms

@@ -20,7 +20,7 @@ from mstlink.corpora.options import check_choice
 from mstlink.corpora.records import stored_as
 from mstlink.features.links import LinkTable
 from mstlink.rerank.consensus import CHOICES, brackets_of, consensus
-from mstlink.rerank.features import Extractor
+from mstlink.rerank.features import FeatureExtractor
 from mstlink.stages.common.tables import KeyTable
 from mstlink.storage.checks import require, require_array
 from mstlink.storage.modelfile import VERSION, read_model, write_model
@@ -37,7 +37,16 @@ from mstlink.storage.modelfile import VERSION, read_model, write_model
 )
 @dataclass(frozen=True, eq=False, repr=False)
 class Reranker:
-    """Made by `mstlink.train_reranker` or `Reranker.load`. It never changes."""
+    """Chooses the best tree from each of a constituent parser's n-best lists.
+
+    Make one with `mstlink.train_reranker` or `Reranker.load`. It is immutable.
+
+    Examples
+    --------
+    >>> reranker = mstlink.train_reranker("train.nbest", "train.mrg")
+    >>> next(reranker.rerank("test.nbest")).startswith("(")
+    True
+    """
 
     templates: Sequence[str]
     links: Mapping[str, LinkTable]  # by their role in templates
@@ -54,16 +63,58 @@ class Reranker:
 
     @classmethod
     def load(cls, path: PathLike) -> Reranker:
+        """Opens a saved reranker.
+
+        Parameters
+        ----------
+        path : path
+            A file written by `save` or by `mstlink rerank train`.
+
+        Returns
+        -------
+        Reranker
+
+        Examples
+        --------
+        >>> mstlink.train_reranker("train.nbest", "train.mrg").save("reranker.mstlink")
+        >>> mstlink.Reranker.load("reranker.mstlink").info()["stages"]
+        ['reranker']
+        """
         reranker = read_model(path, (cls, KeyTable, LinkTable))
         if not isinstance(reranker, cls):
             raise InputError(str(path), None, "this model holds no reranker", "Train it again")
         return reranker
 
     def save(self, path: PathLike) -> None:
+        """Writes the reranker, with any links that it uses, to one file.
+
+        Parameters
+        ----------
+        path : path
+            The file to write. An existing file is replaced.
+
+        Examples
+        --------
+        >>> reranker = mstlink.train_reranker("train.nbest", "train.mrg")
+        >>> reranker.save("reranker.mstlink")
+        """
         write_model(path, self)
 
     def info(self) -> dict[str, Any]:
-        """What the model holds and how it was made, as plain data."""
+        """Describes what the model holds and how it was trained.
+
+        Returns
+        -------
+        dict
+            Plain data: the numbers of `templates`, `weights` and `links`, the training
+            `options`, and under `training` the files and the number of lists.
+
+        Examples
+        --------
+        >>> reranker = mstlink.train_reranker("train.nbest", "train.mrg")
+        >>> reranker.info()["options"]["features"]
+        ['config']
+        """
         return {
             "format_version": VERSION,
             "stages": ["reranker"],
@@ -81,34 +132,57 @@ class Reranker:
         log_base: str = "auto",
         encoding: str | None = None,
     ) -> Iterator[str]:
-        """Streams the best tree of each list, as it was written. A list of none gives `(())`.
+        """Yields the best tree of each list.
 
-        `choose` is consensus, for the highest expected F1, or highest, for the highest score.
+        Parameters
+        ----------
+        nbest : path, binary stream, or a list of them
+            Files or folders of n-best lists, as the BLLIP or Berkeley parser writes them.
+        choose : {"consensus", "highest"}
+            Take the tree with the highest expected F1, or the one with the highest score.
+        log_base : {"auto", "2", "e"}
+            The base of the lists' log probabilities. "auto" is 2 for BLLIP and e for Berkeley.
+        encoding : str, optional
+            The files' encoding, if it is not UTF-8.
+
+        Yields
+        ------
+        str
+            The tree as it was written in the list, or `(())` if the list has no tree.
+
+        Examples
+        --------
+        >>> reranker = mstlink.train_reranker("train.nbest", "train.mrg")
+        >>> trees = list(reranker.rerank("test.nbest", choose="highest"))
+        >>> "(NP" in trees[0]
+        True
         """
         check_choice("choose", choose, CHOICES)
-        failed, first = 0, ""
-        for found in read_lists(nbest, encoding, log_base):
-            if found.trees:
-                totals = self._totals(found)
-                by_score = choose == "highest"
-                yield found.texts[
-                    int(totals.argmax())
-                    if by_score
-                    else consensus(brackets_of(found.trees), totals)
-                ]
-            else:
-                failed, first = failed + 1, first or f"{found.path}:{found.line}"
+        n_failed = 0
+        first_failure = ""
+        for candidates in read_lists(nbest, encoding, log_base):
+            if not candidates.trees:
+                n_failed += 1
+                first_failure = first_failure or f"{candidates.path}:{candidates.line}"
                 yield FAILURE
-        if failed:
-            warn(f"{first}: this list has no parse. Gave {FAILURE} for {counted(failed, 'list')}.")
+                continue
+            scores = self._scores(candidates)
+            if choose == "highest":
+                best = int(scores.argmax())
+            else:
+                best = consensus(brackets_of(candidates.trees), scores)
+            yield candidates.texts[best]
+        if n_failed:
+            lists = counted(n_failed, "list")
+            warn(f"{first_failure}: this list has no parse. Gave {FAILURE} for {lists}.")
 
-    def _totals(self, nbest: NBest) -> Array:
+    def _scores(self, nbest: NBest) -> Array:
         keys, _, counts = self._extract(nbest.trees)
-        places = self.features.find(keys)
-        of_features = self.weights[places[places >= 0]] @ counts[places >= 0]
-        totals: Array = of_features + self.score_weight * np.array(nbest.scores)
-        return totals
+        indices = self.features.find(keys)
+        feature_scores = self.weights[indices[indices >= 0]] @ counts[indices >= 0]
+        scores: Array = feature_scores + self.score_weight * np.array(nbest.scores)
+        return scores
 
     @cached_property
-    def _extract(self) -> Extractor:
-        return Extractor(self.templates, self.links)
+    def _extract(self) -> FeatureExtractor:
+        return FeatureExtractor(self.templates, self.links)

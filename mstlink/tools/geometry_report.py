@@ -1,4 +1,4 @@
-"""How well a model parses, and how well its distances keep those of the gold trees."""
+"""How well a model parses, and how closely its distances match those in the gold trees."""
 
 from __future__ import annotations
 
@@ -19,33 +19,58 @@ from mstlink.loading import load_geometry
 from mstlink.pipelines.pipeline import Pipeline
 
 _LENGTHS = range(5, 51)  # of the sentences that DSpr counts
-_FURTHEST = 10  # of the true distances that get a box
+_MAX_DISTANCE = 10  # the longest gold distance that gets a box
 
 
 def report_geometry(
     model: Pipeline | PathLike, gold: PathLike, retag: bool = False
 ) -> dict[str, Any]:
-    """`uas`, `las`, the `error_map` of `evaluate`, and for a distance model `dspr` and `boxes`."""
+    """Scores a neural model's trees, and the distances between its word vectors.
+
+    Parameters
+    ----------
+    model : Pipeline or path
+        A model made by `train_geometry`.
+    gold : path
+        The gold trees. They are read more than once, so this must be a file.
+    retag : bool
+        Use the model's tagger instead of the file's tags.
+
+    Returns
+    -------
+    dict
+        `uas`, `las` and `error_map`, as `evaluate` gives them. `dspr` is the mean Spearman
+        correlation between gold and predicted distances, and `boxes` has five percentiles of
+        the predicted distances for each gold distance. For a biaffine model, `dspr` is None
+        and `boxes` is empty.
+
+    Examples
+    --------
+    >>> neural = mstlink.train_geometry("train.conllu", epochs=1, jobs=1)
+    >>> sorted(mstlink.report_geometry(neural, "test.conllu"))
+    ['boxes', 'dspr', 'error_map', 'las', 'uas']
+    """
     if gold == "-":
         raise UsageError("The gold trees are read more than once. Give a file.")
-    model, parsed = load_geometry(model), BytesIO()
+    model = load_geometry(model)
+    parsed = BytesIO()
     model.write_parsed(gold, parsed, retag=retag)
     scores = evaluate(gold, BytesIO(parsed.getvalue()), details=True)
     assert scores.details
     report = {"uas": scores.uas, "las": scores.las, "error_map": scores.details.error_map}
     if model.architecture.scorer != "distance":
         return report | {"dspr": None, "boxes": []}
-    chosen = [sentence for sentence in read(gold) if len(sentence) in _LENGTHS]
-    text = BytesIO("".join(map(str, chosen)).encode())
+    sentences = [sentence for sentence in read(gold) if len(sentence) in _LENGTHS]
+    text = BytesIO("".join(map(str, sentences)).encode())
     pairs = [
         (tree_distances(sentence.heads)[1:, 1:], embedding.distances[1:, 1:])
-        for sentence, embedding in zip(chosen, model.embed(text, retag=retag), strict=True)
+        for sentence, embedding in zip(sentences, model.embed(text, retag=retag), strict=True)
     ]
     return report | {"dspr": dspr(pairs), "boxes": boxes(pairs)}
 
 
 def dspr(pairs: Iterable[tuple[Array, Array]]) -> float | None:
-    """Spearman's rho between each word's true and predicted distances (Hewitt and Manning 2019).
+    """Spearman's rho between each word's gold and predicted distances (Hewitt and Manning 2019).
 
     It is averaged over the words of all sentences of one length, and then over the lengths.
     """
@@ -53,17 +78,21 @@ def dspr(pairs: Iterable[tuple[Array, Array]]) -> float | None:
 
     by_length = defaultdict(list)
     for matrices in pairs:
-        true, found = (rankdata(matrix, axis=1) - (len(matrix) + 1) / 2 for matrix in matrices)
-        spread = np.sqrt((true**2).sum(1) * (found**2).sum(1))
-        by_length[len(true)].append(((true * found).sum(1) / np.maximum(spread, 1e-12)).mean())
-    return float(np.mean([np.mean(some) for some in by_length.values()])) if by_length else None
+        gold, predicted = (rankdata(matrix, axis=1) - (len(matrix) + 1) / 2 for matrix in matrices)
+        norms = np.sqrt((gold**2).sum(1) * (predicted**2).sum(1))
+        by_length[len(gold)].append(((gold * predicted).sum(1) / np.maximum(norms, 1e-12)).mean())
+    if not by_length:
+        return None
+    return float(np.mean([np.mean(rhos) for rhos in by_length.values()]))
 
 
 def boxes(pairs: list[tuple[Array, Array]]) -> list[dict[str, Any]]:
-    """For each true distance, the 5th, 25th, 50th, 75th and 95th percentiles of those predicted."""
-    true, found = (np.concatenate([[], *(pair[i].ravel() for pair in pairs)]) for i in (0, 1))
-    return [
-        {"distance": distance, "percentiles": np.percentile(some, [5, 25, 50, 75, 95]).tolist()}
-        for distance in range(1, _FURTHEST + 1)
-        if len(some := found[true == distance])
-    ]
+    """For each gold distance, the 5th, 25th, 50th, 75th and 95th percentiles of those predicted."""
+    gold, predicted = (np.concatenate([[], *(pair[i].ravel() for pair in pairs)]) for i in (0, 1))
+    rows = []
+    for distance in range(1, _MAX_DISTANCE + 1):
+        values = predicted[gold == distance]
+        if len(values):
+            percentiles = np.percentile(values, [5, 25, 50, 75, 95]).tolist()
+            rows.append({"distance": distance, "percentiles": percentiles})
+    return rows

@@ -26,17 +26,19 @@ _SETTINGS: Any = {
 
 def lines(series: Mapping[str, Points], x: str, y: str, log_y: bool = False) -> str:
     """The x axis is logarithmic."""
-    with _axes(svg := StringIO(), x, y) as axes:
+    svg = StringIO()
+    with _axes(svg, x, y) as axes:
         for name, points in series.items():
             axes.plot(*zip(*points, strict=True), marker="o", label=name)
         axes.set(xscale="log", yscale="log" if log_y else "linear")
         axes.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
-    return _bare(svg)
+    return _without_preamble(svg)
 
 
 def scatter(groups: Mapping[str, Mapping[str, tuple[float, float]]], x: str, y: str) -> str:
     """Named points, with a colour for each group. The x axis is logarithmic."""
-    with _axes(svg := StringIO(), x, y) as axes:
+    svg = StringIO()
+    with _axes(svg, x, y) as axes:
         for group, points in groups.items():
             axes.scatter(*zip(*points.values(), strict=True), label=group)
             for name, point in points.items():
@@ -44,63 +46,69 @@ def scatter(groups: Mapping[str, Mapping[str, tuple[float, float]]], x: str, y: 
         axes.set(xscale="log")
         axes.margins(0.15)
         axes.legend(frameon=False)
-    return _bare(svg)
+    return _without_preamble(svg)
 
 
 def bars(series: Mapping[str, Mapping[str, float]], x: str, log_x: bool = False) -> str:
     """A bar for each name in each series, side by side."""
     names = list(dict.fromkeys(name for values in series.values() for name in values))
     height = 0.8 / len(series)
-    with _axes(svg := StringIO(), x, "", 1.2 + 0.3 * len(names)) as axes:
+    svg = StringIO()
+    with _axes(svg, x, "", height=1.2 + 0.3 * len(names)) as axes:
         for index, (label, values) in enumerate(series.items()):
-            places = [names.index(name) - 0.4 + (index + 0.5) * height for name in values]
-            axes.barh(places, list(values.values()), height, label=label, log=log_x)
+            positions = [names.index(name) - 0.4 + (index + 0.5) * height for name in values]
+            axes.barh(positions, list(values.values()), height, label=label, log=log_x)
         axes.set_yticks(range(len(names)), names)
         axes.invert_yaxis()
         axes.legend(frameon=False)
-    return _bare(svg)
+    return _without_preamble(svg)
 
 
 def reliability(series: Mapping[str, Points]) -> str:
-    """How often a claim was right, against the probability that it was given."""
-    with _axes(svg := StringIO(), "probability given", "share that was right") as axes:
+    """A reliability diagram: how often predictions were right, against their probability."""
+    svg = StringIO()
+    with _axes(svg, "probability given", "share that was right") as axes:
         axes.plot((0, 1), (0, 1), color="#999", linestyle="--", label="perfect")
         for name, points in series.items():
             axes.plot(*zip(*points, strict=True), marker="o", label=name)
         axes.legend(frameon=False)
-    return _bare(svg)
+    return _without_preamble(svg)
 
 
 def boxes(percentiles: Mapping[int, Sequence[float]], x: str, y: str) -> str:
-    """A box from five percentiles at each place, and the line on which y is x."""
-    names, places = ("whislo", "q1", "med", "q3", "whishi"), list(percentiles)
-    with _axes(svg := StringIO(), x, y) as axes:
-        axes.plot(places, places, color="#999", linestyle="--")
+    """A box from five percentiles at each x, and the line y = x."""
+    names = ("whislo", "q1", "med", "q3", "whishi")
+    positions = list(percentiles)
+    svg = StringIO()
+    with _axes(svg, x, y) as axes:
+        axes.plot(positions, positions, color="#999", linestyle="--")
         stats = [dict(zip(names, values, strict=True)) for values in percentiles.values()]
-        axes.bxp(stats, places, showfliers=False)
-    return _bare(svg)
+        axes.bxp(stats, positions, showfliers=False)
+    return _without_preamble(svg)
 
 
 def shaded(values: Mapping[tuple[int, int], float], x: str, y: str) -> str:
-    """A square at each whole-numbered place, as dark as its value."""
-    with _axes(svg := StringIO(), x, y) as axes:
-        for place, value in values.items():
-            depth = value / max(values.values())
+    """A heat map: a square at each integer point, which is darker for a larger value."""
+    svg = StringIO()
+    with _axes(svg, x, y) as axes:
+        for point, value in values.items():
+            shade = value / max(values.values())
             axes.scatter(
-                *place, 420, [matplotlib.colormaps["Blues"](0.1 + 0.8 * depth)], marker="s"
+                *point, s=420, c=[matplotlib.colormaps["Blues"](0.1 + 0.8 * shade)], marker="s"
             )
-            colour = "white" if depth > 0.6 else "black"
-            axes.text(*place, f"{value:.1f}", ha="center", va="center", size=8, color=colour)
+            colour = "white" if shade > 0.6 else "black"
+            axes.text(*point, f"{value:.1f}", ha="center", va="center", size=8, color=colour)
         axes.margins(0.08)
         axes.locator_params(integer=True)
-    return _bare(svg)
+    return _without_preamble(svg)
 
 
 @contextmanager
 def _axes(svg: StringIO, x: str, y: str, height: float = 4.2) -> Iterator[Any]:
     with matplotlib.rc_context(_SETTINGS):
         figure = Figure((8, height), layout="constrained")
-        yield (axes := figure.add_subplot(xlabel=x, ylabel=y))
+        axes = figure.add_subplot(xlabel=x, ylabel=y)
+        yield axes
         for axis in (axes.xaxis, axes.yaxis):
             if axis.get_scale() == "log":
                 low, high = axis.get_view_interval()
@@ -112,6 +120,6 @@ def _axes(svg: StringIO, x: str, y: str, height: float = 4.2) -> Iterator[Any]:
         )
 
 
-def _bare(svg: StringIO) -> str:
-    """Without the XML preamble, so that it can stand in a page as well as in a file."""
+def _without_preamble(svg: StringIO) -> str:
+    """Drops the XML preamble, so that the SVG works inside a page as well as in a file."""
     return "<svg" + svg.getvalue().partition("<svg")[2]

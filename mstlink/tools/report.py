@@ -35,7 +35,7 @@ class Table:
     rows: Sequence[Sequence[object]]  # a float is shown to two decimals, and None as a blank
 
     def cells(self) -> list[list[str]]:
-        return [list(map(_shown, row)) for row in (self.columns, *self.rows)]
+        return [list(map(_format_cell, row)) for row in (self.columns, *self.rows)]
 
 
 @dataclass(frozen=True)
@@ -66,16 +66,18 @@ class Report:
                 stream.write(text.encode())
 
     def markdown(self) -> str:
-        parts = [f"# {_literal(self.title)}"]
+        parts = [f"# {_escape_markdown(self.title)}"]
         for block in self.blocks:
             if isinstance(block, Table):
-                heading, *rows = (f"| {' | '.join(map(_literal, row))} |" for row in block.cells())
+                heading, *rows = (
+                    f"| {' | '.join(map(_escape_markdown, row))} |" for row in block.cells()
+                )
                 rule = "|---" + "|--:" * (len(block.columns) - 1) + "|"
-                parts += [f"## {_literal(block.title)}", "\n".join([heading, rule, *rows])]
+                parts += [f"## {_escape_markdown(block.title)}", "\n".join([heading, rule, *rows])]
             elif isinstance(block, Plot):
-                parts.append(f"![{_literal(block.title)}]({block.name}.svg)")
+                parts.append(f"![{_escape_markdown(block.title)}]({block.name}.svg)")
             else:
-                parts.append(_literal(block))
+                parts.append(_escape_markdown(block))
         return "\n\n".join(parts) + "\n"
 
     def html(self) -> str:
@@ -95,16 +97,20 @@ class Report:
         return "\n".join(parts) + "\n"
 
 
-def shown_p(p: float | None) -> str | None:
-    return None if p is None else "under 0.0001" if p < 1e-4 else f"{p:.4f}"
+def format_p_value(p: float | None) -> str | None:
+    if p is None:
+        return None
+    return "under 0.0001" if p < 1e-4 else f"{p:.4f}"
 
 
-def _shown(value: object) -> str:
+def _format_cell(value: object) -> str:
     if isinstance(value, float):
         return f"{value:,.2f}"
-    return f"{value:,}" if isinstance(value, int) else "" if value is None else str(value)
+    if isinstance(value, int):
+        return f"{value:,}"
+    return "" if value is None else str(value)
 
 
-def _literal(text: str) -> str:
-    """Text that Markdown takes for neither markup nor HTML."""
+def _escape_markdown(text: str) -> str:
+    """Escapes text, so that Markdown reads it as neither markup nor HTML."""
     return re.sub(r"([\\`*|\[\]])", r"\\\1", escape(text, quote=False))

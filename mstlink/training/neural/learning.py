@@ -15,8 +15,8 @@ from mstlink.corpora.arrays import Array
 from mstlink.corpora.column import Column
 from mstlink.corpora.errors import MstlinkError
 from mstlink.corpora.treebank import Treebank
-from mstlink.neural.architecture import ENCODER_RATE
-from mstlink.neural.batching import Grid, grids
+from mstlink.neural.architecture import ENCODER_LEARNING_RATE
+from mstlink.neural.batching import PaddedBatch, padded_batches
 from mstlink.neural.network import Network
 from mstlink.neural.predicting import Predictor
 from mstlink.neural.scores import tree_distances
@@ -26,14 +26,14 @@ from mstlink.training.checkpoint import Checkpoint
 from mstlink.training.neural import losses
 from mstlink.training.neural.options import GeometryOptions
 
-_WARM_UP = 0.05  # of the run, after which the rate falls in a straight line to 0
+_WARM_UP = 0.05  # the share of the run after which the learning rate falls linearly to 0
 # With a low temperature from the start, a model can make every distance under 1, where the farthest
 # word scores best, and never get out. So the temperature falls from 1 over this share of the run.
-_COOLING = 0.3
-_MOST_SCORINGS = 30  # on dev
-_LEAST_STEPS = 20  # in an epoch, so that a small treebank is not one batch
-_SAVING_SHARE = 0.05  # of the time, at most
-_MOMENTS = ("step", "exp_avg", "exp_avg_sq")
+_ANNEALING = 0.3
+_MAX_DEV_EVALUATIONS = 30
+_MIN_STEPS = 20  # in an epoch, so that a small treebank is not one batch
+_MAX_SAVING_SHARE = 0.05  # of the training time, spent on checkpoints
+_ADAM_STATE = ("step", "exp_avg", "exp_avg_sq")
 
 
 class Learner:
@@ -42,48 +42,61 @@ class Learner:
     def __init__(
         self, network: Network, train: Treebank, labels: Sequence[str], options: GeometryOptions
     ) -> None:
-        self.network, self._train, self._options = network, train, options
-        self._names = KeyTable.of(Column.of(labels).hashes())
-        self._labels = self._names.find(train["label"].hashes())
-        self._numbered = network.reader.number(train)
-        reader, rate = list(network.reader.parameters()), options.hyperparameters.learning_rate
-        rest = [p for name, p in network.named_parameters() if not name.startswith("reader.")]
-        self._rates = ENCODER_RATE if options.encoder else rate, rate
+        self.network = network
+        self._train = train
+        self._options = options
+        self._label_ids = KeyTable.of(Column.of(labels).hashes())
+        self._labels = self._label_ids.find(train["label"].hashes())
+        self._inputs = network.reader.to_ids(train)
+        reader_parameters = list(network.reader.parameters())
+        other_parameters = [
+            p for name, p in network.named_parameters() if not name.startswith("reader.")
+        ]
+        rate = options.hyperparameters.learning_rate
+        reader_rate = ENCODER_LEARNING_RATE if options.encoder else rate
+        self._rates = (reader_rate, rate)
         self._adam = torch.optim.Adam(
-            [{"params": reader}, {"params": rest}], betas=(0.9, 0.95), fused=True
+            [{"params": reader_parameters}, {"params": other_parameters}],
+            betas=(0.9, 0.95),
+            fused=True,
         )
 
     def fit(self, dev: Treebank | None, checkpoint: Checkpoint) -> dict[str, Any]:
         """The best epoch's `tensors` and `epoch`, with its `uas` and `las` on dev."""
-        epochs, state = self._options.epochs or 1, checkpoint.load("epoch")
-        done, best = self._restore(state) if state else (0, {"uas": -1.0})
-        due = 0.0
-        for epoch in range(done + 1, epochs + 1):
+        epochs = self._options.epochs or 1
+        state = checkpoint.load("epoch")
+        epochs_done, best = self._restore(state) if state else (0, {"uas": -1.0})
+        next_save = 0.0
+        for epoch in range(epochs_done + 1, epochs + 1):
             note = f"loss {self._epoch(epoch, epochs):.3f}"
-            if epoch == epochs or (dev and epoch % math.ceil(epochs / _MOST_SCORINGS) == 0):
+            if epoch == epochs or (dev and epoch % math.ceil(epochs / _MAX_DEV_EVALUATIONS) == 0):
                 scores = self._score(dev) if dev else {"uas": 0.0}
-                note += f", dev UAS {scores['uas']:.2f}" * bool(dev)
+                if dev:
+                    note += f", dev UAS {scores['uas']:.2f}"
                 if scores["uas"] >= best["uas"]:
                     best = {**scores, "epoch": epoch, "tensors": self._tensors()}
-            if checkpoint.store and epoch < epochs and (start := time.monotonic()) >= due:
+            start = time.monotonic()
+            if checkpoint.store and epoch < epochs and start >= next_save:
                 checkpoint.save("epoch", self._state(epoch, best))
-                due = start + (time.monotonic() - start) / _SAVING_SHARE
+                next_save = start + (time.monotonic() - start) / _MAX_SAVING_SHARE
             log.info(f"Epoch {epoch} of {epochs}: {note}")
         return best
 
     def _epoch(self, epoch: int, epochs: int) -> float:
         random = np.random.default_rng([self._options.seed, epoch])
         torch.manual_seed(int(random.integers(1 << 62)))
-        cells = min(self._options.hyperparameters.batch_words, len(self._train) // _LEAST_STEPS)
-        costs, total = self.network.reader.costs(self._numbered), torch.zeros(())
-        batches = list(grids(self._train.bounds, costs, cells, random))
+        max_tokens = min(self._options.hyperparameters.batch_words, len(self._train) // _MIN_STEPS)
+        token_counts = self.network.reader.token_counts(self._inputs)
+        batches = list(padded_batches(self._train.bounds, token_counts, max_tokens, random))
+        total = torch.zeros(())
         self.network.train()
-        for step, grid in enumerate(bar(f"Epoch {epoch}", batches)):
+        for step, batch in enumerate(bar(f"Epoch {epoch}", batches)):
             progress = (epoch - 1 + (step + 0.5) / len(batches)) / epochs
             for group, rate in zip(self._adam.param_groups, self._rates, strict=True):
                 group["lr"] = rate * min(progress / _WARM_UP, (1 - progress) / (1 - _WARM_UP))
             self._adam.zero_grad()
-            (loss := self._loss(grid, progress)).backward()
+            loss = self._loss(batch, progress)
+            loss.backward()
             torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1.0)
             self._adam.step()
             total = total + loss.detach()
@@ -91,41 +104,51 @@ class Learner:
             raise MstlinkError("The loss overflowed. Raise --temperature, or lower --mae-weight.")
         return float(total) / len(batches)
 
-    def _loss(self, grid: Grid, progress: float) -> Tensor:
-        """For each word: its head's loss, a share of its sentence's MAE, and its label's loss."""
-        options, device = self._options, self.network.device
-        arrays = grid.of(self._train.heads), grid.of(self._labels), grid.lengths - 1
+    def _loss(self, batch: PaddedBatch, progress: float) -> Tensor:
+        """The mean over words of the head loss, the label loss and the sentence's weighted MAE."""
+        options = self._options
+        device = self.network.device
+        arrays = batch.pad(self._train.heads), batch.pad(self._labels), batch.lengths - 1
         heads, labels, sizes = (torch.from_numpy(array).long().to(device) for array in arrays)
-        present = torch.from_numpy(grid.present).to(device)
-        states = self.network.read(self._numbered, grid)
+        mask = torch.from_numpy(batch.mask).to(device)
+        states = self.network.encode(self._inputs, batch)
         scores, distances = self.network.score_arcs(states)
-        named = self.network.labeller.under(states, heads).log_softmax(2)
-        total = -(named.take_along_dim(labels[:, :, None], 2)[:, :, 0] * present)[:, 1:].sum(1)
-        temperature, weight = options.temperature or 1, options.mae_weight or 0
-        temperature = max(temperature, temperature ** min(progress / _COOLING, 1))
+        label_log_probs = self.network.labeller.score_given_heads(states, heads).log_softmax(2)
+        total = -(label_log_probs.take_along_dim(labels[:, :, None], 2)[:, :, 0] * mask)[:, 1:].sum(
+            1
+        )
+        temperature = options.temperature or 1
+        temperature = max(temperature, temperature ** min(progress / _ANNEALING, 1))
         if options.loss == "mle":
-            total = total + losses.mle(scores, heads, present, temperature)
+            total = total + losses.mle(scores, heads, mask, temperature)
         if options.loss == "triplet":
-            total = total + losses.triplet(scores, heads, present, options.margin)
+            total = total + losses.triplet(scores, heads, mask, options.margin)
         if distances is not None:
-            true, weight = tree_distances(heads), 1 if options.loss == "mae" else weight
-            total = total + weight * sizes * losses.mae(distances, true, present)
+            gold_distances = tree_distances(heads)
+            weight = 1 if options.loss == "mae" else options.mae_weight or 0
+            total = total + weight * sizes * losses.mae(distances, gold_distances, mask)
             if options.loss == "ce":
-                total = total + losses.ce(scores, true, present, temperature)
+                total = total + losses.ce(scores, gold_distances, mask, temperature)
         return total.sum() / sizes.sum()
 
     def _score(self, dev: Treebank) -> dict[str, float]:
         heads, labels = Predictor(self.network.eval()).parse(dev, dev.bounds)
-        attached, named = heads == dev.heads, labels == self._names.find(dev["label"].hashes())
-        hits = {"uas": attached, "las": attached & named}
-        return {name: round(100 * float(right.mean()), 2) for name, right in hits.items()}
+        correct_heads = heads == dev.heads
+        correct_labels = labels == self._label_ids.find(dev["label"].hashes())
+        correct = {"uas": correct_heads, "las": correct_heads & correct_labels}
+        return {
+            name: round(100 * float(is_correct.mean()), 2) for name, is_correct in correct.items()
+        }
 
     def _tensors(self) -> dict[str, Array]:
         return {name: _array(tensor) for name, tensor in self.network.state_dict().items()}
 
     def _state(self, epoch: int, best: dict[str, Any]) -> dict[str, Any]:
-        held = self._adam.state_dict()["state"]
-        adam = [(index, [_array(own[name]) for name in _MOMENTS]) for index, own in held.items()]
+        adam_state = self._adam.state_dict()["state"]
+        adam = [
+            (index, [_array(moments[name]) for name in _ADAM_STATE])
+            for index, moments in adam_state.items()
+        ]
         return {"epoch": epoch, "best": best, "tensors": self._tensors(), "adam": adam}
 
     def _restore(self, state: dict[str, Any]) -> tuple[int, dict[str, Any]]:

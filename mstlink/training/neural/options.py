@@ -46,7 +46,11 @@ class GeometryKeywords(TypedDict, total=False):
 
 @dataclass(frozen=True, kw_only=True)
 class GeometryOptions:
-    """The keyword arguments of `mstlink.train_geometry`. None is the paper's, or the size's."""
+    """The keyword arguments of `mstlink.train_geometry`, which describes the commonest.
+
+    Each has the meaning of the flag of the same name in `mstlink geometry train --help`.
+    An option left as None takes a default that depends on the size and the loss.
+    """
 
     scorer: str = "distance"
     metric: str = "l1"
@@ -85,15 +89,19 @@ class GeometryOptions:
         if self.scorer == "biaffine" and self.metric != GeometryOptions.metric:
             raise UsageError("The biaffine scorer has no distances. Leave out --metric.")
         if self.loss == "mae" and self.mae_weight:
-            raise UsageError("--mae-weight is for MAE beside another loss. Leave it out.")
+            raise UsageError("--mae-weight is for adding MAE to another loss. Leave it out.")
         if self.encoder and (self.word_vectors or self.size != GeometryOptions.size):
             raise UsageError("An encoder replaces the BiLSTM. Leave out --word-vectors and --size.")
 
     def settled(self) -> GeometryOptions:
-        """With a value for each choice that was left open."""
+        """A copy with defaults filled in for the loss, its weights and the epochs."""
         loss = self.loss or ("mle" if self.scorer == "biaffine" else "ce")
-        shares = 0 if self.scorer == "biaffine" else {"mae": 0, "triplet": 2}.get(loss, 1)
-        weight = shares * self.hyperparameters.mae_weight
+        if self.scorer == "biaffine" or loss == "mae":
+            weight = 0.0
+        elif loss == "triplet":
+            weight = 2 * self.hyperparameters.mae_weight
+        else:
+            weight = self.hyperparameters.mae_weight
         return replace(
             self,
             loss=loss,

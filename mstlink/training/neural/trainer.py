@@ -21,8 +21,8 @@ from mstlink.training import treebank_stats
 from mstlink.training.checkpoint import checkpoint_in
 from mstlink.training.neural.options import GeometryKeywords, GeometryOptions
 
-_UNRECORDED = ("device", "jobs", "format", "encoding", "licence", "checkpoint")
-_FILES = ("word_vectors", "tagger_from")
+_UNRECORDED_OPTIONS = ("device", "jobs", "format", "encoding", "licence", "checkpoint")
+_FILE_OPTIONS = ("word_vectors", "tagger_from")
 
 
 def train_geometry(
@@ -30,28 +30,60 @@ def train_geometry(
     dev: Source | None = None,
     **options: Unpack[GeometryKeywords],
 ) -> GeometryPipeline:
-    """Trains on the treebank's own tags. `GeometryOptions` lists the options."""
-    chosen, sources = GeometryOptions(**options).settled(), all_files(treebank)
-    check_installed(chosen.encoder is not None)
+    """Trains a neural parser and labeller (Kádár et al. 2021) on a treebank's words and tags.
+
+    It needs PyTorch, which comes with the extra `geometry`.
+
+    Parameters
+    ----------
+    treebank : path, binary stream, or a list of them
+        The training trees.
+    dev : path or binary stream, optional
+        Trees on which the best epoch is chosen. Without them, the last epoch is kept.
+    **options
+        The flags of `mstlink geometry train`, as keywords; docs/geometry.md describes them.
+        The commonest are `epochs`; `scorer` ("distance" or "biaffine"); `size` ("small" or
+        "paper"); `encoder`, a Hugging Face model to use instead of the BiLSTM; `device`; and
+        `tagger_from`, a model whose tokenizer and tagger let the new one parse raw text.
+
+    Returns
+    -------
+    GeometryPipeline
+        A `Pipeline` that also has `embed`.
+
+    Examples
+    --------
+    >>> neural = mstlink.train_geometry("train.conllu", epochs=1, jobs=1)
+    >>> neural.info()["training"]["epoch"]
+    1
+    """
+    settings = GeometryOptions(**options).settled()
+    sources = all_files(treebank)
+    check_installed(settings.encoder is not None)
     from mstlink.training.neural.learning import Learner
 
-    how = chosen.format, chosen.encoding
-    gold = treebank_stats.without_long_sentences(Treebank.read(sources, *how))
-    gold_dev = treebank_stats.without_long_sentences(Treebank.read([dev], *how)) if dev else None
+    file_format = settings.format, settings.encoding
+    gold = treebank_stats.without_long_sentences(Treebank.read(sources, *file_format))
+    gold_dev = (
+        treebank_stats.without_long_sentences(Treebank.read([dev], *file_format)) if dev else None
+    )
     log.info(f"Read {counted(len(gold.sentences), 'sentence')}, {counted(len(gold), 'word')}")
-    preprocessor, labels = _preprocessor(gold, chosen), gold["label"].distinct()[0].strings()
-    network, members = _network(gold, len(labels), chosen)
-    recorded = {name: value for name, value in vars(chosen).items() if name not in _UNRECORDED}
-    files = {name: Path(recorded[name]) for name in _FILES if recorded[name]}
-    with checkpoint_in(chosen.checkpoint, [gold, gold_dev], recorded | files) as checkpoint:
-        read_dev = gold_dev and preprocessor.as_read(gold_dev, retag=False)
-        best = Learner(network, gold, labels, chosen).fit(read_dev, checkpoint)
+    preprocessor = _preprocessor(gold, settings)
+    labels = gold["label"].distinct()[0].strings()
+    network, network_fields = _network(gold, len(labels), settings)
+    recorded = {
+        name: value for name, value in vars(settings).items() if name not in _UNRECORDED_OPTIONS
+    }
+    files = {name: Path(recorded[name]) for name in _FILE_OPTIONS if recorded[name]}
+    with checkpoint_in(settings.checkpoint, [gold, gold_dev], recorded | files) as checkpoint:
+        prepared_dev = gold_dev and preprocessor.as_read(gold_dev, retag=False)
+        best = Learner(network, gold, labels, settings).fit(prepared_dev, checkpoint)
     recorded |= {name: file.name for name, file in files.items()}
-    if chosen.encoder and Path(chosen.encoder).exists():
-        recorded["encoder"] = Path(os.path.normpath(chosen.encoder)).name
+    if settings.encoder and Path(settings.encoder).exists():
+        recorded["encoder"] = Path(os.path.normpath(settings.encoder)).name
     training = {"sentences": len(gold.sentences), "words": len(gold), "epoch": best["epoch"]}
     training["files"] = [Path(name_of(source)).name for source in sources]
-    metadata = {"options": recorded, "training": training, "licence": chosen.licence}
+    metadata = {"options": recorded, "training": training, "licence": settings.licence}
     if dev:
         metadata["dev"] = {"file": Path(name_of(dev)).name, "uas": best["uas"], "las": best["las"]}
     return GeometryPipeline(
@@ -59,23 +91,23 @@ def train_geometry(
         labels=labels,
         tensors=best["tensors"],
         metadata=metadata,
-        **members,
+        **network_fields,
     )
 
 
 def _preprocessor(gold: Treebank, options: GeometryOptions) -> Preprocessor:
-    unread = (
+    blank_fields = (
         WORD_FIELDS[1:] if options.encoder else treebank_stats.blank_fields(gold, tagging=False)
     )
-    own = {"tagsets": treebank_stats.tagsets_of(gold), "blank_fields": unread}
-    lent = load(options.tagger_from).preprocessor if options.tagger_from else Preprocessor({}, ())
-    if options.tagger_from and lent.morphology.tagger is None:
+    tagsets = treebank_stats.tagsets_of(gold)
+    base = load(options.tagger_from).preprocessor if options.tagger_from else Preprocessor({}, ())
+    if options.tagger_from and base.morphology.tagger is None:
         remedy = "Give one trained without --tags gold"
         raise InputError(str(options.tagger_from), None, "this model has no tagger", remedy)
-    return replace(lent, **own)  # type: ignore[arg-type]
+    return replace(base, tagsets=tagsets, blank_fields=blank_fields)
 
 
-def _network(gold: Treebank, labels: int, options: GeometryOptions) -> tuple[Any, dict[str, Any]]:
+def _network(gold: Treebank, n_labels: int, options: GeometryOptions) -> tuple[Any, dict[str, Any]]:
     """The untrained network, and what a model file must hold to build it again."""
     import torch
 
@@ -89,24 +121,24 @@ def _network(gold: Treebank, labels: int, options: GeometryOptions) -> tuple[Any
     architecture = ENCODER_ARCHITECTURE if options.encoder else SIZES[options.size][0]
     architecture = replace(architecture, scorer=options.scorer, metric=options.metric)
     reader: Any
-    vocabularies, description = {}, None
+    vocabularies = {}
+    description = None
     if options.encoder:
         from mstlink.neural.pretrained_encoder import PretrainedEncoder
 
         reader = PretrainedEncoder.fetch(options.encoder, options.encoder_layers)
         description = reader.description
     else:
-        vocabularies, vectors = vocabularies_of(gold), None
+        vocabularies = vocabularies_of(gold)
+        vectors = None
         if options.word_vectors:
             words, vectors = read_vectors(options.word_vectors, options.max_vectors)
-            vocabularies["pretrained"], architecture = (
-                words,
-                replace(architecture, pretrained=vectors.shape[1]),
-            )
+            vocabularies["pretrained"] = words
+            architecture = replace(architecture, pretrained_dim=vectors.shape[1])
         reader = BiLSTM(architecture, vocabularies, options.hyperparameters)
         if vectors is not None:
             reader.set_pretrained(vectors)
-    network = Network(reader, architecture, labels, options.hyperparameters).to(device)
+    network = Network(reader, architecture, n_labels, options.hyperparameters).to(device)
     return network, {
         "architecture": architecture,
         "vocabularies": vocabularies,

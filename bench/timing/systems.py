@@ -10,8 +10,8 @@ from pathlib import Path
 
 import mstlink
 from mstlink.bench.accuracy import score
-from mstlink.bench.cells import Cells
 from mstlink.bench.process import MSTLINK, Usage, measure
+from mstlink.bench.result_cache import ResultCache
 from mstlink.corpora.errors import warn
 
 _PEERS = Path(__file__).parent.parent / "peers"
@@ -20,7 +20,7 @@ _PUBLISHED = {"tagged": (88.1, 86.2), "text": (80.2, 77.0)}
 
 
 @dataclass(frozen=True)
-class Contender:
+class System:
     name: str
     input: str  # tagged or text
     command: Callable[[Path, Path], Sequence[object]]  # for an input and an output
@@ -31,70 +31,74 @@ class Contender:
     cores: int = 1
 
 
-def ours(cells: Cells, treebank: Path, links: Path | None) -> Iterator[Contender]:
+def ours(cache: ResultCache, treebank: Path, links: Path | None) -> Iterator[System]:
     train, dev, test = (treebank / f"{split}.conllu" for split in ("train", "dev", "test"))
 
-    def made(name: str, input: str, *making: object) -> Contender:
-        model = cells.folder / f"{input}-{name.replace(' ', '-').replace(',', '')}.mstlink"
+    def system(name: str, input: str, *arguments: object) -> System:
+        model = cache.folder / f"{input}-{name.replace(' ', '-').replace(',', '')}.mstlink"
 
         def make() -> tuple[float, float, float]:
-            seconds = measure([*MSTLINK, *making, "-o", model], cores=1)["seconds"]
+            seconds = measure([*MSTLINK, *arguments, "-o", model], cores=1)["seconds"]
             scores = score(mstlink.load(model), test, "raw" if input == "text" else "gold")
             return seconds, scores["uas"], scores["las"]
 
-        seconds, uas, las = cells.get(model.stem, make)
-        training = f"{seconds:.0f} s" if making[0] == "train" else None
-        return Contender(f"mstlink {name}", input, _parse(model, 1), model, training, (uas, las))
+        seconds, uas, las = cache.get(model.stem, make)
+        training = f"{seconds:.0f} s" if arguments[0] == "train" else None
+        return System(f"mstlink {name}", input, _parse(model, jobs=1), model, training, (uas, las))
 
     for input, tags in (("tagged", "gold"), ("text", "predicted")):
         training = ("train", train, "--dev", dev, "--tags", tags)
-        yield (default := made("default", input, *training))
+        default = system("default", input, *training)
+        yield default
         assert default.model
-        threads = _parse(default.model, 2)
+        threads = _parse(default.model, jobs=2)
         yield replace(default, name="mstlink default, 2 threads", command=threads, cores=2)
-        yield made("fast", input, *training, "--preset", "fast")
+        yield system("fast", input, *training, "--preset", "fast")
         if input == "tagged":
-            yield made("non-projective", input, *training, "--decoder", "nonprojective")
+            yield system("non-projective", input, *training, "--decoder", "nonprojective")
         else:
-            yield made("compacted", input, "compact", default.model)
+            yield system("compacted", input, "compact", default.model)
         if links:
-            yield made("with links", input, *training, "--links", links)
+            yield system("with links", input, *training, "--links", links)
 
 
 def _parse(model: Path, jobs: int) -> Callable[[Path, Path], Sequence[object]]:
     return lambda source, out: [*MSTLINK, "parse", "-m", model, source, "-o", out, "--jobs", jobs]
 
 
-def peers(cells: Cells, treebank: Path, udpipe_model: Path | None) -> Iterator[Contender]:
+def peers(cache: ResultCache, treebank: Path, udpipe_model: Path | None) -> Iterator[System]:
     if find_spec("ufal") and find_spec("ufal.udpipe"):
-        yield from _udpipe(
-            *((udpipe_model, None) if udpipe_model else _brief_udpipe(cells, treebank))
-        )
+        if udpipe_model:
+            yield from _udpipe(udpipe_model, training=None)
+        else:
+            yield from _udpipe(*_brief_udpipe(cache, treebank))
     else:
         warn("UDPipe is not installed, so there are no ratios to it. Install the extra `peers`.")
     if find_spec("spacy") and find_spec("en_core_web_sm"):
         script = (sys.executable, _PEERS / "run_spacy.py")
-        yield Contender("spaCy small", "text", lambda *files: [*script, *files], is_peer=True)
+        yield System("spaCy small", "text", lambda *files: [*script, *files], is_peer=True)
 
 
-def _udpipe(model: Path, training: str | None) -> Iterator[Contender]:
+def _udpipe(model: Path, training: str | None) -> Iterator[System]:
     def run(*options: str) -> Callable[[Path, Path], Sequence[object]]:
         script = (sys.executable, _PEERS / "run_udpipe.py", "parse", model)
         return lambda source, out: [*script, source, out, *options]
 
     for input, format in (("tagged", "conllu"), ("text", "text")):
-        spent = training if input == "text" else None
-        yield Contender("UDPipe", input, run(format), model, spent, _PUBLISHED[input], is_peer=True)
-    yield Contender("UDPipe greedy", "tagged", run("conllu", "beam_search=1"), model, is_peer=True)
+        training_time = training if input == "text" else None
+        yield System(
+            "UDPipe", input, run(format), model, training_time, _PUBLISHED[input], is_peer=True
+        )
+    yield System("UDPipe greedy", "tagged", run("conllu", "beam_search=1"), model, is_peer=True)
 
 
-def _brief_udpipe(cells: Cells, treebank: Path) -> tuple[Path, str]:
+def _brief_udpipe(cache: ResultCache, treebank: Path) -> tuple[Path, str]:
     """One pass over a quarter of the treebank: good for timing, and not for accuracy."""
-    quarter, model = cells.folder / "quarter.conllu", cells.folder / "brief.udpipe"
+    quarter, model = cache.folder / "quarter.conllu", cache.folder / "brief.udpipe"
 
     def train() -> Usage:
         sentences = list(mstlink.read(treebank / "train.conllu"))[::4]
         quarter.write_text("".join(map(str, sentences)), "utf-8")
         return measure([sys.executable, _PEERS / "run_udpipe.py", "train", quarter, model], cores=1)
 
-    return model, f"{cells.get('udpipe', train)['seconds']:.0f} s, for one pass over a quarter"
+    return model, f"{cache.get('udpipe', train)['seconds']:.0f} s, for one pass over a quarter"

@@ -14,7 +14,7 @@ from mstlink.runs.progress import log
 Result = TypeVar("Result")
 
 
-class Cells:
+class ResultCache:
     """A folder of results and the files that go with them, all made from one set of inputs."""
 
     def __init__(self, folder: Path, files: Iterable[Path], settings: Mapping[str, Any]) -> None:
@@ -27,7 +27,7 @@ class Cells:
             raise InputError(str(folder), None, cause, "Delete it, or choose another with -o")
 
     def get(self, name: str, compute: Callable[[], Result]) -> Result:
-        """The result, which must be plain data, from the folder or else computed and kept."""
+        """Reads a saved result, or else computes and saves it. It must be plain data."""
         if not self._store.path(name).exists():
             log.info(f"Working on {name}")
             self._store.write_json(name, compute())
