@@ -5,17 +5,18 @@ their values is a feature. docs/features.md lists the atoms.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from importlib import resources
+from typing import NamedTuple
 
 from mstlink.corpora._strings import hash_string
 
 PARTS = ("arc", "sibling", "outermost", "grandparent", "crossing")
 MAX_OFFSET = 3
 
-# Each is a small number that depends on where a part's words stand. See `geometry`.
-GEOMETRY = ("direction", "distance", "length", "upward", "like_h", "like_m", "marks")
+# Each is a small number that depends on where a part's words stand. See positions.py.
+POSITIONAL_ATOMS = ("direction", "distance", "length", "upward", "like_h", "like_m", "marks")
 _CONDITION = re.compile(r"(if|unless):(adjacent|[hm]\.\S+)")
 _ATOM = re.compile(r"([a-z_]+)([+-]\d)?\.(\S+)")
 
@@ -40,13 +41,13 @@ class Template:
 
     @classmethod
     def parse(cls, text: str, section: str = "") -> "Template":
-        atoms, geometry, conditions, identity = [], [], [], [section]
+        atoms, positional, conditions, identity = [], [], [], [section]
         rate = 1.0
         for word in text.split():
             if _CONDITION.fullmatch(word):
                 conditions.append(word)
-            elif word in GEOMETRY:
-                geometry.append(word)
+            elif word in POSITIONAL_ATOMS:
+                positional.append(word)
             elif word.startswith("rate:"):
                 rate = float(word.removeprefix("rate:"))
                 if not 0 < rate <= 1000:
@@ -59,32 +60,45 @@ class Template:
             elif word != "bias":
                 raise ValueError(f"{word!r} in the template {text!r} is not an atom")
         seed = hash_string(" ".join(identity))
-        return cls(text, tuple(atoms), tuple(geometry), tuple(sorted(conditions)), rate, seed)
+        return cls(text, tuple(atoms), tuple(positional), tuple(sorted(conditions)), rate, seed)
 
     def multiplier(self, name: object) -> int:
         """The odd number that spreads one atom's values over the table."""
         return hash_string(f"{self.seed} {name}") | 1
 
 
-def read_sections(lines: Iterable[str]) -> dict[str, list[str]]:
-    """The templates under each `[section]`."""
-    sections: dict[str, list[str]] = {}
-    for line in lines:
-        line = line.partition("#")[0].strip()
-        if line.startswith("["):
-            templates = sections.setdefault(line.strip("[]"), [])
-        elif line:
-            templates += variants_of(line)
-    return sections
+class TemplateLine(NamedTuple):
+    line: int
+    section: str | None  # what the last heading has in its brackets; None above the first heading
+    template: str | None  # None for the heading itself, since a section may be empty
 
 
-def variants_of(line: str) -> list[str]:
+def read_templates(numbered_lines: Iterable[tuple[int, str]]) -> Iterator[TemplateLine]:
+    """Each `[section]` heading of a template file, and each template, with variants expanded."""
+    section = None
+    for line, text in numbered_lines:
+        text = text.partition("#")[0].strip()
+        if text.startswith("["):
+            section = text.strip("[]")
+            yield TemplateLine(line, section, None)
+        elif text:
+            for template in _variants_of(text):
+                yield TemplateLine(line, section, template)
+
+
+def _variants_of(line: str) -> list[str]:
     """`atoms | a | b` stands for `atoms a` and `atoms b`, and a variant `-` for the atoms alone."""
-    stem, *variants = (" ".join(piece.split()) for piece in line.split("|"))
+    stem, *variants = (" ".join(field.split()) for field in line.split("|"))
     return [f"{stem} {variant}".removesuffix(" -") for variant in variants or ["-"]]
 
 
 def built_in(name: str) -> dict[str, list[str]]:
     """The sections of one of this package's template files."""
     text = resources.files("mstlink.features").joinpath(f"{name}.txt").read_text("utf-8")
-    return read_sections(text.splitlines())
+    sections: dict[str, list[str]] = {}
+    for _, section, template in read_templates(enumerate(text.splitlines(), 1)):
+        assert section is not None
+        templates = sections.setdefault(section, [])
+        if template is not None:
+            templates.append(template)
+    return sections

@@ -9,13 +9,13 @@ from mstlink.storage.weights import Weights
 
 TEMPLATES = ["w.lower", "w.suffix1 w+1.shape", "w-1.last w.casing"]
 BITS = 10
-PARTS = [[0], [0, 1], [2, 17], [3, 18, 19], []]
-MENUS = [[0, 1, 2], [4, 3, 1], [2]]
-TRACES = np.arange(1, 6, dtype=np.uint32) * 7919
+COMPONENTS = [[0], [0, 1], [2, 17], [3, 18, 19], []]
+CANDIDATES = [[0, 1, 2], [4, 3, 1], [2]]
+HISTORY = np.arange(1, 6, dtype=np.uint32) * 7919
 
 
-def naive_choices(words, menus, weights):
-    chosen = []
+def naive_predictions(words, lists, weights):
+    predicted = []
     for start, end in zip(words.bounds, words.bounds[1:], strict=False):
         for item in range(start, end):
             slots = []
@@ -25,40 +25,44 @@ def naive_choices(words, menus, weights):
                     at = item + atom.offset
                     if start <= at < end:
                         last = atom.attribute == "last"
-                        value = TRACES[chosen[at]] if last else words[atom.attribute][at]
+                        value = HISTORY[predicted[at]] if last else words[atom.attribute][at]
                     else:
                         value = BEFORE if at < start else AFTER
                     total += int(value) * template.multiplier(index)
                 slots.append(total % 2**32 >> 32 - BITS)
-            offered = [option for menu in menus[item] if menu >= 0 for option in MENUS[menu]]
-            scores = [sum(int(weights[s + p]) for s in slots for p in PARTS[c]) for c in offered]
-            chosen.append(offered[np.argmax(scores)] if offered else 0)
-    return chosen
+            candidates = [c for number in lists[item] if number >= 0 for c in CANDIDATES[number]]
+            scores = [
+                sum(int(weights[s + p]) for s in slots for p in COMPONENTS[c]) for c in candidates
+            ]
+            predicted.append(candidates[np.argmax(scores)] if candidates else 0)
+    return predicted
 
 
 @pytest.mark.parametrize("shared", [0, 16, 32])
-def test_choices_match_a_plain_sum_of_weights(shared):
+def test_predictions_match_a_plain_sum_of_weights(shared):
     _, words = treebank_of(SAMPLE / "train.conllu")
     random = np.random.default_rng(shared)
     weights = random.integers(-127, 128, 2**BITS + max(shared, 20), np.int8)
-    menus = random.integers(-1, 3, (len(words), 2), np.int32)
+    lists = random.integers(-1, 3, (len(words), 2), np.int32)
     classifier = Classifier(
         TEMPLATES,
-        Lists.of(PARTS),
-        Lists.of(MENUS),
-        BITS,
-        shared,
-        9,
-        {"last": TRACES},
-        Weights(weights, np.ones(1, np.float32)),
+        class_components=Lists.of(COMPONENTS),
+        candidate_classes=Lists.of(CANDIDATES),
+        bits=BITS,
+        shared=shared,
+        max_candidates=9,
+        history={"last": HISTORY},
+        weights=Weights(weights, np.ones(1, np.float32)),
     )
-    assert classifier.predict(words, menus).tolist() == naive_choices(words, menus, weights)
+    assert classifier.predict(words, lists).tolist() == naive_predictions(words, lists, weights)
 
 
 def test_a_separable_problem_is_learned():
     _, words = treebank_of(SAMPLE / "train.conllu")
     examples, gold = by_frequency(words["suffix1"])
     classes = range(len(examples))
-    blank = Classifier(["w.lower"], Lists.of([[c] for c in classes]), Lists.of([classes]), 22)
-    menus = np.zeros(len(words), np.int32)
-    assert (blank.fit(words, menus, gold, 5, 0).predict(words, menus) == gold).all()
+    untrained = Classifier(
+        ["w.lower"], Lists.of([[c] for c in classes]), Lists.of([classes]), bits=22
+    )
+    lists = np.zeros(len(words), np.int32)
+    assert (untrained.fit(words, lists, gold, epochs=5, seed=0).predict(words, lists) == gold).all()

@@ -1,4 +1,4 @@
-"""Probabilities, k-best lists and held heads, against every tree of small sentences."""
+"""Probabilities, k-best lists and fixed heads, against every tree of small sentences."""
 
 import pickle
 from collections import Counter
@@ -45,16 +45,16 @@ def test_marginals_are_exact(parts, projective, n, pruned):
         scores = random_scores(n, seed, parts, pruned)
         weights = np.exp([naive_score(tree, scores) / temperature for tree in trees.tolist()])
         for index in np.argsort(-weights)[: min(3, np.count_nonzero(weights))]:
-            odds = ArcMarginals(Decoder(Graph.from_scores(**scores), projective))
-            heads, whole = odds.of(trees[index].tolist(), temperature)
+            marginals = ArcMarginals(Decoder(Graph.from_scores(**scores), projective))
+            heads, tree_prob = marginals.of(trees[index].tolist(), temperature)
             assert heads == pytest.approx(
                 weights @ (trees == trees[index]) / weights.sum(), abs=1e-5
             )
-            assert whole == pytest.approx(weights[index] / weights.sum(), abs=1e-5)
+            assert tree_prob == pytest.approx(weights[index] / weights.sum(), abs=1e-5)
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_with_crossing_arcs_no_head_is_surer_than_its_neighbours_allow(seed):
+def test_with_crossing_arcs_no_head_is_likelier_than_its_neighbours_allow(seed):
     scores = random_scores(5, seed, ORDERS[-1])
     decoder = Decoder(Graph.from_scores(**scores), False)
     (tree,) = decoder.best_trees()
@@ -68,10 +68,10 @@ def test_with_crossing_arcs_no_head_is_surer_than_its_neighbours_allow(seed):
 
 def test_the_temperature_that_made_the_data_is_found():
     random = np.random.default_rng(0)
-    leads = random.exponential(2, 50_000)
-    right = random.random(len(leads)) < 1 / (1 + np.exp(-leads / 1.7))
-    probs = 1 / (1 + np.exp(-leads / TEMPERATURES[:, None]))
-    assert best_temperature(probs, right) == pytest.approx(1.7, rel=0.05)
+    margins = random.exponential(2, 50_000)
+    correct = random.random(len(margins)) < 1 / (1 + np.exp(-margins / 1.7))
+    probs = 1 / (1 + np.exp(-margins / TEMPERATURES[:, None]))
+    assert best_temperature(probs, correct) == pytest.approx(1.7, rel=0.05)
 
 
 @pytest.fixture(scope="module", params=SEARCHES, ids="-".join)
@@ -95,31 +95,30 @@ def with_heads(heads, forms=WORDS):
 
 def test_a_models_k_best_and_confidence_are_exact(unpruned):
     model, scores = unpruned
-    found = model.parse([WORDS], k_best=40, confidence=True)
-    assert [s.rank for s in found] == list(range(1, 41)) and len(
-        {str(s.heads) for s in found}
-    ) == 40
+    sentences = model.parse([WORDS], k_best=40, confidence=True)
+    assert [s.rank for s in sentences] == list(range(1, 41))
+    assert len({str(s.heads) for s in sentences}) == 40
     best = sorted(scores.values(), reverse=True)[:40]
-    assert [scores[tuple(s.heads)] for s in found] == pytest.approx(best, abs=1e-3)
-    assert [s.score for s in found] == pytest.approx(best, abs=2e-3)
-    trees, weights = (
-        np.array(list(scores)),
-        np.exp(np.array(list(scores.values())) / model.calibration.head),
-    )
-    for sentence in found[:3]:
+    assert [scores[tuple(s.heads)] for s in sentences] == pytest.approx(best, abs=1e-3)
+    assert [s.score for s in sentences] == pytest.approx(best, abs=2e-3)
+    trees = np.array(list(scores))
+    weights = np.exp(np.array(list(scores.values())) / model.calibration.head)
+    for sentence in sentences[:3]:
         expected = weights @ (trees == sentence.heads) / weights.sum()
         assert sentence.head_probs == pytest.approx(expected, abs=1e-3)
 
 
-def test_held_heads_give_the_best_tree_that_has_them(unpruned):
+def test_fixed_heads_give_the_best_tree_that_has_them(unpruned):
     model, scores = unpruned
     random, trees = np.random.default_rng(0), np.array(list(scores))
     for tree in random.choice(trees, 40):
-        held = random.random(len(WORDS)) < 0.4
-        (found,) = model.parse(sentences_of(with_heads(np.where(held, tree, "_"))), keep_heads=True)
-        allowed = trees[(trees == tree)[:, held].all(axis=1)].tolist()
-        assert found.heads in allowed
-        assert scores[tuple(found.heads)] == pytest.approx(
+        fixed = random.random(len(WORDS)) < 0.4
+        (sentence,) = model.parse(
+            sentences_of(with_heads(np.where(fixed, tree, "_"))), keep_heads=True
+        )
+        allowed = trees[(trees == tree)[:, fixed].all(axis=1)].tolist()
+        assert sentence.heads in allowed
+        assert scores[tuple(sentence.heads)] == pytest.approx(
             max(scores[tuple(t)] for t in allowed), abs=1e-3
         )
 
@@ -129,35 +128,35 @@ def pruned(request):
     return mstlink.train(SAMPLE / "train.conllu", SAMPLE / "dev.conllu", decoder=request.param)
 
 
-def test_any_heads_that_a_tree_has_are_held_whatever_the_pruner_thinks(pruned):
+def test_any_heads_that_a_tree_has_can_be_fixed_even_if_the_pruner_would_drop_them(pruned):
     random, projective = np.random.default_rng(0), all_trees(5, True)
     for tree in random.choice(all_trees(5, False), 150):
-        held = random.random(5) < 0.6
-        text = with_heads(np.where(held, tree, "_"))
-        found = pruned.parse(sentences_of(text), keep_heads=True, k_best=2, confidence=True)
-        for sentence in found:
-            assert is_tree(sentence.heads) and (tree == sentence.heads)[held].all()
-            assert np.array(sentence.head_probs)[held].tolist() == [1] * held.sum()
-        if pruned.parser.projective and (tree == projective)[:, held].all(axis=1).any():
-            assert is_projective(found[0].heads)
+        fixed = random.random(5) < 0.6
+        text = with_heads(np.where(fixed, tree, "_"))
+        sentences = pruned.parse(sentences_of(text), keep_heads=True, k_best=2, confidence=True)
+        for sentence in sentences:
+            assert is_tree(sentence.heads) and (tree == sentence.heads)[fixed].all()
+            assert np.array(sentence.head_probs)[fixed].tolist() == [1] * fixed.sum()
+        if pruned.parser.projective and (tree == projective)[:, fixed].all(axis=1).any():
+            assert is_projective(sentences[0].heads)
 
 
 @pytest.mark.usefixtures("quiet")
-def test_heads_are_held_in_a_sentence_that_is_parsed_in_pieces(pruned):
+def test_fixed_heads_are_kept_in_a_sentence_that_is_parsed_in_segments(pruned):
     heads = ["_"] * 600
     heads[0], heads[599], heads[300], heads[10] = 600, 301, 0, 1
-    (found,) = pruned.parse(
+    (sentence,) = pruned.parse(
         sentences_of(with_heads(heads, WORDS * 120)), keep_heads=True, confidence=True
     )
-    assert is_tree(found.heads) and all(
-        h in ("_", f) for h, f in zip(heads, found.heads, strict=True)
+    assert is_tree(sentence.heads) and all(
+        h in ("_", f) for h, f in zip(heads, sentence.heads, strict=True)
     )
 
 
-def test_labels_are_held_and_the_rest_filled(pipeline):
+def test_fixed_labels_are_kept_and_the_rest_predicted(pipeline):
     text = conllu("She/PRON/_/mine slept/VERB/0/_ ./PUNCT/_/_")
-    (found,) = sentences_of(parsed(pipeline, text, keep_heads=True))
-    assert (found.heads, found.labels) == ([2, 0, 2], ["mine", "root", "punct"])
+    (sentence,) = sentences_of(parsed(pipeline, text, keep_heads=True))
+    assert (sentence.heads, sentence.labels) == ([2, 0, 2], ["mine", "root", "punct"])
 
 
 @pytest.mark.parametrize(
@@ -177,16 +176,24 @@ def test_heads_that_no_tree_has_are_refused_by_their_words(pipeline, heads, name
 def test_lists_start_with_the_plain_parse_and_confidence_changes_no_tree(pruned):
     plain, lists = pruned.parse(TEXT), []
     for sentence in pruned.parse(TEXT, k_best=5):
-        lists += [[]] * (sentence.rank == 1)
-        lists[-1] = [*lists[-1], sentence]
-    for own, ranked, sure in zip(plain, lists, pruned.parse(TEXT, confidence=True), strict=True):
-        assert own.heads == ranked[0].heads == sure.heads and own.labels == sure.labels
+        if sentence.rank == 1:
+            lists.append([])
+        lists[-1].append(sentence)
+    for best, ranked, with_probs in zip(
+        plain, lists, pruned.parse(TEXT, confidence=True), strict=True
+    ):
+        assert (
+            best.heads == ranked[0].heads == with_probs.heads and best.labels == with_probs.labels
+        )
         assert len({str(s.heads) for s in ranked if is_tree(s.heads)}) == 5
         assert [s.score for s in ranked] == sorted((s.score for s in ranked), reverse=True)
-        assert all(0 <= p <= 1 for p in [*sure.head_probs, *sure.label_probs, sure.tree_prob])
+        assert all(
+            0 <= p <= 1
+            for p in [*with_probs.head_probs, *with_probs.label_probs, with_probs.tree_prob]
+        )
 
 
-def test_notes_replace_old_ones_and_keep_the_rest_of_misc(pipeline):
+def test_annotations_replace_old_ones_and_keep_the_rest_of_misc(pipeline):
     text = with_cells((SAMPLE / "test.conllu").read_text(), {9: "Mine=1"})
     once = parsed(pipeline, text, confidence=True)
     assert parsed(pipeline, once, confidence=True) == once and "\tMine=1|HeadProb=" in once
@@ -196,10 +203,12 @@ def test_the_reasons_add_up_to_the_margin(pruned, unpruned):
     model, scores = unpruned
     (sentence,) = model.parse([WORDS])
     for word, head in enumerate(sentence.heads, 1):
-        why = model.explain(sentence, word)
-        rival = max(score for tree, score in scores.items() if tree[word - 1] != head)
-        assert why.margin == pytest.approx(max(scores.values()) - rival, abs=1e-3)
-        assert sum(reason.weight for reason in why.reasons) == pytest.approx(why.margin, abs=1e-3)
+        explanation = model.explain(sentence, word)
+        runner_up_score = max(score for tree, score in scores.items() if tree[word - 1] != head)
+        assert explanation.margin == pytest.approx(max(scores.values()) - runner_up_score, abs=1e-3)
+        assert sum(reason.weight for reason in explanation.reasons) == pytest.approx(
+            explanation.margin, abs=1e-3
+        )
         other = pruned.explain(sentence, word)
         assert other.runner_up != other.head and other.margin >= 0 and other.reasons
 
@@ -222,8 +231,8 @@ def test_token_lists_go_in_and_out(pipeline):
     tokens = sentence.to_tokenlist()
     assert str(mstlink.Sentence.from_tokenlist(tokens)) == str(sentence)
     tokens[0]["head"], tokens[1]["head"] = 3, None
-    (held,) = pipeline.parse([tokens], keep_heads=True)
-    assert held.heads == [3, *sentence.heads[1:]]
+    (constrained,) = pipeline.parse([tokens], keep_heads=True)
+    assert constrained.heads == [3, *sentence.heads[1:]]
 
 
 def test_threads_share_a_pipeline_and_processes_are_sent_one(pipeline):
@@ -231,4 +240,6 @@ def test_threads_share_a_pipeline_and_processes_are_sent_one(pipeline):
     expected = [list(map(str, pipeline.parse(paragraph))) for paragraph in paragraphs]
     for pool in (ThreadPoolExecutor(4), ProcessPoolExecutor(2, get_context("spawn"))):
         with pool:
-            assert [list(map(str, some)) for some in pool.map(fresh.parse, paragraphs)] == expected
+            assert [
+                list(map(str, sentences)) for sentences in pool.map(fresh.parse, paragraphs)
+            ] == expected

@@ -1,4 +1,4 @@
-"""Partial trees, fine-tuning, silver trees, templates of one's own, and resuming."""
+"""Partial trees, fine-tuning, silver trees, users' templates, and resuming."""
 
 import json
 import random
@@ -21,10 +21,10 @@ def scores_of(pipeline, gold=TEST):
 
 
 def without_some_heads(text, share):
-    lots = random.Random(1)
+    generator = random.Random(1)
     rows = [row.split("\t") for row in text.split("\n")]
     for row in rows:
-        if row[0].isdigit() and lots.random() < share:
+        if row[0].isdigit() and generator.random() < share:
             row[6:8] = "_", "_"
     return "\n".join(map("\t".join, rows))
 
@@ -47,7 +47,8 @@ def test_fine_tuning_learns_a_new_label_and_a_new_attachment_and_keeps_the_rest(
     (sentence,) = after.parse("The keeper slept")
     assert (sentence.heads, sentence.labels[0]) == ([3, 1, 0], "tag")
     assert before.parse("The keeper slept")[0].heads == [2, 3, 0]
-    assert after.parse(other := "She found a boat.")[0].labels == before.parse(other)[0].labels
+    other = "She found a boat."
+    assert after.parse(other)[0].labels == before.parse(other)[0].labels
     assert after.info()["earlier_training"] == [before.info()["training"]]
     status, _, err = cli("train", "new", "--init", model, "-o", "tuned", "--preset", "fast")
     assert status == 2 and "model's --preset" in err
@@ -91,7 +92,7 @@ def test_a_killed_training_resumes_to_the_same_bytes(cli):
     assert sorted(path.name for path in Path().iterdir()) == ["m", "unbroken"]
 
 
-def test_a_checkpoint_of_other_options_is_not_taken_up(cli):
+def test_a_checkpoint_of_other_options_is_not_resumed(cli):
     command = ["train", TRAIN, "--dev", DEV, "--tags", "gold", "-o", "m", "--epochs"]
     stop_when(
         lambda: list(Path().glob(".m.checkpoint/*-epoch.state")), signal.SIGINT, *command, 9999
@@ -99,7 +100,7 @@ def test_a_checkpoint_of_other_options_is_not_taken_up(cli):
     assert "starts afresh" in cli(*command, 2).err
 
 
-def test_templates_of_ones_own_are_the_ones_that_fire(cli):
+def test_a_users_templates_are_the_ones_that_fire(cli):
     Path("mine").write_text("[only arc]\nh+1.form distance\n[arc]  # mine\nh+3.length h+2.form\n")
     options = ["--tags", "gold", "--preset", "mstparser", "--parts", "arc"]
     assert cli("train", TRAIN, *options, "--templates", "mine", "-o", "m").status == 0
@@ -122,6 +123,7 @@ def test_templates_of_ones_own_are_the_ones_that_fire(cli):
         ("[arc]\nh.brown:4", "mine:2: .*brown"),
         ("[tagger]\nw.lemma", "mine:2: .*cannot see"),
         ("[labeller]\nuncle.form", "mine:2: "),
+        ("[arc]\n# comment\nh.form | m.form | m.colour", "mine:3: .*colour"),
         ("[only arc]", "no template"),
     ],
 )

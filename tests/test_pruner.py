@@ -11,6 +11,7 @@ from mstlink.kernels.common.padded_sentence import ROOT_VALUE
 from mstlink.kernels.decoding.decoder import Decoder
 from mstlink.kernels.decoding.graph import Graph
 from mstlink.kernels.decoding.max_marginals import MaxMarginals
+from mstlink.stages.parsing.decoding import NONPROJECTIVE, PROJECTIVE
 from mstlink.training.presets import PRESETS
 from mstlink.training.pruning import PrunerLearner, training_candidates, untrained_pruner
 
@@ -20,10 +21,11 @@ def test_max_marginals_match_brute_force(n):
     chart, trees = MaxMarginals(), np.array(all_trees(n, True))
     for seed in range(10):
         arc = np.random.default_rng(seed).integers(-99, 1, (n + 1, n + 1))
-        scores, lags = arc[trees, range(1, n + 1)].sum(axis=1), chart.of(arc)
+        scores = arc[trees, range(1, n + 1)].sum(axis=1)
+        gaps = chart.of(arc)
         for m in range(1, n + 1):
             for h in set(range(n + 1)) - {m}:
-                assert lags[h, m] == scores[trees[:, m - 1] == h].max() - scores.max()
+                assert gaps[h, m] == scores[trees[:, m - 1] == h].max() - scores.max()
 
 
 @pytest.mark.parametrize("n", [15, 16, 17, 18, 35])
@@ -35,25 +37,25 @@ def test_max_marginals_wider_than_a_vector_match_the_decoder(n):
         (heads,) = Decoder(Graph.from_scores(scores), True).best_trees()
         return scores[heads, range(1, n + 1)].sum()
 
-    lags = MaxMarginals().of(arc)
+    gaps = MaxMarginals().of(arc)
     for h, m in random.integers([0, 1], n + 1, (150, 2)).tolist():
         if h != m:
             forced = arc * 1.0
             forced[np.arange(n + 1) != h, m] = -np.inf
-            assert lags[h, m] == best(forced) - best(arc * 1.0)
+            assert gaps[h, m] == best(forced) - best(arc * 1.0)
 
 
-def trained_pruner(projective):
+def trained_pruner(decoding):
     treebank, words = treebank_of(SAMPLE / "train.conllu")
     pruning = PRESETS["default"].pruning
-    blank = untrained_pruner(built_in("default"), {}, words, len(words), pruning, projective)
-    pruner = PrunerLearner(blank, 1).learn(words, treebank.heads, pruning.epochs)
+    untrained = untrained_pruner(built_in("default"), {}, words, len(words), pruning, decoding)
+    pruner = PrunerLearner(untrained, 1).learn(words, treebank.heads, pruning.epochs)
     loose = pruning.training_threshold, pruning.training_max_heads
     return pruner, training_candidates(pruner, words, treebank.heads, *loose), treebank
 
 
 def naive_coarse_scores(coarse_model, words):
-    """The scores of one sentence's arcs, from the formula at the top of sieve.pyx."""
+    """The scores of one sentence's arcs, from the formula at the top of coarse_scorer.pyx."""
     n, weights = len(words), coarse_model.weights.values.astype(int)
     tags, marks = [0, *words["#upos"].tolist()], [0, *(words["mark"] != 0).tolist()]
 
@@ -69,13 +71,13 @@ def naive_coarse_scores(coarse_model, words):
     for h, m in permutations(range(n + 1), 2):
         side, inside = int(m > h), range(min(h, m) + 1, max(h, m))
         distance = min(abs(h - m), 6) - 1 + (abs(h - m) > 10) + 7 * side
-        crowd = 3 * min(sum(marks[i] for i in inside), 2) + min(
-            sum(tags[i] == tags[h] for i in inside), 2
-        )
+        n_marks = sum(marks[i] for i in inside)
+        n_like_head = sum(tags[i] == tags[h] for i in inside)
+        between_counts = 3 * min(n_marks, 2) + min(n_like_head, 2)
         pair = (
             2**coarse_model.bits + coarse_model.width + 32 * (coarse_model.tags * tags[m] + tags[h])
         )
-        read = [pair + distance, pair + 14 + 9 * side + crowd]
+        read = [pair + distance, pair + 14 + 9 * side + between_counts]
         for role, word, other in (("as_child", m, h), ("as_head", h, m)):
             read += [
                 s + at for s in slots(role, word) for at in (distance, 14 + 2 * tags[other] + side)
@@ -84,29 +86,35 @@ def naive_coarse_scores(coarse_model, words):
     return scores
 
 
-def test_candidates_are_the_arcs_within_the_margin_under_both_passes():
-    pruner = replace(trained_pruner(True)[0], coarse_threshold=1000, fine_threshold=6, max_heads=99)
+def test_candidates_are_the_arcs_within_the_threshold_under_both_passes():
+    pruner = replace(
+        trained_pruner(PROJECTIVE)[0], coarse_threshold=1000, fine_threshold=6, max_heads=99
+    )
     for sentence in list(mstlink.read(SAMPLE / "test.conllu")):
         _, words = treebank_of(str(sentence))
-        found, n = pruner.prune(words, words.bounds), len(words)
-        scores, scorer = naive_coarse_scores(pruner.coarse_model, words), pruner.fine_model.scorer()
+        candidates = pruner.prune(words, words.bounds)
+        n = len(words)
+        scores = naive_coarse_scores(pruner.coarse_model, words)
+        scorer = pruner.fine_model.scorer()
         for m in range(1, n + 1):
             heads = [h for h in range(n + 1) if h != m]
             scores[heads, m] += [
                 round(64 * scorer.part(pruner.fine_model.encode(words), 0, h, m)[0]) for h in heads
             ]
             scores[:, m] -= scores[heads, m].max()
-        lags = MaxMarginals().of(scores)
-        for m, (heads, relative_scores) in enumerate(zip(*found, strict=True), 1):
+        gaps = MaxMarginals().of(scores)
+        for m, (heads, relative_scores) in enumerate(zip(*candidates, strict=True), 1):
             expected = {
-                h: scores[h, m] / 64 for h in range(n + 1) if h != m and lags[h, m] >= -6 * 64
+                h: scores[h, m] / 64 for h in range(n + 1) if h != m and gaps[h, m] >= -6 * 64
             }
             assert {h: b for h, b in zip(heads, relative_scores, strict=True) if h >= 0} == expected
 
 
-@pytest.mark.parametrize("projective", [True, False])
-def test_the_pruner_learns_and_training_candidates_hold_the_gold_heads(projective):
-    pruner, candidates, treebank = trained_pruner(projective)
+@pytest.mark.parametrize(
+    "decoding", [PROJECTIVE, NONPROJECTIVE], ids=lambda decoding: decoding.name
+)
+def test_the_pruner_learns_and_training_candidates_include_the_gold_heads(decoding):
+    pruner, candidates, treebank = trained_pruner(decoding)
     assert (candidates.heads == treebank.heads[:, None]).any(axis=1).all()
     test, words = treebank_of(SAMPLE / "test.conllu")
     assert (pruner.prune(words, words.bounds).heads[:, 0] == test.heads).mean() > 0.85

@@ -11,7 +11,7 @@ TEXT = TRAIN.read_text()
 CROSSING = "A/DET/2/det talk/NOUN/3/nsubj began/VERB/0/root on/ADP/5/case owls/NOUN/2/nmod"
 
 
-def own_scores(pipeline, text=TEXT, **options):
+def scores_on(pipeline, text=TEXT, **options):
     return mstlink.evaluate(stream(text), stream(parsed(pipeline, text, **options)))
 
 
@@ -21,7 +21,7 @@ def saved(pipeline, folder):
 
 
 def test_the_pipeline_learns_every_column(pipeline):
-    scores = own_scores(pipeline, (SAMPLE / "test.conllu").read_text(), retag=True)
+    scores = scores_on(pipeline, (SAMPLE / "test.conllu").read_text(), retag=True)
     assert min(scores.upos, scores.xpos, scores.feats, scores.lemmas) > 90
     assert scores.las > 80
 
@@ -32,7 +32,7 @@ def test_the_pipeline_learns_every_column(pipeline):
 @pytest.mark.parametrize("k", [1, 3])
 def test_every_setting_fits_its_training_data(preset, parts, decoder, k):
     options = {"preset": preset, "parts": parts, "decoder": decoder, "k": k}
-    assert own_scores(mstlink.train(TRAIN, TRAIN, tags="gold", **options)).las > 96
+    assert scores_on(mstlink.train(TRAIN, TRAIN, tags="gold", **options)).las > 96
 
 
 def test_the_seed_alone_decides_the_model(pipeline, tmp_path):
@@ -89,7 +89,7 @@ def test_auto_allows_crossing_arcs_where_they_are_common():
     text = conllu(CROSSING, DOGS, BIRDS)
     pipeline = mstlink.train(stream(text), tags="gold", epochs=10)
     assert pipeline.info()["decoder"] == "nonprojective"
-    assert own_scores(pipeline, text).uas == 100
+    assert scores_on(pipeline, text).uas == 100
     with pytest.warns(mstlink.MstlinkWarning, match=":5: .*1 non-projective sentence"):
         mstlink.train(stream(text), tags="gold", decoder="projective")
 

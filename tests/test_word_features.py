@@ -49,12 +49,12 @@ def test_what_only_the_resource_knows_reaches_unseen_words(tmp_path, option):
         )
         options = {"word_vectors": file, "vector_features": option, "bucket_value": 1}
     mstlink.train(stream(train), **options).save(tmp_path / "model")
-    helped, plain = (
+    with_resource, plain = (
         mstlink.evaluate(stream(test), stream(parsed(pipeline, test, retag=True)))
         for pipeline in (mstlink.load(tmp_path / "model"), mstlink.train(stream(train)))
     )
-    assert helped.uas > 96 and plain.uas < 92
-    assert helped.upos > 96 and (plain.upos < 92 or option != "brown")
+    assert with_resource.uas > 96 and plain.uas < 92
+    assert with_resource.upos > 96 and (plain.upos < 92 or option != "brown")
 
 
 def test_the_tuples_of_word_vectors(tmp_path):
@@ -70,9 +70,10 @@ def test_the_tuples_of_word_vectors(tmp_path):
 def test_built_vectors_are_read_alike_by_us_and_by_gensim(cli, model):
     arguments = ["-m", model, "-o", "out.vec", "--min-count", 3, "--dimensions", 7]
     assert cli("build-word-vectors", SAMPLE / "text.txt", *arguments).status == 0
-    (words, vectors), theirs = read_vectors("out.vec"), KeyedVectors.load_word2vec_format("out.vec")
-    assert words == theirs.index_to_key and words[0] == "the"
-    assert vectors.shape[1] == 7 and (vectors == theirs.vectors).all()
+    words, vectors = read_vectors("out.vec")
+    keyed_vectors = KeyedVectors.load_word2vec_format("out.vec")
+    assert words == keyed_vectors.index_to_key and words[0] == "the"
+    assert vectors.shape[1] == 7 and (vectors == keyed_vectors.vectors).all()
 
 
 @pytest.mark.parametrize("text", ["2 2\na 1 2 \nb c 3 4e0 \n", "a 1 2\r\n\r\nb c\t3\t4"])

@@ -29,42 +29,49 @@ _STEPS = (
     (6, 0.03),
     (12, 0.01),
 )
+_DEFAULT_STEP = _STEPS[1]  # which costs almost no accuracy
 
 
 def shrink(record: Record, max_size: int | None) -> Record:
-    """The gentlest loss whose compressed file fits; without a size, one that is hardly felt."""
-    for times, share in _STEPS[1:2] if max_size is None else _STEPS:
-        smaller: Record = _shrunk(record, times, share)
-        if max_size is None or (size := model_size(smaller)) <= max_size:
+    """Applies the first step whose compressed file fits, or without a size the default step."""
+    smaller: Record
+    if max_size is None:
+        smaller = _shrunk(record, *_DEFAULT_STEP)
+        return smaller
+    for coarseness, share in _STEPS:
+        smaller = _shrunk(record, coarseness, share)
+        size = model_size(smaller)
+        if size <= max_size:
             return smaller
     raise UsageError(
         f"This model cannot be made smaller than {math.ceil(size / 1e4) / 100} MB. Allow that much."
     )
 
 
-def _shrunk(value: Any, times: int, share: float) -> Any:
+def _shrunk(value: Any, coarseness: int, share: float) -> Any:
     if isinstance(value, Weights):
-        return value.coarser(times)
+        return value.coarser(coarseness)
     if isinstance(value, Morphology | Tokenizer):  # whose mistakes the parser then builds on
-        times = max(times - 1, 1)
+        coarseness = max(coarseness - 1, 1)
     if isinstance(value, LinkTable):
         return _commonest(value, share) if share < 1 else value
     if isinstance(value, dict):
-        return {name: _shrunk(item, times, share) for name, item in value.items()}
+        return {name: _shrunk(item, coarseness, share) for name, item in value.items()}
     if is_dataclass(value) and not isinstance(value, type):
         members = {field.name: getattr(value, field.name) for field in fields(value)}
-        return replace(value, **_shrunk(members, times, share))
+        return replace(value, **_shrunk(members, coarseness, share))
     return value
 
 
 def _commonest(table: LinkTable, share: float) -> LinkTable:
     entries = table.entries[table.entries > 0]
-    found, most = (entries & VALUE_MASK).astype(np.int64), int(len(entries) * share)
+    numbers = (entries & VALUE_MASK).astype(np.int64)
+    n_kept = int(len(entries) * share)
     if table.is_buckets:  # whose rows come commonest first
-        values = np.vstack([table.values[:most], table.values[-1:]])
-        return replace(table, entries=build_table(entries[found < most]), values=values)
-    # Ties are drawn by lot. Taken in the table's order, they would all have their homes in one part
-    # of the new table and overfill it, so that a search there took thousands of probes.
-    lots = np.random.default_rng(0).permutation(len(entries))
-    kept = np.sort(np.lexsort((lots, -(found % GRADES)))[:most])
+        values = np.vstack([table.values[:n_kept], table.values[-1:]])
+        return replace(table, entries=build_table(entries[numbers < n_kept]), values=values)
+    # Ties are broken at random. Taken in the table's order, they would all hash to one region of
+    # the new table and overfill it, so that a search there would take thousands of probes.
+    tie_breakers = np.random.default_rng(0).permutation(len(entries))
+    kept = np.sort(np.lexsort((tie_breakers, -(numbers % GRADES)))[:n_kept])
     return replace(table, entries=build_table(entries[kept]))

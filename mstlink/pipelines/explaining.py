@@ -1,4 +1,4 @@
-"""Why a word has its head: the features that tell the best tree from the runner-up's."""
+"""Why a word has its head: the features that differ between the best tree and the runner-up."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ Part = tuple[str, int, int, int]  # its kind, head, child, and sibling or grandp
 
 @dataclass(frozen=True)
 class Reason:
-    """A feature of only one of the two trees. A positive weight speaks for the chosen head."""
+    """A feature of only one of the two trees. A positive weight favours the predicted head."""
 
     weight: float
     tree: str  # chosen or runner-up
@@ -35,7 +35,32 @@ class Reason:
 
 @dataclass(frozen=True)
 class Explanation:
-    """`margin` is the chosen tree's lead: the reasons' weights plus the pruner's share."""
+    """Why a word has its head. `Pipeline.explain` returns one, and printing it gives a summary.
+
+    Attributes
+    ----------
+    forms : list of str
+        The sentence's words.
+    word : int
+        The number of the word that is explained, from 1.
+    head : int
+        Its head in the best tree.
+    runner_up : int or None
+        Its head in the best tree that gives it another one, or None if the search found none.
+    margin : float
+        The difference between the two trees' scores: the reasons' weights plus `pruner`.
+    pruner : float
+        The part of the margin that comes from the pruner's scores.
+    reasons : list of Reason
+        The features that differ between the two trees, with the largest weights first.
+
+    Examples
+    --------
+    >>> pipeline = mstlink.load()
+    >>> explanation = pipeline.explain(pipeline.parse("The keeper slept.")[0], 1)
+    >>> explanation.head, explanation.margin > 0
+    (2, True)
+    """
 
     forms: list[str]
     word: int
@@ -43,16 +68,31 @@ class Explanation:
     runner_up: int | None
     margin: float
     pruner: float
-    reasons: list[Reason]  # the weightiest first
+    reasons: list[Reason]
 
     def to_dict(self) -> dict[str, Any]:
+        """Converts the explanation to plain values, ready for JSON.
+
+        Returns
+        -------
+        dict
+            A key for each attribute. Each of the `reasons` is a dictionary too.
+
+        Examples
+        --------
+        >>> pipeline = mstlink.load()
+        >>> pipeline.explain(pipeline.parse("The keeper slept.")[0], 1).to_dict()["head"]
+        2
+        """
         return asdict(self)
 
     def to_text(self, top: int | None = None) -> str:
+        """A line for each of the `top` reasons, or for all, and one for the sum of the rest."""
         word, head = (_named(self.forms, place) for place in (self.word, self.head))
         if self.runner_up is None:
             return f"{word} is under {head}, and the search found no other head for it."
-        other, rest = _named(self.forms, self.runner_up), self.reasons[top:] if top else []
+        other = _named(self.forms, self.runner_up)
+        rest = self.reasons[top:] if top else []
         lines = [f"{word} is under {head}, and not {other}, by {self.margin:.3f}."]
         lines += [
             f"{r.weight:+8.3f}  {r.tree:<9}  {r.part:<11}  {r.feature}  [{r.words}]"
@@ -74,9 +114,12 @@ def explain(
         raise UsageError(f"word is {word}. This sentence has {counted(len(sentence), 'word')}.")
     _, words, _ = preprocessor.prepare(batch_of_sentences([sentence]), retag=False)
     forms = sentence.forms
-    (score, best), *others = parser.k_best(words, parser.predict_heads(words), None, 2, word)[0]
+    heads = parser.predict_heads(words)
+    (score, best), *others = parser.k_best(words, heads, fixed_heads=None, k=2, moved=word)[0]
     if not others:
-        return Explanation(forms, word, best[word - 1], None, 0, 0, [])
+        return Explanation(
+            forms, word, best[word - 1], runner_up=None, margin=0, pruner=0, reasons=[]
+        )
     ((other_score, other),) = others
     parts = Counter(_parts_of(best))
     parts.subtract(_parts_of(other))
@@ -91,48 +134,58 @@ def _parts_of(heads: Sequence[int]) -> Iterator[Part]:
     for m, h in arcs:
         side = [child for child, head in arcs if head == h and (child > h) == (m > h)]
         side = [h, *(side if m > h else side[::-1])]
-        yield from (("arc", h, m, 0), ("sibling", h, m, side[side.index(m) - 1]))
-        yield from [("outermost", h, m, 0)] * (m == side[-1])
-        yield from [("grandparent", h, m, heads[h - 1])] * (h > 0)
-        crossings = sum((a - h) * (a - m) * (b - h) * (b - m) < 0 for a, b in arcs)
-        yield from [("crossing", h, m, 0)] * crossings
+        yield "arc", h, m, 0
+        yield "sibling", h, m, side[side.index(m) - 1]
+        if m == side[-1]:
+            yield "outermost", h, m, 0
+        if h > 0:
+            yield "grandparent", h, m, heads[h - 1]
+        for a, b in arcs:
+            if (a - h) * (a - m) * (b - h) * (b - m) < 0:  # just one end lies between h and m
+                yield "crossing", h, m, 0
 
 
 def _reasons(model: FactoredModel, words: Attributes, parts: Counter[Part]) -> Iterator[Reason]:
-    """A template's hashes owe nothing to the others, so each can be scored alone."""
+    """A template's hashes do not depend on the other templates, so each can be scored alone."""
     assert model.weights is not None
     model.encode(words)
     sizes = {name: table.limit + 2 for name, table in model.vocabularies.items()}
     forms = words.columns["form"].strings()
     for kind, texts in model.templates.items():
-        differing = [(part, times) for part, times in parts.items() if times and part[0] == kind]
-        for text in texts if differing else ():
+        differing = [(part, count) for part, count in parts.items() if count and part[0] == kind]
+        if not differing:
+            continue
+        for text in texts:
             layout = CompiledTemplates({kind: [text]}, model.bits, sizes, model.links)
             weights = Weights(model.weights.values[: layout.size], model.weights.unit)
-            scorer, matrix = Scorer(layout, weights), words.matrix(layout.columns)
-            found: dict[Any, Reason] = {}
-            for (_, h, m, third), times in differing:
+            scorer = Scorer(layout, weights)
+            matrix = words.matrix(layout.columns)
+            by_features: dict[Any, Reason] = {}
+            for (_, h, m, third), count in differing:
                 score, features = scorer.part(matrix, PARTS.index(kind), h, m, third)
-                roles = {"g": third} if kind == "grandparent" else {}
-                roles |= {
-                    "h": h,
-                    **({"s": third} if kind == "sibling" and third != h else {}),
-                    "m": m,
-                }
+                if kind == "grandparent":
+                    roles = {"g": third, "h": h, "m": m}
+                elif kind == "sibling" and third != h:
+                    roles = {"h": h, "s": third, "m": m}
+                else:
+                    roles = {"h": h, "m": m}
                 named = " ".join(f"{role}={_named(forms, place)}" for role, place in roles.items())
-                tree = "chosen" if times > 0 else "runner-up"
+                tree = "chosen" if count > 0 else "runner-up"
                 new = Reason(0, tree, kind, named, _with_values(text, roles, words))
-                old = found.get(key := tuple(features), new)  # both trees may fire one feature
-                found[key] = replace(old, weight=old.weight + times * score)
-            yield from (reason for reason in found.values() if reason.weight)
+                key = tuple(features)
+                old = by_features.get(key, new)  # both trees may fire one feature
+                by_features[key] = replace(old, weight=old.weight + count * score)
+            yield from (reason for reason in by_features.values() if reason.weight)
 
 
 def _with_values(text: str, roles: dict[str, int], words: Attributes) -> str:
-    """The template, with a value after each atom that is one of a word's own columns."""
+    """The template, with a value after each atom that reads one of a word's columns."""
     shown = text.split()
-    for index, piece in enumerate(shown):
-        for atom in Template.parse(piece).atoms:
-            place = roles.get(atom.role, -9) + atom.offset
+    for index, atom_text in enumerate(shown):
+        for atom in Template.parse(atom_text).atoms:
+            if atom.role not in roles:
+                continue
+            place = roles[atom.role] + atom.offset
             field = {"lower": "form", "tag": "upos"}.get(atom.attribute, atom.attribute)
             if field in WORD_FIELDS and 0 <= place <= len(words):
                 value = words.columns[field][place - 1 : place].strings()[0] if place else "ROOT"

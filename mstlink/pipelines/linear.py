@@ -26,7 +26,7 @@ from mstlink.stages.parsing.parser import Parser
 if TYPE_CHECKING:
     from mstlink.pipelines.explaining import Explanation
 
-_UNFITTED = (
+_UNCALIBRATED = (
     "This model had no held-out sentences to calibrate on, so its confidence is only a ranking. "
     "Train it with --dev."
 )
@@ -50,48 +50,60 @@ class LinearPipeline(Pipeline):
     def add_trees(
         self, batch: Batch, words: Attributes, options: ParseOptions
     ) -> tuple[Batch, dict[str, str]]:
-        warnings, fixed_heads, given = length_warnings(batch), None, None
+        warnings = length_warnings(batch)
+        fixed_heads = fixed_labels = None
         if options.keep_heads:
-            batch = _with_named_roots(batch)
+            batch = _with_labelled_roots_fixed(batch)
             check_constraints(batch)
-            fixed_heads, given = batch.heads, batch["label"]
+            fixed_heads, fixed_labels = batch.heads, batch["label"]
         heads = self.parser.predict_heads(words, fixed_heads)
         annotations: dict[str, Array] = {}
         if options.k_best is not None:
             lists = self.parser.k_best(words, heads, fixed_heads, options.k_best)
             order = np.repeat(np.arange(len(lists)), list(map(len, lists)))
             copies, bounds = select_runs(batch.bounds, order)
-            batch, words = repeated(batch, order), words.select(copies, bounds)
-            fixed_heads, given = (None, None) if given is None else (batch.heads, batch["label"])
+            batch = repeated(batch, order)
+            words = words.select(copies, bounds)
+            if options.keep_heads:
+                fixed_heads, fixed_labels = batch.heads, batch["label"]
             heads = np.array([h for trees in lists for _, tree in trees for h in tree], np.int32)
             annotations["rank"] = np.concatenate([np.arange(len(trees)) + 1 for trees in lists])
             annotations["score"] = np.array([score for trees in lists for score, _ in trees])
         labels = self.labeller.label(words, heads)
-        batch = batch.with_trees(heads, labels.where(given.is_blank(), given) if given else labels)
+        if fixed_labels:
+            labels = labels.where(fixed_labels.is_blank(), fixed_labels)
+        batch = batch.with_trees(heads, labels)
         if options.confidence:
-            annotations |= self._probabilities(words, heads, fixed_heads, given)
-            warnings |= {} if self.calibration else {"calibration": _UNFITTED}
-        return with_annotations(batch, annotations) if annotations else batch, warnings
+            annotations |= self._probabilities(words, heads, fixed_heads, fixed_labels)
+            if self.calibration is None:
+                warnings["calibration"] = _UNCALIBRATED
+        if annotations:
+            batch = with_annotations(batch, annotations)
+        return batch, warnings
 
     def _probabilities(
-        self, words: Attributes, heads: Ints, fixed_heads: Ints | None, labels: Column | None
+        self, words: Attributes, heads: Ints, fixed_heads: Ints | None, fixed_labels: Column | None
     ) -> dict[str, Array]:
-        """Of each head, each label and each tree."""
-        fitted = self.calibration or Calibration()
-        of_heads, of_trees = self.parser.probabilities(
-            words, heads, fixed_heads, [fitted.head, fitted.tree]
+        """The probability of each head, each label and each tree."""
+        calibration = self.calibration or Calibration()
+        (head_probs, _), (_, tree_probs) = self.parser.probabilities(
+            words, heads, fixed_heads, temperatures=[calibration.head, calibration.tree]
         )
-        of_labels = self.labeller.probabilities(words, heads, [fitted.label])[0]
-        of_labels = np.where(labels.is_blank(), of_labels, 1) if labels else of_labels
+        label_probs = self.labeller.probabilities(words, heads, [calibration.label])[0]
+        if fixed_labels:
+            label_probs = np.where(fixed_labels.is_blank(), label_probs, 1)
         # Their temperatures differ, but a tree is no likelier than any of its heads.
-        of_trees = np.minimum(of_trees[1], np.minimum.reduceat(of_heads[0], words.bounds[:-1]))
-        return {"HeadProb": of_heads[0], "LabelProb": of_labels, "tree_prob": of_trees}
+        tree_probs = np.minimum(tree_probs, np.minimum.reduceat(head_probs, words.bounds[:-1]))
+        return {"HeadProb": head_probs, "LabelProb": label_probs, "tree_prob": tree_probs}
 
     def describe(self) -> dict[str, Any]:
         model = self.parser.model
+        stages = ["parser", "labeller"]
+        if self.parser.pruner:
+            stages.insert(0, "pruner")
         return {
-            "stages": [*["pruner"] * bool(self.parser.pruner), "parser", "labeller"],
-            "decoder": "projective" if self.parser.projective else "nonprojective",
+            "stages": stages,
+            "decoder": self.parser.decoding.name,
             "templates": {part: len(texts) for part, texts in model.templates.items()},
             "weights": model.layout.size,
             "links": {role: int(np.count_nonzero(t.entries)) for role, t in model.links.items()},
@@ -100,19 +112,58 @@ class LinearPipeline(Pipeline):
         }
 
     def explain(self, sentence: Sentence, word: int) -> Explanation:
+        """Explains why the parser gives a word its head, and not the next best one.
+
+        Parameters
+        ----------
+        sentence : Sentence
+            It is parsed again, with the tags that it has.
+        word : int
+            The word's number, from 1.
+
+        Returns
+        -------
+        Explanation
+            The `head`, the `runner_up`, the `margin` between them, and the `reasons` for it.
+
+        Examples
+        --------
+        >>> pipeline = mstlink.load()
+        >>> sentence = pipeline.parse("The keeper slept.")[0]
+        >>> pipeline.explain(sentence, 1).head
+        2
+        """
         from mstlink.pipelines.explaining import explain
 
         return explain(self.preprocessor, self.parser, sentence, word)
 
     def compact(self, max_size: int | str | None = None) -> LinearPipeline:
+        """Makes a copy that is smaller when saved, at a small cost in accuracy.
+
+        Parameters
+        ----------
+        max_size : int or str, optional
+            The largest size of the saved file: a number of bytes, or a string such as "12MB".
+            Without it, the weights are only rounded, and all links are kept.
+
+        Returns
+        -------
+        Pipeline
+            The compacted copy. `UsageError` is raised if no copy is small enough.
+
+        Examples
+        --------
+        >>> pipeline = mstlink.train("train.conllu", epochs=1)
+        >>> pipeline.compact("5MB").save("small.mstlink")
+        """
         from mstlink.pipelines.compacting import shrink
 
         size = None if max_size is None else byte_size("max_size", max_size)
         return shrink(replace(self, compacted=True), size)
 
 
-def _with_named_roots(batch: Batch) -> Batch:
-    """To hold the label `root` is to hold the head 0."""
-    named = batch["head"].is_blank() & (batch["label"].hashes() == Column.of(["root"]).hashes())
+def _with_labelled_roots_fixed(batch: Batch) -> Batch:
+    """A word with the label `root` and no head gets the fixed head 0."""
+    is_root = batch["head"].is_blank() & (batch["label"].hashes() == Column.of(["root"]).hashes())
     zeros = Column.of(["0"])[np.zeros(len(batch), np.int32)]
-    return batch.with_columns({"head": zeros.where(named, batch["head"])})
+    return batch.with_columns({"head": zeros.where(is_root, batch["head"])})

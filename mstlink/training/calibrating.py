@@ -8,25 +8,32 @@ from mstlink.stages.parsing.calibration import TEMPERATURES, Calibration, best_t
 from mstlink.stages.parsing.labeller import Labeller
 from mstlink.stages.parsing.parser import Parser
 
-_MOST_WORDS = 10_000  # three numbers need no more
+_MAX_WORDS = 10_000  # three temperatures need no more data than this
 
 
 def calibrate(parser: Parser, labeller: Labeller, dev: Treebank) -> Calibration:
-    dev = dev.select(np.arange(len(dev.sentences)) % (len(dev) // _MOST_WORDS + 1) == 0)
-    words, known = Attributes(dev, dev.bounds), dev.heads >= 0
+    stride = len(dev) // _MAX_WORDS + 1
+    dev = dev.select(np.arange(len(dev.sentences)) % stride == 0)
+    words = Attributes(dev, dev.bounds)
     heads = parser.predict_heads(words)
-    of_heads, of_trees = parser.probabilities(words, heads, None, TEMPERATURES.tolist())
-    of_labels = labeller.probabilities(words, heads, TEMPERATURES.tolist())
-    right = heads == dev.heads
-    whole, all_right = (np.logical_and.reduceat(some, dev.bounds[:-1]) for some in (known, right))
-    named = labeller.label(words, heads).hashes() == dev["label"].hashes()
-    judged = right & ~dev["label"].is_blank()
+    head_probs, tree_probs = parser.probabilities(words, heads, None, TEMPERATURES.tolist())
+    label_probs = labeller.probabilities(words, heads, TEMPERATURES.tolist())
+
+    has_head = dev.heads >= 0
+    head_correct = heads == dev.heads
+    label_scored = head_correct & ~dev["label"].is_blank()
+    label_correct = labeller.label(words, heads).hashes() == dev["label"].hashes()
+    tree_complete = np.logical_and.reduceat(has_head, dev.bounds[:-1])
+    tree_correct = np.logical_and.reduceat(head_correct, dev.bounds[:-1])
     cases = {
-        "head": (of_heads[:, known], right[known]),
-        "label": (of_labels[:, judged], named[judged]),
-        "tree": (of_trees[:, whole], all_right[whole]),
+        "head": (head_probs[:, has_head], head_correct[has_head]),
+        "label": (label_probs[:, label_scored], label_correct[label_scored]),
+        "tree": (tree_probs[:, tree_complete], tree_correct[tree_complete]),
     }
-    # Without a mistake to learn from, the best fit would be certainty.
-    return Calibration(
-        **{n: best_temperature(*case) for n, case in cases.items() if not case[1].all()}
-    )
+    # With no mistakes the best fit would be certainty, so the default temperature stays.
+    temperatures = {
+        name: best_temperature(probs, correct)
+        for name, (probs, correct) in cases.items()
+        if not correct.all()
+    }
+    return Calibration(**temperatures)

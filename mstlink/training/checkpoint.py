@@ -46,7 +46,8 @@ class Checkpoint:
     def get(self, name: str, compute: Callable[[], Value]) -> Value:
         value: Value = self.load(name)
         if value is None:
-            self.save(name, value := compute())
+            value = compute()
+            self.save(name, value)
         return value
 
 
@@ -54,16 +55,17 @@ class Checkpoint:
 def checkpoint_in(
     folder: PathLike | None, treebanks: Iterable[Treebank | None], options: dict[str, Any]
 ) -> Iterator[Checkpoint]:
-    """Work kept for other data or options is thrown away, and so is all if the input is bad."""
+    """Discards work saved for other data or options, and all work if the input proves bad."""
     if folder is None:
         yield Checkpoint()
         return
-    store, prefix = _store_in(Path(folder)), _fingerprint(treebanks, options) + "-"
-    kept = store.saved_keys()
-    if any(not key.startswith(prefix) for key in kept):
+    store = _store_in(Path(folder))
+    prefix = _fingerprint(treebanks, options) + "-"
+    saved_keys = store.saved_keys()
+    if any(not key.startswith(prefix) for key in saved_keys):
         log.info("An interrupted run had other data or options, so this one starts afresh")
         store.clear()
-    elif kept:
+    elif saved_keys:
         log.info("Resuming an interrupted run")
     try:
         yield Checkpoint(store, prefix)
@@ -74,8 +76,9 @@ def checkpoint_in(
 
 @contextmanager
 def beside(model: PathLike) -> Iterator[Path]:
-    """A folder for a model's checkpoint, which goes once the block has saved the model."""
-    yield (folder := Path(model).with_name(f".{Path(model).name}.checkpoint"))
+    """A folder for a model's checkpoint, which is removed once the block has saved the model."""
+    folder = Path(model).with_name(f".{Path(model).name}.checkpoint")
+    yield folder
     _store_in(folder).clear()
 
 

@@ -13,16 +13,17 @@ from mstlink.corpora.io.files import PathLike, as_sources, path_of
 from mstlink.corpora.options import check_at_least, check_choice, flag_of, listed
 from mstlink.embeddings.links import Links
 from mstlink.pipelines.pipeline import Pipeline
+from mstlink.stages.parsing.decoding import DECODINGS
 from mstlink.storage.modelfile import model_digest
 from mstlink.training.presets import PRESETS, Preset
 
 PARTS = ("arc", "sibling", "grandparent")
-DECODERS = ("auto", "projective", "nonprojective")
+DECODERS = ("auto", *DECODINGS)
 TAGS = ("predicted", "gold")
 LINK_FEATURES = ("bucket", "bits", "counts")
-MOST_K = 100
+MAX_K = 100
 _FILES = ("links", "brown", "word_vectors", "tokenizer_from", "templates", "init", "silver")
-# What a model's tables are made of, which fine-tuning cannot change.
+# The options that decide a model's structure, which fine-tuning cannot change.
 _STRUCTURE = (
     *("preset", "parts", "decoder", "templates", "no_spaces", "brown", "word_vectors", "links"),
     *("vector_features", "max_vectors", "link_features", "max_links", "bit_prefixes"),
@@ -117,13 +118,13 @@ class TrainingOptions:
         check_choice("decoder", self.decoder, DECODERS)
         for part in listed(self.parts or ()):
             check_choice("parts", part, PARTS)
-        for feature in self.chosen_link_features:
+        for feature in self.link_feature_names:
             check_choice("link_features", feature, LINK_FEATURES)
         for feature in listed(self.vector_features):
             check_choice("vector_features", feature, VECTOR_FEATURES)
-        if self.k > MOST_K:
+        if self.k > MAX_K:
             raise UsageError(
-                f"k is {self.k}. Give {MOST_K} at most: a step's cost grows as its square."
+                f"k is {self.k}. Give {MAX_K} at most: a step's cost grows as its square."
             )
         check_at_least(2, folds=self.folds)
         check_at_least(1, max_vectors=self.max_vectors)
@@ -144,22 +145,23 @@ class TrainingOptions:
             return
         if self.settings.min_count:
             raise UsageError("--silver cannot drop rare features. Pass --min-count 0.")
-        piped = any(not (path := path_of(s)) or path.is_fifo() for s in as_sources(self.silver))
+        paths = map(path_of, as_sources(self.silver))
+        piped = any(path is None or path.is_fifo() for path in paths)
         if piped and (self.silver_epochs > 1 or self.folds):
             raise UsageError("--silver is read more than once. Give files, not a pipe.")
 
     @property
-    def chosen_link_features(self) -> list[str]:
+    def link_feature_names(self) -> list[str]:
         return listed(self.link_features or "counts")
 
     @property
     def settings(self) -> Preset:
         """The preset, with the options that override it."""
         preset = PRESETS[self.preset]
-        chosen = listed(self.parts or preset.parts)
+        requested = listed(self.parts or preset.parts)
         return replace(
             preset,
-            parts=tuple(part for part in PARTS if part == "arc" or part in chosen),
+            parts=tuple(part for part in PARTS if part == "arc" or part in requested),
             epochs=self.epochs or preset.epochs,
             min_count=preset.min_count if self.min_count is None else self.min_count,
         )
@@ -167,34 +169,42 @@ class TrainingOptions:
     def continuing(self, earlier: Mapping[str, Any]) -> TrainingOptions:
         """The options for fine-tuning a model that was trained with the `earlier` ones."""
         for name in _STRUCTURE:
-            own, others = getattr(self, name), (getattr(TrainingOptions, name), earlier.get(name))
-            if own is not None if name in _FILES else _plain(own) not in map(_plain, others):
+            value = getattr(self, name)
+            if name in _FILES:
+                changed = value is not None
+            else:
+                default = getattr(TrainingOptions, name)
+                changed = _plain(value) not in (_plain(default), _plain(earlier.get(name)))
+            if changed:
                 raise UsageError(f"Fine-tuning keeps the model's {flag_of(name)}. Leave it out.")
         kept = {name: earlier[name] for name in ("preset", "parts")}
         return replace(self, **kept, min_count=self.min_count or 0)
 
     def files(self) -> list[PathLike]:
-        """Those that are read, besides the treebanks."""
-        values = [getattr(self, name) for name in _FILES]
-        flat = [
-            v for value in values for v in (value if isinstance(value, list | tuple) else [value])
-        ]
-        return [value for value in flat if isinstance(value, str | os.PathLike)]
+        """The files that these options name."""
+        values: list[Any] = []
+        for name in _FILES:
+            value = getattr(self, name)
+            values += value if isinstance(value, list | tuple) else [value]
+        return [value for value in values if isinstance(value, str | os.PathLike)]
 
     def identity(self) -> dict[str, Any]:
-        """What a checkpoint must share with the run that takes it up."""
-        held = [self.links.vectors.sum() if isinstance(self.links, Links) else None]
-        held += [model_digest(self.init)] if isinstance(self.init, Pipeline) else []
-        return self.recorded() | {"files": [Path(file) for file in self.files()], "held": held}
+        """What a checkpoint must share with the run that resumes from it."""
+        in_memory = [self.links.vectors.sum() if isinstance(self.links, Links) else None]
+        if isinstance(self.init, Pipeline):
+            in_memory.append(model_digest(self.init))
+        files = [Path(file) for file in self.files()]
+        return self.recorded() | {"files": files, "held": in_memory}
 
     def recorded(self, earlier: Mapping[str, Any] | None = None) -> dict[str, Any]:
-        """The options that shaped the model. Of a path, only the last name is kept."""
-        recorded = vars(self) | {
-            n: getattr(self.settings, n) for n in ("parts", "epochs", "min_count")
-        }
-        recorded["link_features"] = None if self.links is None else self.chosen_link_features
+        """The options that shaped the model. A path is reduced to its last component."""
+        recorded = dict(vars(self))
+        for name in ("parts", "epochs", "min_count"):
+            recorded[name] = getattr(self.settings, name)
+        recorded["link_features"] = None if self.links is None else self.link_feature_names
         recorded |= {name: _last_name(recorded[name]) for name in _FILES}
-        recorded |= {name: earlier.get(name) for name in (*_STRUCTURE, "tags")} if earlier else {}
+        if earlier:
+            recorded |= {name: earlier.get(name) for name in (*_STRUCTURE, "tags")}
         unrelated = ("jobs", "format", "encoding", "licence", "checkpoint")
         return {name: value for name, value in recorded.items() if name not in unrelated}
 

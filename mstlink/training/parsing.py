@@ -1,4 +1,8 @@
-"""Trains the parser: the pruner, then epochs of MIRA, of which the best on dev is kept."""
+"""Trains the parser: the pruner, then epochs of MIRA, of which the best on dev is kept.
+
+This is online large-margin training (McDonald, Crammer and Pereira, 2005), with averaged weights
+(Collins, 2002).
+"""
 
 from __future__ import annotations
 
@@ -16,6 +20,7 @@ from mstlink.kernels.parsing.mira_trainer import MiraTrainer
 from mstlink.runs.progress import bar, log
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.common.classifier import table_bits
+from mstlink.stages.parsing.decoding import Decoding
 from mstlink.stages.parsing.factored_model import FactoredModel
 from mstlink.stages.parsing.parser import Parser
 from mstlink.stages.parsing.pruner import Candidates
@@ -31,31 +36,28 @@ def untrained_parser(
     templates: Mapping[str, Sequence[str]],
     links: Mapping[str, LinkTable],
     preset: Preset,
-    projective: bool,
+    decoding: Decoding,
     words: Attributes,
     size: int,
 ) -> Parser:
-    """With no weights, and with tables that suit `size` words."""
-    parts = {name: templates[name] for name in parts_of(preset, projective) if templates.get(name)}
-    fired = size * sum(" if:" not in text for texts in parts.values() for text in texts)
-    bits = table_bits(fired * preset.slots_per_feature, preset.max_bits)
+    """A parser with no weights, whose tables are sized for `size` words."""
+    parts = {name: templates[name] for name in decoding.parts(preset.parts) if templates.get(name)}
+    unconditional = [text for texts in parts.values() for text in texts if " if:" not in text]
+    bits = table_bits(size * len(unconditional) * preset.slots_per_feature, preset.max_bits)
     pruner = None
     if preset.pruning:
-        pruner = untrained_pruner(templates, links, words, size, preset.pruning, projective)
-    return Parser(FactoredModel.untrained(parts, bits, words, links), pruner, projective)
-
-
-def parts_of(preset: Preset, projective: bool) -> list[str]:
-    """The parts asked for, and those that come with them."""
-    names = [*preset.parts, *["outermost"] * ("sibling" in preset.parts)]
-    return names + ["crossing"] * (len(names) > 1 and not projective)
+        pruner = untrained_pruner(templates, links, words, size, preset.pruning, decoding)
+    model = FactoredModel.untrained(parts, bits, words, links)
+    return Parser(model, pruner, decoding.projective)
 
 
 class ParserLearner:
-    """MIRA on a parser's weights, from those that it has, if any."""
+    """Updates a parser's weights with MIRA, starting from any that it has."""
 
     def __init__(self, start: Parser, options: TrainingOptions) -> None:
-        self.parser, self._options, self.mira = start, options, Mira(start.model.layout.size)
+        self.parser = start
+        self._options = options
+        self.mira = Mira(start.model.layout.size)
         if start.model.weights:
             self.mira.start_from(start.model.weights)
 
@@ -68,8 +70,8 @@ class ParserLearner:
 
     def learn(self, mira_trainer: MiraTrainer, order: Ints, title: str) -> None:
         for start in bar(title, range(0, len(order), _SENTENCES_PER_TICK)):
-            some = order[start : start + _SENTENCES_PER_TICK]
-            mira_trainer.train(some, self._options.k, self._options.settings.augment)
+            sentences = order[start : start + _SENTENCES_PER_TICK]
+            mira_trainer.train(sentences, self._options.k, self._options.settings.augment)
 
     def averaged(self) -> Parser:
         model = replace(self.parser.model, weights=self.mira.averaged())
@@ -98,11 +100,12 @@ class ParserTrainer:
             if epoch <= state["epoch"]:
                 continue
             learner.learn(mira_trainer, order, f"Epoch {epoch}")
-            parser, score, note = learner.averaged(), 0.0, ""
+            parser = learner.averaged()
+            score = 0.0
+            note = ""
             if dev and words:
-                score = 100 * float(
-                    np.mean((parser.predict_heads(words) == dev.heads)[dev.heads >= 0])
-                )
+                correct = parser.predict_heads(words) == dev.heads
+                score = 100 * float(np.mean(correct[dev.heads >= 0]))
                 note = f": dev UAS {score:.2f}"
             if score >= state["score"] or self.options.last_epoch:
                 state |= {"best": epoch, "score": score, "weights": parser.model.weights}
@@ -116,17 +119,21 @@ class ParserTrainer:
         return replace(learner.parser, model=model), state["best"]
 
     def _begin(self, train: Treebank) -> tuple[ParserLearner, MiraTrainer]:
-        preset, words = self.options.settings, Attributes(train, train.bounds)
-        parser, candidates = self.start, None
-        if (pruning := preset.pruning) and parser.pruner:
+        preset = self.options.settings
+        pruning = preset.pruning
+        words = Attributes(train, train.bounds)
+        parser = self.start
+        candidates = None
+        if pruning and parser.pruner:
             log.info("Training the pruner")
-            pupil = PrunerLearner(parser.pruner, self.options.seed)
+            pruner_learner = PrunerLearner(parser.pruner, self.options.seed)
             pruner = self.checkpoint.get(
-                "pruner", lambda: pupil.learn(words, train.heads, pruning.epochs)
+                "pruner", lambda: pruner_learner.learn(words, train.heads, pruning.epochs)
             )
-            loose = pruning.training_threshold, pruning.training_max_heads
             parser = replace(parser, pruner=pruner)
-            candidates = training_candidates(pruner, words, train.heads, *loose)
+            candidates = training_candidates(
+                pruner, words, train.heads, pruning.training_threshold, pruning.training_max_heads
+            )
         learner = ParserLearner(parser, self.options)
         mira_trainer = learner.mira_trainer(words, train.heads, candidates)
         if preset.min_count:

@@ -3,23 +3,21 @@
 from dataclasses import dataclass
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Pruning:
-    """Lags and margins are in logits: see kernels/parsing/pruning.pyx."""
+    """Thresholds are max-marginal gaps, in logits: see kernels/parsing/pruning.pyx."""
 
-    coarse_threshold: float  # the most that an arc may lag after the first pass
-    fine_threshold: float  # and after the second
-    training_threshold: float  # the margin for the candidates that the parser learns among
+    coarse_threshold: float  # the largest gap of an arc that survives the coarse pass
+    fine_threshold: float  # and the fine pass
+    training_threshold: float  # the fine threshold while the parser is trained
     max_heads: int = 8  # candidate heads for a word
     training_max_heads: int = 12
     pruner_weight: float = 0.2  # the share of the pruner's score that is added to an arc's
-    nonprojective_penalty: float = (
-        1.0  # where arcs may cross, what one pays to be judged apart from any tree
-    )
+    nonprojective_penalty: float = 1.0  # for an arc that is scored outside any projective tree
     epochs: int = 2
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Preset:
     templates: str  # a file of mstlink.features, or "mstparser"
     parts: tuple[str, ...]
@@ -34,16 +32,27 @@ class Preset:
 
 PRESETS = {
     "fast": Preset(
-        "fast",
-        ("arc", "sibling", "grandparent"),
-        4,
-        Pruning(2, 2, 7, 4, pruner_weight=0.3),
+        templates="fast",
+        parts=("arc", "sibling", "grandparent"),
+        epochs=4,
+        pruning=Pruning(
+            coarse_threshold=2,
+            fine_threshold=2,
+            training_threshold=7,
+            max_heads=4,
+            pruner_weight=0.3,
+        ),
         max_bits=19,
     ),
-    "default": Preset("default", ("arc", "sibling", "grandparent"), 6, Pruning(6, 5.25, 10)),
+    "default": Preset(
+        templates="default",
+        parts=("arc", "sibling", "grandparent"),
+        epochs=6,
+        pruning=Pruning(coarse_threshold=6, fine_threshold=5.25, training_threshold=10),
+    ),
     "mstparser": Preset(
-        "mstparser",
-        ("arc", "sibling"),
+        templates="mstparser",
+        parts=("arc", "sibling"),
         epochs=10,
         pruning=None,
         augment=False,

@@ -1,4 +1,4 @@
-"""Trains the pruner, and has it choose the candidates that the parser learns among."""
+"""Trains the pruner with AdaGrad (Duchi et al., 2011), and prunes the parser's training data."""
 
 from __future__ import annotations
 
@@ -12,11 +12,13 @@ from mstlink.features.links import LinkTable
 from mstlink.kernels.parsing.pruning import AdaGrad
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.common.classifier import table_bits
+from mstlink.stages.parsing.decoding import Decoding
 from mstlink.stages.parsing.factored_model import FactoredModel
-from mstlink.stages.parsing.pruner import FORBIDDING_PENALTY, Candidates, CoarseModel, Pruner
+from mstlink.stages.parsing.pruner import Candidates, CoarseModel, Pruner
 from mstlink.training.presets import Pruning
 
-_RATES = (0.05, 0.05)  # of the first pass and of the second
+_COARSE_RATE = 0.05
+_FINE_RATE = 0.05
 _LEARNING_THRESHOLD = 6.0
 _TRAINED_SQUARES = 4.0  # slows AdaGrad on weights that have learned already
 
@@ -27,37 +29,39 @@ def untrained_pruner(
     words: Attributes,
     size: int,
     pruning: Pruning,
-    projective: bool,
+    decoding: Decoding,
 ) -> Pruner:
-    """Its tables suit `size` words."""
-    fine_model = FactoredModel.untrained(
-        {"arc": templates["pruner"]}, table_bits(size * 4, 18), words, links
+    """A pruner with no weights, whose tables are sized for `size` words."""
+    fine_bits = table_bits(size * 4, max_bits=18)
+    fine_model = FactoredModel.untrained({"arc": templates["pruner"]}, fine_bits, words, links)
+    coarse_model = CoarseModel(
+        as_child=templates["as_child"],
+        as_head=templates["as_head"],
+        tags=fine_model.vocabularies["upos"].limit + 2,
+        bits=table_bits(size * 8, max_bits=19),
     )
-    tags, bits = fine_model.vocabularies["upos"].limit + 2, table_bits(size * 8, 19)
-    coarse_model = CoarseModel(templates["as_child"], templates["as_head"], tags, bits)
-    nonprojective_penalty = FORBIDDING_PENALTY if projective else pruning.nonprojective_penalty
     return Pruner(
-        coarse_model,
-        fine_model,
-        pruning.coarse_threshold,
-        pruning.fine_threshold,
-        nonprojective_penalty,
-        pruning.max_heads,
-        pruning.pruner_weight,
+        coarse_model=coarse_model,
+        fine_model=fine_model,
+        coarse_threshold=pruning.coarse_threshold,
+        fine_threshold=pruning.fine_threshold,
+        nonprojective_penalty=decoding.pruner_penalty(pruning.nonprojective_penalty),
+        max_heads=pruning.max_heads,
+        pruner_weight=pruning.pruner_weight,
     )
 
 
 class PrunerLearner:
-    """`pruner` starts as the one given, trained or not, and changes with each lesson."""
+    """`pruner` starts as the one given, trained or not, and `learn` updates its weights."""
 
     def __init__(self, start: Pruner, seed: int) -> None:
-        sizes = start.coarse_model.size, start.fine_model.layout.size
-        self._first, self._second = map(AdaGrad, sizes, _RATES)
+        self._coarse = AdaGrad(start.coarse_model.size, _COARSE_RATE)
+        self._fine = AdaGrad(start.fine_model.layout.size, _FINE_RATE)
         if start.coarse_model.weights and start.fine_model.weights:
-            self._first.start_from(start.coarse_model.weights, _TRAINED_SQUARES)
-            self._second.start_from(start.fine_model.weights, _TRAINED_SQUARES)
-        coarse_model = replace(start.coarse_model, weights=self._first.weights)
-        fine_model = replace(start.fine_model, weights=self._second.weights)
+            self._coarse.start_from(start.coarse_model.weights, _TRAINED_SQUARES)
+            self._fine.start_from(start.fine_model.weights, _TRAINED_SQUARES)
+        coarse_model = replace(start.coarse_model, weights=self._coarse.weights)
+        fine_model = replace(start.fine_model, weights=self._fine.weights)
         self.pruner = replace(start, coarse_model=coarse_model, fine_model=fine_model)
         self._random = np.random.default_rng(seed)
 
@@ -68,17 +72,17 @@ class PrunerLearner:
         cascade = learning.cascade(words, words.bounds)
         for _ in range(epochs):
             order = self._random.permutation(len(words.bounds) - 1).astype(np.int32)
-            cascade.train(gold, order, self._first, self._second)
+            cascade.train(gold, order, self._coarse, self._fine)
         return self.pruner
 
 
 def training_candidates(
     pruner: Pruner, words: Attributes, gold: Ints, fine_threshold: float, max_heads: int
 ) -> Candidates:
-    """They include the gold heads.
+    """The candidate heads for training the parser, which include the gold heads.
 
-    A pruner is far surer of its training sentences than of new ones, so their candidates are
-    chosen more loosely. Otherwise the parser would have few mistakes to learn from.
+    A pruner is far more confident on its training sentences than on new ones, so they are pruned
+    more loosely. Otherwise the parser would have few mistakes to learn from.
     """
     return replace(
         pruner,

@@ -1,4 +1,7 @@
-"""Turns links, clusters and word vectors into the templates and tables that a model carries."""
+"""Turns links, clusters and word vectors into the templates and tables that a model carries.
+
+The link features follow Bansal (2015), and the cluster features Koo, Carreras and Collins (2008).
+"""
 
 from __future__ import annotations
 
@@ -62,7 +65,7 @@ class Resources:
         return resources
 
     def with_templates(self, base: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
-        """The sections of `base`, with ours added."""
+        """The sections of `base`, with the resources' templates added."""
         return {name: [*texts, *self.templates.get(name, ())] for name, texts in base.items()}
 
     def _add(self, sections: Mapping[str, Sequence[str]]) -> None:
@@ -70,26 +73,26 @@ class Resources:
             self.templates.setdefault(name, []).extend(texts)
 
     def _add_links(self, links: Links, options: TrainingOptions) -> None:
-        atoms, chosen = [], options.chosen_link_features
-        if "bucket" in chosen or "bits" in chosen:
+        atoms = []
+        features = options.link_feature_names
+        if "bucket" in features or "bits" in features:
             keys = link_keys(links, _BY_FORMS)
-        if "bucket" in chosen:
+        if "bucket" in features:
             if len(links) > VALUE_MASK:
                 raise UsageError(f"Buckets take {VALUE_MASK:,} links at most. Pass --max-links.")
             codes = bucket_codes(links.vectors, options.bucket_width, options.standardise)
             self.links["bucket"] = LinkTable(_BY_FORMS, KeyTable.of(keys).entries, codes)
             atoms.append(f"bucket.each rate:{options.bucket_value**2:g}")
-        if "bits" in chosen:
+        if "bits" in features:
             lengths = listed(options.bit_prefixes)
             strings, clusters = Column.of(links.bits).distinct()
             values = bit_prefixes(strings.strings(), [int(length) for length in lengths])
-            entries = KeyTable.of(
-                keys, clusters * GRADES + grades_of(np.array(links.counts))
-            ).entries
+            graded = clusters * GRADES + grades_of(np.array(links.counts))
+            entries = KeyTable.of(keys, graded).entries
             self.links["bits"] = LinkTable(_BY_FORMS, entries, values, tuple(lengths))
             atoms += [f"bits.{length}" for length in lengths]
         self._add({"arc": [atom + variant for atom in atoms for variant in ("", " distance")]})
-        if "counts" in chosen:
+        if "counts" in features:
             self.links.update(count_tables(links))
             self.tags.extend(links.by_head.dependents[:100])
             self._add(built_in("counts"))
@@ -111,7 +114,8 @@ class Resources:
             codes = bucket_codes(vectors, 4 * options.bucket_width, options.standardise)[:-1]
             letters = [row.tobytes().decode() for row in codes + ord("A")]
             self.words["buckets"] = WordTable.of(forms, letters)
-            rate, dimensions = f"rate:{options.bucket_value**2:g}", range(vectors.shape[1])
+            rate = f"rate:{options.bucket_value**2:g}"
+            dimensions = range(vectors.shape[1])
             self._add(
                 {"arc": [f"h.buckets@{i} m.buckets@{i} direction {rate}" for i in dimensions]}
             )
@@ -143,10 +147,11 @@ def count_tables(links: Links) -> dict[str, LinkTable]:
 
 
 def _count_table(counts: Counts, attributes: tuple[str, str]) -> LinkTable:
-    """Links that differ only in case are counted as one, and each side apart."""
+    """Links that differ only in case are counted as one, and each direction separately."""
     pairs, numbers = np.unique(link_keys(counts, attributes), return_inverse=True)
-    both, right = (np.bincount(numbers, seen) for seen in (counts.counts, counts.rightward))
-    sides = np.column_stack([both - right, right])
+    total = np.bincount(numbers, weights=counts.counts)
+    rightward = np.bincount(numbers, weights=counts.rightward)
+    sides = np.column_stack([total - rightward, rightward])
     pair, side = np.nonzero(sides > 0)
     measures = measure_counts(pairs[pair], sides[pair, side])
     examples, classes = by_frequency(joint_keys(measures.T))

@@ -22,11 +22,10 @@ from mstlink.stages.parsing.parser import Parser
 from mstlink.stages.text.preprocessor import WORD_FIELDS, Preprocessor
 from mstlink.training.options import TrainingOptions
 from mstlink.training.parsing import ParserLearner
-from mstlink.training.presets import Pruning
 from mstlink.training.pruning import PrunerLearner, training_candidates
 
 BLOCK_WORDS = 200_000
-_LOOSER = 1.5  # logits more than parsing allows: these sentences are new to the pruner
+_EXTRA_THRESHOLD = 1.5  # in logits; small, since silver sentences are new to the pruner
 
 
 def learn_silver(
@@ -38,64 +37,73 @@ def learn_silver(
 ) -> tuple[Parser, Labeller, int]:
     """The parser and labeller after all passes, and the number of words in a pass.
 
-    Before each block come as many gold words, or all if they are fewer. Without them the weights
-    drift to the teacher's text, and the gold epochs that follow undo much of what was learned.
+    Each silver block follows a sample of as many gold words, or all of them if they are fewer.
+    Without it the weights drift to the silver text, and the gold epochs that follow undo much of
+    what was learned.
     """
-    pupil = PrunerLearner(parser.pruner, options.seed) if parser.pruner else None
-    learner = ParserLearner(replace(parser, pruner=pupil.pruner if pupil else None), options)
+    pruner_learner = PrunerLearner(parser.pruner, options.seed) if parser.pruner else None
+    learner = ParserLearner(
+        replace(parser, pruner=pruner_learner.pruner if pruner_learner else None), options
+    )
     random = np.random.default_rng(options.seed)
+    pruning = options.settings.pruning
 
-    def study(trees: Treebank, title: str, fine_threshold: float, max_heads: int) -> None:
+    def train_on(trees: Treebank, is_gold: bool) -> None:
         words = Attributes(trees, trees.bounds)
         candidates = None
-        if pupil:
+        if pruner_learner and pruning:
+            if is_gold:
+                threshold, max_heads = pruning.training_threshold, pruning.training_max_heads
+            else:
+                threshold, max_heads = pruning.fine_threshold + _EXTRA_THRESHOLD, pruning.max_heads
             candidates = training_candidates(
-                pupil.pruner, words, trees.heads, fine_threshold, max_heads
+                pruner_learner.pruner, words, trees.heads, threshold, max_heads
             )
+        title = "Gold trees" if is_gold else "Silver trees"
         order = random.permutation(len(trees.sentences)).astype(np.int32)
         learner.learn(learner.mira_trainer(words, trees.heads, candidates), order, title)
-        if pupil:
-            pupil.learn(words, trees.heads, 1)
+        if pruner_learner:
+            pruner_learner.learn(words, trees.heads, epochs=1)
 
-    if pupil:  # a pruner that knows nothing has no candidates to give
-        pupil.learn(Attributes(gold, gold.bounds), gold.heads, 1)
-    pruning = options.settings.pruning or Pruning(0, 0, 0)
+    if pruner_learner:  # an untrained pruner cannot rank candidates
+        pruner_learner.learn(Attributes(gold, gold.bounds), gold.heads, epochs=1)
     for epoch in range(1, options.silver_epochs + 1):
-        seen = 0
+        n_words = 0
         for block in _blocks(preprocessor, options):
-            if (chosen := random.random(len(gold.sentences)) < len(block) / len(gold)).any():
-                study(
-                    gold.select(chosen),
-                    "Gold trees",
-                    pruning.training_threshold,
-                    pruning.training_max_heads,
-                )
-            study(block, "Silver trees", pruning.fine_threshold + _LOOSER, pruning.max_heads)
+            sampled = random.random(len(gold.sentences)) < len(block) / len(gold)
+            if sampled.any():
+                train_on(gold.select(sampled), is_gold=True)
+            train_on(block, is_gold=False)
             words = Attributes(block, block.bounds)
             labeller = labeller.continued(words, block.heads, options.seed, epochs=1)
-            seen += len(block)
-            log.info(f"Pass {epoch} of {options.silver_epochs}: {counted(seen, 'silver word')}")
-    return learner.averaged(), labeller, seen
+            n_words += len(block)
+            log.info(f"Pass {epoch} of {options.silver_epochs}: {counted(n_words, 'silver word')}")
+    return learner.averaged(), labeller, n_words
 
 
 def _blocks(preprocessor: Preprocessor, options: TrainingOptions) -> Iterator[Treebank]:
-    """The words as the parser will meet them: with our tagger's tags, if there is one."""
+    """The silver trees as the parser reads them: with predicted tags, if there is a tagger."""
     assert options.silver is not None
     sources = all_files(options.silver)
-    left, retag = options.silver_words or float("inf"), preprocessor.morphology.tagger is not None
-    held: list[Batch] = []
+    words_left = options.silver_words or float("inf")
+    retag = preprocessor.morphology.tagger is not None
+    buffer: list[Batch] = []
     batches = filter(len, chain.from_iterable(map(read_batches, sources)))
-    if (batch := next(batches, None)) is None:
+    batch = next(batches, None)
+    if batch is None:
         raise InputError(name_of(sources[0]), None, "no sentences in the file", "Give parsed text")
     while batch is not None:
         check_trees(batch)
         _, words, _ = preprocessor.prepare(batch, retag)
-        held.append(batch.with_columns({name: words.columns[name] for name in WORD_FIELDS}))
-        size = sum(map(len, held))
-        batch = next(batches, None) if size < left else None
+        buffer.append(batch.with_columns({name: words.columns[name] for name in WORD_FIELDS}))
+        size = sum(map(len, buffer))
+        batch = next(batches, None) if size < words_left else None
         if size >= BLOCK_WORDS or batch is None:
-            block = Treebank.of(held)
-            block = block.select((np.diff(block.bounds) <= MAX_WORDS) & (block.bounds[:-1] < left))
-            held, left = [], left - size
+            block = Treebank.of(buffer)
+            block = block.select(
+                (np.diff(block.bounds) <= MAX_WORDS) & (block.bounds[:-1] < words_left)
+            )
+            buffer = []
+            words_left -= size
             if len(block):
                 yield preprocessor.with_tables(block)

@@ -1,4 +1,4 @@
-"""Trains the tagger and lemmatizer, and tags the training data as unseen text would be tagged."""
+"""Trains the tagger and lemmatizer, and tags the training data by jackknifing."""
 
 from __future__ import annotations
 
@@ -20,10 +20,10 @@ from mstlink.training.checkpoint import Checkpoint
 from mstlink.training.options import TrainingOptions
 
 _FOLDS = 5
-_LEAST_SENTENCES = 20  # with fewer, held-out tags are noise that teaches the parser nothing
+_MIN_SENTENCES = 20  # with fewer, held-out tags are noise that teaches the parser nothing
 
 
-def kept_morphology(
+def checkpointed_morphology(
     train: Treebank,
     templates: Sequence[str],
     blank: Sequence[str],
@@ -35,10 +35,12 @@ def kept_morphology(
     def fit() -> tuple[Morphology, dict[str, Any]]:
         morphology, tagged = train_morphology(train, templates, blank, options.seed, options.jobs)
         distinct = {name: tagged[name].distinct() for name in ("lemma", *TAG_FIELDS)}
-        return morphology, {name: (some.strings(), at) for name, (some, at) in distinct.items()}
+        columns = {name: (values.strings(), index) for name, (values, index) in distinct.items()}
+        return morphology, columns
 
-    morphology, columns = checkpoint.get("morphology", fit)
-    return morphology, train.with_columns({n: Column.of(s)[at] for n, (s, at) in columns.items()})
+    morphology, saved = checkpoint.get("morphology", fit)
+    columns = {name: Column.of(values)[index] for name, (values, index) in saved.items()}
+    return morphology, train.with_columns(columns)
 
 
 def train_morphology(
@@ -46,7 +48,7 @@ def train_morphology(
 ) -> tuple[Morphology, Treebank]:
     """The morphology, and the treebank with each fold tagged by a model of the other folds.
 
-    A parser trained on gold tags would trust tags more than a tagger's deserve.
+    A parser trained on gold tags would rely on tags too much, since predicted ones have errors.
     """
 
     def fit(treebank: Treebank) -> Morphology:
@@ -56,13 +58,13 @@ def train_morphology(
             None if "lemma" in blank else EditScriptClassifier.lemmatizer(words, seed),
         )
 
-    if len(train.sentences) < _LEAST_SENTENCES:
+    if len(train.sentences) < _MIN_SENTENCES:
         return fit(train), train
     folds = train.folds(_FOLDS)
 
     def run(fold: int) -> tuple[Morphology, dict[str, Column]]:
         morphology = fit(train.select(folds != fold))
-        if fold == _FOLDS:  # no sentence is in this fold, so this is the model of them all
+        if fold == _FOLDS:  # no sentence is in this fold, so this model is trained on them all
             return morphology, {}
         held_out = train.select(folds == fold)
         return morphology, morphology.predict(Attributes(held_out, held_out.bounds))
@@ -71,10 +73,9 @@ def train_morphology(
     runs = ordered_map(run, range(_FOLDS + 1), jobs)
     *others, (morphology, _) = bar("Tagger", runs, total=_FOLDS + 1)
     sizes = np.bincount(folds, np.diff(train.bounds)).astype(int)
-    columns = {
-        name: Column.join(
-            [found.get(name, Column.blank(sizes[fold])) for fold, (_, found) in enumerate(others)]
+    columns = {}
+    for name in ("lemma", *TAG_FIELDS):
+        columns[name] = Column.join(
+            [tags.get(name, Column.blank(sizes[fold])) for fold, (_, tags) in enumerate(others)]
         )
-        for name in ("lemma", *TAG_FIELDS)
-    }
     return morphology, train.with_columns(columns)

@@ -27,7 +27,7 @@ def tokenizer_for(
         return None
     log.info("Training the tokenizer")
     text = RunningText.of(gold.sentences, options.no_spaces)
-    if text.guessed_spacing and not options.no_spaces:
+    if text.inferred_spacing and not options.no_spaces:
         warn(
             "The treebank does not say where its spaces are (SpaceAfter=No or # text), so the "
             "tokenizer will split only at spaces and punctuation. Borrow a better one with "

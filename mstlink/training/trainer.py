@@ -25,16 +25,16 @@ from mstlink.training import treebank_stats
 from mstlink.training.calibrating import calibrate
 from mstlink.training.checkpoint import Checkpoint, checkpoint_in
 from mstlink.training.options import TrainingKeywords, TrainingOptions
-from mstlink.training.parsing import ParserTrainer, parts_of, untrained_parser
+from mstlink.training.parsing import ParserTrainer, untrained_parser
 from mstlink.training.resources import Resources
 from mstlink.training.silver import learn_silver
-from mstlink.training.tagging import kept_morphology
+from mstlink.training.tagging import checkpointed_morphology
 from mstlink.training.tokenizing import tokenizer_for
 from mstlink.training.user_templates import with_user_templates
 from mstlink.training.validation import hits_of, percentages
 
-_LEAST_TO_HOLD_OUT = 50  # sentences
-_ENDLESS = 1 << 30  # words, for which tables get their full size
+_MIN_TO_HOLD_OUT = 50  # sentences
+_UNBOUNDED_SIZE = 1 << 30  # a number of words that gives the weight tables their full size
 
 
 def train(
@@ -42,27 +42,72 @@ def train(
     dev: Source | None = None,
     **options: Unpack[TrainingKeywords],
 ) -> LinearPipeline:
-    """Trains a pipeline on treebank files or folders. `TrainingOptions` lists the options."""
-    chosen, sources = TrainingOptions(**options), all_files(treebank)
-    base = None if chosen.init is None else load_linear(chosen.init)
-    chosen = chosen.continuing(base.metadata["options"]) if base else chosen
-    how = chosen.format, chosen.encoding, chosen.partial
-    gold, gold_dev = Treebank.read(sources, *how), Treebank.read([dev], *how) if dev else None
+    """Trains a tokenizer, tagger, lemmatizer, parser and labeller on a treebank.
+
+    Parameters
+    ----------
+    treebank : path, binary stream, or a list of them
+        The training files, or folders of them.
+    dev : path or binary stream, optional
+        Held-out trees, for choosing the best epoch and calibrating probabilities. Without them,
+        a trial run holds out a tenth of the treebank, unless the treebank is very small.
+    **options
+        The flags of `mstlink train`, with `_` in place of `-`. `mstlink train --help` describes
+        them all. The commonest are:
+
+        preset : {"default", "fast", "mstparser"}
+            The features and the settings of the learner.
+        tags : {"predicted", "gold"}
+            With "gold", no tokenizer or tagger is trained, and the parser needs tagged input.
+        epochs : int
+            The number of passes over the treebank. The default depends on the preset.
+        links : path or Links
+            Link embeddings to use as features.
+        init : path or Pipeline
+            A model to fine-tune.
+        seed : int
+            The same seed, data and options give the same model.
+
+    Returns
+    -------
+    Pipeline
+        The trained model. Call its `save` to keep it.
+
+    Examples
+    --------
+    >>> pipeline = mstlink.train("train.conllu", dev="dev.conllu", epochs=1)
+    >>> pipeline.parse("The keeper slept.")[0].forms
+    ['The', 'keeper', 'slept', '.']
+    """
+    return _train(treebank, dev, TrainingOptions(**options))
+
+
+def _train(
+    treebank: Source | Sequence[Source], dev: Source | None, options: TrainingOptions
+) -> LinearPipeline:
+    sources = all_files(treebank)
+    base = None if options.init is None else load_linear(options.init)
+    if base:
+        options = options.continuing(base.metadata["options"])
+    gold = Treebank.read(sources, options.format, options.encoding, options.partial)
+    gold_dev = None
+    if dev:
+        gold_dev = Treebank.read([dev], options.format, options.encoding, options.partial)
     log.info(f"Read {counted(len(gold.sentences), 'sentence')}, {counted(len(gold), 'word')}")
-    if (chosen.folds or 0) > len(gold.sentences):
-        raise UsageError(f"folds is {chosen.folds}. Give no more than there are sentences.")
-    trainer = Trainer(gold, chosen, base)
+    if (options.folds or 0) > len(gold.sentences):
+        raise UsageError(f"folds is {options.folds}. Give no more than there are sentences.")
+    trainer = Trainer(gold, options, base)
     if gold_dev:
         treebank_stats.check_tags(gold, coarse_tags(gold_dev).strings(), "the dev file")
-    with checkpoint_in(chosen.checkpoint, [gold, gold_dev], chosen.identity()) as checkpoint:
-        tokenizer = checkpoint.get("tokenizer", lambda: [tokenizer_for(gold, chosen, base)])[0]
-        validation = trainer.cross_validate(gold, checkpoint) if chosen.folds else None
+    with checkpoint_in(options.checkpoint, [gold, gold_dev], options.identity()) as checkpoint:
+        tokenizer = checkpoint.get("tokenizer", lambda: [tokenizer_for(gold, options, base)])[0]
+        validation = trainer.cross_validate(gold, checkpoint) if options.folds else None
         pipeline = trainer.fit(gold, gold_dev, checkpoint, hold_out=not validation)
     metadata = {
-        "options": chosen.recorded(base.metadata["options"] if base else None),
+        "options": options.recorded(base.metadata["options"] if base else None),
         **pipeline.metadata,
     }
-    metadata["licence"] = chosen.licence or (base and base.metadata["licence"])
+    metadata["licence"] = options.licence or (base and base.metadata["licence"])
     metadata["training"]["files"] = [Path(name_of(source)).name for source in sources]
     if base:
         metadata["earlier_training"] = [
@@ -70,7 +115,7 @@ def train(
             base.metadata["training"],
         ]
     if validation:
-        metadata["cross_validation"] = {"folds": chosen.folds, **validation}
+        metadata["cross_validation"] = {"folds": options.folds, **validation}
     if dev and gold_dev:
         scores = percentages("Dev", [hits_of(pipeline, gold_dev)])
         metadata["dev"] = {"file": Path(name_of(dev)).name, **scores}
@@ -82,9 +127,9 @@ def train(
 
 
 class Trainer:
-    """What is settled from the whole treebank, and holds for any part of it.
+    """Trains on any part of a treebank, with the templates and decoding that suit the whole.
 
-    A `base` to fine-tune brings its own templates, resources and front.
+    A `base` model to fine-tune supplies the templates, resources and preprocessor instead.
     """
 
     def __init__(
@@ -103,11 +148,13 @@ class Trainer:
         )
         templates = treebank_stats.templates_for(gold, options.settings) | built_in("raw_text")
         self.templates = self.resources.with_templates(templates)
-        self.projective = treebank_stats.is_projective(gold, options.decoder)
+        self.decoding = treebank_stats.decoding_for(gold, options.decoder)
         if options.templates is not None:
-            used = [*parts_of(options.settings, self.projective), "labeller"]
-            used += ["pruner", "as_child", "as_head"] * bool(options.settings.pruning)
-            used += ["tagger"] * (options.tags == "predicted")
+            used = [*self.decoding.parts(options.settings.parts), "labeller"]
+            if options.settings.pruning:
+                used += ["pruner", "as_child", "as_head"]
+            if options.tags == "predicted":
+                used.append("tagger")
             self.templates = with_user_templates(
                 options.templates,
                 self.templates,
@@ -121,15 +168,17 @@ class Trainer:
     ) -> LinearPipeline:
         """A pipeline without its tokenizer. With `hold_out`, a part of `gold` may stand for dev."""
         preprocessor, train = self._tagged(gold, checkpoint)
-        train, dev = treebank_stats.without_long_sentences(train), dev and preprocessor.as_read(dev)
-        parser, labeller, silver = self._start(preprocessor, train, checkpoint)
+        train = treebank_stats.without_long_sentences(train)
+        if dev:
+            dev = preprocessor.as_read(dev)
+        parser, labeller, silver_words = self._start(preprocessor, train, checkpoint)
         epochs = self.options.settings.epochs
         calibration = self.base.calibration if self.base else None
-        hold_out &= len(train.sentences) >= _LEAST_TO_HOLD_OUT and not self.options.last_epoch
-        if hold_out and not dev:
+        can_hold_out = len(train.sentences) >= _MIN_TO_HOLD_OUT and not self.options.last_epoch
+        if hold_out and can_hold_out and not dev:
             log.info("No dev file: holding out a tenth of the sentences to choose the epoch")
-            held = np.arange(len(train.sentences)) // 10 % 10 == 4  # runs of ten, all through
-            rest, tenth = train.select(~held), train.select(held)
+            held_out = np.arange(len(train.sentences)) // 10 % 10 == 4  # ten in every hundred
+            rest, tenth = train.select(~held_out), train.select(held_out)
             if (tenth.heads >= 0).any():
                 parser_trainer = ParserTrainer(parser, self.options, checkpoint.within("trial"))
                 trial, epochs = parser_trainer.fit(rest, tenth, epochs)
@@ -138,21 +187,22 @@ class Trainer:
         parser, epoch = ParserTrainer(parser, self.options, checkpoint).fit(train, dev, epochs)
         labeller = self._labeller(labeller, train, parser)
         training = {"sentences": len(train.sentences), "words": len(train), "epoch": epoch}
+        if silver_words:
+            training["silver_words"] = silver_words
         return LinearPipeline(
             preprocessor=preprocessor,
             parser=parser,
             labeller=labeller,
             calibration=calibrate(parser, labeller, dev) if dev else calibration,
-            metadata={"training": training | ({"silver_words": silver} if silver else {})},
+            metadata={"training": training},
         )
 
     def _tagged(self, gold: Treebank, checkpoint: Checkpoint) -> tuple[Preprocessor, Treebank]:
-        """The front, and the treebank with the tags that the parser is to learn on."""
+        """The preprocessor, and the treebank with the tags that the parser is to learn on."""
         if self.base or self.options.tags == "gold":
-            return self.preprocessor, self.preprocessor.as_read(
-                gold, self.options.tags == "predicted"
-            )
-        morphology, tagged = kept_morphology(
+            retag = self.options.tags == "predicted"
+            return self.preprocessor, self.preprocessor.as_read(gold, retag)
+        morphology, tagged = checkpointed_morphology(
             self.preprocessor.with_tables(gold),
             self.templates["tagger"],
             self.preprocessor.blank_fields,
@@ -164,24 +214,19 @@ class Trainer:
     def _start(
         self, preprocessor: Preprocessor, train: Treebank, checkpoint: Checkpoint
     ) -> tuple[Parser, Labeller | None, int]:
-        """What the gold trees will train, and the number of silver words that it has seen."""
-        options, silver = self.options, self.options.silver is not None
+        """The parser and labeller before the gold epochs, and the number of silver words."""
+        options = self.options
+        has_silver = options.silver is not None
+        labeller = None
         if self.base:
             parser, labeller = self.base.parser, self.base.labeller
         else:
-            words, size = Attributes(train, train.bounds), _ENDLESS if silver else len(train)
-            parser, labeller = (
-                untrained_parser(
-                    self.templates,
-                    self.resources.links,
-                    options.settings,
-                    self.projective,
-                    words,
-                    size,
-                ),
-                None,
+            words = Attributes(train, train.bounds)
+            size = _UNBOUNDED_SIZE if has_silver else len(train)
+            parser = untrained_parser(
+                self.templates, self.resources.links, options.settings, self.decoding, words, size
             )
-        if not silver:
+        if not has_silver:
             return parser, labeller, 0
         first = labeller or self._labeller(None, train)
         return checkpoint.get(
@@ -191,13 +236,16 @@ class Trainer:
     def _labeller(
         self, start: Labeller | None, train: Treebank, parser: Parser | None = None
     ) -> Labeller:
-        """It reads whole trees, so the parser fills in any missing heads."""
+        """The labeller reads whole trees, so the parser fills in any missing heads."""
         log.info("Training the labeller")
-        words, known, seed = Attributes(train, train.bounds), train.heads >= 0, self.options.seed
-        heads = (
-            parser.predict_heads(words, train.heads) if parser and not known.all() else train.heads
-        )
-        if self.options.partial and not (blank := train["label"].is_blank()).all():
+        words = Attributes(train, train.bounds)
+        seed = self.options.seed
+        heads = train.heads
+        known = heads >= 0
+        if parser and not known.all():
+            heads = parser.predict_heads(words, fixed_heads=heads)
+        blank = train["label"].is_blank()
+        if self.options.partial and not blank.all():
             known &= ~blank
         if start:
             return start.extended(words, heads, known).continued(words, heads, seed, known=known)
@@ -206,11 +254,12 @@ class Trainer:
     def cross_validate(self, gold: Treebank, checkpoint: Checkpoint) -> dict[str, float]:
         """Scores each fold with a pipeline trained on the others, for the preset's epochs."""
         count = self.options.folds or 0
-        folds, hits = gold.folds(count), []
+        folds = gold.folds(count)
+        hits = []
         for fold in range(count):
             log.info(f"Fold {fold + 1} of {count}")
-            own = checkpoint.within(f"fold{fold}")
-            pipeline = self.fit(gold.select(folds != fold), None, own, hold_out=False)
+            fold_checkpoint = checkpoint.within(f"fold{fold}")
+            pipeline = self.fit(gold.select(folds != fold), None, fold_checkpoint, hold_out=False)
             hits.append(hits_of(pipeline, gold.select(folds == fold)))
             percentages(f"Fold {fold + 1}", hits[-1:])
         return percentages(f"Over {count} folds", hits)

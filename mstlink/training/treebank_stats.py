@@ -1,4 +1,4 @@
-"""What a treebank's own make-up decides, and what the user is told of it."""
+"""The choices that depend on a treebank's contents, and the warnings about them."""
 
 from collections.abc import Sequence
 
@@ -12,13 +12,14 @@ from mstlink.corpora.trees import nonprojective_arcs
 from mstlink.features.mstparser import mstparser_templates
 from mstlink.features.templates import built_in
 from mstlink.runs.progress import log
+from mstlink.stages.parsing.decoding import DECODINGS, NONPROJECTIVE, PROJECTIVE, Decoding
 from mstlink.stages.parsing.long_sentences import MAX_WORDS
 from mstlink.stages.text.preprocessor import Preprocessor
 from mstlink.training.presets import Preset
 
 # From this share of non-projective arcs, `auto` allows crossing arcs.
 _CROSSING_SHARE = 0.01
-_LOSSES = {
+_COLUMN_NAMES = {
     "lemma": "lemmas",
     "upos": "UPOS tags",
     "xpos": "XPOS tags",
@@ -28,10 +29,10 @@ _LOSSES = {
 
 
 def blank_fields(gold: Treebank, tagging: bool) -> list[str]:
-    blank = [name for name in _LOSSES if gold[name].is_blank().all()]
-    lost = [_LOSSES[name] for name in blank if tagging or name == "label"]
-    if lost:
-        warn(f"The treebank has no {' or '.join(lost)}, so the model will not predict them.")
+    blank = [name for name in _COLUMN_NAMES if gold[name].is_blank().all()]
+    missing = [_COLUMN_NAMES[name] for name in blank if tagging or name == "label"]
+    if missing:
+        warn(f"The treebank has no {' or '.join(missing)}, so the model will not predict them.")
     return blank
 
 
@@ -61,17 +62,19 @@ def templates_for(gold: Treebank, preset: Preset) -> dict[str, list[str]]:
     }
 
 
-def is_projective(train: Treebank, decoder: str) -> bool:
-    """`auto` goes by the sentences that have all their heads."""
-    whole = np.logical_and.reduceat(train.heads >= 0, train.bounds[:-1])
-    if not whole.any():
-        return decoder != "nonprojective"
-    train = train if whole.all() else train.select(whole)
+def decoding_for(train: Treebank, decoder: str) -> Decoding:
+    """The decoding that `decoder` names. `auto` decides from the sentences with all their heads."""
+    complete = np.logical_and.reduceat(train.heads >= 0, train.bounds[:-1])
+    if not complete.any():
+        return PROJECTIVE if decoder == "auto" else DECODINGS[decoder]
+    train = train if complete.all() else train.select(complete)
     crossing = nonprojective_arcs(train.heads, train.bounds)
-    projective = crossing.mean() < _CROSSING_SHARE if decoder == "auto" else decoder == "projective"
-    name = "projective" if projective else "non-projective"
-    log.info(f"Decoder: {name}; {crossing.mean():.2%} of arcs are non-projective")
-    if projective and crossing.any():
+    if decoder == "auto":
+        decoding = PROJECTIVE if crossing.mean() < _CROSSING_SHARE else NONPROJECTIVE
+    else:
+        decoding = DECODINGS[decoder]
+    log.info(f"Decoder: {decoding.adjective}; {crossing.mean():.2%} of arcs are non-projective")
+    if decoding.projective and crossing.any():
         sentences = int(np.count_nonzero(np.add.reduceat(crossing, train.bounds[:-1])))
         report = log.info if decoder == "auto" else warn
         report(
@@ -79,7 +82,7 @@ def is_projective(train: Treebank, decoder: str) -> bool:
             f"decoder cannot reproduce {counted(sentences, 'non-projective sentence')}, but "
             "learns from them; --decoder nonprojective can."
         )
-    return bool(projective)
+    return decoding
 
 
 def tagsets_of(gold: Treebank) -> dict[str, list[str]]:
@@ -96,9 +99,10 @@ def check_new_tags(gold: Treebank, preprocessor: Preprocessor) -> None:
             )
 
 
-def check_tags(gold: Treebank, others: Sequence[str], whose: str) -> None:
-    """Warns if most of some coarse tags, from elsewhere, are not the treebank's."""
+def check_tags(gold: Treebank, others: Sequence[str], source: str) -> None:
+    """Warns if most of the coarse tags from another source are not in the treebank."""
     known = set(coarse_tags(gold).distinct()[0].strings())
-    if 2 * sum(tag in known for tag in others) < len(others):
-        example = next(tag for tag in others if tag not in known)
-        warn(f"Most tags of {whose}, such as {example!r}, are not the treebank's. Use one tagset.")
+    unknown = [tag for tag in others if tag not in known]
+    if 2 * len(unknown) > len(others):
+        example = unknown[0]
+        warn(f"Most tags of {source}, such as {example!r}, are not the treebank's. Use one tagset.")

@@ -1,4 +1,4 @@
-"""A user's own templates, each tried on real words so that a mistake is named by its line."""
+"""A user's templates. Each is tried on real words, so that a mistake is reported with its line."""
 
 from __future__ import annotations
 
@@ -11,13 +11,13 @@ from mstlink.corpora.io.files import Source, name_of
 from mstlink.corpora.io.lines import numbered_lines
 from mstlink.corpora.treebank import Treebank
 from mstlink.features.links import LinkTable
-from mstlink.features.templates import PARTS, Template, variants_of
+from mstlink.features.templates import PARTS, Template, read_templates
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.parsing.factored_model import FactoredModel
 from mstlink.stages.parsing.labeller import describe_arcs
 
 SECTIONS = (*PARTS, "pruner", "as_child", "as_head", "labeller", "tagger")
-_MOST = 256  # templates in a section of those that are not the parser's own
+_MAX_TEMPLATES = 256  # in a section that is not one of the parser's parts
 _REMEDY = "See the template language in docs/features.md"
 
 
@@ -29,28 +29,30 @@ def with_user_templates(
     treebank: Treebank,
 ) -> dict[str, list[str]]:
     """`[arc]` adds to a section of `base`, and `[only arc]` replaces it."""
-    sections, section = {name: list(texts) for name, texts in base.items()}, None
+    sections = {name: list(texts) for name, texts in base.items()}
     sample = treebank.select(np.arange(len(treebank.sentences)) == 0)
-    words, path = Attributes(sample, sample.bounds), name_of(source)
-    for line, row in numbered_lines(source):
-        row = row.partition("#")[0].strip()
-        if row.startswith("["):
-            *only, section = row.strip("[]").split() or [""]
+    words = Attributes(sample, sample.bounds)
+    path = name_of(source)
+    for line, heading, text in read_templates(numbered_lines(source)):
+        if heading is None:
+            raise InputError(path, line, "this template is in no section", "Put [arc] above it")
+        *only, section = heading.split() or [""]
+        if text is None:  # the heading's line
             if section not in SECTIONS or only not in ([], ["only"]):
                 remedy = f"Choose from {', '.join(SECTIONS)}"
-                raise InputError(path, line, f"there is no section {row[:40]}", remedy)
+                raise InputError(path, line, f"there is no section [{heading[:38]}]", remedy)
             sections[section] = [] if only else sections.get(section, [])
             if section not in used:
-                warn(f"{path}:{line}: these options train no {section} section, so it is idle.")
-        elif row and section is None:
-            raise InputError(path, line, "this template is in no section", "Put [arc] above it")
-        elif row and section:
-            for text in variants_of(row):
-                if fault := _fault(text, section, links, words):
-                    raise InputError(path, line, fault, _REMEDY)
-                sections[section] += [text] * (text not in sections[section])
-            if section not in PARTS and len(sections[section]) > _MOST:
-                raise InputError(path, line, f"[{section}] has over {_MOST} templates", _REMEDY)
+                warn(f"{path}:{line}: these options train no {section} section, so it is unused.")
+            continue
+        if fault := _fault(text, section, links, words):
+            raise InputError(path, line, fault, _REMEDY)
+        if text not in sections[section]:
+            sections[section].append(text)
+        if section not in PARTS and len(sections[section]) > _MAX_TEMPLATES:
+            raise InputError(
+                path, line, f"[{section}] has over {_MAX_TEMPLATES} templates", _REMEDY
+            )
     for name in ("arc", "as_child", "as_head", "labeller", "tagger"):
         if name in used and not sections.get(name):
             raise InputError(path, None, f"[only {name}] has no template", "Give it one at least")
@@ -58,11 +60,12 @@ def with_user_templates(
 
 
 def _fault(text: str, section: str, links: Mapping[str, LinkTable], words: Attributes) -> str:
+    """What is wrong with a template, or the empty string."""
     try:
         template = Template.parse(text, section)
         if section in (*PARTS, "pruner"):
             part = "arc" if section == "pruner" else section
-            FactoredModel.untrained({part: [text]}, 12, words, links).encode(words)
+            FactoredModel.untrained({part: [text]}, bits=12, words=words, links=links).encode(words)
             return ""
         if template.positional_atoms or template.conditions:
             return f"the template {text!r} has a bare atom or a condition, which [{section}] lacks"
@@ -82,5 +85,5 @@ def _fault(text: str, section: str, links: Mapping[str, LinkTable], words: Attri
 
 
 def _is_predicted(attribute: str) -> bool:
-    """Training would show the tagger these from the gold file."""
+    """The tagger must not read these, since in training they would come from the gold file."""
     return attribute.startswith(("lemma", "numlemma", "xpos", "feats", "item"))

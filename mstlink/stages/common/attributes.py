@@ -19,15 +19,17 @@ BLANK = hash_string("_")
 _NUMBER = re.compile(r"[0-9]+|[0-9]+\.[0-9]+|[0-9]+[0-9,]+")
 _SUBSTRING = re.compile(r"(brown|vector|buckets)(?:([:@])([0-9]{1,6}))?")  # a prefix, or one letter
 _OPENING, _CLOSING = "([{<“«（「『《", ")]}>”»）」』》"
+_OPENS, _CLOSES, _QUOTE = range(3)
 _BRACKETS = KeyTable.of(
-    Column.of(_OPENING + _CLOSING + '"').hashes(), np.repeat([0, 1, 2], [len(_OPENING)] * 2 + [1])
+    Column.of(_OPENING + _CLOSING + '"').hashes(),
+    np.repeat([_OPENS, _CLOSES, _QUOTE], [len(_OPENING), len(_CLOSING), 1]),
 )
 
 
 class Attributes:
-    """A hash per word for each attribute, worked out when first asked for. 0 means no value.
+    """A hash per word for each attribute, computed on first use. 0 means no value.
 
-    A stage may set attributes of its own. docs/features.md lists the built-in ones.
+    A stage may set further attributes. docs/features.md lists the built-in ones.
     """
 
     def __init__(self, columns: Columns, bounds: Ints) -> None:
@@ -40,14 +42,14 @@ class Attributes:
 
     def __getitem__(self, name: str) -> Hashes:
         if name not in self._values:
-            self._values[name] = self._work_out(name)
+            self._values[name] = self._compute(name)
         return self._values[name]
 
     def __setitem__(self, name: str, values: Hashes) -> None:
         self._values[name] = values
 
     def retagged(self, columns: Columns) -> Attributes:
-        """The attributes of the same forms with other tags; spellings are not worked out again."""
+        """The attributes of the same forms with other tags; spellings are not computed again."""
         other = Attributes(columns, self.bounds)
         other._values = {
             name: self._values[name] for name in spelling.NAMES if name in self._values
@@ -55,7 +57,7 @@ class Attributes:
         return other
 
     def select(self, words: Ints, bounds: Ints) -> Attributes:
-        """The attributes of some of the words, as sentences with these bounds."""
+        """The attributes of the words at these indices, as sentences with these bounds."""
         assert isinstance(self.columns, Mapping)
         return Attributes({name: column[words] for name, column in self.columns.items()}, bounds)
 
@@ -66,7 +68,7 @@ class Attributes:
             matrix[:, index] = self[name]
         return matrix
 
-    def _work_out(self, name: str) -> Hashes:
+    def _compute(self, name: str) -> Hashes:
         if name in spelling.NAMES:
             forms, numbers = self.columns["form"].distinct()
             hashes = spelling.hash_spellings(forms.data, forms.starts, forms.ends)
@@ -75,8 +77,9 @@ class Attributes:
         if name in ("xpos", "feats"):
             return self.columns[name].hashes()
         if name in ("upos", "lemma"):
-            own = self.columns[name].hashes()
-            return np.where(own == BLANK, self["xpos" if name == "upos" else "lower"], own)
+            hashes = self.columns[name].hashes()
+            fallback = self["xpos" if name == "upos" else "lower"]
+            return np.where(hashes == BLANK, fallback, hashes)
         if name == "tag":
             return joint_hashes([self["upos"], self["xpos"], self["feats:Case"]])
         if name == "linkform":
@@ -85,7 +88,8 @@ class Attributes:
                 hashes[hashes == hash_string(escape)] = hash_string(plain)
             return hashes
         if match := _SUBSTRING.fullmatch(name):
-            column, size = self.columns[match[1]], int(match[3] or 1 << 20)
+            column = self.columns[match[1]]
+            size = int(match[3] or 1 << 20)
             first, last = (size, size + 1) if match[2] == "@" else (0, size)
             starts, ends = (np.minimum(column.starts + at, column.ends) for at in (first, last))
             return Column(column.data, starts, ends).hashes()
@@ -108,15 +112,17 @@ def take(values: Array, index: Ints, missing: int) -> Hashes:
 def _nesting(forms: Hashes, bounds: Ints) -> Hashes:
     """How many brackets are open around each word, up to 2, and whether a plain quote is."""
     kinds = _BRACKETS.find(forms)
-    closing, quote, starts = kinds == 1, kinds == 2, run_starts(bounds)
+    opening, closing, quote = kinds == _OPENS, kinds == _CLOSES, kinds == _QUOTE
+    starts = run_starts(bounds)
 
-    def so_far(steps: Array) -> Array:
+    def running_total(steps: Array) -> Array:
         sums = np.cumsum(steps, dtype=np.int32)
         counts: Array = sums - (sums - steps)[starts]
         return counts
 
-    depth = (so_far((kinds == 0).astype(np.int8) - closing) + closing).clip(0, 2)
-    return joint_hashes([depth + 3 * (so_far(quote) % 2) + 6 * quote])
+    depth = (running_total(opening.astype(np.int8) - closing) + closing).clip(0, 2)
+    in_quotes = running_total(quote) % 2
+    return joint_hashes([depth + 3 * in_quotes + np.where(quote, 6, 0)])
 
 
 def _without_number(text: str) -> str:
@@ -127,7 +133,7 @@ _MSTPARSER_RULES: Mapping[str, tuple[str, Callable[[str], str]]] = {
     "numform": ("form", _without_number),
     "numlemma": ("lemma", _without_number),
     "stem": ("form", lambda form: _without_number(form)[:5]),
-    "long": ("form", lambda form: "long" * (len(_without_number(form)) > 5)),
+    "long": ("form", lambda form: "long" if len(_without_number(form)) > 5 else ""),
 }
 
 
@@ -138,10 +144,12 @@ def _string_rule(name: str) -> tuple[str, Callable[[str], int]]:
     if name in _MSTPARSER_RULES:
         field, rule = _MSTPARSER_RULES[name]
     elif name.startswith("feats:"):
-        wanted = name.removeprefix("feats:").split(",")
+        feature_names = name.removeprefix("feats:").split(",")
 
         def rule(feats: str, /) -> str:
-            return "|".join(item for item in feats.split("|") if item.partition("=")[0] in wanted)
+            return "|".join(
+                item for item in feats.split("|") if item.partition("=")[0] in feature_names
+            )
 
     elif match := re.fullmatch(r"item(\d+)", name):
         index = int(match[1]) - 1

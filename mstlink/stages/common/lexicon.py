@@ -1,9 +1,10 @@
-"""What training saw with each word, suffix or prefix."""
+"""Tag dictionaries: the classes that training saw with each word, suffix or prefix."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -13,89 +14,100 @@ from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.common.tables import KeyTable, Lists, joint_hashes, joint_keys
 from mstlink.storage.checks import require, require_array
 
+_FOLDS = 10
+
 
 @dataclass(frozen=True)
 class BackoffLevel:
-    """A step of backing off, from a whole word to ever shorter pieces of it."""
+    """A step of backing off, from a whole word to ever shorter affixes."""
 
     key: str  # attributes, separated by spaces
     min_count: int  # a key seen this often ends the backing off
     examples: Mask | None = None  # the training items that count; by default all
-    max_classes: int = 32  # classes in one menu
+    max_classes: int = 32  # in one candidate list
 
 
 @stored_as("Lexicon", keys="keys", min_counts="enough", table="table", counts="counts")
 @dataclass(frozen=True, eq=False)
 class Lexicon:
-    """Finds each item's menus: for every level, the classes seen with its key, commonest first."""
+    """Finds an item's candidates: at each level, the classes seen with its key, commonest first."""
 
     keys: Sequence[str]
     min_counts: Sequence[int]
     table: KeyTable
-    counts: Ints  # how often each menu's key was seen
+    counts: Ints  # how often each list's key was seen
 
     def __post_init__(self) -> None:
-        require_array(self.counts, np.int32, (self.table.limit,), "menu counts")
+        require_array(self.counts, np.int32, (self.table.limit,), "lexicon counts")
         require(len(self.keys) == len(self.min_counts), "lexicon levels")
 
     @classmethod
     def learn(
         cls, levels: Sequence[BackoffLevel], items: Attributes, classes: Ints
     ) -> tuple[Lexicon, Lists]:
-        """The lexicon, and the menus that it refers to."""
-        all_keys, totals, sizes, offers = [], [], [], []
-        span = int(classes.max(initial=0)) + 1
+        """The lexicon, and the lists of candidate classes that it refers to."""
+        all_keys, totals, sizes, candidates = [], [], [], []
+        n_classes = int(classes.max(initial=0)) + 1
         for depth, level in enumerate(levels):
             examples = slice(None) if level.examples is None else level.examples
-            keys, numbers, seen = np.unique(
+            keys, numbers, key_counts = np.unique(
                 _keys(level.key, depth, items, examples), return_inverse=True, return_counts=True
             )
-            pairs, counts = np.unique(numbers * span + classes[examples], return_counts=True)
-            pairs = pairs[np.lexsort((-counts, pairs // span))]
-            size = np.bincount(pairs // span, minlength=len(keys))
+            pairs, counts = np.unique(numbers * n_classes + classes[examples], return_counts=True)
+            pairs = pairs[np.lexsort((-counts, pairs // n_classes))]
+            size = np.bincount(pairs // n_classes, minlength=len(keys))
             rank = np.arange(len(pairs)) - run_starts(bounds_of(size))
-            offers.append(pairs[rank < level.max_classes] % span)
+            candidates.append(pairs[rank < level.max_classes] % n_classes)
             sizes.append(np.minimum(size, level.max_classes))
             all_keys.append(keys)
-            totals.append(seen)
+            totals.append(key_counts)
         lexicon = cls(
             [level.key for level in levels],
             [level.min_count for level in levels],
             KeyTable.of(np.concatenate(all_keys)),
             np.concatenate(totals).astype(np.int32),
         )
-        return lexicon, Lists(
-            bounds_of(np.concatenate(sizes)), np.concatenate(offers).astype(np.int32)
-        )
+        bounds = bounds_of(np.concatenate(sizes))
+        return lexicon, Lists(bounds, np.concatenate(candidates).astype(np.int32))
 
-    def merged(self, menus: Lists, items: Attributes, classes: Ints) -> tuple[Lexicon, Lists]:
-        """With the keys and classes of more items, but those whose class is -1."""
-        lists = [some.tolist() for some in np.split(menus.items, menus.bounds[1:-1])][: len(menus)]
-        counts, new = self.counts.tolist(), dict[int, int]()
-        for depth, key in enumerate(self.keys):
-            keys = _keys(key, depth, items, classes >= 0)
-            rows = (keys.tolist(), self.table.find(keys).tolist(), classes[classes >= 0].tolist())
-            for own, menu, seen in zip(*rows, strict=True):
-                if menu < 0 and (menu := new.setdefault(own, len(lists))) == len(lists):
+    def merged(self, candidates: Lists, items: Attributes, classes: Ints) -> tuple[Lexicon, Lists]:
+        """Adds the keys and classes of more items. Items whose class is -1 are left out."""
+        lists = [candidates.items[start:end].tolist() for start, end in pairwise(candidates.bounds)]
+        counts = self.counts.tolist()
+        new_keys: dict[int, int] = {}
+        labelled = classes >= 0
+        for depth, attributes in enumerate(self.keys):
+            keys = _keys(attributes, depth, items, labelled)
+            rows = (keys.tolist(), self.table.find(keys).tolist(), classes[labelled].tolist())
+            for key, number, gold in zip(*rows, strict=True):
+                if number < 0:
+                    number = new_keys.setdefault(key, len(lists))
+                if number == len(lists):
                     lists.append([])
                     counts.append(0)
-                counts[menu] += 1
-                lists[menu] += [seen] * (seen not in lists[menu])
-        table = self.table.extended(np.array(list(new), np.uint64))
+                counts[number] += 1
+                if gold not in lists[number]:
+                    lists[number].append(gold)
+        table = self.table.extended(np.array(list(new_keys), np.uint64))
         return replace(self, table=table, counts=np.array(counts, np.int32)), Lists.of(lists)
 
-    def candidate_lists(self, items: Attributes, at_least: int = 0) -> Ints:
-        """A row of menu numbers for each item. `at_least` raises every level's `enough`."""
-        menus = np.full((len(items), len(self.keys)), -1, np.int32)
+    def candidate_lists(self, items: Attributes, min_count: int = 0) -> Ints:
+        """For each item, the number of its candidate list at each level, or -1.
+
+        `min_count` replaces that of any level whose `min_count` is lower.
+        """
+        lists = np.full((len(items), len(self.keys)), -1, np.int32)
         undecided = np.arange(len(items))
-        for depth, (key, enough) in enumerate(zip(self.keys, self.min_counts, strict=True)):
-            found = menus[undecided, depth] = self.table.find(_keys(key, depth, items, undecided))
-            undecided = undecided[(found < 0) | (self.counts[found] < max(enough, at_least))]
-        return menus
+        for depth, (key, level_count) in enumerate(zip(self.keys, self.min_counts, strict=True)):
+            numbers = self.table.find(_keys(key, depth, items, undecided))
+            lists[undecided, depth] = numbers
+            rare = self.counts[numbers] < max(level_count, min_count)
+            undecided = undecided[(numbers < 0) | rare]
+        return lists
 
 
-def _keys(key: str, depth: int, items: Attributes, chosen: Array | slice) -> Array:
-    return joint_keys(items[name][chosen] for name in key.split()) + np.uint64(depth << 56)
+def _keys(key: str, depth: int, items: Attributes, rows: Array | slice) -> Array:
+    return joint_keys(items[name][rows] for name in key.split()) + np.uint64(depth << 56)
 
 
 @stored_as("Summary", table="table")
@@ -109,26 +121,29 @@ class AmbiguityClasses:
     def learn(
         cls, words: Hashes, values: Hashes, share: float, counted: Mask | None = None
     ) -> tuple[AmbiguityClasses, Hashes]:
-        """The summary, and each training word's hash as the other tenths of the data give it.
+        """The classes, and each training word's class as the other folds give it (jackknifing).
 
-        With its own tenth counted, no training word would be new or have a surprising value, and
-        a classifier would learn to trust the summary too much.
+        A word's class has the values that make up more than `share` of its occurrences.
+        If a word's fold were counted too, no training word would be unknown or have a surprising
+        value, and a classifier would rely on the classes too much.
         """
-        folds = np.arange(len(words)) * 10 // len(words)
+        folds = np.arange(len(words)) * _FOLDS // len(words)
         keys, word_numbers = np.unique(words, return_inverse=True)
         pairs, pair_numbers = np.unique(word_numbers << 32 | values, return_inverse=True)
-        owner, marks = pairs >> 32, joint_hashes([pairs & 0xFFFFFFFF])
+        pair_words = pairs >> 32
+        value_hashes = joint_hashes([pairs & 0xFFFFFFFF])
         weights = np.ones(len(words)) if counted is None else counted
-        counts = np.bincount(pair_numbers * 10 + folds, weights, len(pairs) * 10).reshape(-1, 10)
+        cells = pair_numbers * _FOLDS + folds
+        counts = np.bincount(cells, weights, minlength=len(pairs) * _FOLDS).reshape(-1, _FOLDS)
 
-        def summarise(seen: Array) -> Hashes:
-            often = seen > share * np.bincount(owner, seen)[owner]
-            sums = np.bincount(owner, marks * often).astype(np.int64)
+        def classes_from(pair_counts: Array) -> Hashes:
+            frequent = pair_counts > share * np.bincount(pair_words, pair_counts)[pair_words]
+            sums = np.bincount(pair_words, np.where(frequent, value_hashes, 0)).astype(np.int64)
             return (sums & 0xFFFFFF).astype(np.uint32)
 
         total = counts.sum(axis=1)
-        held_out = np.array([summarise(total - counts[:, fold]) for fold in range(10)])
-        return cls(KeyTable.of(keys, summarise(total))), held_out[folds, word_numbers]
+        held_out = np.array([classes_from(total - counts[:, fold]) for fold in range(_FOLDS)])
+        return cls(KeyTable.of(keys, classes_from(total))), held_out[folds, word_numbers]
 
     def of(self, words: Hashes) -> Hashes:
         return np.maximum(self.table.find(words), 0).astype(np.uint32)
@@ -138,7 +153,7 @@ def usual_casing(words: Attributes, starts: Ints) -> tuple[AmbiguityClasses, Has
     """How each word is capitalised when it is not one of the sentence `starts`."""
     inside = np.ones(len(words), bool)
     inside[starts] = False
-    return AmbiguityClasses.learn(words["lower"], words["casing"], 0.25, inside)
+    return AmbiguityClasses.learn(words["lower"], words["casing"], share=0.25, counted=inside)
 
 
 def frequencies(values: Array) -> Array:

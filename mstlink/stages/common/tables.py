@@ -66,7 +66,7 @@ class Lists:
 
 
 def joint_keys(columns: Iterable[Array]) -> Array:
-    """A 64-bit key for each row of some columns of hashes."""
+    """A 64-bit key for each row of several columns of hashes."""
     first, *rest = columns
     keys = first.astype(np.uint64)
     for column in rest:
@@ -75,7 +75,7 @@ def joint_keys(columns: Iterable[Array]) -> Array:
 
 
 def joint_hashes(columns: Iterable[Array]) -> Hashes:
-    """A 32-bit hash for each row of some columns of hashes or small numbers."""
+    """A 32-bit hash for each row of several columns of hashes or small numbers."""
     mixed = (joint_keys(columns) + np.uint64(1)) * np.uint64(0xBF58476D1CE4E5B9)
     hashes: Hashes = (mixed >> np.uint64(32)).astype(np.uint32)
     return hashes

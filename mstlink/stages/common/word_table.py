@@ -1,4 +1,4 @@
-"""A string for each word, from outside the treebank: its cluster's bits or vector's buckets."""
+"""A string for each word, from outside the treebank: cluster bits or vector buckets."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _LOWERED = np.uint64(1 << 32)
 @stored_as("WordTable", rows="rows", letters="letters")
 @dataclass(frozen=True, eq=False)
 class WordTable:
-    """A form that it lacks gets the string of the commonest form with the same lower case."""
+    """An unlisted form gets the string of the commonest form with the same lower case."""
 
     rows: KeyTable
     letters: Array  # a row of bytes for each string, padded with 0; the last is for unknown words

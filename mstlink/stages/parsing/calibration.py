@@ -1,4 +1,7 @@
-"""The temperatures that turn a model's scores into probabilities."""
+"""The temperatures that turn a model's scores into probabilities.
+
+This is temperature scaling (Guo et al., 2017).
+"""
 
 from __future__ import annotations
 
@@ -10,14 +13,14 @@ from mstlink.corpora.arrays import Array, Mask
 from mstlink.corpora.records import stored_as
 from mstlink.storage.checks import require
 
-TEMPERATURES = np.geomspace(0.08, 8, 14)  # that are tried
-_SUREST = 1e-3  # a mistake costs no more than this probability would
+TEMPERATURES = np.geomspace(0.08, 8, 14)  # the grid that is searched
+_MIN_PROBABILITY = 1e-3  # caps the log loss of one mistake
 
 
 @stored_as("Calibration", head="head", label="label", tree="tree")
 @dataclass(frozen=True)
 class Calibration:
-    """The defaults are about what treebanks give."""
+    """A temperature for each kind of probability. The defaults are typical of fitted ones."""
 
     head: float = 0.5
     label: float = 0.2
@@ -27,14 +30,14 @@ class Calibration:
         require(all(0.01 <= value <= 100 for value in vars(self).values()), "temperature")
 
 
-def best_temperature(probs: Array, right: Mask) -> float:
-    """The one with the least log loss, where `probs` has a row for each of TEMPERATURES.
+def best_temperature(probs: Array, correct: Mask) -> float:
+    """The temperature with the lowest log loss. `probs` has a row for each of TEMPERATURES.
 
-    A parabola through the best three finds it between those that were tried.
+    A parabola through the best grid point and its neighbours interpolates between them.
     """
-    losses = -np.log(np.where(right, probs, 1 - probs).clip(_SUREST)).sum(axis=1)
+    losses = -np.log(np.where(correct, probs, 1 - probs).clip(_MIN_PROBABILITY)).sum(axis=1)
     best = int(losses.argmin().clip(1, len(losses) - 2))
-    before, own, after = losses[best - 1 : best + 2]
-    shift = (before - after) / max(2 * (before - 2 * own + after), 1e-9)
+    before, middle, after = losses[best - 1 : best + 2]
+    shift = (before - after) / max(2 * (before - 2 * middle + after), 1e-9)
     step = TEMPERATURES[1] / TEMPERATURES[0]
     return round(float(TEMPERATURES[best] * step ** np.clip(shift, -1, 1)), 3)

@@ -19,8 +19,8 @@ from mstlink.storage.checks import require, require_array, require_below
 from mstlink.storage.weights import Weights
 
 # The commonest values get a number each. 0 is for no value, and 1 for all the others.
-_MOST_VALUES = {"mark": 6}
-_MOST_TAGS = 126
+_MAX_VALUES = {"mark": 6}
+_MAX_TAGS = 126
 
 
 @stored_as(
@@ -33,6 +33,8 @@ _MOST_TAGS = 126
 )
 @dataclass(frozen=True, eq=False)
 class FactoredModel:
+    """A tree's score is the sum of the scores of its parts (McDonald et al., 2005)."""
+
     templates: Mapping[str, Sequence[str]]  # by part
     bits: int
     vocabularies: Mapping[str, KeyTable]  # of the attributes counted between two words
@@ -41,7 +43,7 @@ class FactoredModel:
 
     def __post_init__(self) -> None:
         require(4 <= self.bits <= 28, "table size")
-        require(all(0 <= table.limit <= _MOST_TAGS for table in self.vocabularies.values()), "tags")
+        require(all(0 <= table.limit <= _MAX_TAGS for table in self.vocabularies.values()), "tags")
         for table in self.links.values():
             KeyTable(table.entries, len(table.values) * (1 if table.is_buckets else GRADES))
             require(len(table.values) > 0, "link table")
@@ -64,7 +66,7 @@ class FactoredModel:
         vocabularies = {}
         for name in counted_between(templates):
             values = words[name][words[name] != 0]
-            commonest = by_frequency(values)[0][: _MOST_VALUES.get(name, _MOST_TAGS)]
+            commonest = by_frequency(values)[0][: _MAX_VALUES.get(name, _MAX_TAGS)]
             vocabularies[name] = KeyTable.of(values[commonest])
         roles = {
             word.partition(".")[0]
@@ -82,9 +84,9 @@ class FactoredModel:
     def encode(self, words: Attributes) -> Hashes:
         """The matrix that a scorer reads."""
         for name, table in self.vocabularies.items():
-            words[f"#{name}"] = ((table.find(words[name]) + 2) * (words[name] != 0)).astype(
-                np.uint32
-            )
+            numbers = table.find(words[name]) + 2
+            numbers[words[name] == 0] = 0
+            words[f"#{name}"] = numbers.astype(np.uint32)
         return words.matrix(self.layout.columns)
 
     def scorer(self, weights: Weights | None = None) -> Scorer:

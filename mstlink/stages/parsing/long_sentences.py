@@ -1,4 +1,4 @@
-"""Exact search is cubic or worse, so a very long sentence is parsed in pieces."""
+"""Exact search is cubic or worse, so a very long sentence is parsed in segments."""
 
 from __future__ import annotations
 
@@ -9,21 +9,23 @@ from mstlink.corpora.batch import Batch
 from mstlink.stages.common.attributes import Attributes
 
 MAX_WORDS = 250
-_LEAST = 32  # words in a piece, which has twice as many at most unless it is the last
+_MIN_SEGMENT_WORDS = 32  # a segment has up to twice as many, unless it is the sentence's last
+_NO_HEAD = -1
 
 
 class Segments:
-    """`bounds` are the sentences', with more in long ones: after punctuation, if there is some."""
+    """A short sentence is one segment. A long one is cut, after punctuation where possible."""
 
     def __init__(self, words: Attributes) -> None:
-        cuts, self._sentences = [], words.bounds
+        cuts = []
+        self._sentences = words.bounds
         self._long = np.flatnonzero(np.diff(words.bounds) > MAX_WORDS)
         for sentence in self._long:
             start, end = words.bounds[sentence : sentence + 2].tolist()
             while end - start > MAX_WORDS:
-                start += _LEAST
-                marks = np.flatnonzero(words["mark"][start : start + _LEAST])
-                start += int(marks[-1]) + 1 if len(marks) else _LEAST
+                start += _MIN_SEGMENT_WORDS
+                marks = np.flatnonzero(words["mark"][start : start + _MIN_SEGMENT_WORDS])
+                start += int(marks[-1]) + 1 if len(marks) else _MIN_SEGMENT_WORDS
                 cuts.append(start)
         self.bounds: Ints = np.sort(np.append(words.bounds, np.array(cuts, np.int32)))
 
@@ -31,44 +33,51 @@ class Segments:
     def _offsets(self) -> Ints:
         return run_starts(self.bounds) - run_starts(self._sentences)
 
-    def inside(self, heads: Ints | None) -> Ints | None:
-        """Heads as each piece counts them, with -1 for those outside it."""
+    def local_heads(self, heads: Ints | None) -> Ints | None:
+        """Heads numbered within each word's segment, with -1 for those outside it."""
         if heads is None or not len(self._long):
             return heads
-        own, sizes = heads - self._offsets, np.diff(self.bounds)[owners(self.bounds)]
-        return np.where((own > 0) & (own <= sizes), own, (heads == 0) - 1).astype(np.int32)
+        segment_heads = heads - self._offsets
+        sizes = np.diff(self.bounds)[owners(self.bounds)]
+        in_segment = (segment_heads > 0) & (segment_heads <= sizes)
+        return np.select([in_segment, heads == 0], [segment_heads, 0], _NO_HEAD).astype(np.int32)
 
     def joined(self, heads: Ints, fixed_heads: Ints | None = None) -> Ints:
-        """One tree for each sentence, from its pieces' trees. It has the `fixed_heads` heads."""
+        """One tree for each sentence, from its segments' trees. Any fixed heads are kept."""
         if not len(self._long):
             return heads
         joined = np.where(heads > 0, heads + self._offsets, 0).astype(np.int32)
         for sentence in self._long:
             words = slice(*self._sentences[sentence : sentence + 2])
-            fixed = (
-                [-1] * len(joined[words]) if fixed_heads is None else fixed_heads[words].tolist()
-            )
+            if fixed_heads is None:
+                fixed = [_NO_HEAD] * len(joined[words])
+            else:
+                fixed = fixed_heads[words].tolist()
             joined[words] = _one_tree(joined[words].tolist(), fixed)
         return joined
 
 
-def _one_tree(wanted: list[int], fixed: list[int]) -> list[int]:
-    """A free word gets the head that it wants or, if that is no part of a tree, the root word."""
-    heads, tops = [0, *fixed], list(range(len(fixed) + 1))
+def _one_tree(predicted: list[int], fixed: list[int]) -> list[int]:
+    """A word with no fixed head keeps its predicted one, if that leaves a tree.
 
-    def top(word: int) -> int:
-        while tops[word] != word:
-            tops[word] = tops[tops[word]]
-            word = tops[word]
+    If it would make a cycle or a second root, the word is attached to the root word.
+    """
+    heads = [0, *fixed]
+    ancestors = list(range(len(fixed) + 1))  # a union-find forest of the subtrees so far
+
+    def subtree_root(word: int) -> int:
+        while ancestors[word] != word:
+            ancestors[word] = ancestors[ancestors[word]]
+            word = ancestors[word]
         return word
 
     for word, head in enumerate(fixed, 1):
-        tops[word] = head if head > 0 else word
-    root = fixed.index(0) + 1 if 0 in fixed else top(wanted.index(0) + 1)
+        ancestors[word] = head if head > 0 else word
+    root = fixed.index(0) + 1 if 0 in fixed else subtree_root(predicted.index(0) + 1)
     heads[root] = 0
-    for word, head in enumerate(wanted, 1):
+    for word, head in enumerate(predicted, 1):
         if heads[word] < 0:
-            tops[word] = heads[word] = head if head and top(head) != word else root
+            ancestors[word] = heads[word] = head if head and subtree_root(head) != word else root
     return heads[1:]
 
 
@@ -78,5 +87,5 @@ def length_warnings(batch: Batch) -> dict[str, str]:
         return {}
     return {
         "length": f"{batch.place(batch.bounds[long[0]])}: this sentence has over {MAX_WORDS} "
-        "words. Such sentences are parsed in pieces, which are then joined into one tree."
+        "words. Such sentences are parsed in segments, which are then joined into one tree."
     }

@@ -1,4 +1,8 @@
-"""Leaves each word a few candidate heads, so that second-order search is cheap."""
+"""Leaves each word a few candidate heads, so that second-order search is cheap.
+
+It is a coarse-to-fine cascade that prunes by max-marginals (Weiss and Taskar, 2010; Rush and
+Petrov, 2012).
+"""
 
 from __future__ import annotations
 
@@ -23,7 +27,7 @@ _WIDE_THRESHOLD, _WIDE_MAX_HEADS = 10.0, 12
 
 
 class Candidates(NamedTuple):
-    """For each word, heads from the best down, ended by -1, and their scores below the best's."""
+    """Each word's heads, best first and ended by -1, and their scores relative to the best."""
 
     heads: Ints
     relative_scores: Floats
@@ -34,7 +38,7 @@ class Candidates(NamedTuple):
 )
 @dataclass(frozen=True, eq=False)
 class CoarseModel:
-    """The first pass's templates and weights: see kernels/parsing/coarse_scorer.pyx."""
+    """The coarse pass's templates and weights: see kernels/parsing/coarse_scorer.pyx."""
 
     as_child: Sequence[str]
     as_head: Sequence[str]
@@ -82,38 +86,32 @@ class CoarseModel:
     max_heads="most",
     pruner_weight="trust",
 )
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Pruner:
     coarse_model: CoarseModel
     fine_model: FactoredModel
-    coarse_threshold: float  # in logits below the first pass's best head
-    fine_threshold: float  # in logits below the second's
-    nonprojective_penalty: float  # what an arc pays to be judged apart from any projective tree
-    max_heads: int  # heads for a word
+    coarse_threshold: float  # the largest max-marginal gap, in logits, after the coarse pass
+    fine_threshold: float  # and after the fine pass
+    nonprojective_penalty: float  # for an arc that is scored outside any projective tree
+    max_heads: int  # candidates for a word
     pruner_weight: float  # the share of its score that the parser adds to an arc's
 
     def __post_init__(self) -> None:
-        require(
-            1 <= self.max_heads <= 1000
-            and self.fine_threshold >= 0
-            and 0 <= self.coarse_threshold <= 1000,
-            "pruner",
-        )
-        require(0 <= self.nonprojective_penalty <= FORBIDDING_PENALTY, "pruner slack")
-        require(
-            self.coarse_model.tags == self.fine_model.vocabularies["upos"].limit + 2, "pruner tags"
-        )
+        require(1 <= self.max_heads <= 1000, "number of candidate heads")
+        require(self.fine_threshold >= 0 and 0 <= self.coarse_threshold <= 1000, "pruner threshold")
+        require(0 <= self.nonprojective_penalty <= FORBIDDING_PENALTY, "pruner penalty")
+        n_tags = self.fine_model.vocabularies["upos"].limit + 2
+        require(self.coarse_model.tags == n_tags, "pruner tags")
 
     def prune(
-        self, words: Attributes, bounds: Ints, gold: Ints | None = None, hold: bool = False
+        self, words: Attributes, bounds: Ints, gold: Ints | None = None, constrain: bool = False
     ) -> Candidates:
-        """Heads in `gold` are kept; with `hold`, the others are chosen to suit them."""
-        return Candidates(
-            *self.cascade(words, bounds).prune(self.max_heads, self.fine_threshold, gold, hold)
-        )
+        """The heads in `gold` are always kept. With `constrain`, they are also fixed heads."""
+        cascade = self.cascade(words, bounds)
+        return Candidates(*cascade.prune(self.max_heads, self.fine_threshold, gold, constrain))
 
     def widened(self) -> Pruner:
-        """One that keeps heads that are only a little likely, to weigh the likely ones against."""
+        """A copy that also keeps unlikely heads, for marginals and k-best lists."""
         return replace(
             self,
             coarse_threshold=_WIDE_THRESHOLD + 1,
@@ -122,17 +120,15 @@ class Pruner:
         )
 
     def cascade(self, words: Attributes, bounds: Ints) -> PruningCascade:
-        second = self.fine_model.encode(words)  # which also numbers the tags for the first
-        first = words.matrix(self.coarse_model.columns)
-        coarse_scorer, scorer = (
-            CoarseScorer(self.coarse_model, self.coarse_model.weights),
-            self.fine_model.scorer(),
-        )
+        fine_words = self.fine_model.encode(words)  # also numbers the tags for the coarse pass
+        coarse_words = words.matrix(self.coarse_model.columns)
+        coarse_scorer = CoarseScorer(self.coarse_model, self.coarse_model.weights)
+        scorer = self.fine_model.scorer()
         return PruningCascade(
             coarse_scorer,
-            first,
+            coarse_words,
             scorer,
-            second,
+            fine_words,
             bounds,
             self.coarse_threshold,
             self.nonprojective_penalty,

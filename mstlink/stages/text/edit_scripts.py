@@ -1,4 +1,7 @@
-"""Learns to edit words: a form into its lemma, or a multiword token into its words."""
+"""Learns to edit words: a form into its lemma, or a multiword token into its words.
+
+Each edit script is a class for a classifier to predict (Chrupała, 2006).
+"""
 
 from __future__ import annotations
 
@@ -35,48 +38,55 @@ class EditScript(NamedTuple):
 
 
 def script_between(source: str, target: str, may_lower: bool) -> EditScript:
-    """The rule that keeps the longest stretch of `source`, favouring its start."""
+    """The script that keeps the longest stretch of `source`, favouring its start."""
     lower = may_lower and target == target.lower()
     if lower:  # character by character, as the kernel does
         source = "".join(character.lower()[0] for character in source)
-    start, target_start, size = 0, 0, len(commonprefix([source, target]))
+    start = target_start = 0
+    size = len(commonprefix([source, target]))
     if size < 3 and size < len(source):
-        match = SequenceMatcher(None, source[:100], target[:100], False).find_longest_match()
+        match = SequenceMatcher(a=source[:100], b=target[:100], autojunk=False).find_longest_match()
         if match.size >= 3:
             start, target_start, size = match
-    back = len(source) - start - size
-    return EditScript(lower, start, back, target[:target_start], target[target_start + size :])
+    return EditScript(
+        lower=lower,
+        cut_front=start,
+        cut_back=len(source) - start - size,
+        prefix=target[:target_start],
+        suffix=target[target_start + size :],
+    )
 
 
 @stored_as("Rewriter", cuts="cuts", affixes="affixes", classifier="classifier", lexicon="lexicon")
 @dataclass(frozen=True, eq=False)
 class EditScriptClassifier:
-    cuts: Ints  # each rule's lower, cut_front and cut_back; rule 0 changes nothing
-    affixes: Sequence[str]  # each rule's prefix and suffix
+    cuts: Ints  # each script's lower, cut_front and cut_back; script 0 changes nothing
+    affixes: Sequence[str]  # each script's prefix and suffix
     classifier: Classifier
     lexicon: Lexicon
 
     def __post_init__(self) -> None:
-        rules = len(self.classifier.class_components)
-        require_array(self.cuts, np.int32, (rules, 3), "rules")
-        require_below(self.cuts, 1 << 24, "rules")
-        require(len(self.affixes) == 2 * rules and "\n" not in "".join(self.affixes), "affixes")
-        require(self.lexicon.table.limit <= len(self.classifier.candidate_classes), "rule lexicon")
+        n_scripts = len(self.classifier.class_components)
+        require_array(self.cuts, np.int32, (n_scripts, 3), "edit scripts")
+        require_below(self.cuts, 1 << 24, "edit scripts")
+        require(len(self.affixes) == 2 * n_scripts and "\n" not in "".join(self.affixes), "affixes")
+        require(self.lexicon.table.limit <= len(self.classifier.candidate_classes), "edit lexicon")
 
     @classmethod
     def lemmatizer(cls, words: Attributes, seed: int) -> EditScriptClassifier:
         lemmas = words.columns["lemma"]
         targets = words.columns["form"].where(lemmas.is_blank(), lemmas)
-        whole = [
-            BackoffLevel("form tag", 1, max_classes=1),
-            BackoffLevel("lower upos", 1, max_classes=2),
+        word_levels = [
+            BackoffLevel("form tag", min_count=1, max_classes=1),
+            BackoffLevel("lower upos", min_count=1, max_classes=2),
         ]
-        return cls._train("lemmatizer", words, targets, whole, " upos", seed)
+        return cls._train("lemmatizer", words, targets, word_levels, " upos", seed)
 
     @classmethod
     def expander(cls, tokens: Attributes, words: Column, seed: int) -> EditScriptClassifier:
         """`words` has each token's words, separated by tabs."""
-        return cls._train("expander", tokens, words, [BackoffLevel("lower", 3)], "", seed)
+        word_levels = [BackoffLevel("lower", min_count=3)]
+        return cls._train("expander", tokens, words, word_levels, "", seed)
 
     @classmethod
     def _train(
@@ -84,46 +94,58 @@ class EditScriptClassifier:
         name: str,
         items: Attributes,
         targets: Column,
-        levels: list[BackoffLevel],
+        word_levels: list[BackoffLevel],
         tag: str,
         seed: int,
     ) -> EditScriptClassifier:
+        """Backs off from `word_levels` to affixes. `tag` is appended to the key of each affix."""
         _, examples, pairs = np.unique(
             joint_keys([items["form"], targets.hashes()]), return_index=True, return_inverse=True
         )
         numbers = {EditScript(): 0}
-        rules = [
+        scripts = [
             numbers.setdefault(script_between(source, target, name == "lemmatizer"), len(numbers))
             for source, target in zip(
                 items.columns["form"][examples].strings(), targets[examples].strings(), strict=True
             )
         ]
-        gold = np.array(rules, np.int32)[pairs]
-        cuts = np.array([rule[:3] for rule in numbers], np.int32)
+        gold = np.array(scripts, np.int32)[pairs]
+        cuts = np.array(
+            [(script.lower, script.cut_front, script.cut_back) for script in numbers], np.int32
+        )
         rare = frequencies(items["lower"]) <= 4 * _RARE
         front, back = cuts[gold, 1], cuts[gold, 2]
-        # A rule is offered only for an ending that holds all that it cuts.
-        levels += [
-            BackoffLevel(f"suffix{size}{tag}", 60, rare & (back <= size) & (front == 0), 8)
-            for size in range(6, 0, -1)
+        prefixed = rare & (front > 0)
+        levels = [
+            *word_levels,
+            BackoffLevel(
+                f"prefix2 suffix1{tag}", min_count=1 << 30, examples=prefixed, max_classes=3
+            ),
         ]
-        levels.insert(-6, BackoffLevel(f"prefix2 suffix1{tag}", 1 << 30, rare & (front > 0), 3))
-        levels.append(BackoffLevel(f"casing{tag}", 1, back + front == 0, 3))
-        lexicon, menus = Lexicon.learn(levels, items, gold)
+        for size in range(6, 0, -1):
+            # A script is a candidate only for a suffix that contains all that it cuts.
+            fits = rare & (back <= size) & (front == 0)
+            levels.append(
+                BackoffLevel(f"suffix{size}{tag}", min_count=60, examples=fits, max_classes=8)
+            )
+        uncut = back + front == 0
+        levels.append(BackoffLevel(f"casing{tag}", min_count=1, examples=uncut, max_classes=3))
+        lexicon, candidates = Lexicon.learn(levels, items, gold)
         classifier = Classifier(
             built_in("raw_text")[name],
-            Lists.of([[rule] for rule in range(len(cuts))]),
-            menus,
-            table_bits(int(rare.sum()) * 8, 19),
+            class_components=Lists.of([[script] for script in range(len(cuts))]),
+            candidate_classes=candidates,
+            bits=table_bits(int(rare.sum()) * 8, max_bits=19),
             max_candidates=16,
-        ).fit(items, lexicon.candidate_lists(items, at_least=_RARE), gold, _EPOCHS, seed)
-        return cls(cuts, [affix for rule in numbers for affix in rule[3:]], classifier, lexicon)
+        ).fit(items, lexicon.candidate_lists(items, min_count=_RARE), gold, _EPOCHS, seed)
+        affixes = [affix for script in numbers for affix in (script.prefix, script.suffix)]
+        return cls(cuts, affixes, classifier, lexicon)
 
     @cached_property
     def _affixes(self) -> Column:
         return Column.of(self.affixes)
 
     def apply(self, items: Attributes) -> Column:
-        rules = self.classifier.predict(items, self.lexicon.candidate_lists(items))
-        data, bounds = rewrite(items.columns["form"], rules, self.cuts, self._affixes)
+        scripts = self.classifier.predict(items, self.lexicon.candidate_lists(items))
+        data, bounds = rewrite(items.columns["form"], scripts, self.cuts, self._affixes)
         return Column(data, bounds[:-1], bounds[1:])

@@ -20,8 +20,11 @@ class Morphology:
 
     @property
     def fields(self) -> list[str]:
-        """Those that `predict` gives."""
-        return [*(self.tagger.columns if self.tagger else ()), *["lemma"] * bool(self.lemmatizer)]
+        """The names of the columns that `predict` returns."""
+        fields = list(self.tagger.columns) if self.tagger else []
+        if self.lemmatizer:
+            fields.append("lemma")
+        return fields
 
     def predict(self, words: Attributes) -> dict[str, Column]:
         """A column for each field that was learned, from the forms alone."""

@@ -41,19 +41,20 @@ class Preprocessor:
 
     @property
     def stages(self) -> list[str]:
-        held = {"tokenizer": self.tokenizer, **vars(self.morphology)}
-        return [name for name, stage in held.items() if stage]
+        stages = {"tokenizer": self.tokenizer, **vars(self.morphology)}
+        return [name for name, stage in stages.items() if stage]
 
     def prepare(self, batch: Batch, retag: bool) -> tuple[Batch, Attributes, dict[str, str]]:
-        """The batch with tags where they are due, what the parser reads, and any warnings."""
-        own = {name: batch[name] for name in WORD_FIELDS}
+        """The batch with any predicted tags, the attributes for the parser, and any warnings."""
+        given = {name: batch[name] for name in WORD_FIELDS}
         if not is_composed(batch.rows.text):
-            own = {name: composed_column(column) for name, column in own.items()}
-        words = Attributes(own, batch.bounds)
-        own |= columns_from(self.word_tables, words)
+            given = {name: composed_column(column) for name, column in given.items()}
+        words = Attributes(given, batch.bounds)
+        given |= columns_from(self.word_tables, words)
         blanks = dict.fromkeys(self.blank_fields, Column.blank(len(batch)))
-        written, read = self._tag(batch, words := words.retagged(own), retag)
-        columns = own | read | blanks
+        words = words.retagged(given)
+        written, read = self._tag(batch, words, retag)
+        columns = given | read | blanks
         return batch.with_columns(written), words.retagged(columns), self._warnings(batch, columns)
 
     def with_tables(self, treebank: Treebank) -> Treebank:
@@ -61,7 +62,7 @@ class Preprocessor:
         return treebank.with_columns(columns_from(self.word_tables, words))
 
     def as_read(self, treebank: Treebank, retag: bool = True) -> Treebank:
-        """A treebank as the parser meets it: with this front's own tags, if it has a tagger."""
+        """A treebank as the parser reads it: with predicted tags, if there is a tagger."""
         treebank = self.with_tables(treebank)
         columns = self.morphology.predict(Attributes(treebank, treebank.bounds)) if retag else {}
         unread = [name for name in self.blank_fields if name in WORD_FIELDS]
@@ -72,7 +73,8 @@ class Preprocessor:
     ) -> tuple[dict[str, Column], dict[str, Column]]:
         """The columns to write, and those for the parser to read.
 
-        A word with only one of UPOS and XPOS keeps its columns, but the parser is shown the rest.
+        A word with only one of UPOS and XPOS is written unchanged, but the parser reads predicted
+        values for its blank columns.
         """
         untagged = batch["upos"].is_blank() & batch["xpos"].is_blank()
         lacking = untagged.copy()
@@ -102,12 +104,16 @@ class Preprocessor:
     def _warnings(self, batch: Batch, columns: Mapping[str, Column]) -> dict[str, str]:
         for name, known in self._known_tags.items():
             hashes = columns[name].hashes()
-            for word in np.flatnonzero(known.find(hashes) < 0)[:1]:
+            unknown = np.flatnonzero(known.find(hashes) < 0)
+            if len(unknown):
+                word = unknown[0]
                 tag = columns[name][word : word + 1].strings()[0]
-                what = "is missing" if hashes[word] == BLANK else f"{tag!r} is unknown to the model"
+                problem = (
+                    "is missing" if hashes[word] == BLANK else f"{tag!r} is unknown to the model"
+                )
                 remedy = "Pass --retag" if self.morphology.tagger else "Use its treebank's tags"
                 return {
-                    "tags": f"{batch.place(word)}: the {name.upper()} tag {what}. Unknown tags "
+                    "tags": f"{batch.place(word)}: the {name.upper()} tag {problem}. Unknown tags "
                     f"make trees worse, and later ones are not reported. {remedy}."
                 }
         return {}

@@ -18,39 +18,40 @@ _PARAGRAPH_SENTENCES = 12
 
 @dataclass(frozen=True, eq=False)
 class RunningText:
-    """Sentences run together in paragraphs, a line each, so that their ends must be found."""
+    """Sentences run together in paragraphs, a line each, so that their ends must be predicted."""
 
     tokens: Column  # its data is the text
     words: Column  # of each token, separated by tabs
     sentence_bounds: Ints
     paragraph_bounds: Ints
-    guessed_spacing: bool
+    inferred_spacing: bool  # whether most sentences did not say where their spaces are
 
     @classmethod
     def of(cls, sentences: Sequence[Sentence], no_spaces: bool) -> RunningText:
         tokenised = [sentence.tokens for sentence in sentences]
         unmarked = all(token.space_after for tokens in tokenised for token in tokens)
-        pieces, words, guessed = [], [], 0
+        strings, words = [], []
+        n_inferred = 0
         for index, (sentence, tokens) in enumerate(zip(sentences, tokenised, strict=True)):
-            spaces = [" " * token.space_after for token in tokens]
+            spaces = [" " if token.space_after else "" for token in tokens]
             if unmarked:
-                known = _spaces_from_comment(sentence, tokens)
-                spaces = known or _guess_spaces([token.form for token in tokens], no_spaces)
+                from_comment = _spaces_from_comment(sentence, tokens)
+                spaces = from_comment or _infer_spaces([token.form for token in tokens], no_spaces)
                 spaces[-1] = "" if no_spaces else " "
-                guessed += known is None
+                if from_comment is None:
+                    n_inferred += 1
             if (index + 1) % _PARAGRAPH_SENTENCES == 0 or index + 1 == len(sentences):
                 spaces[-1] = "\n"
             forms = sentence.forms
             for token, space in zip(tokens, spaces, strict=True):
-                pieces += [token.form, space]
+                strings += [token.form, space]
                 words.append("\t".join(forms[word] for word in token.words))
-        pieces, words = (
-            [unicodedata.normalize("NFC", s) for s in some] for some in (pieces, words)
-        )
+        strings = [unicodedata.normalize("NFC", string) for string in strings]
+        words = [unicodedata.normalize("NFC", string) for string in words]
         bounds = bounds_of([len(tokens) for tokens in tokenised])
         paragraphs = np.append(bounds[:-1:_PARAGRAPH_SENTENCES], bounds[-1])
-        mostly_guessed = 2 * guessed > len(sentences)
-        return cls(Column.of(pieces)[::2], Column.of(words), bounds, paragraphs, mostly_guessed)
+        mostly_inferred = 2 * n_inferred > len(sentences)
+        return cls(Column.of(strings)[::2], Column.of(words), bounds, paragraphs, mostly_inferred)
 
 
 def _spaces_from_comment(sentence: Sentence, tokens: Sequence[Token]) -> list[str] | None:
@@ -62,18 +63,21 @@ def _spaces_from_comment(sentence: Sentence, tokens: Sequence[Token]) -> list[st
         if not rest.startswith(token.form):
             return None
         rest = rest[len(token.form) :]
-        spaces.append(" " * rest[:1].isspace())
+        spaces.append(" " if rest[:1].isspace() else "")
         rest = rest.lstrip()
     return spaces
 
 
-def _guess_spaces(forms: Sequence[str], no_spaces: bool) -> list[str]:
-    """Spacing by Unicode's classes: closing marks lean left, and opening marks lean right."""
-    spaces, quoting = [], False
+def _infer_spaces(forms: Sequence[str], no_spaces: bool) -> list[str]:
+    """Spacing by Unicode category: none before a closing mark, or after an opening one."""
+    spaces = []
+    quoting = False
     for form, following in pairwise(forms):
-        quoting ^= form == '"'
+        if form == '"':
+            quoting = not quoting
         if no_spaces:
-            spaces.append(" " * (form[-1] + following[0]).encode().isalnum())
+            both_ascii_alnum = (form[-1] + following[0]).encode().isalnum()
+            spaces.append(" " if both_ascii_alnum else "")
             continue
         opens = unicodedata.category(form[-1]) in ("Ps", "Pi") or (form == '"' and quoting)
         if following == '"':

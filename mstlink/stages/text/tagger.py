@@ -27,31 +27,31 @@ from mstlink.storage.checks import require
 
 _EPOCHS = 6
 _MAX_CANDIDATES = 24
-_MOST_SHARED = 128
-_ENOUGH = 20
+_MAX_SHARED = 128
+_MIN_WORD_COUNT = 20  # a rarer word also gets the candidate tags of its suffixes
 
 
 @stored_as(
-    "Tagger", tags="tags", classifier="classifier", lexicon="lexicon", known="known", usual="usual"
+    "Tagger",
+    tags="tags",
+    classifier="classifier",
+    lexicon="lexicon",
+    ambiguity_classes="known",
+    usual_casing="usual",
 )
 @dataclass(frozen=True, eq=False)
 class Tagger:
     tags: Mapping[str, Sequence[str]]  # for each field, its value in each class
     classifier: Classifier
     lexicon: Lexicon
-    known: AmbiguityClasses
-    usual: AmbiguityClasses
+    ambiguity_classes: AmbiguityClasses  # each word's frequent tags: the attribute `known`
+    usual_casing: AmbiguityClasses  # the attribute `usual`
 
     def __post_init__(self) -> None:
-        require(
-            all(
-                len(self.tags[name]) == len(self.classifier.class_components) for name in TAG_FIELDS
-            ),
-            "tags",
-        )
-        require(
-            self.lexicon.table.limit <= len(self.classifier.candidate_classes), "tagger lexicon"
-        )
+        n_classes = len(self.classifier.class_components)
+        n_lists = len(self.classifier.candidate_classes)
+        require(all(len(self.tags[name]) == n_classes for name in TAG_FIELDS), "tags")
+        require(self.lexicon.table.limit <= n_lists, "tagger lexicon")
 
     @classmethod
     def train(cls, templates: Sequence[str], words: Attributes, seed: int) -> Tagger:
@@ -60,28 +60,30 @@ class Tagger:
         tags = {name: words.columns[name][examples].strings() for name in TAG_FIELDS}
         rare = frequencies(words["lower"]) <= 10
         levels = [
-            BackoffLevel("lower", _ENOUGH),
-            BackoffLevel("suffix4 casing", 50, rare, 10),
-            BackoffLevel("suffix3 casing", 100, rare, 12),
-            BackoffLevel("suffix2 casing", 200, rare, 16),
-            BackoffLevel("suffix1 casing", 400, rare, 20),
-            BackoffLevel("shape", 400, rare),
-            BackoffLevel("casing", 1),
+            BackoffLevel("lower", min_count=_MIN_WORD_COUNT),
+            BackoffLevel("suffix4 casing", min_count=50, examples=rare, max_classes=10),
+            BackoffLevel("suffix3 casing", min_count=100, examples=rare, max_classes=12),
+            BackoffLevel("suffix2 casing", min_count=200, examples=rare, max_classes=16),
+            BackoffLevel("suffix1 casing", min_count=400, examples=rare, max_classes=20),
+            BackoffLevel("shape", min_count=400, examples=rare),
+            BackoffLevel("casing", min_count=1),
         ]
-        lexicon, menus = Lexicon.learn(levels, words, gold)
-        known, words["known"] = AmbiguityClasses.learn(words["lower"], words["tag"], 0.03)
-        usual, words["usual"] = usual_casing(words, words.bounds[:-1])
-        parts = _parts(tags, np.bincount(gold).tolist())
+        lexicon, candidates = Lexicon.learn(levels, words, gold)
+        ambiguity_classes, words["known"] = AmbiguityClasses.learn(
+            words["lower"], words["tag"], share=0.03
+        )
+        casing, words["usual"] = usual_casing(words, words.bounds[:-1])
+        components = _components(tags, np.bincount(gold).tolist())
         classifier = Classifier(
             templates,
-            parts,
-            menus,
-            table_bits(len(words) * 80, 22),
-            shared=min(padded(int(parts.items.max()) + 1, 16), _MOST_SHARED),
+            class_components=components,
+            candidate_classes=candidates,
+            bits=table_bits(len(words) * 80, max_bits=22),
+            shared=min(padded(int(components.items.max()) + 1, 16), _MAX_SHARED),
             max_candidates=_MAX_CANDIDATES,
             history={name: words[name][examples] for name in ("upos", "tag")},
         ).fit(words, lexicon.candidate_lists(words), gold, _EPOCHS, seed)
-        return cls(tags, classifier, lexicon, known, usual)
+        return cls(tags, classifier, lexicon, ambiguity_classes, casing)
 
     @cached_property
     def columns(self) -> dict[str, Column]:
@@ -89,22 +91,22 @@ class Tagger:
 
     def tag(self, words: Attributes) -> dict[str, Column]:
         """A column for each field that had values in training."""
-        words["known"], words["usual"] = (
-            self.known.of(words["lower"]),
-            self.usual.of(words["lower"]),
-        )
+        words["known"] = self.ambiguity_classes.of(words["lower"])
+        words["usual"] = self.usual_casing.of(words["lower"])
         classes = self.classifier.predict(words, self.lexicon.candidate_lists(words))
         return {name: column[classes] for name, column in self.columns.items()}
 
 
-def _parts(tags: Mapping[str, Sequence[str]], counts: Sequence[int]) -> Lists:
-    """Each tag's parts, numbered from the commonest. Rare tags learn through shared parts."""
-    bundles, seen = [], Counter[tuple[str, str]]()
+def _components(tags: Mapping[str, Sequence[str]], counts: Sequence[int]) -> Lists:
+    """Each tag's components, numbered from the commonest. Rare tags share them with others."""
+    bundles = []
+    totals = Counter[tuple[str, str]]()
     for upos, xpos, feats, count in zip(*(tags[name] for name in TAG_FIELDS), counts, strict=True):
         bundle = [("upos", upos), ("xpos", xpos), *(("feat", item) for item in feats.split("|"))]
-        if len(morphemes := xpos.split("+")) > 1:
+        morphemes = xpos.split("+")
+        if len(morphemes) > 1:
             bundle += [("first", morphemes[0]), ("last", morphemes[-1])]
         bundles.append(list(dict.fromkeys(bundle)))
-        seen.update(dict.fromkeys(bundle, count))
-    numbers = {part: number for number, (part, _) in enumerate(seen.most_common())}
-    return Lists.of([[numbers[part] for part in bundle] for bundle in bundles])
+        totals.update(dict.fromkeys(bundle, count))
+    numbers = {component: number for number, (component, _) in enumerate(totals.most_common())}
+    return Lists.of([[numbers[component] for component in bundle] for bundle in bundles])

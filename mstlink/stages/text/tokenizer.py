@@ -17,7 +17,7 @@ from mstlink.features.templates import built_in
 from mstlink.kernels.text import token_boundaries
 from mstlink.kernels.text.tokens import cut_tokens, write_conllu
 from mstlink.stages.common.attributes import Attributes
-from mstlink.stages.common.classifier import Classifier, yes_or_no
+from mstlink.stages.common.classifier import Classifier, binary_classifier
 from mstlink.stages.common.lexicon import AmbiguityClasses, usual_casing
 from mstlink.stages.common.tables import KeyTable, joint_hashes
 from mstlink.stages.text.edit_scripts import EditScriptClassifier
@@ -25,7 +25,7 @@ from mstlink.stages.text.running_text import RunningText
 from mstlink.storage.checks import require
 
 _EPOCHS = 8
-# Where this share of tokens starts at a plain gap, words are not written apart.
+# Where this share of tokens starts at a plain gap, the language is written without spaces.
 _UNSPACED_SHARE = 0.2
 
 
@@ -34,57 +34,53 @@ _UNSPACED_SHARE = 0.2
     exceptions="exceptions",
     token_splitter="cutter",
     sentence_splitter="splitter",
-    usual="usual",
+    usual_casing="usual",
     mwt_expander="expander",
 )
 @dataclass(frozen=True, eq=False)
 class Tokenizer:
-    exceptions: KeyTable | None  # trigrams around plain gaps in doubt; None puts all in doubt
+    # The trigrams that make a plain gap ambiguous. With None, every gap is ambiguous.
+    exceptions: KeyTable | None
     token_splitter: Classifier
     sentence_splitter: Classifier
-    usual: AmbiguityClasses
+    usual_casing: AmbiguityClasses
     mwt_expander: EditScriptClassifier | None
 
     def __post_init__(self) -> None:
-        require(
-            len(self.token_splitter.candidate_classes)
-            == len(self.sentence_splitter.candidate_classes)
-            == 2,
-            "tokenizer menus",
-        )
+        for splitter in (self.token_splitter, self.sentence_splitter):
+            require(len(splitter.candidate_classes) == 2, "tokenizer candidates")
 
     @classmethod
     def train(cls, text: RunningText, no_spaces: bool, seed: int) -> Tokenizer:
         templates = built_in("raw_text")
-        every = _gaps(text.tokens.data, None)
-        odd = (every["plain"] > 0) & (_starts_token(every, text) != every["spaced"])
+        all_gaps = _gaps(text.tokens.data, None)
+        irregular = (all_gaps["plain"] > 0) & (_starts_token(all_gaps, text) != all_gaps["spaced"])
         exceptions = None
-        if not no_spaces and odd.sum() < _UNSPACED_SHARE * len(text.tokens):
-            exceptions = KeyTable.of(np.unique(every["trigram"][odd]))
+        if not no_spaces and irregular.sum() < _UNSPACED_SHARE * len(text.tokens):
+            exceptions = KeyTable.of(np.unique(all_gaps["trigram"][irregular]))
         ambiguous_gaps = _gaps(text.tokens.data, exceptions)
         cuts = _starts_token(ambiguous_gaps, text).astype(np.int32)
-        token_splitter = yes_or_no(templates["tokenizer"], len(ambiguous_gaps), "cut")
+        token_splitter = binary_classifier(templates["tokenizer"], len(ambiguous_gaps), "cut")
         token_splitter = token_splitter.fit(
             ambiguous_gaps, np.zeros_like(cuts), cuts, _EPOCHS, seed
         )
 
         tokens = _token_attributes(text.tokens, text.paragraph_bounds)
-        usual, tokens["usual"] = usual_casing(tokens, text.sentence_bounds[:-1])
-        sentence_splitter = yes_or_no(templates["splitter"], len(tokens), "end").fit(
+        casing, tokens["usual"] = usual_casing(tokens, text.sentence_bounds[:-1])
+        sentence_splitter = binary_classifier(templates["splitter"], len(tokens), "end").fit(
             tokens, _last_of(tokens.bounds), _last_of(text.sentence_bounds), _EPOCHS, seed
         )
-        expander = (
-            EditScriptClassifier.expander(tokens, text.words, seed)
-            if b"\t" in text.words.data
-            else None
-        )
-        return cls(exceptions, token_splitter, sentence_splitter, usual, expander)
+        expander = None
+        if b"\t" in text.words.data:
+            expander = EditScriptClassifier.expander(tokens, text.words, seed)
+        return cls(exceptions, token_splitter, sentence_splitter, casing, expander)
 
     def tokenize(self, chunk: Chunk) -> Batch:
         """Bare CoNLL-U for a chunk of text or of JSON Lines."""
         assert chunk.format.read_documents
         documents = chunk.format.read_documents(chunk)
-        places = self._cut(text := composed(documents.text))
+        text = composed(documents.text)
+        places = self._cut(text)
         tokens = _token_attributes(Column(text, *places[:2]), _runs(places[3]))
         bounds = self._sentence_bounds(tokens)
         if text is not documents.text:
@@ -109,12 +105,11 @@ class Tokenizer:
     def _cut(self, text: bytes) -> Ints:
         ambiguous_gaps = _gaps(text, self.exceptions)
         cuts = self.token_splitter.predict(ambiguous_gaps, np.zeros(len(ambiguous_gaps), np.int32))
-        return cut_tokens(
-            text, ambiguous_gaps["offset"][cuts != ambiguous_gaps["spaced"]].astype(np.int32)
-        )
+        against_spacing = cuts != ambiguous_gaps["spaced"]
+        return cut_tokens(text, ambiguous_gaps["offset"][against_spacing].astype(np.int32))
 
     def _sentence_bounds(self, tokens: Attributes) -> Ints:
-        tokens["usual"] = self.usual.of(tokens["lower"])
+        tokens["usual"] = self.usual_casing.of(tokens["lower"])
         last = self.sentence_splitter.predict(tokens, _last_of(tokens.bounds))
         return np.flatnonzero(np.append(1, last)).astype(np.int32)
 
