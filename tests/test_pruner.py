@@ -6,8 +6,8 @@ import pytest
 from helpers import AFTER, BEFORE, SAMPLE, all_trees, treebank_of
 
 import mstlink
+from mstlink.features.constants import ROOT_VALUE
 from mstlink.features.templates import Template, built_in
-from mstlink.kernels.common.padded_sentence import ROOT_VALUE
 from mstlink.kernels.decoding.decoder import Decoder
 from mstlink.kernels.decoding.graph import Graph
 from mstlink.kernels.decoding.max_marginals import MaxMarginals

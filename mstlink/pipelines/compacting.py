@@ -9,7 +9,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from mstlink.corpora.errors import UsageError
-from mstlink.features.links import GRADES, LinkTable
+from mstlink.features.constants import GRADES
+from mstlink.features.links import LinkTable
 from mstlink.kernels.common.hash_table import VALUE_MASK, build_table
 from mstlink.stages.text.morphology import Morphology
 from mstlink.stages.text.tokenizer import Tokenizer

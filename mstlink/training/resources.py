@@ -21,8 +21,8 @@ from mstlink.embeddings.pairs import Counts
 from mstlink.embeddings.paths import Clusters
 from mstlink.embeddings.ward import bit_strings
 from mstlink.embeddings.word2vec import read_vectors
+from mstlink.features.constants import GRADES, ROOT_VALUE
 from mstlink.features.links import (
-    GRADES,
     MEASURES,
     LinkTable,
     bit_prefixes,
@@ -32,7 +32,6 @@ from mstlink.features.links import (
 )
 from mstlink.features.templates import built_in
 from mstlink.kernels.common.hash_table import VALUE_MASK
-from mstlink.kernels.common.padded_sentence import ROOT_VALUE
 from mstlink.runs.progress import log
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.common.tables import KeyTable, by_frequency, joint_keys

@@ -10,8 +10,9 @@ import numpy as np
 
 from mstlink.corpora.arrays import Hashes
 from mstlink.corpora.records import stored_as
+from mstlink.features.constants import BUCKETS, GRADES
 from mstlink.features.groups import CompiledTemplates, counted_between
-from mstlink.features.links import BUCKETS, GRADES, LinkTable
+from mstlink.features.links import LinkTable
 from mstlink.kernels.linear.scorer import Scorer
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.common.tables import KeyTable, by_frequency

@@ -12,6 +12,7 @@ from mstlink.corpora.arrays import Floats, Ints, Mask, run_starts
 from mstlink.corpora.column import Column
 from mstlink.corpora.records import stored_as
 from mstlink.corpora.trees import parents_of
+from mstlink.features.constants import NOBODY_VALUE
 from mstlink.features.program import padded
 from mstlink.kernels.linear.relatives import ROLES, find_relatives, survey_families
 from mstlink.stages.common.attributes import Attributes, take
@@ -22,7 +23,6 @@ from mstlink.storage.checks import require
 
 _EPOCHS, _FURTHER_EPOCHS = 5, 3
 _MAX_SHARED = 64
-_NOBODY = 0x632BE5AB
 # The candidates are the labels seen in the same context. With just one, nothing is scored.
 _LEVELS = [
     BackoffLevel(key, min_count=200, max_classes=1 << 16)
@@ -139,5 +139,5 @@ def describe_arcs(words: Attributes, heads: Ints, names: Sequence[str]) -> Attri
     for name in dict.fromkeys(names):
         role, _, attribute = name.rpartition(".")
         values = structural[attribute] if attribute in structural else words[attribute]
-        arcs[name] = take(values, relatives[role], _NOBODY) if role else values
+        arcs[name] = take(values, relatives[role], NOBODY_VALUE) if role else values
     return arcs

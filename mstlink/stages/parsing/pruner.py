@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from mstlink.corpora.arrays import Floats, Ints
 from mstlink.corpora.records import stored_as
+from mstlink.features.constants import DISTANCES, PAIR_WIDTH
 from mstlink.features.program import Program, compile_program, lane_of, padded
 from mstlink.features.templates import Template
 from mstlink.kernels.parsing.coarse_scorer import CoarseScorer
@@ -54,11 +55,11 @@ class CoarseModel:
 
     @property
     def width(self) -> int:
-        return padded(14 + 2 * self.tags, 16)
+        return padded(DISTANCES + 2 * self.tags, 16)
 
     @property
     def size(self) -> int:
-        return (1 << self.bits) + self.width + 32 * self.tags**2
+        return (1 << self.bits) + self.width + PAIR_WIDTH * self.tags**2
 
     @cached_property
     def _parsed(self) -> list[Template]:
