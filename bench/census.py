@@ -8,14 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mstlink.corpora.arrays import Array, owners, run_starts, select_runs
+from mstlink.corpora.arrays import Array, run_indices, run_starts, select_runs
 from mstlink.corpora.distances import length_bins
 from mstlink.corpora.treebank import Treebank
 from mstlink.corpora.trees import parents_of
-from mstlink.features.groups import TALLY_ROLES
-from mstlink.features.links import GRADES
+from mstlink.features.constants import GRADES, ROOT_VALUE
+from mstlink.features.groups import BETWEEN_ROLES
 from mstlink.features.templates import Atom, Template
-from mstlink.kernels.common.padded_sentence import ROOT_VALUE
 from mstlink.kernels.linear.relatives import ROLES, find_relatives
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.common.tables import KeyTable
@@ -58,7 +57,7 @@ class Census:
         columns = [self._positional_atom(parts, origin, name) for name in template.positional_atoms]
         between: Sequence[Array] | None = None  # for a template that fires more than once
         for atom in template.atoms:
-            if atom.role in TALLY_ROLES:
+            if atom.role in BETWEEN_ROLES:
                 part_index, inside = _between(parts, origin)
                 between = part_index, self._words[atom.attribute][inside]
             elif table := self._model.links.get(atom.role):
@@ -83,7 +82,7 @@ class Census:
         parents = parents_of(heads, bounds)
         relatives = dict(zip(ROLES, find_relatives(parents)[0], strict=True))
         inner = np.where(relatives["inner"] < 0, _NO_WORD, relatives["inner"] - starts + 1)
-        sizes = np.diff(bounds)[owners(bounds)]
+        sizes = np.diff(bounds)[run_indices(bounds)]
         m = np.arange(len(heads)) - starts + 1
         arcs = Parts(starts, sizes, heads, m, inner)
         return {
@@ -137,7 +136,7 @@ def _between(parts: Parts, origin: Array) -> tuple[Array, Array]:
     first, last = (parts.starts + pick(origin, parts.m) for pick in (np.minimum, np.maximum))
     edges = np.column_stack([first, last - 1]).ravel()
     inside, bounds = select_runs(edges, np.arange(0, len(edges), 2))
-    return owners(bounds), inside
+    return run_indices(bounds), inside
 
 
 def _count_distinct(columns: Sequence[Array]) -> int:

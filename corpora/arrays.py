@@ -18,7 +18,7 @@ def bounds_of(lengths: "Array | list[int]") -> Ints:
     return bounds
 
 
-def owners(bounds: Ints) -> Ints:
+def run_indices(bounds: Ints) -> Ints:
     """For each item, the index of the run that contains it."""
     return np.repeat(np.arange(len(bounds) - 1, dtype=np.int32), np.diff(bounds))
 

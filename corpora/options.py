@@ -27,7 +27,7 @@ def check_at_least(minimum: float, **options: float | None) -> None:
             raise UsageError(f"{name} is {value}. Give {minimum:g} or more.")
 
 
-def byte_size(name: str, value: int | str, least: int = 1) -> int:
+def byte_size(name: str, value: int | str, minimum: int = 1) -> int:
     """A number of bytes, or a string such as `12MB`, `800K` or `2GiB`, in which `12` is 12MB."""
     size = value
     if isinstance(value, str):
@@ -39,8 +39,8 @@ def byte_size(name: str, value: int | str, least: int = 1) -> int:
             prefix = "M"
         power = _PREFIXES.index(prefix.upper())
         size = int(float(number) * (1024 if binary else 1000) ** power)
-    if int(size) < least:
-        raise UsageError(f"{name} is {value!r}. Give at least {counted(least, 'byte')}.")
+    if int(size) < minimum:
+        raise UsageError(f"{name} is {value!r}. Give at least {counted(minimum, 'byte')}.")
     return int(size)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mstlink.corpora.arrays import Ints, Mask, owners, run_starts
+from mstlink.corpora.arrays import Ints, Mask, run_indices, run_starts
 from mstlink.corpora.batch import Batch
 from mstlink.corpora.errors import InputError, counted
 
@@ -17,7 +17,7 @@ def parents_of(heads: Ints, bounds: Ints) -> Ints:
 def check_trees(batch: Batch, partial: bool = False) -> None:
     """Refuses a batch unless every word's heads lead to a root or, if `partial`, to a `_`."""
     heads = batch.heads
-    sizes = np.diff(batch.bounds)[owners(batch.bounds)]
+    sizes = np.diff(batch.bounds)[run_indices(batch.bounds)]
     missing = heads < 0
     if partial:
         missing &= ~batch["head"].is_blank()
@@ -76,7 +76,7 @@ def check_constraints(batch: Batch) -> None:
     check_trees(batch, partial=True)
     extra = extra_roots(batch.heads, batch.bounds).tolist()
     if extra:
-        in_sentence = owners(batch.bounds) == batch.sentence_of(extra[0])
+        in_sentence = run_indices(batch.bounds) == batch.sentence_of(extra[0])
         roots = _named(batch, np.flatnonzero(in_sentence & (batch.heads == 0)).tolist())
         cause = f"no tree has the roots {roots}"
         raise batch.error(extra[0], cause, "Set all their heads but one to _")
@@ -96,7 +96,7 @@ def _named(batch: Batch, words: list[int]) -> str:
 def extra_roots(heads: Ints, bounds: Ints) -> Ints:
     """The words that are roots but not their sentence's first."""
     roots = np.flatnonzero(heads == 0).astype(np.int32)
-    later: Ints = roots[1:][np.diff(owners(bounds)[roots]) == 0]
+    later: Ints = roots[1:][np.diff(run_indices(bounds)[roots]) == 0]
     return later
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from mstlink.corpora.arrays import Array, Floats
 from mstlink.corpora.batch import Batch
 from mstlink.corpora.errors import MstlinkError, counted
-from mstlink.embeddings.counting import name_totals
+from mstlink.embeddings.counting import counts_with_words
 from mstlink.embeddings.links import Links
 from mstlink.embeddings.options import LinkOptions, SkipGramOptions
 from mstlink.embeddings.skipgram import skip_gram
@@ -27,7 +27,7 @@ def build_links(
     spool: Spool, totals: Sequence[Array], options: LinkOptions, scratch: Path
 ) -> Links:
     """`totals` has the summed counts of each partition of the keys."""
-    keys, (pairs, by_head, by_dependent) = name_totals(totals, spool, options.max_links)
+    keys, (pairs, by_head, by_dependent) = counts_with_words(totals, spool, options.max_links)
     _check_not_empty(len(keys), "link", spool, options)
     tuples = link_tuples(spool, keys, np.array(pairs.counts), options)
     log.info(f"Embedding {counted(len(keys), 'link')} from {counted(len(tuples.rows), 'tuple')}")

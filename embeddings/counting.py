@@ -1,7 +1,7 @@
 """Counts links, and back-off links, in which one of the two words is replaced by its tag.
 
 Each part of the text is counted alone, into a file sorted by key. Keys are hashes, so any range of
-them, a partition (`Pile`), holds an even share of every file. Each partition is summed separately.
+them, a partition, holds an even share of every file. Each partition is summed separately.
 """
 
 from __future__ import annotations
@@ -48,7 +48,7 @@ def write_counts(part: Part, path: Path) -> None:
 
 
 @dataclass(frozen=True)
-class Pile:
+class Partition:
     """The keys from `low` up to `high`, in all the files of counts."""
 
     files: Sequence[Path]
@@ -56,7 +56,7 @@ class Pile:
     high: int
     min_count: int
 
-    def add_up(self) -> Array:
+    def sum_counts(self) -> Array:
         """The totals of this range's keys that occur at least `min_count` times."""
         rows = np.concatenate([np.empty(0, _ROW), *map(self._rows_in_range, self.files)])
         keys, inverse = np.unique(rows["key"], return_inverse=True)
@@ -73,15 +73,19 @@ class Pile:
         return np.array(rows[start:end])
 
 
-def piles_of(files: Sequence[Path], min_count: int, memory: int, workers: int) -> list[Pile]:
+def partitions_of(
+    files: Sequence[Path], min_count: int, memory: int, workers: int
+) -> list[Partition]:
     """Partitions that each fit in `memory` bytes, with at least one for every worker."""
     rows = sum(file.stat().st_size for file in files) // _ROW.itemsize
     count = len(KINDS) * max(math.ceil(rows * _BYTES_PER_ROW / memory), workers)
     edges = [(len(KINDS) << _KIND_SHIFT) * pile // count for pile in range(count + 1)]
-    return [Pile(files, low=low, high=high, min_count=min_count) for low, high in pairwise(edges)]
+    return [
+        Partition(files, low=low, high=high, min_count=min_count) for low, high in pairwise(edges)
+    ]
 
 
-def name_totals(
+def counts_with_words(
     piles: Sequence[Array], spool: Spool, max_links: int | None
 ) -> tuple[Array, list[Counts]]:
     """The keys of the links, and the counts of each kind with their words, commonest first."""

@@ -84,7 +84,7 @@ class Links(Counts):
         """
         return cls(**read_folder(path))
 
-    def commonest(self, max_links: int | None) -> Links:
+    def most_common(self, max_links: int | None) -> Links:
         """The first `max_links` links, and as many of each kind of back-off link."""
 
         def cut(record: object, *others: str) -> dict[str, Any]:

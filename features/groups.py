@@ -15,7 +15,7 @@ from mstlink.features.program import Lane, Program, compile_program, lane_of, pa
 from mstlink.features.templates import Template
 
 # The roles that read the words between two others, and how often each may count one tag.
-TALLY_ROLES = {"between": 1, "each": 32767}
+BETWEEN_ROLES = {"between": 1, "each": 32767}
 _ALWAYS_COUNTED = ("upos", "mark")  # for the atoms of BETWEEN_COUNTS
 _THIRD_ROLES = {"sibling": "s", "grandparent": "g"}
 
@@ -87,9 +87,9 @@ class CompiledTemplates:
     def _source(self, template: Template) -> tuple[str, str] | None:
         """The between counts or link table that a template reads, as (role, attribute)."""
         sources = {
-            (atom.role, atom.attribute if atom.role in TALLY_ROLES else "")
+            (atom.role, atom.attribute if atom.role in BETWEEN_ROLES else "")
             for atom in template.atoms
-            if atom.role in TALLY_ROLES or atom.role in self._links
+            if atom.role in BETWEEN_ROLES or atom.role in self._links
         }
         if len(sources) > 1:
             raise ValueError(
@@ -102,7 +102,7 @@ class CompiledTemplates:
         for atom in template.atoms:
             if atom.role in self._links:
                 names += self._links[atom.role].attributes
-            elif atom.role not in TALLY_ROLES:
+            elif atom.role not in BETWEEN_ROLES:
                 names.append(atom.attribute)
         return [name for name in names if name]
 
@@ -137,7 +137,7 @@ class CompiledTemplates:
         between_counts = (0, 0, 0)
         if counted:
             start, width = self._counts_starts[counted], self._counts_widths[counted]
-            between_counts = (start, width, TALLY_ROLES[source])
+            between_counts = (start, width, BETWEEN_ROLES[source])
         runs = bool(counted) or (links is not None and links.is_buckets)
         conditions = {
             subject: test == "if" for test, subject in (c.split(":", 1) for c in first.conditions)
@@ -174,7 +174,7 @@ def counted_between(sections: Mapping[str, Sequence[str]]) -> list[str]:
     """The attributes that need a vocabulary, because their values are counted between words."""
     texts = [text for part in sections for text in sections[part]]
     atoms = [atom.partition(".") for text in texts for atom in text.split()]
-    counted = [attribute for role, _, attribute in atoms if role in TALLY_ROLES]
+    counted = [attribute for role, _, attribute in atoms if role in BETWEEN_ROLES]
     return list(dict.fromkeys([*_ALWAYS_COUNTED, *counted]))
 
 

@@ -13,8 +13,7 @@ import numpy as np
 from mstlink.corpora.arrays import Array, Floats, Hashes
 from mstlink.corpora.column import Column
 from mstlink.corpora.records import stored_as
-from mstlink.features.constants import BUCKETS as BUCKETS
-from mstlink.features.constants import GRADES as GRADES
+from mstlink.features.constants import BUCKETS, GRADES
 
 MEASURES = ("count", "pmi", "of_head", "of_dependent")
 

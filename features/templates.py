@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 from mstlink.corpora._strings import hash_string
 from mstlink.features.constants import MAX_OFFSET
-from mstlink.features.constants import PARTS as PARTS
 
 # Each is a small number that depends on where a part's words stand. See positions.py.
 POSITIONAL_ATOMS = ("direction", "distance", "length", "upward", "like_h", "like_m", "marks")

@@ -18,7 +18,7 @@ from mstlink.corpora.errors import UsageError
 from mstlink.corpora.sentence import Sentence
 from mstlink.loading import from_bytes, load
 from mstlink.pipelines.pipeline import Pipeline
-from mstlink.storage.modelfile import model_pieces
+from mstlink.storage.modelfile import model_file_parts
 
 _FILE = "model.mstlink"
 _ASSIGNS = ["token.head", "token.dep", "token.is_sent_start", "doc.sents"]
@@ -87,7 +87,7 @@ class Component:
         return self
 
     def to_bytes(self, exclude: Sequence[str] = ()) -> bytes:
-        return b"".join(model_pieces(self.pipeline, self.pipeline.compacted))
+        return b"".join(model_file_parts(self.pipeline, self.pipeline.compacted))
 
     def from_bytes(self, data: bytes, exclude: Sequence[str] = ()) -> Component:
         self._pipeline = from_bytes(data)

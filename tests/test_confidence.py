@@ -21,7 +21,7 @@ from helpers import (
 from test_decoders import EXACT, ORDERS, naive_score, random_scores
 
 import mstlink
-from mstlink.features.templates import PARTS
+from mstlink.features.constants import PARTS
 from mstlink.kernels.decoding.decoder import Decoder
 from mstlink.kernels.decoding.graph import Graph
 from mstlink.kernels.decoding.marginals import ArcMarginals

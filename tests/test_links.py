@@ -13,7 +13,7 @@ from sklearn.pipeline import make_pipeline
 
 import mstlink
 from mstlink.corpora.reading import read_batches
-from mstlink.embeddings.counting import name_totals, piles_of, write_counts
+from mstlink.embeddings.counting import counts_with_words, partitions_of, write_counts
 from mstlink.embeddings.options import LinkOptions
 from mstlink.embeddings.spool import Spool
 from mstlink.embeddings.svd import svd_vectors
@@ -32,8 +32,11 @@ def tuples_of(text, folder, **options):
     spool = Spool.of(read_batches(stream(text)), folder)
     counts = folder / "0.npy"
     write_counts(next(iter(spool)), counts)
-    totals = [pile.add_up() for pile in piles_of([counts], min_count=1, memory=1 << 30, workers=1)]
-    keys, (pairs, *_) = name_totals(totals, spool, max_links=None)
+    totals = [
+        pile.sum_counts()
+        for pile in partitions_of([counts], min_count=1, memory=1 << 30, workers=1)
+    ]
+    keys, (pairs, *_) = counts_with_words(totals, spool, max_links=None)
     tuples = link_tuples(spool, keys, np.array(pairs.counts), LinkOptions(**options))
     names = [*map("_".join, pairs.index), *tuples.contexts]
     return [" ".join(names[symbol] for symbol in row) for row in tuples.rows]

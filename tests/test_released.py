@@ -12,7 +12,7 @@ import pytest
 from helpers import BIRDS, RELEASED, conllu, parsed, stream
 
 import mstlink
-from mstlink.storage.modelfile import model_digest, model_pieces
+from mstlink.storage.modelfile import model_digest, model_file_parts
 
 PROBABILITY = re.compile(r"(?<=Prob=)[\d.]+|(?<=prob = )\S+")
 
@@ -55,7 +55,7 @@ def test_a_model_written_again_has_the_same_bytes(name):
     """Finished shards record their model's digest, so not even the order of fields may change."""
     path = RELEASED / f"{name}.mstlink"
     model = mstlink.Reranker.load(path) if name == "reranker" else mstlink.load(path)
-    assert b"".join(model_pieces(model)) == path.read_bytes()
+    assert b"".join(model_file_parts(model)) == path.read_bytes()
 
 
 def test_a_compacted_model_keeps_its_digest():

@@ -157,13 +157,13 @@ def test_killed_counting_resumes(cli, model, corpus, expected_links):
 
 def test_counts_that_spill_are_the_same(cli, model, corpus, expected_links, monkeypatch):
     piles = []
-    add_up = counting.Pile.add_up
+    sum_counts = counting.Partition.sum_counts
 
     def record_and_add_up(pile):
         piles.append(pile)
-        return add_up(pile)
+        return sum_counts(pile)
 
-    monkeypatch.setattr(counting.Pile, "add_up", record_and_add_up)
+    monkeypatch.setattr(counting.Partition, "add_up", record_and_add_up)
     cli("build-link-embeddings", corpus, "-m", model, "-o", "links", *SVD, "--memory", "1MB")
     assert len(piles) > 3 and len(list(Path("links/counts").glob("*.npy"))) > 5
     for name in ("by_head.tsv", "by_dependent.tsv"):

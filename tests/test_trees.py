@@ -7,7 +7,7 @@ from helpers import all_trees, conllu, is_projective, is_tree, stream
 import mstlink
 from mstlink.corpora.reading import read_batches
 from mstlink.corpora.trees import check_trees, extra_roots, nonprojective_arcs, parents_of
-from mstlink.kernels.linear.relatives import ROLES, find_relatives, survey_families
+from mstlink.kernels.linear.relatives import ROLES, find_relatives, summarise_children
 
 TREES = all_trees(5, projective=False)
 HEADS = np.array(TREES, np.int32).ravel()
@@ -72,7 +72,7 @@ def test_families():
     tags = np.array([1, 10, 1, 1, 10], np.uint32)
     for tree in TREES:
         parents = parents_of(np.array(tree), np.array([0, 5]))
-        for word, family in enumerate(survey_families(parents, tags).T.tolist()):
+        for word, family in enumerate(summarise_children(parents, tags).T.tolist()):
             head = parents[word]
             children = np.flatnonzero(parents == word)
             leaves = [child for child in children if child not in parents]

@@ -16,7 +16,7 @@ from mstlink.corpora.drawing import svg, terminal
 from mstlink.corpora.drawing.figure import Figure, printable
 from mstlink.corpora.errors import InputError, UsageError
 from mstlink.corpora.evaluation.matching import Analysis, Matching
-from mstlink.corpora.io.files import Source, check_apart, name_of
+from mstlink.corpora.io.files import Source, check_not_input, name_of
 from mstlink.corpora.io.outputs import COMPRESSIONS, open_output
 from mstlink.corpora.options import check_at_least, check_choice
 from mstlink.corpora.reading import read_batches
@@ -85,7 +85,7 @@ def view(
         source = BytesIO("".join(sentence.to_conllu() for sentence in source).encode())
         encoding = None
     for file in filter(None, (source, gold)):
-        check_apart(output, file)
+        check_not_input(output, file)
     stop = None if limit is None else first - 1 + limit
     figures: Iterator[Figure] = islice(_figures(source, gold, encoding), first - 1, stop)
     first_figure = list(islice(figures, 1))

@@ -45,7 +45,7 @@ class Details:
     def of(cls, match: Matching) -> Details:
         parents = np.array(match.gold.parents)
         arc_lengths = np.where(parents < 0, 0, abs(parents - np.arange(len(parents))))
-        sentence_ids = match.gold.owners()
+        sentence_ids = match.gold.sentence_indices()
         sizes = np.bincount(sentence_ids)[sentence_ids]
         labels = _rows(match, "label", match.gold_labels, match.gold_labels[~match.gold_skipped])
         n_predicted = Counter(match.system_labels[~match.system_skipped].tolist())
@@ -101,7 +101,7 @@ def _rows(match: Matching, key: str, groups: Array, names: Sequence[str] | Array
 def _error_map(match: Matching) -> Records:
     """A head that is no gold word, or is in another gold sentence, has no place in the map."""
     parents = match.gold.parents
-    sentence_ids = match.gold.owners()
+    sentence_ids = match.gold.sentence_indices()
     errors = Counter[tuple[int, int]]()
     wrong = ~match.attached & ~match.gold_skipped[match.gold_words] & (match.system_heads >= -1)
 

@@ -44,7 +44,7 @@ class Analysis:
             raise InputError(path, None, "no sentences in the file", "Give a parsed file")
         return analysis
 
-    def owners(self) -> Array:
+    def sentence_indices(self) -> Array:
         """Each word's sentence."""
         return np.repeat(np.arange(len(self.sizes)), self.sizes)
 

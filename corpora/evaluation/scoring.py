@@ -196,7 +196,7 @@ def _score(match: Matching, punct: str) -> Scores:
 
     scored = words - int(match.gold_skipped.sum() + match.system_skipped.sum())
     no_lemma = np.array(gold.columns["lemma"], object)[g] == "_"
-    sentence_ids = gold.owners()
+    sentence_ids = gold.sentence_indices()
     selections = (~match.gold_skipped, g[match.attached], g[match.labelled])
     return Scores(
         punct=punct,

@@ -70,7 +70,7 @@ def _chunks(source: Source, format_name: str, start: Chunk) -> Iterator[Chunk]:
             chunk = replace(chunk, data=paragraphs, first_character=character)
             character += count_characters(data)
         if chunk.format.by_lines:
-            yield from smaller(chunk)
+            yield from split_chunk(chunk)
         else:
             yield chunk
 
@@ -84,7 +84,7 @@ def _with_detected_format(start: Chunk, format_name: str, block: bytes) -> Chunk
     return replace(start, format=format, options=options)
 
 
-def smaller(chunk: Chunk) -> Iterator[Chunk]:
+def split_chunk(chunk: Chunk) -> Iterator[Chunk]:
     """Splits a chunk of text, which has ten times a treebank's words, to fit the CPU cache."""
     data = chunk.data
     start = 0

@@ -13,7 +13,7 @@ _LINE = re.compile(rb"[^\n]*\n")
 _SENTENCE = re.compile(rb"(?:[ \t\r]*+[^\n]++\n)++")
 
 
-def each_good(
+def map_skipping_bad(
     work: Callable[[Chunk], Result], chunk: Chunk
 ) -> tuple[list[Result], list[InputError]]:
     """Runs `work` on a chunk or, with `skip_bad`, on the parts between its bad documents."""

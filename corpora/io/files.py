@@ -60,7 +60,7 @@ def all_files(inputs: Source | Sequence[Source], output: Source | None = None) -
     files: list[Source] = []
     for source in as_sources(inputs):
         if output is not None:
-            check_apart(output, source)
+            check_not_input(output, source)
         path = path_of(source)
         if path and path.is_dir():
             files += files_in(path)
@@ -69,7 +69,7 @@ def all_files(inputs: Source | Sequence[Source], output: Source | None = None) -
     return files
 
 
-def check_apart(output: Source, source: Source) -> None:
+def check_not_input(output: Source, source: Source) -> None:
     """Refuses an output that is this input, or lies in this input folder."""
     target, read = path_of(output), path_of(source)
     if not (target and read) or read.is_char_device():

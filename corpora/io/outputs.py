@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from mstlink.corpora.errors import InputError, UsageError
-from mstlink.corpora.io.files import PathLike, Source, check_apart
+from mstlink.corpora.io.files import PathLike, Source, check_not_input
 
 COMPRESSIONS = ("gz", "bz2", "xz")
 _TEMPORARY = ".mstlink-tmp"
@@ -35,7 +35,7 @@ def check_writable(path: PathLike, inputs: Sequence[PathLike | None] = ()) -> No
     target = Path(path)
     if target.exists():
         for source in filter(None, inputs):
-            check_apart(path, source)
+            check_not_input(path, source)
     if target.is_dir():
         raise InputError(str(path), None, "this is a folder", "Name a file to write")
     if not target.parent.is_dir():

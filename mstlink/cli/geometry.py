@@ -17,7 +17,7 @@ from mstlink.loading import load_geometry
 from mstlink.neural.architecture import METRICS, SCORERS, SIZES
 from mstlink.runs.progress import log
 from mstlink.tools.report import check_matplotlib
-from mstlink.training.checkpoint import beside
+from mstlink.training.checkpoint import checkpoint_beside
 from mstlink.training.neural.options import LOSSES, GeometryOptions
 
 option = options_of(GeometryOptions)
@@ -86,7 +86,7 @@ def command() -> None:
 def train(treebank: tuple[str, ...], output: str, dev: str | None, **options: Any) -> None:
     """Train a parser and labeller. If it is stopped, the same command resumes."""
     check_writable(output, [*treebank, dev, options["word_vectors"], options["tagger_from"]])
-    with beside(output) as checkpoint:
+    with checkpoint_beside(output) as checkpoint:
         mstlink.train_geometry(treebank, dev, checkpoint=checkpoint, **options).save(output)
     log.info(f"Wrote {output}")
 

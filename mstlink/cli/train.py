@@ -6,7 +6,7 @@ import mstlink
 from mstlink.cli.shared import encoding_option, format_option, options_of
 from mstlink.corpora.io.outputs import check_writable
 from mstlink.runs.progress import log
-from mstlink.training.checkpoint import beside
+from mstlink.training.checkpoint import checkpoint_beside
 from mstlink.training.options import (
     DECODERS,
     LINK_FEATURES,
@@ -103,6 +103,6 @@ def command(treebank: tuple[str, ...], output: str, **options: Any) -> None:
     dev = options.pop("dev")
     options["silver"] = options["silver"] or None
     check_writable(output, inputs=[*treebank, dev, *TrainingOptions(**options).files()])
-    with beside(output) as checkpoint:
+    with checkpoint_beside(output) as checkpoint:
         mstlink.train(treebank, dev, checkpoint=checkpoint, **options).save(output)
     log.info(f"Wrote {output}")

@@ -12,7 +12,7 @@ import transformers
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 
-from mstlink.corpora.arrays import Array, Ints, bounds_of, owners, run_starts, select_runs
+from mstlink.corpora.arrays import Array, Ints, bounds_of, run_indices, run_starts, select_runs
 from mstlink.corpora.column import Columns
 from mstlink.corpora.errors import MstlinkError
 from mstlink.embeddings.forms import link_form
@@ -80,7 +80,7 @@ class PretrainedEncoder(nn.Module):
         subwords, bounds, forms = inputs
         rows, columns = np.nonzero(batch.words >= 0)
         subword_index, word_bounds = select_runs(bounds, forms[batch.words[rows, columns]])
-        words = owners(word_bounds)
+        words = run_indices(word_bounds)
         index_in_word = np.arange(len(subword_index)) - run_starts(word_bounds)
         # Where a sentence has too many subwords, each word keeps at most an equal share of them.
         fits = np.bincount(rows[words]) <= self._max_length

@@ -10,8 +10,9 @@ from typing import Any
 from mstlink.corpora.errors import UsageError, counted
 from mstlink.corpora.reading import batch_of_sentences
 from mstlink.corpora.sentence import Sentence
+from mstlink.features.constants import PARTS
 from mstlink.features.groups import CompiledTemplates
-from mstlink.features.templates import PARTS, Template
+from mstlink.features.templates import Template
 from mstlink.kernels.linear.scorer import Scorer
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.parsing.factored_model import FactoredModel

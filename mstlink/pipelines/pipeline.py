@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, Unpack
 from mstlink.corpora.annotations import stale_annotations, with_offsets
 from mstlink.corpora.batch import Batch, batch_of
 from mstlink.corpora.errors import UnfitInputError, UsageError
-from mstlink.corpora.formats.chunking import smaller
+from mstlink.corpora.formats.chunking import split_chunk
 from mstlink.corpora.formats.format import Chunk
 from mstlink.corpora.formats.text import TEXT, text_chunk
 from mstlink.corpora.io.files import PathLike, Source, all_files
@@ -28,7 +28,7 @@ from mstlink.runs.run_stats import ProgressMeter, RunStats
 from mstlink.runs.streaming import chunks_of, meter_for, stream_through
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.text.preprocessor import Preprocessor
-from mstlink.storage.modelfile import VERSION, model_pieces, write_model
+from mstlink.storage.modelfile import VERSION, model_file_parts, write_model
 
 if TYPE_CHECKING:
     from mstlink.pipelines.explaining import Explanation
@@ -138,7 +138,7 @@ class Pipeline(ABC):
         """A pickle holds the model's file, so another process needs no access to it."""
         from mstlink.loading import from_bytes
 
-        return from_bytes, (b"".join(model_pieces(self)),)
+        return from_bytes, (b"".join(model_file_parts(self)),)
 
     def info(self) -> dict[str, Any]:
         """Describes what the model can do and how it was trained.
@@ -204,7 +204,7 @@ class Pipeline(ABC):
             options["format"] = TEXT.name if settings.format == "auto" else settings.format
             return list(self.parse_files(stream, **options))
         if isinstance(text, str):
-            chunks = smaller(text_chunk(text, Chunk(b"", TEXT, options=settings)))
+            chunks = split_chunk(text_chunk(text, Chunk(b"", TEXT, options=settings)))
             return list(self._sentences(chunks, settings, meter))
         batch, warnings = self.annotate(batch_of_sentences(text), settings)
         meter.count_and_warn(RunStats(warnings=warnings))

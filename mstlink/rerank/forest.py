@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mstlink.corpora.arrays import Array, Ints, bounds_of, owners
+from mstlink.corpora.arrays import Array, Ints, bounds_of, run_indices
 from mstlink.corpora.constituency.brackets import Node
 from mstlink.corpora.constituency.head_rules import head_child
 from mstlink.embeddings.forms import ROOT
@@ -75,7 +75,9 @@ class Forest:
         starts, ends, heads = np.array(rows, np.int32).T
         bounds = bounds_of([len(children) for children in child_lists])
         children = np.array([child for children in child_lists for child in children], np.int32)
-        return cls(words, labels, starts, ends, heads, bounds, owners(bounds), children, membership)
+        return cls(
+            words, labels, starts, ends, heads, bounds, run_indices(bounds), children, membership
+        )
 
     def __len__(self) -> int:
         return len(self.labels)

@@ -10,8 +10,8 @@ from mstlink.corpora.arrays import Array, bounds_of
 from mstlink.corpora.column import Column
 from mstlink.embeddings.forms import link_form
 from mstlink.embeddings.links import Links
-from mstlink.features.links import GRADES, LinkTable, bit_prefixes
-from mstlink.kernels.common.padded_sentence import ROOT_VALUE
+from mstlink.features.constants import GRADES, ROOT_VALUE
+from mstlink.features.links import LinkTable, bit_prefixes
 from mstlink.rerank.atoms import Nodes
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.common.tables import KeyTable

@@ -9,7 +9,7 @@ from typing import IO, TypeAlias, TypeVar
 from mstlink.corpora.formats.chunking import read_chunks
 from mstlink.corpora.formats.format import Chunk
 from mstlink.corpora.formats.registry import ReadOptions
-from mstlink.corpora.formats.skipping import each_good
+from mstlink.corpora.formats.skipping import map_skipping_bad
 from mstlink.corpora.io.files import Source, regular_file
 from mstlink.runs.run_stats import ProgressMeter, RunStats
 from mstlink.runs.threads import ordered_map
@@ -51,7 +51,7 @@ def stream_through(
     """Runs `work` on each chunk with `jobs` threads, and yields the results in order."""
 
     def work_or_skip(chunk: Chunk) -> tuple[list[Result], RunStats, int]:
-        outcomes, errors = each_good(work, chunk)
+        outcomes, errors = map_skipping_bad(work, chunk)
         total = RunStats(skipped=list(map(str, errors)))
         for _, stats in outcomes:
             total.add(stats)

@@ -42,10 +42,10 @@ _DTYPES = ("|u1", "|i1", "<f4", "<i4", "<u4", "<u8")
 
 def write_model(path: PathLike, record: Any, compress: bool = False) -> None:
     with atomic_file(path) as stream:
-        stream.writelines(model_pieces(record, compress))
+        stream.writelines(model_file_parts(record, compress))
 
 
-def model_pieces(record: Any, compress: bool = False) -> list[bytes]:
+def model_file_parts(record: Any, compress: bool = False) -> list[bytes]:
     """The contents of a record's file, as byte strings to be joined."""
     blobs = _encode(record, compress)
     checksum = 0

@@ -107,7 +107,7 @@ def build_link_embeddings(
     reading, others = split_options(ReadOptions, options)
     sharding, others = split_options(ShardOptions, others)
     settings = LinkOptions(**others)
-    memory_bytes = byte_size("memory", memory, least=1_000_000)
+    memory_bytes = byte_size("memory", memory, minimum=1_000_000)
     if output == "-":
         raise UsageError("A folder cannot go to standard output. Name one with -o.")
     if settings.method == "skipgram":

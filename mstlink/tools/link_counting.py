@@ -19,7 +19,7 @@ from mstlink.corpora.io.files import Source, name_of, regular_file
 from mstlink.corpora.io.lines import open_unpacked
 from mstlink.corpora.io.outputs import make_folder
 from mstlink.corpora.trees import check_trees
-from mstlink.embeddings.counting import Pile, piles_of, write_counts
+from mstlink.embeddings.counting import Partition, partitions_of, write_counts
 from mstlink.embeddings.spool import Spool, parts_of
 from mstlink.pipelines.pipeline import Pipeline
 from mstlink.runs.manifest import Manifest, Record, Task, mismatch_reason, tasks_of
@@ -89,7 +89,7 @@ def count_links(
             records = sorted(manifest.records().values(), key=_sort_key)
             paths = [manifest.outputs / name for record in records for name in record.files]
             count_files = [path for path in paths if path.suffix == ".npy"]
-            piles = piles_of(count_files, min_count, memory, workers.count)
+            piles = partitions_of(count_files, min_count, memory, workers.count)
             totals = list(workers.map(_add_up, piles))
     words = sum(record.stats.words for record in records)
     sentences = sum(record.stats.sentences for record in records)
@@ -125,8 +125,8 @@ def _count_shard(
     return written
 
 
-def _add_up(_: WorkerContext, pile: Pile) -> Array:
-    return pile.add_up()
+def _add_up(_: WorkerContext, pile: Partition) -> Array:
+    return pile.sum_counts()
 
 
 def _check_existing_counts(

@@ -16,7 +16,7 @@ from mstlink.corpora.io.outputs import check_writable
 from mstlink.corpora.options import check_choice
 from mstlink.corpora.reading import read_batches
 from mstlink.loading import load
-from mstlink.training.checkpoint import beside
+from mstlink.training.checkpoint import checkpoint_beside
 from mstlink.training.trainer import train
 
 # Each step, in the order that they run, and the file that it needs.
@@ -91,7 +91,7 @@ def run_mstparser(arguments: Sequence[str]) -> str:
         check_writable(output, inputs=[*inputs, model])
     if "train" in steps:
         check_writable(model, inputs=inputs)
-        with beside(model) as checkpoint:
+        with checkpoint_beside(model) as checkpoint:
             train(
                 options["train-file"],
                 preset="mstparser",
@@ -151,7 +151,7 @@ def _evaluation(gold_file: str, system_file: str, format: str) -> str:
     if set(gold.columns["label"]) != {"_"}:
         measures["Labeled"] = match.labelled
     for name, correct in measures.items():
-        complete = np.bincount(gold.owners(), weights=~correct) == 0
+        complete = np.bincount(gold.sentence_indices(), weights=~correct) == 0
         lines.append(f"{name} Accuracy: {float(correct.mean())}")
         lines.append(f"{name} Complete Correct: {float(complete.mean())}")
     return "\n".join(lines) + "\n"

@@ -75,7 +75,7 @@ def checkpoint_in(
 
 
 @contextmanager
-def beside(model: PathLike) -> Iterator[Path]:
+def checkpoint_beside(model: PathLike) -> Iterator[Path]:
     """A folder for a model's checkpoint, which is removed once the block has saved the model."""
     folder = Path(model).with_name(f".{Path(model).name}.checkpoint")
     yield folder

@@ -55,7 +55,7 @@ class Resources:
         if options.links is not None:
             links = options.links if isinstance(options.links, Links) else Links.load(options.links)
             log.info(f"Read {counted(len(links), 'link')}")
-            resources._add_links(links.commonest(options.max_links), options)
+            resources._add_links(links.most_common(options.max_links), options)
         if options.brown is not None:
             clusters = Clusters.load(options.brown)
             resources._add_clusters("brown", clusters.words, clusters.bits)

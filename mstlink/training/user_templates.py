@@ -10,8 +10,9 @@ from mstlink.corpora.errors import InputError, warn
 from mstlink.corpora.io.files import Source, name_of
 from mstlink.corpora.io.lines import numbered_lines
 from mstlink.corpora.treebank import Treebank
+from mstlink.features.constants import PARTS
 from mstlink.features.links import LinkTable
-from mstlink.features.templates import PARTS, Template, read_templates
+from mstlink.features.templates import Template, read_templates
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.parsing.factored_model import FactoredModel
 from mstlink.stages.parsing.labeller import describe_arcs

@@ -35,7 +35,7 @@ def build_table(const uint64_t[::1] entries):
     return table_array
 
 
-def is_sound(const uint64_t[::1] entries, long limit):
+def is_valid_table(const uint64_t[::1] entries, long limit):
     """Whether every search of this table ends, and finds only values under `limit`."""
     cdef bint has_empty = False, in_range = True
     cdef Py_ssize_t i

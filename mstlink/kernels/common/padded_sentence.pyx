@@ -7,8 +7,6 @@ from libcpp.algorithm cimport fill
 
 from features.constants cimport AFTER_VALUE, BEFORE_VALUE, MAX_OFFSET, NOBODY_VALUE
 
-from mstlink.features.constants import ROOT_VALUE  # no-cython-lint
-
 
 @cython.final
 cdef class PaddedSentence:

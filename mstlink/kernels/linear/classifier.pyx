@@ -32,7 +32,7 @@ cdef class GreedyClassifier:
     cdef PaddedSentence sequence_items
     cdef const int8_t[::1] w
     cdef const float[::1] unit
-    cdef const uint32_t[:, ::1] items, traces
+    cdef const uint32_t[:, ::1] items, history_attributes
     cdef const int[:, ::1] list_ids
     cdef const int[::1] bounds, list_bounds, list_classes, component_bounds, components
     cdef int shift, n_templates, shared, max_candidates
@@ -51,7 +51,7 @@ cdef class GreedyClassifier:
         self.list_classes = classifier.candidate_classes.items
         self.component_bounds = classifier.class_components.bounds
         self.components = classifier.class_components.items
-        self.traces = classifier.traces
+        self.history_attributes = classifier.history_attributes
         self.shift = 32 - classifier.bits
         self.n_templates = len(classifier.templates)
         self.shared = classifier.shared
@@ -186,8 +186,8 @@ cdef class GreedyClassifier:
     cdef void write_history(self, int position, int predicted) noexcept nogil:
         """Writes the class's attributes on its item, for the templates of later items to read."""
         cdef int i
-        for i in range(self.traces.shape[1]):
-            self.sequence_items.word(position)[i] = self.traces[predicted, i]
+        for i in range(self.history_attributes.shape[1]):
+            self.sequence_items.word(position)[i] = self.history_attributes[predicted, i]
 
     cdef int list_features(self, int class_id, int other_class, float sign,
                            Mira mira) except -1 nogil:

@@ -57,7 +57,7 @@ def find_relatives(const int[::1] parents):
     return relative_array, distance_array, n_children_array
 
 
-def survey_families(const int[::1] parents, const uint32_t[::1] tags):
+def summarise_children(const int[::1] parents, const uint32_t[::1] tags):
     """For each word: a hash of the set of its children's tags; the same for its children that are
     leaves; and whether a sibling on its side has its tag, before it (1), after it (2) or both.
     """

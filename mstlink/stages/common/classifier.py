@@ -87,7 +87,7 @@ class Classifier:
         return compile_program(lanes, len(self.columns))
 
     @cached_property
-    def traces(self) -> Hashes:
+    def history_attributes(self) -> Hashes:
         """A row for each class, with the `history` attributes that later items read."""
         rows = np.array(list(self.history.values()), np.uint32)
         return np.ascontiguousarray(rows.reshape(len(self.history), len(self.class_components)).T)

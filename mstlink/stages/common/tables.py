@@ -9,7 +9,7 @@ import numpy as np
 
 from mstlink.corpora.arrays import Array, Hashes, Ints, bounds_of
 from mstlink.corpora.records import stored_as
-from mstlink.kernels.common.hash_table import build_table, find_keys, is_sound, make_entries
+from mstlink.kernels.common.hash_table import build_table, find_keys, is_valid_table, make_entries
 from mstlink.storage.checks import require, require_array
 
 
@@ -23,7 +23,7 @@ class KeyTable:
 
     def __post_init__(self) -> None:
         require_array(self.entries, np.uint64, (None,), "a key table")
-        require(is_sound(self.entries, self.limit), "key table")
+        require(is_valid_table(self.entries, self.limit), "key table")
 
     @classmethod
     def of(cls, keys: Array, values: Array | None = None) -> KeyTable:

@@ -14,7 +14,7 @@ from mstlink.corpora.records import stored_as
 from mstlink.corpora.trees import parents_of
 from mstlink.features.constants import NOBODY_VALUE
 from mstlink.features.program import padded
-from mstlink.kernels.linear.relatives import ROLES, find_relatives, survey_families
+from mstlink.kernels.linear.relatives import ROLES, find_relatives, summarise_children
 from mstlink.stages.common.attributes import Attributes, take
 from mstlink.stages.common.classifier import Classifier, table_bits
 from mstlink.stages.common.lexicon import BackoffLevel, Lexicon
@@ -130,7 +130,7 @@ def describe_arcs(words: Attributes, heads: Ints, names: Sequence[str]) -> Attri
     relatives = dict(zip(ROLES, positions, strict=True))
     edges = relatives["edge"]
     relatives["before"] = np.where(edges > run_starts(words.bounds), edges - 1, -1)
-    family, leaves, twins = survey_families(parents, words["upos"])
+    family, leaves, twins = summarise_children(parents, words["upos"])
     numbers = {"distance": distances, "direction": np.sign(distances), "children": children}
     numbers["root"] = parents < 0
     structural = {name: joint_hashes([values + 8]) for name, values in numbers.items()}

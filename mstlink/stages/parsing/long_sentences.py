@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from mstlink.corpora.arrays import Ints, owners, run_starts
+from mstlink.corpora.arrays import Ints, run_indices, run_starts
 from mstlink.corpora.batch import Batch
 from mstlink.stages.common.attributes import Attributes
 
@@ -38,7 +38,7 @@ class Segments:
         if heads is None or not len(self._long):
             return heads
         segment_heads = heads - self._offsets
-        sizes = np.diff(self.bounds)[owners(self.bounds)]
+        sizes = np.diff(self.bounds)[run_indices(self.bounds)]
         in_segment = (segment_heads > 0) & (segment_heads <= sizes)
         return np.select([in_segment, heads == 0], [segment_heads, 0], _NO_HEAD).astype(np.int32)
 
