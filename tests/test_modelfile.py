@@ -44,7 +44,7 @@ def test_a_saved_model_parses_and_saves_alike(pipeline, model, tmp_path):
         (lambda data: data[:20], "cut short"),
         (lambda data: data[:-1], "cut short"),
         (lambda data: data[:-99] + bytes([data[-99] ^ 1]) + data[-98:], "checksum"),
-        (lambda data: data[:8] + b"\x63" + data[9:], "version 99, .* version 1. Upgrade"),
+        (lambda data: data[:8] + b"\x63" + data[9:], "version 99, .* reads 1 to 2. Upgrade"),
     ],
 )
 def test_damaged_files_are_refused(model, tmp_path, damage, message):

@@ -78,6 +78,13 @@ option = options_of(TrainingOptions)
 @option("--bucket-value", "The value of a bucket feature; Bansal (2015) uses 1.")
 @option("--standardise/--no-standardise", "Scale each dimension before bucketing.")
 @option("--bit-prefixes", "Prefix lengths of the bit-string features.", metavar="LIST")
+@click.option(
+    "--raw-text",
+    metavar="FILE",
+    multiple=True,
+    help="Learn abbreviations and known words from this plain text.",
+)
+@option("--lexicon", "Known lemmas: form, lemma and optional UPOS, between tabs.", metavar="FILE")
 @option("--templates", "Add the feature templates in this file.", metavar="FILE")
 @option("--partial", "Allow _ for a head or a label, and learn from the rest.", is_flag=True)
 @option("--init", "Fine-tune this model's parser and labeller.", metavar="MODEL")
@@ -101,7 +108,8 @@ def command(treebank: tuple[str, ...], output: str, **options: Any) -> None:
     If training is stopped, the same command resumes it.
     """
     dev = options.pop("dev")
-    options["silver"] = options["silver"] or None
+    for name in ("silver", "raw_text"):  # which may be repeated, so click gives () for none
+        options[name] = options[name] or None
     check_writable(output, inputs=[*treebank, dev, *TrainingOptions(**options).files()])
     with checkpoint_beside(output) as checkpoint:
         mstlink.train(treebank, dev, checkpoint=checkpoint, **options).save(output)

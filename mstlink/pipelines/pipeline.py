@@ -22,13 +22,14 @@ from mstlink.corpora.io.files import PathLike, Source, all_files
 from mstlink.corpora.io.outputs import names_folder
 from mstlink.corpora.options import flag_of, split_options
 from mstlink.corpora.reading import batch_of_sentences
+from mstlink.corpora.records import format_version
 from mstlink.corpora.sentence import Sentence, sentences_in
 from mstlink.runs.parse_options import ParseKeywords, ParseOptions
 from mstlink.runs.run_stats import ProgressMeter, RunStats
 from mstlink.runs.streaming import chunks_of, meter_for, stream_through
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.text.preprocessor import Preprocessor
-from mstlink.storage.modelfile import VERSION, model_file_parts, write_model
+from mstlink.storage.modelfile import model_file_parts, write_model
 
 if TYPE_CHECKING:
     from mstlink.pipelines.explaining import Explanation
@@ -155,7 +156,7 @@ class Pipeline(ABC):
         """
         description = self.describe()
         return {
-            "format_version": VERSION,
+            "format_version": format_version(self),
             **description,
             "stages": [*self.preprocessor.stages, *description["stages"]],
             "word_tables": list(self.preprocessor.word_tables),

@@ -17,13 +17,13 @@ from mstlink.corpora.constituency.nbest import FAILURE, NBest, read_lists
 from mstlink.corpora.errors import InputError, counted, warn
 from mstlink.corpora.io.files import PathLike, Source
 from mstlink.corpora.options import check_choice
-from mstlink.corpora.records import stored_as
+from mstlink.corpora.records import format_version, stored_as
 from mstlink.features.links import LinkTable
 from mstlink.rerank.consensus import CHOICES, brackets_of, consensus
 from mstlink.rerank.features import FeatureExtractor
 from mstlink.stages.common.tables import KeyTable
 from mstlink.storage.checks import require, require_array
-from mstlink.storage.modelfile import VERSION, read_model, write_model
+from mstlink.storage.modelfile import read_model, write_model
 
 
 @stored_as(
@@ -116,7 +116,7 @@ class Reranker:
         ['config']
         """
         return {
-            "format_version": VERSION,
+            "format_version": format_version(self),
             "stages": ["reranker"],
             "templates": len(self.templates),
             "weights": len(self.weights),

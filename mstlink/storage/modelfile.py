@@ -24,12 +24,12 @@ from mstlink.corpora.arrays import Array
 from mstlink.corpora.errors import InputError
 from mstlink.corpora.io.files import PathLike
 from mstlink.corpora.io.outputs import atomic_file
-from mstlink.corpora.records import from_stored, stored_fields, stored_name
+from mstlink.corpora.records import format_version, from_stored, stored_fields, stored_name
 
 Buffer: TypeAlias = bytes | mmap.mmap
 
 MAGIC = b"\x89MSTLINK"
-VERSION = 1
+VERSION = 2  # the newest. A file has the lowest version that can hold its records.
 _PREAMBLE = struct.Struct("<8sIIQQ")  # magic, version, CRC-32 of the rest, header size, file size
 _GIVE_A_MODEL = "Give a file made by `mstlink train`"
 _ALIGNMENT = 64
@@ -52,7 +52,7 @@ def model_file_parts(record: Any, compress: bool = False) -> list[bytes]:
     for blob in blobs:
         checksum = zlib.crc32(blob, checksum)
     total = _PREAMBLE.size + sum(map(len, blobs))
-    return [_PREAMBLE.pack(MAGIC, VERSION, checksum, len(blobs[0]), total), *blobs]
+    return [_PREAMBLE.pack(MAGIC, format_version(record), checksum, len(blobs[0]), total), *blobs]
 
 
 def model_digest(record: Any) -> str:
@@ -174,8 +174,8 @@ def _check_preamble(data: Buffer, path: str) -> int:
     if len(preamble) < _PREAMBLE.size:
         raise refuse("this model is cut short", "Copy it again")
     _, version, checksum, header_size, size = _PREAMBLE.unpack(preamble)
-    if version != VERSION:
-        cause = f"this model has format version {version}, and this mstlink reads version {VERSION}"
+    if not 1 <= version <= VERSION:
+        cause = f"this model has format version {version}, and this mstlink reads 1 to {VERSION}"
         raise refuse(cause, "Upgrade mstlink")
     if len(data) < size:
         raise refuse(f"this model is cut short: {len(data):,} of {size:,} bytes", "Copy it again")

@@ -22,7 +22,17 @@ DECODERS = ("auto", *DECODINGS)
 TAGS = ("predicted", "gold")
 LINK_FEATURES = ("bucket", "bits", "counts")
 MAX_K = 100
-_FILES = ("links", "brown", "word_vectors", "tokenizer_from", "templates", "init", "silver")
+_FILES = (
+    "links",
+    "brown",
+    "word_vectors",
+    "tokenizer_from",
+    "templates",
+    "init",
+    "silver",
+    "raw_text",
+    "lexicon",
+)
 # The options that decide a model's structure, which fine-tuning cannot change.
 _STRUCTURE = (
     *("preset", "parts", "decoder", "templates", "no_spaces", "brown", "word_vectors", "links"),
@@ -62,6 +72,8 @@ class TrainingKeywords(TypedDict, total=False):
     standardise: bool
     bit_prefixes: str | Sequence[int]
     templates: PathLike | None
+    raw_text: PathLike | Sequence[PathLike] | None
+    lexicon: PathLike | None
     partial: bool
     init: Pipeline | PathLike | None
     silver: PathLike | Sequence[PathLike] | None
@@ -103,6 +115,8 @@ class TrainingOptions:
     standardise: bool = True
     bit_prefixes: str | Sequence[int] = (4, 6, 8, 12)
     templates: PathLike | None = None
+    raw_text: PathLike | Sequence[PathLike] | None = None
+    lexicon: PathLike | None = None
     partial: bool = False
     init: Pipeline | PathLike | None = None
     silver: PathLike | Sequence[PathLike] | None = None
