@@ -12,7 +12,7 @@ from mstlink.corpora.column import Column
 from mstlink.corpora.formats.format import Chunk
 from mstlink.corpora.formats.rows import Rows
 from mstlink.corpora.records import stored_as
-from mstlink.corpora.text.nfc import composed, original_offsets
+from mstlink.corpora.text.nfc import composed, composed_column, original_offsets
 from mstlink.features.templates import built_in
 from mstlink.kernels.text import token_boundaries
 from mstlink.kernels.text.tokens import cut_tokens, write_conllu
@@ -88,10 +88,7 @@ class Tokenizer:
             places = np.vstack([moved, places[2:]], dtype=np.int32)
         starts, ends, lines, _ = places
         lines[:] = documents.file_lines(starts, lines)
-        words = Column(documents.text, starts, ends)
-        if self.mwt_expander:
-            expanded = self.mwt_expander.apply(tokens)
-            words = words.where(expanded.hashes() == tokens["form"], expanded)
+        words = self._words(Column(documents.text, starts, ends), tokens)
         headings = documents.sentence_headings(starts[bounds[:-1]])
         prefix = b"%d-" % chunk.input_number if chunk.input_number > 1 else b""
         conllu, sizes = write_conllu(documents.text, places, bounds, words, headings, prefix)
@@ -101,6 +98,16 @@ class Tokenizer:
     def split(self, forms: Column, paragraphs: Ints) -> Ints:
         """The sentence bounds among tokens that were cut elsewhere. Their data is the text."""
         return self._sentence_bounds(_token_attributes(forms, paragraphs))
+
+    def expand(self, forms: Column, bounds: Ints) -> Column:
+        """Each token's words, separated by tabs. `bounds` are those of sentences or paragraphs."""
+        return self._words(forms, Attributes({"form": composed_column(forms)}, bounds))
+
+    def _words(self, forms: Column, tokens: Attributes) -> Column:
+        if self.mwt_expander is None:
+            return forms
+        expanded = self.mwt_expander.apply(tokens)
+        return forms.where(expanded.hashes() == tokens["form"], expanded)
 
     def _cut(self, text: bytes) -> Ints:
         ambiguous_gaps = _gaps(text, self.exceptions)
