@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from functools import partial
 from io import BytesIO
@@ -78,7 +79,7 @@ def _scores(folder: Path, jobs: int) -> dict[str, Any]:
         "gold": score(parser, test, "gold") | {"decoder": parser.info()["decoder"]},
         "predicted": score(pipeline, test, "predicted"),
     }
-    if b"SpaceAfter=No" in test.read_bytes():
+    if re.search(rb"[\t|]SpaceAfter=No", test.read_bytes()):
         scores["raw"] = score(pipeline, test, "raw")
     return scores
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from mstlink.corpora.batch import Batch, batch_of
 from mstlink.corpora.errors import UsageError
-from mstlink.corpora.formats.annotations import number_in_comments, number_in_misc
+from mstlink.corpora.formats.annotations import misc_items, number_in_comments, number_in_misc
 from mstlink.corpora.formats.conll import CONLLU
 from mstlink.corpora.formats.format import Chunk
 from mstlink.corpora.formats.registry import FORMATS
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from conllu import TokenList
 
 
-_TOKEN_RANGE = re.compile(r"TokenRange=(\d{1,15}):(\d{1,15})")
+_TOKEN_RANGE = re.compile(r"(?:^|\|)TokenRange=(\d{1,15}):(\d{1,15})")
 
 
 class Token(NamedTuple):
@@ -175,7 +175,7 @@ class Sentence:
                 start, end = map(int, token_range.groups())
             else:
                 start, end = offset, offset + len(form)
-            space_after = "SpaceAfter=No" not in misc
+            space_after = "SpaceAfter=No" not in misc_items(misc)
             tokens.append(Token(form, range(word, word + n_words), space_after, start, end))
             word += n_words
             offset += len(form) + 1 if space_after else len(form)
