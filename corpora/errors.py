@@ -65,6 +65,10 @@ class UnfitInputError(InputError):
     """The whole input is unusable, so skipping bad documents would not help."""
 
 
+class StorageError(UnfitInputError):
+    """The system could not read a file. Another try may succeed, so nothing is skipped for it."""
+
+
 class MstlinkWarning(UserWarning):
     """The category of mstlink's warnings: the work goes on, but its result may be unexpected.
 

@@ -16,8 +16,9 @@ from mstlink.corpora.drawing import svg, terminal
 from mstlink.corpora.drawing.figure import Figure, printable
 from mstlink.corpora.errors import InputError, UsageError
 from mstlink.corpora.evaluation.matching import Analysis, Matching
+from mstlink.corpora.io.compression import COMPRESSIONS
 from mstlink.corpora.io.files import Source, check_not_input, name_of
-from mstlink.corpora.io.outputs import COMPRESSIONS, open_output
+from mstlink.corpora.io.outputs import open_output
 from mstlink.corpora.options import check_at_least, check_choice
 from mstlink.corpora.reading import read_batches
 from mstlink.corpora.sentence import Sentence, sentences_in

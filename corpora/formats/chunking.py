@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
 
-from mstlink.corpora.errors import InputError
+from mstlink.corpora.errors import InputError, StorageError
 from mstlink.corpora.formats.format import Chunk
 from mstlink.corpora.formats.registry import FORMATS, ReadOptions, detect_format
 from mstlink.corpora.formats.text import TEXT, newlines_of, paragraph_lines
@@ -43,7 +43,7 @@ def read_chunks(
     try:
         yield from _chunks(source, options.format, start)
     except InputError as error:
-        if not options.skip_bad:
+        if not options.skip_bad or isinstance(error, StorageError):
             raise
         cause = f"{error.cause}, so the rest of this file cannot be read"
         yield replace(start, fault=InputError(error.path, error.line, cause, error.remedy))

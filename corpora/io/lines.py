@@ -1,35 +1,26 @@
 """Reads any input, compressed or not and in any encoding, as lines of UTF-8."""
 
-import bz2
 import codecs
-import gzip
 import io
-import lzma
 import os
 import sys
-import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from mstlink.corpora.errors import InputError, UsageError
+from mstlink.corpora.errors import InputError, StorageError, UsageError
+from mstlink.corpora.io.compression import DAMAGE_ERRORS, check_not_archive, decompressor_for
 from mstlink.corpora.io.files import Source, name_of
 
 BLOCK_BYTES = 1 << 18
 MAX_LINE_BYTES = 1 << 24
 _SAMPLE_BYTES = 1 << 16
-READ_ERRORS = (EOFError, zlib.error, lzma.LZMAError, OSError)
 # What cannot be decoded becomes a lone surrogate, which `check_text` finds later.
 codecs.register_error("mstlink.mark", lambda error: ("\udcff", getattr(error, "end", 0)))
 
-_DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {
-    b"\x1f\x8b": gzip.open,
-    b"\xfd7zXZ\x00": lzma.open,
-    **{b"BZh%d" % size + magic: bz2.open for size in range(1, 10) for magic in (b"1AY", b"\x17rE")},
-}
 _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF32_LE: "utf-32",
     codecs.BOM_UTF32_BE: "utf-32",
@@ -61,11 +52,12 @@ def read_blocks(
                 rest += block
             elif check:
                 check_text(rest, path, line)
-    except READ_ERRORS as error:
-        if isinstance(error, OSError) and error.strerror:
-            raise InputError(path, None, error.strerror, "Check the path") from error
+    except DAMAGE_ERRORS as error:
         cause = f"the compressed data is damaged or cut short ({error})"
         raise InputError(path, line, cause, "Copy or compress the file again") from error
+    except OSError as error:
+        remedy = "Check the path, and the storage that holds it"
+        raise StorageError(path, None, error.strerror or str(error), remedy) from error
 
 
 def sample_of(block: bytes) -> str:
@@ -94,10 +86,8 @@ def open_unpacked(source: Source, unpack: bool = True) -> Iterator[Any]:
         if not hasattr(stream, "peek"):
             stream = io.BufferedReader(stream)
             stack.callback(stream.detach)
-        start = stream.peek(8)
-        for magic, decompress in _DECOMPRESSORS.items():
-            if unpack and start.startswith(magic):
-                stream = stack.enter_context(decompress(stream, "rb"))
+        if unpack and (decompress := decompressor_for(stream.peek(8))):
+            stream = stack.enter_context(decompress(stream))
         yield stream
 
 
@@ -111,6 +101,7 @@ def _as_utf8(
     blocks: Iterator[bytes], encoding: str | None, path: str, check: bool
 ) -> Iterator[bytes]:
     block = next(blocks, b"")
+    check_not_archive(block, path)
     marked = (name for mark, name in _BYTE_ORDER_MARKS.items() if block.startswith(mark))
     encoding = encoding or next(marked, "utf-8")
     try:

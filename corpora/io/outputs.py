@@ -1,28 +1,19 @@
 """Outputs that appear whole or not at all."""
 
-import bz2
-import gzip
 import io
-import lzma
 import os
 import shutil
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 from mstlink.corpora.errors import InputError, UsageError
+from mstlink.corpora.io.compression import compressor_for
 from mstlink.corpora.io.files import PathLike, Source, check_not_input
 
-COMPRESSIONS = ("gz", "bz2", "xz")
 _TEMPORARY = ".mstlink-tmp"
-_COMPRESSORS: dict[str, Callable[..., Any]] = {
-    # With no name or time in its header, the same text gives the same bytes.
-    ".gz": lambda stream, mode: gzip.GzipFile("", mode, compresslevel=6, fileobj=stream, mtime=0),
-    ".bz2": bz2.open,
-    ".xz": lzma.open,
-}
 
 
 def check_writable(path: PathLike, inputs: Sequence[PathLike | None] = ()) -> None:
@@ -127,12 +118,9 @@ def open_output(destination: Source) -> Iterator[IO[bytes]]:
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
     elif isinstance(destination, str | os.PathLike):
-        suffix = Path(destination).suffix.lower()
-        if suffix in (".zst", ".zip", ".7z", ".lz4"):
-            raise UsageError(f"mstlink cannot write {suffix} files. Use .gz, .bz2 or .xz.")
+        compress = compressor_for(Path(destination).suffix)
         with ExitStack() as stack:
             stream = stack.enter_context(atomic_file(destination))
-            compress = _COMPRESSORS.get(suffix)
-            yield stack.enter_context(compress(stream, "wb")) if compress else stream
+            yield stack.enter_context(compress(stream)) if compress else stream
     else:
         yield destination

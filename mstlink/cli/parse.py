@@ -4,7 +4,8 @@ import click
 
 import mstlink
 from mstlink.cli.shared import corpus_options, jobs_option, model_option, shard_options
-from mstlink.corpora.io.outputs import COMPRESSIONS, check_output, names_folder
+from mstlink.corpora.io.compression import COMPRESSIONS
+from mstlink.corpora.io.outputs import check_output, names_folder
 
 
 @click.command("parse")

@@ -259,7 +259,7 @@ class Pipeline(ABC):
         output : str, path or binary stream
             Where to write. "-" is standard output. For shards, give an existing folder or a
             string that ends with a slash.
-        compress : {"gz", "bz2", "xz"}, optional
+        compress : {"gz", "bz2", "xz", "zst"}, optional
             How to compress shards. A single file is compressed according to its extension.
         **options
             The options of `parse` and `parse_files`, and these for shards, which docs/corpora.md

@@ -18,7 +18,7 @@ import dask
 from distributed import Client, KilledWorker, LocalCluster, WorkerPlugin, as_completed, get_worker
 from distributed.client import FutureCancelledError
 
-from mstlink.corpora.errors import MstlinkError
+from mstlink.corpora.errors import MstlinkError, StorageError
 from mstlink.runs.progress import log
 from mstlink.runs.workers import Item, Result, WorkerContext
 
@@ -91,6 +91,8 @@ def _run_on_worker(
     plugin: Any = get_worker().plugins[plugin_name]
     try:
         return work(plugin.context, wrapped.item)
+    except StorageError:
+        raise
     except MstlinkError as error:
         return error
 

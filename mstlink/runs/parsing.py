@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from io import BufferedWriter
 from pathlib import Path
 from typing import IO, Protocol, TypeVar
 
@@ -14,8 +15,9 @@ from mstlink.corpora.errors import InputError, UnfitInputError, UsageError
 from mstlink.corpora.formats.conll import CONLLU
 from mstlink.corpora.formats.format import Chunk, Format
 from mstlink.corpora.formats.registry import FORMATS
+from mstlink.corpora.io.compression import COMPRESSIONS
 from mstlink.corpora.io.files import UNFINISHED, Source, name_of, regular_file
-from mstlink.corpora.io.outputs import COMPRESSIONS, make_folder, open_output
+from mstlink.corpora.io.outputs import make_folder, open_output
 from mstlink.corpora.options import check_choice
 from mstlink.runs.manifest import Manifest, Task, mismatch_reason, tasks_of
 from mstlink.runs.parse_options import ParseKeywords, ParseOptions
@@ -115,6 +117,8 @@ def _write(
     work = partial(context.model.parse_chunk, options=options, finish=Batch.to_bytes)
     for text in stream_through(work, chunks, context.jobs, listener):
         stream.write(text)
+        if isinstance(stream, BufferedWriter):  # a flush would change a compressor's bytes
+            stream.flush()
 
 
 def _written_format(format: Format, options: ParseOptions) -> str:

@@ -10,13 +10,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, Any
 
-from mstlink.corpora.errors import InputError, UnfitInputError
+from mstlink.corpora.errors import UnfitInputError
 from mstlink.corpora.formats.chunking import read_chunks
 from mstlink.corpora.formats.format import Chunk
 from mstlink.corpora.formats.registry import ReadOptions
+from mstlink.corpora.io.compression import DAMAGE_ERRORS
 from mstlink.corpora.io.lines import (
     BLOCK_BYTES,
-    READ_ERRORS,
     count_characters,
     count_lines,
     open_unpacked,
@@ -68,7 +68,7 @@ class Shard:
         options = replace(options, format=self.format, newlines=self.newlines)
         self._check_unchanged()
         with open_unpacked(self.path, unpack=self.size is not None) as stream:
-            stream.seek(self.start)
+            _skip(stream, self.start)
             size = self.weight if self.size is None else self.size
             excerpt = io.BufferedReader(_Excerpt(stream, size, self.name))
             chunks = read_chunks(
@@ -89,6 +89,14 @@ class Shard:
         if file_stamp(Path(self.path)) != self.stamp:
             cause = "this file changed during the run"
             raise UnfitInputError(self.name, None, cause, "Run the command again")
+
+
+def _skip(stream: IO[bytes], size: int) -> None:
+    if stream.seekable():
+        stream.seek(size)
+        return
+    while size and (block := stream.read(min(size, BLOCK_BYTES))):
+        size -= len(block)
 
 
 class _Excerpt(io.RawIOBase):
@@ -136,7 +144,7 @@ def cut_file(file: Path, name: str, options: ReadOptions, size: int | None) -> l
     size = size or first.format.shard_bytes
     try:
         shards = [] if options.encoding or first.fault else list(_cut(whole_file, size, first))
-    except (*READ_ERRORS, InputError):  # the worker that reads the whole file will report it
+    except DAMAGE_ERRORS:  # the worker that reads the whole file will report it
         shards = []
     if not shards:
         return [replace(whole_file, digest=whole_file.file_digest)]
