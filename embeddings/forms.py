@@ -2,19 +2,11 @@
 
 import unicodedata
 
+from mstlink.corpora.text.normalisation import ESCAPES
+
 ROOT = "<ROOT>"  # the form and the label of the word above every sentence
-# Undone so that links learned from one kind of text serve a treebank of the other.
-PENN_ESCAPES = {
-    "-LRB-": "(",
-    "-RRB-": ")",
-    "-LSB-": "[",
-    "-RSB-": "]",
-    "-LCB-": "{",
-    "-RCB-": "}",
-    "``": '"',
-    "''": '"',
-}
 
 
 def link_form(form: str) -> str:
-    return PENN_ESCAPES.get(form) or unicodedata.normalize("NFC", form)
+    """Escapes are undone, so that links from one kind of text serve a treebank of the other."""
+    return ESCAPES.get(form) or unicodedata.normalize("NFC", form)

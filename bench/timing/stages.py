@@ -14,7 +14,6 @@ from mstlink.corpora.formats.chunking import read_chunks
 from mstlink.corpora.formats.registry import ReadOptions
 from mstlink.kernels.parsing.inference import TreeInference
 from mstlink.loading import load_linear
-from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.parsing.long_sentences import Segments
 
 Result = TypeVar("Result")
@@ -37,9 +36,7 @@ def profile(model: Path, text: Path) -> dict[str, Any]:
 
     while chunk := timed("read", next, chunks, None):
         batch = timed("tokenise", pipeline.words_of, chunk)
-        words = Attributes(batch, batch.bounds)
-        batch = batch.with_columns(timed("tag", pipeline.preprocessor.morphology.predict, words))
-        words = words.retagged(batch)
+        batch, words, _ = timed("tag", pipeline.preprocessor.prepare, batch, True)
         size += len(batch)
         matrix = timed("encode", parser.model.encode, words)
         segments = Segments(words).bounds

@@ -6,6 +6,7 @@ part of the model format, since a model's features are hashes of what it gives.
 
 import re
 import unicodedata
+from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
@@ -54,16 +55,22 @@ def normalised(word: str) -> str:
 
 
 def normalised_column(words: Column) -> Column:
-    """The same object, if no word changes. Only the words that may change become strings."""
+    """The same object, if no word changes."""
+    return respelled(words, normalised)
+
+
+def respelled(words: Column, spell: Callable[[str], str]) -> Column:
+    """Applies `spell` to the only words that it may change: escapes, and those beyond ASCII."""
     may_change = np.isin(words.hashes(), _ESCAPE_HASHES)
     if not words.data.isascii():
         beyond_ascii = np.flatnonzero(np.frombuffer(words.data, np.int8) < 0)
         before_start, before_end = np.searchsorted(beyond_ascii, [words.starts, words.ends])
         may_change |= before_end > before_start
-    if not may_change.any():
-        return words
     distinct, numbers = words[may_change].distinct()
-    plain = Column.of(map(normalised, distinct.strings()))
+    typed = distinct.strings()
+    spellings = list(map(spell, typed))
+    if spellings == typed:
+        return words
     index = np.arange(len(words))
     index[may_change] = len(words) + numbers
-    return Column.join([words, plain])[index]
+    return Column.join([words, Column.of(spellings)])[index]

@@ -15,6 +15,7 @@ from mstlink.corpora.arrays import Array, bounds_of
 from mstlink.corpora.column import Column
 from mstlink.corpora.errors import UsageError, counted
 from mstlink.corpora.options import listed
+from mstlink.corpora.text.normalisation import normalised_column
 from mstlink.embeddings.forms import ROOT
 from mstlink.embeddings.links import Links
 from mstlink.embeddings.pairs import Counts
@@ -75,7 +76,7 @@ class Resources:
         atoms = []
         features = options.link_feature_names
         if "bucket" in features or "bits" in features:
-            keys = link_keys(links, _BY_FORMS)
+            keys = link_keys(links, _BY_FORMS, normalise=True)
         if "bucket" in features:
             if len(links) > VALUE_MASK:
                 raise UsageError(f"Buckets take {VALUE_MASK:,} links at most. Pass --max-links.")
@@ -92,7 +93,7 @@ class Resources:
             atoms += [f"bits.{length}" for length in lengths]
         self._add({"arc": [atom + variant for atom in atoms for variant in ("", " distance")]})
         if "counts" in features:
-            self.links.update(count_tables(links))
+            self.links.update(count_tables(links, normalise=True))
             self.tags.extend(links.by_head.dependents[:100])
             self._add(built_in("counts"))
 
@@ -120,14 +121,17 @@ class Resources:
             )
 
 
-def link_keys(counts: Counts, attributes: tuple[str, str]) -> Array:
-    """The keys that the scorer makes of two words' attributes."""
+def link_keys(counts: Counts, attributes: tuple[str, str], normalise: bool = False) -> Array:
+    """The keys that the scorer makes of two words' attributes.
+
+    A parser reads normalised forms, and a reranker does not.
+    """
 
     def hashes(strings: list[str], attribute: str) -> Array:
         column = Column.of(strings)
-        words = Attributes(
-            dict.fromkeys(("form", "upos", "xpos"), column), bounds_of([len(column)])
-        )
+        forms = normalised_column(column) if normalise else column
+        columns = {"form": forms, "upos": column, "xpos": column}
+        words = Attributes(columns, bounds_of([len(column)]))
         is_root = column.hashes() == hash_string(ROOT)
         return np.where(is_root, ROOT_VALUE, words[attribute]).astype(np.uint64)
 
@@ -136,18 +140,18 @@ def link_keys(counts: Counts, attributes: tuple[str, str]) -> Array:
     return keys
 
 
-def count_tables(links: Links) -> dict[str, LinkTable]:
+def count_tables(links: Links, normalise: bool = False) -> dict[str, LinkTable]:
     """The tables of links and back-off links, by their role in templates."""
     return {
-        "pair": _count_table(links, ("lower", "lower")),
-        "by_head": _count_table(links.by_head, ("lower", "upos")),
-        "by_dependent": _count_table(links.by_dependent, ("upos", "lower")),
+        "pair": _count_table(links, ("lower", "lower"), normalise),
+        "by_head": _count_table(links.by_head, ("lower", "upos"), normalise),
+        "by_dependent": _count_table(links.by_dependent, ("upos", "lower"), normalise),
     }
 
 
-def _count_table(counts: Counts, attributes: tuple[str, str]) -> LinkTable:
+def _count_table(counts: Counts, attributes: tuple[str, str], normalise: bool) -> LinkTable:
     """Links that differ only in case are counted as one, and each direction separately."""
-    pairs, numbers = np.unique(link_keys(counts, attributes), return_inverse=True)
+    pairs, numbers = np.unique(link_keys(counts, attributes, normalise), return_inverse=True)
     total = np.bincount(numbers, weights=counts.counts)
     rightward = np.bincount(numbers, weights=counts.rightward)
     sides = np.column_stack([total - rightward, rightward])

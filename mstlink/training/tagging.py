@@ -9,6 +9,7 @@ import numpy as np
 
 from mstlink.corpora.column import Column
 from mstlink.corpora.formats.columns import TAG_FIELDS
+from mstlink.corpora.text.lemma_spelling import kept_kinds, lemma_spelling
 from mstlink.corpora.treebank import Treebank
 from mstlink.runs.progress import bar, log
 from mstlink.runs.threads import ordered_map
@@ -51,11 +52,16 @@ def train_morphology(
     A parser trained on gold tags would rely on tags too much, since predicted ones have errors.
     """
 
+    kept = kept_kinds(train["typed"], train["lemma"])
+
     def fit(treebank: Treebank) -> Morphology:
         words = Attributes(treebank, treebank.bounds)
+        forms = lemma_spelling(treebank["typed"], kept)
+        sources = Attributes({**treebank.columns, "form": forms}, treebank.bounds)
         return Morphology(
             None if set(TAG_FIELDS) <= set(blank) else Tagger.train(templates, words, seed),
-            None if "lemma" in blank else EditScriptClassifier.lemmatizer(words, seed),
+            None if "lemma" in blank else EditScriptClassifier.lemmatizer(sources, seed),
+            kept,
         )
 
     if len(train.sentences) < _MIN_SENTENCES:

@@ -144,7 +144,10 @@ class Trainer:
         treebank_stats.check_tags(gold, self.resources.tags, "the links")
         blank = treebank_stats.blank_fields(gold, options.tags == "predicted")
         self.preprocessor = Preprocessor(
-            treebank_stats.tagsets_of(gold), blank, word_tables=self.resources.words
+            treebank_stats.tagsets_of(gold),
+            blank,
+            word_tables=self.resources.words,
+            normalises=True,
         )
         templates = treebank_stats.templates_for(gold, options.settings) | built_in("raw_text")
         self.templates = self.resources.with_templates(templates)
@@ -209,7 +212,8 @@ class Trainer:
             self.options,
             checkpoint,
         )
-        return replace(self.preprocessor, morphology=morphology), tagged
+        preprocessor = replace(self.preprocessor, morphology=morphology)
+        return preprocessor, preprocessor.with_spelled_lemmas(tagged)
 
     def _start(
         self, preprocessor: Preprocessor, train: Treebank, checkpoint: Checkpoint

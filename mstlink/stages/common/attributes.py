@@ -11,7 +11,7 @@ import numpy as np
 from mstlink.corpora._strings import hash_string
 from mstlink.corpora.arrays import Array, Hashes, Ints, run_starts
 from mstlink.corpora.column import Column, Columns
-from mstlink.embeddings.forms import PENN_ESCAPES
+from mstlink.corpora.text.normalisation import ESCAPES
 from mstlink.kernels.text import spelling
 from mstlink.stages.common.tables import KeyTable, joint_hashes
 
@@ -84,7 +84,7 @@ class Attributes:
             return joint_hashes([self["upos"], self["xpos"], self["feats:Case"]])
         if name == "linkform":
             hashes = self["form"].copy()
-            for escape, plain in PENN_ESCAPES.items():
+            for escape, plain in ESCAPES.items():
                 hashes[hashes == hash_string(escape)] = hash_string(plain)
             return hashes
         if match := _SUBSTRING.fullmatch(name):

@@ -11,7 +11,7 @@ import numpy as np
 from mstlink.corpora.arrays import Array, bounds_of
 from mstlink.corpora.column import Column
 from mstlink.corpora.records import stored_as
-from mstlink.corpora.text.nfc import composed_column
+from mstlink.corpora.text.normalisation import normalised_column
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.common.tables import KeyTable
 from mstlink.storage.checks import require, require_array
@@ -37,7 +37,7 @@ class WordTable:
         values, numbers = Column.of(strings).distinct()
         joined = [i for i, form in enumerate(forms) if "_" in form]
         spellings = Column.of([*forms, *(forms[i].replace("_", " ") for i in joined)])
-        words = Attributes({"form": composed_column(spellings)}, bounds_of([len(spellings)]))
+        words = Attributes({"form": normalised_column(spellings)}, bounds_of([len(spellings)]))
         keys = np.concatenate([words["linkform"], words["lower"] + _LOWERED])
         keys, firsts = np.unique(keys, return_index=True)
         rows = np.tile(np.append(numbers, numbers[joined]), 2)[firsts]

@@ -11,8 +11,9 @@ import numpy as np
 from mstlink.corpora.batch import Batch
 from mstlink.corpora.column import Column
 from mstlink.corpora.errors import UnfitInputError
-from mstlink.corpora.records import stored_as
+from mstlink.corpora.records import Added, stored_as
 from mstlink.corpora.text.nfc import composed_column, is_composed
+from mstlink.corpora.text.normalisation import normalised_column
 from mstlink.corpora.treebank import Treebank
 from mstlink.stages.common.attributes import BLANK, Attributes
 from mstlink.stages.common.tables import KeyTable
@@ -30,6 +31,7 @@ WORD_FIELDS = ("form", "lemma", "upos", "xpos", "feats")
     tokenizer="tokenizer",
     word_tables="word_tables",
     morphology="morphology",
+    normalises=Added(2, "normalises"),
 )
 @dataclass(frozen=True, eq=False)
 class Preprocessor:
@@ -38,10 +40,15 @@ class Preprocessor:
     tokenizer: Tokenizer | None = None
     word_tables: Mapping[str, WordTable] = field(default_factory=dict)
     morphology: Morphology = field(default_factory=Morphology)
+    normalises: bool = False  # whether the stages read the normalised spelling of each word
 
     @property
     def stages(self) -> list[str]:
-        stages = {"tokenizer": self.tokenizer, **vars(self.morphology)}
+        stages = {
+            "tokenizer": self.tokenizer,
+            "tagger": self.morphology.tagger,
+            "lemmatizer": self.morphology.lemmatizer,
+        }
         return [name for name, stage in stages.items() if stage]
 
     def prepare(self, batch: Batch, retag: bool) -> tuple[Batch, Attributes, dict[str, str]]:
@@ -49,15 +56,27 @@ class Preprocessor:
         given = {name: batch[name] for name in WORD_FIELDS}
         if not is_composed(batch.rows.text):
             given = {name: composed_column(column) for name, column in given.items()}
+        given |= self._forms(given["form"])
         words = Attributes(given, batch.bounds)
         given |= columns_from(self.word_tables, words)
         blanks = dict.fromkeys(self.blank_fields, Column.blank(len(batch)))
         words = words.retagged(given)
         written, read = self._tag(batch, words, retag)
         columns = given | read | blanks
+        columns["lemma"] = self.spelled(columns["lemma"])
         return batch.with_columns(written), words.retagged(columns), self._warnings(batch, columns)
 
+    def spelled(self, words: Column) -> Column:
+        """Forms or lemmas, in the spelling that this model reads."""
+        return normalised_column(words) if self.normalises else words
+
+    def _forms(self, typed: Column) -> dict[str, Column]:
+        """The column `typed` keeps the user's characters, of which lemmas are made."""
+        return {"form": self.spelled(typed), "typed": typed}
+
     def with_tables(self, treebank: Treebank) -> Treebank:
+        """A treebank as the tagger reads it."""
+        treebank = treebank.with_columns(self._forms(treebank["form"]))
         words = Attributes(treebank, treebank.bounds)
         return treebank.with_columns(columns_from(self.word_tables, words))
 
@@ -66,7 +85,11 @@ class Preprocessor:
         treebank = self.with_tables(treebank)
         columns = self.morphology.predict(Attributes(treebank, treebank.bounds)) if retag else {}
         unread = [name for name in self.blank_fields if name in WORD_FIELDS]
-        return treebank.with_columns(columns | dict.fromkeys(unread, Column.blank(len(treebank))))
+        blanks = dict.fromkeys(unread, Column.blank(len(treebank)))
+        return self.with_spelled_lemmas(treebank.with_columns(columns | blanks))
+
+    def with_spelled_lemmas(self, treebank: Treebank) -> Treebank:
+        return treebank.with_columns({"lemma": self.spelled(treebank["lemma"])})
 
     def _tag(
         self, batch: Batch, words: Attributes, retag: bool

@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Unpack
 
+from mstlink.corpora.column import Column
 from mstlink.corpora.errors import InputError, counted
 from mstlink.corpora.io.files import Source, all_files, name_of
 from mstlink.corpora.treebank import Treebank
@@ -69,8 +70,9 @@ def train_geometry(
     )
     log.info(f"Read {counted(len(gold.sentences), 'sentence')}, {counted(len(gold), 'word')}")
     preprocessor = _preprocessor(gold, settings)
+    gold = preprocessor.as_read(gold, retag=False)
     labels = gold["label"].distinct()[0].strings()
-    network, network_fields = _network(gold, len(labels), settings)
+    network, network_fields = _network(gold, len(labels), preprocessor, settings)
     recorded = {
         name: value for name, value in vars(settings).items() if name not in _UNRECORDED_OPTIONS
     }
@@ -100,14 +102,26 @@ def _preprocessor(gold: Treebank, options: GeometryOptions) -> Preprocessor:
         WORD_FIELDS[1:] if options.encoder else treebank_stats.blank_fields(gold, tagging=False)
     )
     tagsets = treebank_stats.tagsets_of(gold)
-    base = load(options.tagger_from).preprocessor if options.tagger_from else Preprocessor({}, ())
-    if options.tagger_from and base.morphology.tagger is None:
+    if not options.tagger_from:
+        return Preprocessor(tagsets, blank_fields, normalises=True)
+    base = load(options.tagger_from).preprocessor
+    if base.morphology.tagger is None:
         remedy = "Give one trained without --tags gold"
         raise InputError(str(options.tagger_from), None, "this model has no tagger", remedy)
     return replace(base, tagsets=tagsets, blank_fields=blank_fields)
 
 
-def _network(gold: Treebank, n_labels: int, options: GeometryOptions) -> tuple[Any, dict[str, Any]]:
+def _vector_words(words: Sequence[str], preprocessor: Preprocessor) -> list[str]:
+    """Each word as the model spells it, unless a commoner word is spelled the same."""
+    spellings = preprocessor.spelled(Column.of(words)).strings()
+    firsts = dict(zip(reversed(spellings), reversed(words), strict=True))
+    owners = {word: spelling for spelling, word in firsts.items()}
+    return [owners.get(word, "") for word in words]
+
+
+def _network(
+    gold: Treebank, n_labels: int, preprocessor: Preprocessor, options: GeometryOptions
+) -> tuple[Any, dict[str, Any]]:
     """The untrained network, and what a model file must hold to build it again."""
     import torch
 
@@ -133,7 +147,7 @@ def _network(gold: Treebank, n_labels: int, options: GeometryOptions) -> tuple[A
         vectors = None
         if options.word_vectors:
             words, vectors = read_vectors(options.word_vectors, options.max_vectors)
-            vocabularies["pretrained"] = words
+            vocabularies["pretrained"] = _vector_words(words, preprocessor)
             architecture = replace(architecture, pretrained_dim=vectors.shape[1])
         reader = BiLSTM(architecture, vocabularies, options.hyperparameters)
         if vectors is not None:
