@@ -1,5 +1,6 @@
 """Trains gensim's skip-gram (Mikolov et al. 2013) on tuples, and keeps the targets' vectors."""
 
+import os
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from mstlink.corpora.arrays import Floats
 from mstlink.corpora.errors import UsageError
+from mstlink.corpora.io.outputs import atomic_file
 from mstlink.embeddings.options import SkipGramOptions
 from mstlink.embeddings.tuples import Tuples
 
@@ -24,10 +26,10 @@ def skip_gram(tuples: Tuples, options: SkipGramOptions, scratch: Path) -> Floats
 
     # Symbols are written as numbers, because gensim splits on white space and forms may hold some.
     corpus = scratch / "tuples.txt"
-    with corpus.open("w") as stream:
+    with atomic_file(corpus) as stream:
         for start in range(0, len(tuples.rows), _ROWS_PER_WRITE):
             rows = tuples.rows[start : start + _ROWS_PER_WRITE]
-            stream.write("%d %d %d %d %d\n" * len(rows) % tuple(rows.ravel().tolist()))
+            stream.write(b"%d %d %d %d %d\n" * len(rows) % tuple(rows.ravel().tolist()))
     counts = np.bincount(tuples.rows.ravel(), minlength=tuples.targets + len(tuples.contexts))
     model = Word2Vec(
         sg=1,
@@ -43,7 +45,10 @@ def skip_gram(tuples: Tuples, options: SkipGramOptions, scratch: Path) -> Floats
         workers=options.jobs,
     )
     model.build_vocab_from_freq({str(i): max(count, 1) for i, count in enumerate(counts.tolist())})
-    model.train(corpus_file=str(corpus), total_words=tuples.rows.size, epochs=options.epochs)
+    # Gensim would encode a name as UTF-8 in any locale, and then wait forever for a missing file.
+    model.train(
+        corpus_file=os.fsencode(corpus), total_words=tuples.rows.size, epochs=options.epochs
+    )
     target_rows = [model.wv.key_to_index[str(i)] for i in range(tuples.targets)]
     vectors: Floats = model.wv.vectors[target_rows]
     return vectors

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.utils.validation import check_is_fitted
@@ -102,9 +103,7 @@ class LinkFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         if "bucket" in listed(self.features):
             self.buckets_ = bucket_codes(self.links_.vectors, self.bucket_width, standardise=True)
         self.vectorizer_ = DictVectorizer()
-        return self.vectorizer_.fit_transform(
-            Counter(self._feature_names(sentence)) for sentence in X
-        )
+        return _with_narrow_indices(self.vectorizer_.fit_transform(map(self._features, X)))
 
     def transform(self, X: Iterable[Sentence]) -> Any:
         """Counts the features of each sentence, leaving out those that `fit` did not see.
@@ -120,7 +119,7 @@ class LinkFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             Counts, with a row for each sentence and a column for each feature.
         """
         check_is_fitted(self)
-        return self.vectorizer_.transform(Counter(self._feature_names(sentence)) for sentence in X)
+        return _with_narrow_indices(self.vectorizer_.transform(map(self._features, X)))
 
     def get_feature_names_out(self, input_features: object = None) -> Array:
         """The name of each column, such as "bits4=0110" or, with a distance, "bits4=0110 +2".
@@ -136,6 +135,9 @@ class LinkFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         names: Array = self.vectorizer_.get_feature_names_out()
         return names
 
+    def _features(self, sentence: Sentence) -> Counter[str]:
+        return Counter(self._feature_names(sentence))
+
     def _feature_names(self, sentence: Sentence) -> Iterator[str]:
         prefixes = self.bit_prefixes if "bits" in listed(self.features) else ()
         for head, child, link in arcs_of(sentence):
@@ -148,3 +150,8 @@ class LinkFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
                 codes = enumerate(self.buckets_[row].tolist())
                 names += [f"bucket{i}={code if row >= 0 else 'UNK'}" for i, code in codes]
             yield from (name + variant for name in names for variant in ("", f" {distance}"))
+
+
+def _with_narrow_indices(matrix: Any) -> Any:
+    """Many estimators refuse the vectorizer's 64-bit indices. A new matrix has 32, if they fit."""
+    return sparse.csr_matrix((matrix.data, matrix.indices, matrix.indptr), matrix.shape)

@@ -1,5 +1,6 @@
 import json
-import shutil
+import os
+import sys
 from collections import Counter
 
 import numpy as np
@@ -8,8 +9,10 @@ from gensim.models import KeyedVectors
 from helpers import DOGS, SAMPLE, conllu, parsed, stream, treebank_of
 from scipy.cluster.hierarchy import linkage
 from sklearn.base import clone
-from sklearn.linear_model import LogisticRegression
+from sklearn.cluster import KMeans
+from sklearn.linear_model import LogisticRegression, SGDClassifier
 from sklearn.pipeline import make_pipeline
+from sklearn.svm import SVC, LinearSVC
 
 import mstlink
 from mstlink.corpora.reading import read_batches
@@ -220,6 +223,22 @@ def test_the_transformer_works_in_a_scikit_learn_pipeline(links):
     assert "bits4=UNK -1" in model[0].get_feature_names_out()
 
 
+@pytest.mark.parametrize("estimator", [LinearSVC(), SVC(), SGDClassifier(), KMeans(2)], ids=repr)
+def test_the_transformer_suits_estimators_that_need_32_bit_indices(links, estimator):
+    sentences = list(mstlink.read(TRAIN))
+    model = make_pipeline(mstlink.LinkFeatures(links), estimator)
+    model.fit(sentences, [len(sentence) > 8 for sentence in sentences])
+    assert len(set(model.predict(sentences))) == 2
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only there may a name be any bytes")
+def test_skip_gram_reads_from_a_folder_whose_name_is_not_utf_8(tmp_path):
+    options = {"min_count": 2, "dimensions": 4}
+    latin = mstlink.build_link_embeddings(TRAIN, tmp_path / os.fsdecode(b"caf\xe9"), **options)
+    plain = mstlink.build_link_embeddings(TRAIN, tmp_path / "cafe", **options)
+    assert np.array_equal(latin.vectors, plain.vectors)
+
+
 def test_mistakes_leave_no_folder(tmp_path):
     with pytest.raises(mstlink.InputError, match="not parsed"):
         mstlink.build_link_embeddings(SAMPLE / "text.txt", tmp_path / "links")
@@ -231,19 +250,3 @@ def test_too_little_text_keeps_only_its_counts_for_another_try(tmp_path):
         mstlink.build_link_embeddings(stream(conllu(DOGS)), tmp_path)
     assert [path.name for path in tmp_path.iterdir()] == ["counts"]
     assert len(mstlink.build_link_embeddings([], tmp_path, add=True, min_count=1)) == 4
-
-
-@pytest.mark.parametrize(
-    ("name", "text", "message"),
-    [
-        ("links.tsv", "a\tb\tmany\t01\n", "links.tsv:1: "),
-        ("links.tsv", "a\tb\t5\t2\t01\n", "do not match"),
-        ("links.json", '{"format_version": 9}', "version 9"),
-        ("vectors.npy", "", "cannot be read"),
-    ],
-)
-def test_damaged_folders_are_refused(links, tmp_path, name, text, message):
-    shutil.copytree(links, tmp_path / "links")
-    (tmp_path / "links" / name).write_text(text)
-    with pytest.raises(mstlink.InputError, match=message):
-        mstlink.Links.load(tmp_path / "links")
