@@ -16,9 +16,10 @@ from pathlib import Path
 import numpy as np
 
 from mstlink.corpora.arrays import Array
-from mstlink.corpora.io.outputs import atomic_file
+from mstlink.corpora.errors import InputError
+from mstlink.embeddings.npy import checksum_of, read_array, write_array
 from mstlink.embeddings.pairs import Counts
-from mstlink.embeddings.spool import Part, Spool, strings_in
+from mstlink.embeddings.spool import RECOUNT, Part, Spool, counts_checksum_in, strings_in
 
 # What is read of the head and of the dependent. A key's top two bits are its kind's index.
 KINDS = (("forms", "forms"), ("forms", "tags"), ("tags", "forms"))
@@ -30,7 +31,8 @@ _TOTAL = np.dtype([("key", "<u8"), ("count", "<i8"), ("right", "<i8")])
 _BYTES_PER_ROW = 120  # while a partition is summed
 
 
-def write_counts(part: Part, path: Path) -> None:
+def write_counts(part: Part, path: Path) -> int:
+    """Returns the file's checksum."""
     by_kind = []
     for kind, (head, dependent) in enumerate(KINDS):
         keys, first_words, inverse, counts = np.unique(
@@ -43,8 +45,9 @@ def write_counts(part: Part, path: Path) -> None:
         rows["head"] = part.above(part.numbers[head])[first_words]
         rows["own"] = part.numbers[dependent][first_words]
         by_kind.append(rows)
-    with atomic_file(path) as stream:
-        np.save(stream, np.concatenate(by_kind))
+    rows = np.concatenate(by_kind)
+    write_array(path, rows)
+    return checksum_of(rows)
 
 
 @dataclass(frozen=True)
@@ -68,7 +71,7 @@ class Partition:
         return frequent
 
     def _rows_in_range(self, file: Path) -> Array:
-        rows = np.load(file, mmap_mode="r")
+        rows = _read_counts(file)
         start, end = (bisect_left(rows["key"], np.uint64(key)) for key in (self.low, self.high))
         return np.array(rows[start:end])
 
@@ -79,17 +82,17 @@ def partitions_of(
     """Partitions that each fit in `memory` bytes, with at least one for every worker."""
     rows = sum(file.stat().st_size for file in files) // _ROW.itemsize
     count = len(KINDS) * max(math.ceil(rows * _BYTES_PER_ROW / memory), workers)
-    edges = [(len(KINDS) << _KIND_SHIFT) * pile // count for pile in range(count + 1)]
+    edges = [(len(KINDS) << _KIND_SHIFT) * index // count for index in range(count + 1)]
     return [
         Partition(files, low=low, high=high, min_count=min_count) for low, high in pairwise(edges)
     ]
 
 
 def counts_with_words(
-    piles: Sequence[Array], spool: Spool, max_links: int | None
+    partitions: Sequence[Array], spool: Spool, max_links: int | None
 ) -> tuple[Array, list[Counts]]:
     """The keys of the links, and the counts of each kind with their words, commonest first."""
-    totals = np.sort(np.concatenate(piles), order="key", kind="stable")
+    totals = np.sort(np.concatenate(partitions), order="key", kind="stable")
     kinds = totals["key"] >> np.uint64(_KIND_SHIFT)
     order = np.argsort(-totals["count"], kind="stable")
     kept = [order[kinds[order] == kind][:max_links] for kind in range(len(KINDS))]
@@ -114,7 +117,7 @@ def _words_of(keys: Array, wanted: Array, spool: Spool) -> Array:
     unnamed = np.zeros(len(keys), bool)
     unnamed[wanted] = True
     for path in spool.paths:
-        rows = np.load(path.with_suffix(".npy"))
+        rows = _checked_counts(path)
         strings = {field: np.array(values, object) for field, values in strings_in(path).items()}
         positions = np.searchsorted(keys, rows["key"]).clip(max=len(keys) - 1)
         new = (keys[positions] == rows["key"]) & unnamed[positions]
@@ -124,3 +127,19 @@ def _words_of(keys: Array, wanted: Array, spool: Spool) -> Array:
             words[1, positions[selected]] = strings[dependent][rows["own"][selected]]
         unnamed[positions[new]] = False
     return words
+
+
+def _read_counts(path: Path) -> Array:
+    rows = read_array(path, RECOUNT)
+    if rows.dtype != _ROW or rows.ndim != 1:
+        raise InputError(str(path), None, "these counts are damaged", RECOUNT)
+    return rows
+
+
+def _checked_counts(part: Path) -> Array:
+    """All the counts of a saved part."""
+    path = part.with_suffix(".npy")
+    rows = np.array(_read_counts(path))
+    if counts_checksum_in(part) not in (None, checksum_of(rows)):
+        raise InputError(str(path), None, "these counts are damaged", RECOUNT)
+    return rows

@@ -3,19 +3,26 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
+import zlib
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 
-from mstlink.corpora.arrays import Floats
+from mstlink.corpora.arrays import Array, Floats
 from mstlink.corpora.errors import InputError
 from mstlink.corpora.io.files import PathLike
+from mstlink.corpora.io.outputs import atomic_file, atomic_folder
+from mstlink.embeddings.npy import checksum_of, read_array, write_array
 from mstlink.embeddings.pairs import LISTS, Counts
 from mstlink.embeddings.tsv import BITS, NUMBER, TEXT, read_columns, write_rows
 
-VERSION = 1
+Table: TypeAlias = Mapping[str, Sequence[Any]]  # the columns of a .tsv file, by name
+
+VERSION = 2
+_METADATA = "links.json"
+_FILES = ("links.tsv", "by_head.tsv", "by_dependent.tsv", "vectors.npy")
 _COUNTS = {"head": TEXT, "dependent": TEXT, "count": NUMBER, "rightward": NUMBER}
 _BACKOFFS = ("by_head", "by_dependent")
 _REBUILD = "Give a folder made by `mstlink build-link-embeddings`"
@@ -33,54 +40,123 @@ class Contents(Protocol):
     def __len__(self) -> int: ...
 
 
-def write_folder(links: Contents, folder: Path) -> None:
-    _write_counts(folder / "links.tsv", links, bits=links.bits)
-    for name in _BACKOFFS:
-        _write_counts(folder / f"{name}.tsv", getattr(links, name))
-    np.save(folder / "vectors.npy", links.vectors)
+def write_folder(links: Contents, path: PathLike) -> None:
+    """Nothing in the folder changes until all the new files are whole."""
+    files: dict[str, Table | Array] = {
+        "links.tsv": _columns_of(links) | {"bits": links.bits},
+        **{f"{name}.tsv": _columns_of(getattr(links, name)) for name in _BACKOFFS},
+        "vectors.npy": links.vectors,
+    }
     metadata = {"format_version": VERSION, **links.about, "links": len(links)}
-    (folder / "links.json").write_text(json.dumps(metadata, indent=2) + "\n", "utf-8")
+    metadata["contents"] = {name: _summary(content) for name, content in files.items()}
+    with atomic_folder(path) as scratch:
+        for name, content in files.items():
+            _write_file(scratch / name, content)
+        # This goes first. After a stop, it shows which files are mstlink's and which are stale.
+        with atomic_file(Path(path, _METADATA)) as stream:
+            stream.write((json.dumps(metadata, indent=2) + "\n").encode())
 
 
 def read_folder(path: PathLike) -> dict[str, Any]:
     """The fields of a `Links`."""
     folder = Path(path)
-    metadata = _read_metadata(folder / "links.json")
-    *lists, bits = _read_counts(folder / "links.tsv", bits=BITS)
-    try:
-        vectors = np.load(folder / "vectors.npy", mmap_mode="r")
-    except (OSError, ValueError, EOFError) as error:
-        cause = f"the vectors cannot be read ({error})"
-        raise InputError(str(folder / "vectors.npy"), None, cause, _REBUILD) from error
-    if not bits or vectors.ndim != 2 or not len(bits) == len(vectors) == metadata.get("links"):
-        cause = f"links.tsv has {len(bits):,} links, which the other files do not match"
+    metadata = _read_metadata(folder)
+    reader = _Reader(folder, metadata.pop("contents"))
+    table = reader.table("links.tsv", _COUNTS | {"bits": BITS})
+    vectors = reader.array("vectors.npy")
+    size = len(table["head"])
+    if vectors.ndim != 2 or not size == len(vectors) == metadata["links"]:
+        cause = f"links.tsv has {size:,} links, which the other files do not match"
         raise InputError(str(path), None, cause, _REBUILD)
-    fields: dict[str, Any] = dict(zip(LISTS, lists, strict=True))
-    fields |= {name: Counts(*_read_counts(folder / f"{name}.tsv")) for name in _BACKOFFS}
-    return fields | {"bits": bits, "vectors": vectors, "about": metadata}
+    fields: dict[str, Any] = _counts_in(table)
+    for name in _BACKOFFS:
+        fields[name] = Counts(**_counts_in(reader.table(f"{name}.tsv", _COUNTS)))
+    return fields | {"bits": table["bits"], "vectors": vectors, "about": metadata}
 
 
-def _write_counts(path: Path, counts: object, **extra_columns: list[str]) -> None:
-    with path.open("wb") as stream:
-        stream.write(("\t".join([*_COUNTS, *extra_columns]) + "\n").encode())
-        write_rows(stream, *(getattr(counts, name) for name in LISTS), *extra_columns.values())
+class _Reader:
+    """Checks each file against its summary. Folders of format version 1 have no summaries."""
+
+    def __init__(self, folder: Path, summaries: Mapping[str, Any] | None) -> None:
+        self._folder = folder
+        self._summaries = summaries
+
+    def table(self, name: str, patterns: Mapping[str, str]) -> Table:
+        path = self._folder / name
+        columns = read_columns(path, patterns, _REBUILD)
+        if not columns[0]:
+            raise InputError(str(path), None, "this file has no rows", _REBUILD)
+        table = dict(zip(patterns, columns, strict=True))
+        self._check(name, table)
+        return table
+
+    def array(self, name: str) -> Array:
+        array = read_array(self._folder / name, _REBUILD)
+        self._check(name, array)
+        return array
+
+    def _check(self, name: str, content: Table | Array) -> None:
+        if self._summaries is None:
+            return
+        summary, recorded = _summary(content), self._summaries.get(name, {})
+        if summary == recorded:
+            return
+        cause = f"this file has changed: its checksum is not the one in {_METADATA}"
+        if summary["rows"] != recorded.get("rows"):
+            cause = f"its {summary['rows']:,} rows do not match the number in {_METADATA}"
+        raise InputError(str(self._folder / name), None, cause, "Copy the folder or build it again")
 
 
-def _read_counts(path: Path, **extra_columns: str) -> list[list[Any]]:
-    heads, dependents, counts, rightward, *rest = read_columns(
-        path, _COUNTS | extra_columns, _REBUILD
-    )
-    return [heads, dependents, list(map(int, counts)), list(map(int, rightward)), *rest]
+def _summary(content: Table | Array) -> dict[str, int]:
+    """A table's checksum is of its values, so it survives other line ends or another encoding."""
+    if isinstance(content, np.ndarray):
+        return {"rows": len(content), "crc32": checksum_of(content)}
+    checksum = 0
+    for column in content.values():
+        for start in range(0, len(column), 1 << 16):
+            values = map(str, column[start : start + (1 << 16)])
+            checksum = zlib.crc32(("\n".join(values) + "\n").encode(), checksum)
+    return {"rows": len(column), "crc32": checksum}
 
 
-def _read_metadata(path: Path) -> dict[str, Any]:
+def _write_file(path: Path, content: Table | Array) -> None:
+    if isinstance(content, np.ndarray):
+        write_array(path, content)
+        return
+    with atomic_file(path) as stream:
+        stream.write(("\t".join(content) + "\n").encode())
+        write_rows(stream, *content.values())
+
+
+def _columns_of(counts: object) -> dict[str, Sequence[Any]]:
+    return {column: getattr(counts, name) for column, name in zip(_COUNTS, LISTS, strict=True)}
+
+
+def _counts_in(table: Table) -> dict[str, Any]:
+    """The fields of a `Counts`."""
+    return {
+        "heads": table["head"],
+        "dependents": table["dependent"],
+        "counts": list(map(int, table["count"])),
+        "rightward": list(map(int, table["rightward"])),
+    }
+
+
+def _read_metadata(folder: Path) -> dict[str, Any]:
+    """Its `contents` has a summary of each file, or is None in format version 1."""
+    path = folder / _METADATA
     try:
         metadata: dict[str, Any] = json.loads(path.read_bytes())
         version = metadata.pop("format_version")
+        if version not in range(1, VERSION + 1):
+            cause = f"these links have format version {version}, and this mstlink reads {VERSION}"
+            raise InputError(str(path), None, cause, "Upgrade mstlink")
+        metadata["links"] = int(metadata["links"])
+        if version == 1:
+            return metadata | {"contents": None}
+        return metadata | {"contents": {n: dict(s) for n, s in metadata["contents"].items()}}
+    except InputError:
+        raise
     except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
         cause = f"this is not a links folder: {path.name} is missing or damaged"
-        raise InputError(str(path.parent), None, cause, _REBUILD) from error
-    if version != VERSION:
-        cause = f"these links have format version {version}, and this mstlink reads {VERSION}"
-        raise InputError(str(path), None, cause, "Upgrade mstlink")
-    return metadata
+        raise InputError(str(folder), None, cause, _REBUILD) from error

@@ -3,21 +3,26 @@
 from __future__ import annotations
 
 import hashlib
+import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile
 
 import numpy as np
 
 from mstlink.corpora.arrays import Array, Ints, run_starts
 from mstlink.corpora.batch import Batch, coarse_tags
 from mstlink.corpora.column import Column
+from mstlink.corpora.errors import InputError
 from mstlink.corpora.io.outputs import atomic_file
 from mstlink.embeddings.forms import ROOT, link_form
 
 MAX_PART_WORDS = 2_000_000
+RECOUNT = "Delete the files in its folder whose names start like it, and give their text again"
 _FIELDS = ("forms", "tags", "labels")
 
 
@@ -49,8 +54,11 @@ class Part:
     numbers: Mapping[str, Ints]  # for each field, each word's index in its `strings`
     strings: Mapping[str, list[str]]
 
-    def save(self, path: Path) -> None:
+    def save(self, path: Path, counts_checksum: int | None = None) -> None:
+        """The checksum is that of the file which holds this part's counts."""
         arrays: dict[str, Any] = {"offsets": self.offsets, "roots": self.roots, **self.numbers}
+        if counts_checksum is not None:
+            arrays["counts_checksum"] = np.uint32(counts_checksum)
         for field, strings in self.strings.items():
             arrays[f"{field}_text"] = np.frombuffer("\n".join(strings).encode(), np.uint8)
         with atomic_file(path) as stream:
@@ -58,7 +66,7 @@ class Part:
 
     @classmethod
     def load(cls, path: Path) -> Part:
-        with np.load(path) as arrays:
+        with _open_part(path) as arrays:
             numbers = {field: arrays[field] for field in _FIELDS}
             return cls(arrays["offsets"], arrays["roots"], numbers, strings_in(path))
 
@@ -90,10 +98,26 @@ class Part:
         return keys
 
 
+@contextmanager
+def _open_part(path: Path) -> Iterator[Mapping[str, Array]]:
+    """A zip file checks each array against its checksum as it is read."""
+    try:
+        with path.open("rb") as stream, np.lib.npyio.NpzFile(stream) as arrays:
+            yield arrays
+    except (BadZipFile, zlib.error, KeyError, ValueError, EOFError, NotImplementedError) as error:
+        raise InputError(str(path), None, "these arcs are damaged", RECOUNT) from error
+
+
 def strings_in(path: Path) -> dict[str, list[str]]:
     """The strings of a saved part."""
-    with np.load(path) as arrays:
+    with _open_part(path) as arrays:
         return {f: arrays[f"{f}_text"].tobytes().decode().split("\n") for f in _FIELDS}
+
+
+def counts_checksum_in(path: Path) -> int | None:
+    """What `Part.save` was given. Folders of format version 1 have none."""
+    with _open_part(path) as arrays:
+        return int(arrays["counts_checksum"]) if "counts_checksum" in arrays else None
 
 
 def parts_of(batches: Iterable[Batch], words: int = MAX_PART_WORDS) -> Iterator[Part]:

@@ -130,8 +130,8 @@ def build_link_embeddings(
         return None
     with atomic_folder(output) as folder, TemporaryDirectory(dir=folder) as scratch:
         links = build.build_links(counts.spool, counts.totals, settings, Path(scratch))
-        links = replace(links, about={**links.about, "files": counts.files})
-        write_folder(links, folder)
+    links = replace(links, about={**links.about, "files": counts.files})
+    write_folder(links, output)
     return links
 
 

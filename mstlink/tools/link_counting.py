@@ -39,7 +39,7 @@ class LinkCounts:
     """The arcs and counts of every shard in a links folder."""
 
     spool: Spool
-    totals: Sequence[Array]  # of the frequent links, for each pile
+    totals: Sequence[Array]  # of the frequent links, for each partition
     files: list[str]
 
 
@@ -89,8 +89,8 @@ def count_links(
             records = sorted(manifest.records().values(), key=_sort_key)
             paths = [manifest.outputs / name for record in records for name in record.files]
             count_files = [path for path in paths if path.suffix == ".npy"]
-            piles = partitions_of(count_files, min_count, memory, workers.count)
-            totals = list(workers.map(_add_up, piles))
+            partitions = partitions_of(count_files, min_count, memory, workers.count)
+            totals = list(workers.map(_sum_counts, partitions))
     words = sum(record.stats.words for record in records)
     sentences = sum(record.stats.sentences for record in records)
     spool = Spool([path for path in paths if path.suffix == ".npz"], words, sentences)
@@ -119,14 +119,13 @@ def _count_shard(
     for number, part in enumerate(parts_of(batches, words_per_part)):
         arcs = folder / f"{task.key}-{number}.npz"
         counts = arcs.with_suffix(".npy")
-        part.save(arcs)
-        write_counts(part, counts)
+        part.save(arcs, counts_checksum=write_counts(part, counts))
         written += [arcs, counts]
     return written
 
 
-def _add_up(_: WorkerContext, pile: Partition) -> Array:
-    return pile.sum_counts()
+def _sum_counts(_: WorkerContext, partition: Partition) -> Array:
+    return partition.sum_counts()
 
 
 def _check_existing_counts(

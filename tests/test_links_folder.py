@@ -1,0 +1,106 @@
+"""A links folder refuses damage, harms no file of the user's, and says what it needs."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from helpers import MSTLINK, RELEASED, SAMPLE
+
+import mstlink
+
+TRAIN = SAMPLE / "train.conllu"
+BUILD = ("build-link-embeddings", TRAIN, "-o", "links", "--min-count", 1)
+SVD = ("--method", "svd", "--clusters", 4)
+
+
+def copy_of(folder, tmp_path):
+    return Path(shutil.copytree(folder, tmp_path / "copy"))
+
+
+def flip(file, position):
+    data = bytearray(file.read_bytes())
+    data[position] ^= 1
+    file.write_bytes(data)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("links.tsv", "a\tb\tmany\t01\n", "links.tsv:1: "),
+        ("links.tsv", "a\tb\t5\t2\t01\n", "do not match"),
+        ("by_head.tsv", "", "no rows"),
+        ("links.json", '{"format_version": 9}', "version 9"),
+        ("links.json", '{"format_version": 2, "links": 3}', "missing or damaged"),
+        ("vectors.npy", "", "cannot be read"),
+    ],
+)
+def test_damaged_folders_are_refused(links, tmp_path, name, text, message):
+    for version, folder in enumerate([RELEASED / "links", links]):
+        folder = copy_of(folder, tmp_path / str(version))
+        (folder / name).write_text(text)
+        with pytest.raises(mstlink.InputError, match=message):
+            mstlink.Links.load(folder)
+
+
+def test_a_change_to_any_file_is_refused(links, tmp_path):
+    folder = copy_of(links, tmp_path)
+    files = [*folder.glob("*.tsv"), *folder.glob("*.npy")]
+    assert len(files) >= 4
+    for file in files:
+        data = file.read_bytes()
+        flip(file, -2)
+        with pytest.raises(mstlink.InputError, match=f"{file.name}: this file has changed"):
+            mstlink.Links.load(folder)
+        file.write_bytes(data[: data.rindex(b"\n", 0, -1) + 1])
+        with pytest.raises(mstlink.InputError, match=file.name):
+            mstlink.Links.load(folder)
+        file.write_bytes(data)
+
+
+def test_a_new_folder_survives_other_line_ends_and_a_byte_order_mark(links, tmp_path):
+    folder = copy_of(links, tmp_path)
+    for file in [*folder.glob("*.tsv"), folder / "links.json"]:
+        file.write_text(file.read_text("utf-8") + "\n", "utf-8-sig", newline="\r\n")
+    assert mstlink.Links.load(folder).index == mstlink.Links.load(links).index
+
+
+def test_no_byte_of_an_arrays_header_causes_an_internal_error(tmp_path):
+    folder, refused = copy_of(RELEASED / "links", tmp_path), 0
+    for position in range(72):
+        flip(folder / "vectors.npy", position)
+        try:
+            mstlink.Links.load(folder)
+        except mstlink.InputError:
+            refused += 1
+        flip(folder / "vectors.npy", position)
+    assert refused > 60
+
+
+@pytest.mark.parametrize(("suffix", "position"), [("npy", -9), ("npy", 24), ("npz", 100)])
+def test_damaged_counts_are_not_built_on(cli, suffix, position):
+    assert cli(*BUILD, *SVD).status == 0
+    (file,) = Path("links/counts").glob(f"*.{suffix}")
+    flip(file, position)
+    status, _, err = cli(*BUILD, *SVD)
+    assert status == 1 and file.name in err and "damaged" in err
+    for file in Path("links/counts").glob(f"{file.name[:24]}*"):
+        file.unlink()
+    assert cli(*BUILD, *SVD).status == 0
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no limit on a file's size")
+def test_a_write_that_fails_names_its_file_and_its_cause(tmp_path):
+    import resource
+
+    run = subprocess.run(
+        [*MSTLINK, *map(str, BUILD + SVD)],
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+        check=False,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000)),
+    )
+    assert run.returncode == 1 and ".npy: File too large" in run.stderr
+    assert [path.name for path in (tmp_path / "links").iterdir()] == ["counts"]
