@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import zlib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -38,6 +39,20 @@ class Contents(Protocol):
     @property
     def about(self) -> Mapping[str, Any]: ...
     def __len__(self) -> int: ...
+
+
+def check_replaceable(path: PathLike) -> None:
+    """Refuses a folder in which writing links would replace a file that mstlink did not make."""
+    try:
+        made = [_METADATA, *(_read_metadata(Path(path))["contents"] or _FILES)]
+    except InputError:
+        made = []
+    for name in (_METADATA, *_FILES):
+        if name not in made and os.path.lexists(Path(path, name)):
+            cause = "this file would be replaced, and it is not part of a links folder"
+            raise InputError(
+                str(Path(path, name)), None, cause, "Move it, or choose another folder"
+            )
 
 
 def write_folder(links: Contents, path: PathLike) -> None:

@@ -9,6 +9,7 @@ import pytest
 from helpers import MSTLINK, RELEASED, SAMPLE
 
 import mstlink
+from mstlink.corpora.io.locks import folder_lock
 
 TRAIN = SAMPLE / "train.conllu"
 BUILD = ("build-link-embeddings", TRAIN, "-o", "links", "--min-count", 1)
@@ -104,3 +105,42 @@ def test_a_write_that_fails_names_its_file_and_its_cause(tmp_path):
     )
     assert run.returncode == 1 and ".npy: File too large" in run.stderr
     assert [path.name for path in (tmp_path / "links").iterdir()] == ["counts"]
+
+
+@pytest.mark.parametrize("name", ["links.json", "links.tsv", "vectors.npy"])
+def test_a_file_of_the_users_is_never_replaced(cli, name):
+    Path("links").mkdir()
+    Path("links", name).write_text('{"links": ["mine"]}')
+    status, _, err = cli(*BUILD, *SVD)
+    assert status == 1 and f"{name}: this file would be replaced" in err
+    assert [path.read_text() for path in Path("links").iterdir()] == ['{"links": ["mine"]}']
+
+
+def test_the_users_other_files_are_left_alone(cli):
+    mine = [Path("links", name) for name in ("notes.txt", "counts/my.json", "counts/my.npy")]
+    Path("links/counts").mkdir(parents=True)
+    for file in mine:
+        file.write_text("mine")
+    assert cli("build-link-embeddings", SAMPLE / "text.txt", "-o", "links").status == 1
+    assert cli(*BUILD, *SVD).status == cli(*BUILD, *SVD, "--add").status == 0
+    assert [file.read_text() for file in mine] == ["mine"] * 3
+
+
+def test_a_second_run_is_refused_but_shard_jobs_share_the_folder(cli):
+    with folder_lock("links"):
+        assert "another run is writing" in cli(*BUILD, *SVD).err
+    with folder_lock("links", "1/2"):
+        assert cli(*BUILD, *SVD, "--shard", "2/2").status == 0
+        assert "another run is writing" in cli(*BUILD, *SVD).err
+    assert cli(*BUILD, *SVD).status == 0
+    assert not list(Path("links").glob(".*"))
+
+
+@pytest.mark.parametrize("build", [mstlink.build_word_vectors, mstlink.build_brown_clusters])
+def test_a_builder_replaces_neither_its_text_nor_its_model(model, tmp_path, build):
+    text, model = (Path(shutil.copy(file, tmp_path)) for file in (TRAIN, model))
+    for output in (text, model):
+        before = output.read_bytes()
+        with pytest.raises(mstlink.InputError, match="also an input"):
+            build(text, output, model=model)
+        assert output.read_bytes() == before

@@ -14,12 +14,13 @@ from mstlink.corpora.batch import Batch, batch_of
 from mstlink.corpora.errors import UnfitInputError, UsageError
 from mstlink.corpora.formats.format import Chunk
 from mstlink.corpora.formats.registry import ReadKeywords, ReadOptions
-from mstlink.corpora.io.files import PathLike, Source, all_files
+from mstlink.corpora.io.files import PathLike, Source, all_files, check_not_input
+from mstlink.corpora.io.locks import folder_lock
 from mstlink.corpora.io.outputs import atomic_folder, open_output
 from mstlink.corpora.options import byte_size, split_options
 from mstlink.embeddings import build, skipgram
 from mstlink.embeddings.brown import build_clusters
-from mstlink.embeddings.folder import write_folder
+from mstlink.embeddings.folder import check_replaceable, write_folder
 from mstlink.embeddings.links import Links
 from mstlink.embeddings.options import (
     BrownKeywords,
@@ -115,23 +116,25 @@ def build_link_embeddings(
     if add and not Path(output, COUNTS).is_dir():
         raise UsageError(f"{output} has no {COUNTS}/ to add to. Give all the text, without --add.")
     sources = [] if add and not inputs else all_files(inputs, output)
-    context = WorkerContext(_load_if_path(model), settings.jobs)
-    counts = count_links(
-        sources,
-        Path(output),
-        context,
-        reading,
-        sharding,
-        min_count=settings.min_count,
-        memory=memory_bytes,
-        add=add,
-    )
-    if counts is None:
-        return None
-    with atomic_folder(output) as folder, TemporaryDirectory(dir=folder) as scratch:
-        links = build.build_links(counts.spool, counts.totals, settings, Path(scratch))
-    links = replace(links, about={**links.about, "files": counts.files})
-    write_folder(links, output)
+    context = WorkerContext(_reader_for(output, model), settings.jobs)
+    check_replaceable(output)
+    with folder_lock(output, sharding.shard):
+        counts = count_links(
+            sources,
+            Path(output),
+            context,
+            reading,
+            sharding,
+            min_count=settings.min_count,
+            memory=memory_bytes,
+            add=add,
+        )
+        if counts is None:
+            return None
+        with atomic_folder(output) as folder, TemporaryDirectory(dir=folder) as scratch:
+            links = build.build_links(counts.spool, counts.totals, settings, Path(scratch))
+        links = replace(links, about={**links.about, "files": counts.files})
+        write_folder(links, output)
     return links
 
 
@@ -174,7 +177,7 @@ def build_word_vectors(
     reading, others = split_options(ReadOptions, options)
     settings = SkipGramOptions(**others)
     skipgram.check_installed()
-    work = partial(trees_of, _load_if_path(model))
+    work = partial(trees_of, _reader_for(output, model))
     batches = _batches(work, all_files(inputs, output), reading, settings.jobs)
     with open_output(output) as stream, TemporaryDirectory() as scratch:
         words, vectors = build.build_word_vectors(batches, settings, Path(scratch))
@@ -216,7 +219,7 @@ def build_brown_clusters(
     """
     reading, others = split_options(ReadOptions, options)
     settings = BrownOptions(**others)
-    work = partial(_words_of, _load_if_path(model))
+    work = partial(_words_of, _reader_for(output, model))
     batches = _batches(work, all_files(inputs, output), reading, settings.jobs)
     with open_output(output) as stream:
         clusters = build_clusters(batches, settings, partial(bar, "Clustering"))
@@ -224,8 +227,13 @@ def build_brown_clusters(
     return clusters
 
 
-def _load_if_path(model: Model) -> Pipeline | None:
-    return model if model is None or isinstance(model, Pipeline) else load(model)
+def _reader_for(output: Source, model: Model) -> Pipeline | None:
+    """The model that reads raw text, whose file must not be the output."""
+    if model is None or isinstance(model, Pipeline):
+        return model
+    if Path(model).is_file():
+        check_not_input(output, model)
+    return load(model)
 
 
 def _batches(

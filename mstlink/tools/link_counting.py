@@ -73,7 +73,10 @@ def count_links(
     add: bool,
 ) -> LinkCounts | None:
     """Returns None after counting only one share of the shards, as other jobs may be running."""
-    with _manifest_in(folder) as manifest, _as_files(sources, manifest.folder) as files:
+    with (
+        _manifest_in(folder, alone=not sharding.shard) as manifest,
+        _as_files(sources, manifest.folder) as files,
+    ):
         settings = settings_of(context.model, options, sharding)
         tasks = tasks_of(manifest.plan(files, options, sharding.size), settings)
         _check_existing_counts(manifest, tasks, folder, add)
@@ -137,7 +140,7 @@ def _check_existing_counts(
         return Path(shard.name).name, shard.file_digest
 
     records = manifest.records()
-    restart = f"delete {folder / COUNTS} to start again"
+    restart = "choose another folder"
     new_shards = [task.shard for task in tasks if task.key not in records]
     paths = {shard.path for shard in new_shards}
     identities = set(map(identity, new_shards))
@@ -159,16 +162,19 @@ def _check_existing_counts(
 
 
 @contextmanager
-def _manifest_in(folder: Path) -> Iterator[Manifest]:
-    """A run that meets bad input before it finishes any shard leaves no folder behind."""
-    existed = folder.exists()
+def _manifest_in(folder: Path, alone: bool) -> Iterator[Manifest]:
+    """A run that meets bad input before it finishes any shard leaves no counts behind.
+
+    One that is not `alone` removes nothing, since other jobs may be writing there.
+    """
+    existed = (folder / COUNTS).exists()
     counts = make_folder(folder / COUNTS)
     manifest = Manifest(outputs=counts, folder=counts)
     try:
         yield manifest
     except InputError:
-        if not existed and not manifest.saved_keys():
-            shutil.rmtree(folder, ignore_errors=True)
+        if alone and not existed and not manifest.saved_keys():
+            shutil.rmtree(counts, ignore_errors=True)
         raise
 
 
