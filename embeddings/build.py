@@ -1,6 +1,7 @@
 """From parsed text to vectors: sample tuples, embed, and for links, cluster."""
 
 import logging
+import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
@@ -10,7 +11,7 @@ import numpy as np
 
 from mstlink.corpora.arrays import Array, Floats
 from mstlink.corpora.batch import Batch
-from mstlink.corpora.errors import MstlinkError, counted
+from mstlink.corpora.errors import MstlinkError, UsageError, counted, warn
 from mstlink.embeddings.counting import counts_with_words
 from mstlink.embeddings.links import Links
 from mstlink.embeddings.options import LinkOptions, SkipGramOptions
@@ -21,14 +22,19 @@ from mstlink.embeddings.tuples import link_tuples, word_tuples
 from mstlink.embeddings.ward import bit_strings
 
 log = logging.getLogger("mstlink")
+# Skip-gram keeps its vocabulary, and three arrays of 32-bit vectors. The SVD needs a little less.
+_BYTES_PER_LINK = 500
+_BYTES_PER_DIMENSION = 12
+_BYTES_PER_TUPLE = 24
 
 
 def build_links(
-    spool: Spool, totals: Sequence[Array], options: LinkOptions, scratch: Path
+    spool: Spool, totals: Sequence[Array], options: LinkOptions, scratch: Path, memory: int | None
 ) -> Links:
-    """`totals` has the summed counts of each partition of the keys."""
+    """`totals` has the summed counts of each partition of the keys. `memory` is in bytes."""
     keys, (pairs, by_head, by_dependent) = counts_with_words(totals, spool, options.max_links)
     _check_not_empty(len(keys), "link", spool, options)
+    _check_memory(np.array(pairs.counts), options, memory)
     tuples = link_tuples(spool, keys, np.array(pairs.counts), options)
     log.info(f"Embedding {counted(len(keys), 'link')} from {counted(len(tuples.rows), 'tuple')}")
     if options.method == "svd":
@@ -64,6 +70,26 @@ def build_word_vectors(
     tuples = word_tuples(spool, words, np.array([counts[word] for word in words]), options)
     log.info(f"Embedding {counted(len(words), 'word')} from {counted(len(tuples.rows), 'tuple')}")
     return words, skip_gram(tuples, options, scratch)
+
+
+def _check_memory(counts: Array, options: LinkOptions, memory: int | None) -> None:
+    """Says how much the links' own vectors need, and refuses skip-gram if that is over a limit."""
+    tuples = np.minimum(counts, options.cap) if options.cap else counts
+    bytes_per_link = _BYTES_PER_LINK + _BYTES_PER_DIMENSION * options.dimensions
+    needed = np.cumsum(bytes_per_link + _BYTES_PER_TUPLE * tuples)
+    megabytes = f"{math.ceil(needed[-1] / 1e6)}MB"
+    need = f"The vectors of {counted(len(counts), 'link')} need about {megabytes} of memory"
+    if memory is None or needed[-1] <= memory:
+        log.info(need)
+        return
+    fitting = max(int(np.searchsorted(needed, memory, side="right")), 1)
+    remedy = (
+        f"Pass --memory {megabytes}, --max-links {fitting}, or --min-count "
+        f"{counts[min(fitting, len(counts) - 1)] + 1}"
+    )
+    if options.method == "skipgram":
+        raise UsageError(f"{need}, which is over --memory. {remedy}. The counts are kept.")
+    warn(f"{need}, which is over --memory. {remedy}.")
 
 
 def _check_not_empty(count: int, noun: str, spool: Spool, options: SkipGramOptions) -> None:

@@ -1,5 +1,6 @@
 """A links folder refuses damage, harms no file of the user's, and says what it needs."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -10,6 +11,7 @@ from helpers import MSTLINK, RELEASED, SAMPLE
 
 import mstlink
 from mstlink.corpora.io.locks import folder_lock
+from mstlink.embeddings import build
 
 TRAIN = SAMPLE / "train.conllu"
 BUILD = ("build-link-embeddings", TRAIN, "-o", "links", "--min-count", 1)
@@ -136,11 +138,28 @@ def test_a_second_run_is_refused_but_shard_jobs_share_the_folder(cli):
     assert not list(Path("links").glob(".*"))
 
 
-@pytest.mark.parametrize("build", [mstlink.build_word_vectors, mstlink.build_brown_clusters])
-def test_a_builder_replaces_neither_its_text_nor_its_model(model, tmp_path, build):
+@pytest.mark.parametrize("builder", [mstlink.build_word_vectors, mstlink.build_brown_clusters])
+def test_a_builder_replaces_neither_its_text_nor_its_model(model, tmp_path, builder):
     text, model = (Path(shutil.copy(file, tmp_path)) for file in (TRAIN, model))
     for output in (text, model):
         before = output.read_bytes()
         with pytest.raises(mstlink.InputError, match="also an input"):
-            build(text, output, model=model)
+            builder(text, output, model=model)
         assert output.read_bytes() == before
+
+
+def test_skip_gram_is_refused_if_it_cannot_fit_and_each_remedy_works(cli):
+    large = (*BUILD, "--dimensions", 500, "--clusters", 4, "--epochs", 1, "--memory", "1MB")
+    status, _, err = cli(*large)
+    assert status == 2 and "Embedding" not in err and not Path("links/links.json").exists()
+    remedies = re.findall(r"--[a-z-]+ \d+(?:MB)?", err)
+    assert len(remedies) == 3
+    assert [cli(*large, *remedy.split()).status for remedy in remedies] == [0, 0, 0]
+    status, _, err = cli(*large, "--method", "svd")
+    assert status == 0 and "warning: The vectors of" in err
+
+
+def test_without_a_limit_skip_gram_is_never_refused(cli, monkeypatch):
+    monkeypatch.setattr(build, "_BYTES_PER_LINK", 10**9)
+    status, _, err = cli(*BUILD, "--dimensions", 4, "--clusters", 4)
+    assert status == 0 and re.search(r"need about \d{6}MB", err)

@@ -11,7 +11,6 @@ from mstlink.corpora.errors import counted
 from mstlink.corpora.io.outputs import check_output
 from mstlink.embeddings.options import METHODS, BrownOptions, LinkOptions, SkipGramOptions
 from mstlink.runs.progress import log
-from mstlink.tools.building import MEMORY
 
 _SKIP_GRAM = {
     "--dimensions": "The length of each vector.",
@@ -62,8 +61,7 @@ def _build_command(
     click.option(
         "--memory",
         metavar="SIZE",
-        default=MEMORY,
-        help="The memory that each worker may use for counting.",
+        help="The memory that each worker may use.  [default: 1GB, and no limit for skip-gram]",
     ),
     click.option("--add", is_flag=True, help="Add the inputs to the counts that DIR holds."),
     shard_options,

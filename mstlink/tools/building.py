@@ -43,7 +43,7 @@ from mstlink.tools.link_counting import COUNTS, count_links, trees_of
 
 Inputs: TypeAlias = Source | Sequence[Source]
 Model: TypeAlias = Pipeline | PathLike | None
-MEMORY = "1GB"
+_DEFAULT_MEMORY = 10**9  # for the stages that can work in less
 
 
 class _LinkKeywords(ReadKeywords, ShardKeywords, LinkKeywords, total=False):
@@ -63,7 +63,7 @@ def build_link_embeddings(
     output: PathLike,
     *,
     model: Model = None,
-    memory: int | str = MEMORY,
+    memory: int | str | None = None,
     add: bool = False,
     **options: Unpack[_LinkKeywords],
 ) -> Links | None:
@@ -80,8 +80,9 @@ def build_link_embeddings(
         The folder to write.
     model : Pipeline, str or path, optional
         The parser for inputs that are not parsed, such as "english".
-    memory : int or str
-        The memory that each worker may use for counting, in bytes or as a string such as "1GB".
+    memory : int or str, optional
+        The memory that each worker may use, in bytes or as a string such as "4GB". Skip-gram is
+        refused if it needs more. By default, counting uses 1GB, and skip-gram has no limit.
     add : bool
         Whether to add the inputs to the counts that `output` already holds.
     **options
@@ -108,7 +109,7 @@ def build_link_embeddings(
     reading, others = split_options(ReadOptions, options)
     sharding, others = split_options(ShardOptions, others)
     settings = LinkOptions(**others)
-    memory_bytes = byte_size("memory", memory, minimum=1_000_000)
+    limit = None if memory is None else byte_size("memory", memory, minimum=1_000_000)
     if output == "-":
         raise UsageError("A folder cannot go to standard output. Name one with -o.")
     if settings.method == "skipgram":
@@ -126,13 +127,13 @@ def build_link_embeddings(
             reading,
             sharding,
             min_count=settings.min_count,
-            memory=memory_bytes,
+            memory=limit or _DEFAULT_MEMORY,
             add=add,
         )
         if counts is None:
             return None
         with atomic_folder(output) as folder, TemporaryDirectory(dir=folder) as scratch:
-            links = build.build_links(counts.spool, counts.totals, settings, Path(scratch))
+            links = build.build_links(counts.spool, counts.totals, settings, Path(scratch), limit)
         links = replace(links, about={**links.about, "files": counts.files})
         write_folder(links, output)
     return links
