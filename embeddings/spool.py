@@ -22,7 +22,7 @@ from mstlink.corpora.io.outputs import atomic_file
 from mstlink.embeddings.forms import ROOT, link_form
 
 MAX_PART_WORDS = 2_000_000
-RECOUNT = "Delete the files in its folder whose names start like it, and give their text again"
+RECOUNT = "Delete the files whose names share its first 24 characters, and give their text again"
 _FIELDS = ("forms", "tags", "labels")
 
 

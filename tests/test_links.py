@@ -223,7 +223,9 @@ def test_the_transformer_works_in_a_scikit_learn_pipeline(links):
     assert "bits4=UNK -1" in model[0].get_feature_names_out()
 
 
-@pytest.mark.parametrize("estimator", [LinearSVC(), SVC(), SGDClassifier(), KMeans(2)], ids=repr)
+@pytest.mark.parametrize(
+    "estimator", [LinearSVC(C=0.01), SVC(), SGDClassifier(), KMeans(2)], ids=repr
+)
 def test_the_transformer_suits_estimators_that_need_32_bit_indices(links, estimator):
     sentences = list(mstlink.read(TRAIN))
     model = make_pipeline(mstlink.LinkFeatures(links), estimator)

@@ -88,8 +88,8 @@ def test_damaged_counts_are_not_built_on(cli, suffix, position):
     flip(file, position)
     status, _, err = cli(*BUILD, *SVD)
     assert status == 1 and file.name in err and "damaged" in err
-    for file in Path("links/counts").glob(f"{file.name[:24]}*"):
-        file.unlink()
+    for other in Path("links/counts").glob(f"{file.name[:24]}*"):
+        other.unlink()
     assert cli(*BUILD, *SVD).status == 0
 
 
