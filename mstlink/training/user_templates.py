@@ -48,7 +48,12 @@ def with_user_templates(
             continue
         if fault := _fault(text, section, links, words):
             raise InputError(path, line, fault, _REMEDY)
-        if text not in sections[section]:
+        if twin := _twin_of(text, sections[section]):
+            warn(
+                f"{path}:{line}: the template {text!r} has the same features as {twin!r}, so it is "
+                "left out. `distance` includes `direction` and `length`."
+            )
+        elif text not in sections[section]:
             sections[section].append(text)
         if section not in PARTS and len(sections[section]) > _MAX_TEMPLATES:
             raise InputError(
@@ -58,6 +63,25 @@ def with_user_templates(
         if name in used and not sections.get(name):
             raise InputError(path, None, f"[only {name}] has no template", "Give it one at least")
     return sections
+
+
+def _twin_of(text: str, others: Sequence[str]) -> str | None:
+    """A template that differs only in positional atoms which add nothing, and so shares slots."""
+    template = Template.parse(text)
+    for other in map(Template.parse, others):
+        same_words = (other.seed, other.conditions) == (template.seed, template.conditions)
+        rewritten = other.positional_atoms != template.positional_atoms
+        if same_words and rewritten and _positions(other) == _positions(template):
+            return other.text
+    return None
+
+
+def _positions(template: Template) -> set[str]:
+    """What a template knows of where its words stand."""
+    names = set(template.positional_atoms)
+    if "distance" in names:
+        names |= {"direction", "length"}
+    return names
 
 
 def _fault(text: str, section: str, links: Mapping[str, LinkTable], words: Attributes) -> str:
