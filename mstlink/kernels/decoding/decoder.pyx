@@ -17,7 +17,7 @@ cdef class Decoder:
         self.projective = projective
         self.eisner = Eisner(graph)
         self.chu_liu_edmonds = ChuLiuEdmonds(graph)
-        self.hill_climber = HillClimber(graph)
+        self.hill_climber = HillClimber(graph, projective)
 
     def best_trees(self, int k=1):
         """Up to k lists of heads, best first."""

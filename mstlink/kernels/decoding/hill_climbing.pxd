@@ -8,6 +8,7 @@ from mstlink.kernels.decoding.graph cimport Graph
 @cython.final
 cdef class HillClimber:
     cdef Graph graph
+    cdef bint projective
     cdef vector[int] current_arcs
     cdef vector[pair[float, int]] moves
 
@@ -18,4 +19,5 @@ cdef class HillClimber:
     cdef int list_moves(self, float min_gain) except -1 nogil
     cdef float attachment_score(self, int a) noexcept nogil
     cdef int next_in_tree(self, int a, int step, int stop) noexcept nogil
+    cdef int count_crossings(self, int a) noexcept nogil
     cdef bint descends(self, int word, int ancestor) noexcept nogil

@@ -18,8 +18,13 @@ cdef float MIN_GAIN = 1e-5
 
 @cython.final
 cdef class HillClimber:
-    def __init__(self, Graph graph):
+    """A `projective` model climbs only where fixed heads cross. It has never learned to score a
+    crossing, so none of its moves may add one.
+    """
+
+    def __init__(self, Graph graph, bint projective):
         self.graph = graph
+        self.projective = projective
 
     cdef int set_tree(self, const int* heads) except -1 nogil:
         """Sets the current tree. The graph must have all of its arcs."""
@@ -83,17 +88,20 @@ cdef class HillClimber:
 
     cdef int list_moves(self, float min_gain) except -1 nogil:
         """The moves that keep a tree and gain over `min_gain`, as (-gain, arc), best first."""
-        cdef int m, i, a, head
+        cdef int m, i, a, head, crossings
         cdef float current_score, gain
         self.moves.clear()
         for m in range(1, self.graph.n + 1):
             if self.graph.first_into[m + 1] - self.graph.first_into[m] == 1:
                 continue
             current_score = self.attachment_score(self.current_arcs[m])
+            crossings = self.count_crossings(self.current_arcs[m]) if self.projective else 0
             for i in range(self.graph.first_into[m], self.graph.first_into[m + 1]):
                 a = self.graph.into[i]
                 head = self.graph.arcs[a].head
                 if a != self.current_arcs[m] and head != 0 and not self.descends(head, m):
+                    if self.projective and self.count_crossings(a) > crossings:
+                        continue
                     gain = self.attachment_score(a) - current_score
                     if gain > min_gain:
                         self.moves.push_back(pair[float, int](-gain, a))
@@ -139,6 +147,14 @@ cdef class HillClimber:
                 return b
             b += step
         return a
+
+    cdef int count_crossings(self, int a) noexcept nogil:
+        """How many arcs of the tree cross arc `a`."""
+        cdef int word, count = 0
+        for word in range(1, self.graph.n + 1):
+            count += arcs_cross(self.graph.arcs[a].head, self.graph.arcs[a].child,
+                                self.graph.arcs[self.current_arcs[word]].head, word)
+        return count
 
     cdef bint descends(self, int word, int ancestor) noexcept nogil:
         while word != 0 and word != ancestor:

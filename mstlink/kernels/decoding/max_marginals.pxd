@@ -10,11 +10,19 @@ cdef enum:
 cdef class MaxMarginals:
     cdef vector[int16_t] cells
     cdef int n, stride, size
+    cdef int best, unit  # the best tree's score in the chart, and the chart's unit of score
     cdef int16_t* arcs
     cdef int16_t* max_marginals
 
     cdef int reset(self, int n) except -1 nogil
-    cdef int run(self) noexcept nogil
+    cdef void run(self) noexcept nogil
+    cdef void coarsen(self) noexcept nogil
+    cdef void fill_inside(self) noexcept nogil
+    cdef void fill_outside(self) noexcept nogil
+
+    cdef inline int gap(self, int h, int m) noexcept nogil:
+        """An arc's max-marginal less the score of the best tree."""
+        return (self.max_marginals[self.index(h, m)] - self.best) * self.unit
 
     cdef inline int index(self, int h, int m) noexcept nogil:
         """An arc's place in `arcs` and `max_marginals`. Root arcs take the row of width 0."""

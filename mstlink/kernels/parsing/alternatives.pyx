@@ -67,7 +67,9 @@ cdef class TreeAlternatives:
             n = self.graph.n
             self.hill_climber.set_tree(&self.heads[start])
             tree_score = self.hill_climber.tree_score()
-            if candidate_heads is not None and self.decoder.decode(1):
+            # Where fixed arcs cross, no projective tree exists to start the search from.
+            if candidate_heads is not None and (self.decoder.decode(1)
+                                                or self.decoder.climb_from(&self.heads[start])):
                 self.hill_climber.set_tree(self.decoder.heads.data())
                 excess = self.hill_climber.tree_score() - tree_score
                 self.penalise_pruned_arcs(start, candidate_heads, excess)

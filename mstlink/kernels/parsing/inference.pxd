@@ -28,6 +28,7 @@ cdef class TreeInference:
     cdef int search(self, int sentence, const int* fixed_heads, const int* gold,
                     int k) except -1 nogil
     cdef int search_all_arcs(self, int start, const int* fixed_heads) except -1 nogil
+    cdef int search_crossing(self, int start, const int* fixed_heads) except -1 nogil
     cdef int build_graph(self, Graph graph, int start, Breadth breadth, const int* fixed_heads,
                          const int* extra_heads) except -1 nogil
     cdef int rank(self, int word, int head) noexcept nogil

@@ -12,6 +12,17 @@ import numpy as np
 
 # The pruner's score, relative to the word's best arc, that is assumed for an arc that it dropped.
 cdef float PRUNED_ARC_SCORE = -12
+cdef float CHANGE_PENALTY = 1e3  # for a head that is to be given up only if no tree has it
+
+
+cdef void penalise_changes(Graph graph, const int* heads) noexcept nogil:
+    """Lowers each arc that would change a word's head. A head of -1 may change freely."""
+    cdef int a
+    cdef Arc* arc
+    for a in range(<int>graph.arcs.size()):
+        arc = &graph.arcs[a]
+        if heads[arc.child - 1] >= 0 and arc.head != heads[arc.child - 1]:
+            arc.score -= CHANGE_PENALTY
 
 
 @cython.final
@@ -94,20 +105,41 @@ cdef class TreeInference:
         """Finds a tree for fixed heads that the candidates cannot complete.
 
         Second-order search over every arc is too slow. So a first-order search takes every arc,
-        with crossings only if it must, and the full search starts from the tree that it finds.
+        and the full search adds the arcs of the projective tree that it finds to the candidates.
         """
         self.build_graph(self.fallback_decoder.graph, start, EVERY_HEAD, fixed_heads, NULL)
         self.scorer.score_graph(self.fallback_decoder.graph, False)
         self.fallback_decoder.projective = True
         if not self.fallback_decoder.decode(1):
-            self.fallback_decoder.projective = False
-            if not self.fallback_decoder.decode(1):
-                return 0
+            return self.search_crossing(start, fixed_heads)
         self.build_graph(self.graph, start, NEIGHBOURS, fixed_heads,
                          self.fallback_decoder.heads.data())
         self.scorer.score_graph(self.graph, False)
-        if self.fallback_decoder.projective:
-            return self.decoder.decode(1)
+        return self.decoder.decode(1)
+
+    cdef int search_crossing(self, int start, const int* fixed_heads) except -1 nogil:
+        """Finds a tree for fixed heads that no projective tree has.
+
+        The full search finds the best tree with as many of them as possible, and the rest are then
+        put in. That may close a cycle, so Chu-Liu-Edmonds finds the tree that changes fewest other
+        heads. Hill-climbing starts from that. The fallback decoder's graph must be scored already.
+        """
+        cdef int breadth
+        for breadth in range(<int>CANDIDATES, <int>NEIGHBOURS + 1):
+            self.build_graph(self.graph, start, <Breadth>breadth, NULL, fixed_heads)
+            self.scorer.score_graph(self.graph, False)
+            penalise_changes(self.graph, fixed_heads)
+            if self.decoder.decode(1):
+                break
+        else:
+            return 0
+        penalise_changes(self.fallback_decoder.graph, self.decoder.heads.data())
+        self.fallback_decoder.projective = False
+        if not self.fallback_decoder.decode(1):
+            return 0
+        self.build_graph(self.graph, start, CANDIDATES, fixed_heads,
+                         self.fallback_decoder.heads.data())
+        self.scorer.score_graph(self.graph, False)
         return self.decoder.climb_from(self.fallback_decoder.heads.data())
 
     cdef int build_graph(self, Graph graph, int start, Breadth breadth, const int* fixed_heads,

@@ -33,7 +33,8 @@ cdef float INITIAL_SQUARES = 0.1  # keeps AdaGrad's first step on a tiny gradien
 
 cdef enum:
     LOGIT = 64  # in the units of the weights, and of the chart
-    MIN_SCORE = -40 * LOGIT
+    MIN_SCORE = -40 * LOGIT  # relative to the word's best arc
+    FIXED_BONUS = 80 * LOGIT  # for a head that the user gave
 
 cdef struct ScoredArc:
     int head
@@ -111,8 +112,8 @@ cdef class PruningCascade:
         """Each word's `max_heads` best heads with a gap within `fine_threshold`, and their scores.
 
         Both arrays have a row per word, best first; -1 ends a row's heads. Gold heads other than -1
-        are always kept. With `fix_gold` they are their words' only heads, so the other arcs are
-        judged by the trees that contain them.
+        are always kept. With `fix_gold`, the other arcs are judged by the trees that contain as
+        many of them as a projective tree can.
         """
         head_array = np.full((self.coarse_words.shape[0], max_heads + 1), -1, np.int32)
         score_array = np.zeros((self.coarse_words.shape[0], max_heads + 1), np.float32)
@@ -125,7 +126,7 @@ cdef class PruningCascade:
             for sentence in range(self.bounds.shape[0] - 1):
                 start = self.bounds[sentence]
                 self.coarse_pass(sentence, &gold[start] if gold is not None else NULL, fix_gold)
-                self.fine_pass(sentence)
+                self.fine_pass(sentence, &gold[start] if fix_gold else NULL)
                 for m in range(1, self.coarse_scorer.n + 1):
                     word = start + m - 1
                     kept = 0
@@ -134,6 +135,8 @@ cdef class PruningCascade:
                     for i in range(self.ends[m - 1], self.ends[m]):
                         arc = &self.shortlist[i]
                         if (kept < max_heads and arc.gap >= min_gap) or arc.head == gold_head:
+                            if fix_gold and gold_head >= 0 and arc.head != gold_head:
+                                arc.relative_score += FIXED_BONUS
                             heads[word, kept] = arc.head
                             relative_scores[word, kept] = <float>arc.relative_score / <int>LOGIT
                             kept += 1
@@ -149,7 +152,7 @@ cdef class PruningCascade:
                 gold_heads = &gold[self.bounds[order[sentence]]]
                 self.coarse_pass(order[sentence], gold_heads, False)
                 self.list_gradient(gold_heads, True, &coarse_learner.gradient)
-                self.fine_pass(order[sentence])
+                self.fine_pass(order[sentence], NULL)
                 self.list_gradient(gold_heads, False, &fine_learner.gradient)
                 coarse_learner.step()
                 fine_learner.step()
@@ -157,7 +160,7 @@ cdef class PruningCascade:
     cdef int coarse_pass(self, int sentence, const int* gold, bint fix_gold) except -1 nogil:
         """Shortlists the arcs that the coarse model keeps, and those of `gold`."""
         cdef int start = self.bounds[sentence], n = self.bounds[sentence + 1] - start
-        cdef int m, h, max_score, best, relative_score, gap, gold_head, count = 0
+        cdef int m, h, max_score, relative_score, gap, gold_head, count = 0
         cdef int* scores
         self.coarse_scorer.load(&self.coarse_words[start, 0], n)
         self.chart.reset(n)
@@ -169,9 +172,6 @@ cdef class PruningCascade:
             scores = &self.coarse_scores[m * (n + 1)]
             max_score = INT_MIN
             self.coarse_scorer.score_heads(m, scores)
-            if fix_gold and gold[m - 1] >= 0:
-                for h in range(n + 1):
-                    scores[h] = 0 if h == gold[m - 1] else MIN_SCORE
             scores[m] = INT_MIN // 2
             for h in range(n + 1):
                 max_score = max(max_score, scores[h])
@@ -179,24 +179,36 @@ cdef class PruningCascade:
                 scores[h] -= max_score
                 if h != m:
                     self.chart.arcs[self.chart.index(h, m)] = max(scores[h], <int>MIN_SCORE)
-        best = self.chart.run()
+            if fix_gold and gold[m - 1] >= 0:
+                self.fix_head(m, gold[m - 1], scores)
+        self.chart.run()
         for m in range(1, n + 1):
             scores = &self.coarse_scores[m * (n + 1)]
             gold_head = gold[m - 1] if gold else -1
             for h in range(n + 1):
                 if h != m:
                     relative_score = scores[h]
-                    gap = max(self.chart.max_marginals[self.chart.index(h, m)] - best,
-                              relative_score - self.nonprojective_penalty)
+                    gap = max(self.chart.gap(h, m), relative_score - self.nonprojective_penalty)
                     # Always written and sometimes kept: a branch here would be hard to predict.
                     self.shortlist[count] = ScoredArc(h, gap, relative_score)
                     count += (gap >= -self.coarse_threshold) | (h == gold_head)
             self.ends[m] = count
         return 0
 
-    cdef int fine_pass(self, int sentence) except -1 nogil:
+    cdef void fix_head(self, int m, int head, int* scores) noexcept nogil:
+        """Puts the word's other arcs far below this one.
+
+        They keep their order, because a projective tree must do without some fixed arcs that cross.
+        """
+        cdef int h, fixed_score = max(scores[head], <int>MIN_SCORE) + FIXED_BONUS
+        for h in range(self.coarse_scorer.n + 1):
+            if h != m:
+                scores[h] = 0 if h == head else max(scores[h], <int>MIN_SCORE) - fixed_score
+                self.chart.arcs[self.chart.index(h, m)] = scores[h]
+
+    cdef int fine_pass(self, int sentence, const int* fixed_heads) except -1 nogil:
         """Adds the scorer's features to the shortlisted arcs, and finds their gaps again."""
-        cdef int n = self.coarse_scorer.n, m, i, max_score, best
+        cdef int n = self.coarse_scorer.n, m, i, max_score, min_score
         cdef ScoredArc* arc
         if self.scorer.groups[<int>ARC].empty():
             return 0
@@ -209,15 +221,18 @@ cdef class PruningCascade:
                 if self.ends[m] - self.ends[m - 1] > 1:
                     arc.relative_score += self.scorer.score_arc(arc.head, m)
                 max_score = max(max_score, arc.relative_score)
+            min_score = MIN_SCORE
+            if fixed_heads and fixed_heads[m - 1] >= 0:
+                min_score -= FIXED_BONUS
             for i in range(self.ends[m - 1], self.ends[m]):
                 arc = &self.shortlist[i]
-                arc.relative_score = max(arc.relative_score - max_score, <int>MIN_SCORE)
+                arc.relative_score = max(arc.relative_score - max_score, min_score)
                 self.chart.arcs[self.chart.index(arc.head, m)] = arc.relative_score
-        best = self.chart.run()
+        self.chart.run()
         for m in range(1, n + 1):
             for i in range(self.ends[m - 1], self.ends[m]):
                 arc = &self.shortlist[i]
-                arc.gap = max(self.chart.max_marginals[self.chart.index(arc.head, m)] - best,
+                arc.gap = max(self.chart.gap(arc.head, m),
                               arc.relative_score - self.nonprojective_penalty)
         return 0
 
