@@ -1,8 +1,11 @@
-from io import BytesIO
+import re
+import shutil
+from io import BytesIO, StringIO
 from pathlib import Path
 
 import pytest
-from helpers import sentences_of, stream
+from helpers import SAMPLE, sentences_of, stream
+from udtools.validator import Validator
 
 import mstlink
 from mstlink.corpora.constituency.head_rules import head_child
@@ -77,5 +80,20 @@ def test_a_folder_is_converted_in_order_and_empty_trees_are_reported(cli):
         Path("wsj", name).write_text(text)
     status, out, err = cli("convert", "wsj")
     assert status == 0 and "b.mrg:7: this tree has no words" in err
-    assert [s.comments[-1].split()[-1] for s in sentences_of(out)] == ["a-1", "b-1", "b-3"]
+    assert [s.comments[-2].split()[-1] for s in sentences_of(out)] == ["a-1", "b-1", "b-3"]
     assert "mstlink convert" in cli("train", "wsj/00/a.MRG", "-o", "model").err
+
+
+def test_the_official_validator_objects_only_to_the_labels(cli):
+    for folder in ("a", "b"):  # files of one name must not give sentences the same ID
+        Path(folder).mkdir()
+        shutil.copyfile(SAMPLE / "train.mrg", Path(folder, "my trees.mrg"))
+    Path("a/.mrg").write_text(TREE)
+    status, out, _ = cli("convert", "a", "b", "a/.mrg")
+    assert status == 0 and "# text = The keeper 's dogs tried to swim in -LRB- ice .\n" in out
+    with_ud_labels = re.sub(r"\t\S+/\S+(\t_\t_\n)", r"\tdep\1", out.replace("\tROOT", "\troot"))
+    report = StringIO()
+    state = Validator(lang="ud", level=2, output=report).validate_file_handle(
+        StringIO(with_ud_labels)
+    )
+    assert state.passed(), report.getvalue()

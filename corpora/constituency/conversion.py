@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -97,14 +97,14 @@ def convert(
     n_sentences = 0
     empty_trees = []
     with open_output(output) as stream:
-        for source in sources:
-            name = "_".join(Path(name_of(source)).name.partition(".")[0].split())
+        for source, name in zip(sources, _document_ids(sources), strict=True):
             rows = [f"# newdoc id = {name}"]
             for number, (line, tree) in enumerate(read_trees(source, encoding), 1):
                 if tree is None:
                     empty_trees.append(f"{name_of(source)}:{line}")
                     continue
                 rows.append(f"# sent_id = {name}-{number}")
+                rows.append(f"# text = {' '.join(tree.words)}")
                 for i, (form, tag, head, label) in enumerate(dependencies(tree), 1):
                     rows.append(
                         f"{i}\t{form}\t_\t{coarse_tag(tag)}\t{tag}\t_\t{head}\t{label}\t_\t_"
@@ -120,3 +120,15 @@ def convert(
         left_out = counted(len(empty_trees), "such tree")
         warn(f"{empty_trees[0]}: this tree has no words. Left out: {left_out}.")
     return n_sentences
+
+
+def _document_ids(sources: Sequence[Source]) -> Iterator[str]:
+    """The files' names, made distinct, since two folders may hold files of the same name."""
+    taken: set[str] = set()
+    for number, source in enumerate(sources, 1):
+        stem = Path(name_of(source)).name.partition(".")[0]
+        name = "_".join(stem.split()) or "_"
+        while name in taken:
+            name += f".{number}"
+        taken.add(name)
+        yield name
