@@ -12,13 +12,23 @@ from mstlink.bench.sources import WSJ_SECTIONS, corpus_of, study_of
 from mstlink.bench.study import FAMILIES, ROWS
 from mstlink.corpora.errors import UsageError
 from mstlink.corpora.evaluation.scoring import CONVENTIONS
+from mstlink.corpora.io.outputs import check_output
 from mstlink.corpora.options import check_choice, listed
 from mstlink.neural.architecture import SIZES
 from mstlink.runs.progress import log
 from mstlink.tools.report import Report, check_matplotlib
 from mstlink.training.presets import PRESETS
 
-_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+class _InputFile(click.Path):
+    """A file that the printed report must not be appended to."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        check_output("-", [value])
+        return super().convert(value, param, ctx)
+
+
+_FILE = _InputFile(exists=True, dir_okay=False, path_type=Path)
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 _GEOMETRY_PARTS = ("grid", "full", "encoders", "linear")
 _COUNT = click.IntRange(1)
@@ -95,6 +105,7 @@ def _numbers(name: str, text: str) -> list[int]:
 def command() -> None:
     """Run an experiment, and write its report."""
     check_matplotlib()
+    check_output("-", [])
 
 
 @command.command()

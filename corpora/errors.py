@@ -84,6 +84,11 @@ def warn(message: str) -> None:
     warnings.warn(message, MstlinkWarning, stacklevel=2)
 
 
+def reason_of(error: OSError) -> str:
+    """What went wrong, without the file's name. An error that a library raises has no strerror."""
+    return error.strerror or " ".join(map(str, error.args)).rstrip(".") or type(error).__name__
+
+
 def counted(number: int, noun: str) -> str:
     """`1 word`, `2,000 words`."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"

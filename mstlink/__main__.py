@@ -8,11 +8,13 @@ import signal
 import sys
 import warnings
 from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
 
 import click
 
 from mstlink.cli import cli
-from mstlink.corpora.errors import MstlinkError, MstlinkWarning, UsageError
+from mstlink.corpora.errors import MstlinkError, MstlinkWarning, UsageError, reason_of
 
 
 def run(arguments: Sequence[str] | None = None) -> int:
@@ -34,7 +36,8 @@ def run(arguments: Sequence[str] | None = None) -> int:
         log.error(error)
         return 2 if isinstance(error, UsageError) else 1
     except OSError as error:
-        log.error(f"{error.filename or 'mstlink'}: {error.strerror}. Check the path and the disk.")
+        place = error.filename or "mstlink"
+        log.error(f"{place}: {reason_of(error)}. Check the path and the disk.")
         return 1
     except MemoryError:
         log.error("mstlink: out of memory. Use less data, or fewer jobs.")
@@ -50,8 +53,13 @@ def main() -> None:
     # A plain kill then unwinds like Ctrl-C, which removes half-written files.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     if isinstance(sys.stdout, io.TextIOWrapper):  # whatever the locale, and on Windows too
-        sys.stdout.reconfigure(encoding="utf-8")
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    if sys.stderr is None:  # closed, as by `2>&-`
+        sys.stderr = Path(os.devnull).open("w", errors="ignore")  # noqa: SIM115
     status = run()
+    if status and sys.stdout is not None:
+        with suppress(OSError):  # if the disk is full, Python would report it again as it exits
+            sys.stdout.close()
     gc.freeze()  # spares the interpreter a last collection
     sys.exit(status)
 

@@ -59,6 +59,7 @@ def test_an_old_script_runs(cli, format, options):
         ("train train-file:t oder:2", "no option 'oder'"),
         ("train train-file:t order:3", "order is '3'"),
         ("train train-file:t iters:0", "iters is '0'"),
+        ("test test-file:t test-k:none", "test-k is 'none'"),
         ("train", "needs train-file"),
         ("", "nothing to do"),
     ],
@@ -66,3 +67,23 @@ def test_an_old_script_runs(cli, format, options):
 def test_what_is_not_supported_is_refused_by_name(cli, arguments, message):
     status, _, err = cli("mstparser", *arguments.split())
     assert status == 2 and message in err
+
+
+@pytest.mark.parametrize("format", ["MST", "CONLL"])
+def test_the_arguments_in_the_java_readme_are_taken(cli, format):
+    write("test.txt", "test", format)
+    steps = "train train-file:test.txt training-iterations:2 test test-file:test.txt"
+    assert cli("mstparser", *steps.split(), f"format:{format}").status == 0
+    assert mstlink.load("dep.model").info()["options"]["epochs"] == 2
+    assert cli("mstparser", "test", "test-file:test.txt", "test-k:3", "output-file:k").status == 0
+    assert Path("k").read_bytes() == Path("out.txt").read_bytes()
+    evaluation = ["mstparser", "eval", "gold-file:test.txt", "output-file:out.txt"]
+    outcome = cli(*evaluation, format)
+    assert outcome.status == 0 and outcome == cli(*evaluation, f"format:{format}")
+
+
+def test_the_parses_do_not_replace_the_new_model(cli):
+    write("t", "test", "MST")
+    steps = "train train-file:t test test-file:t model-name:m output-file:m"
+    assert "also an input" in cli("mstparser", *steps.split()).err
+    assert not Path("m").exists()

@@ -2,11 +2,13 @@
 
 import io
 import os
-from collections.abc import Iterable, Sequence
+import stat
+import sys
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import IO, Any, TypeAlias
+from typing import IO, Any, Literal, TextIO, TypeAlias
 
-from mstlink.corpora.errors import InputError, UsageError, warn
+from mstlink.corpora.errors import InputError, UsageError, reason_of, warn
 
 PathLike: TypeAlias = str | os.PathLike[str]
 Source: TypeAlias = PathLike | IO[bytes]
@@ -26,7 +28,11 @@ def as_sources(inputs: Source | Iterable[Source]) -> list[Source]:
         if not isinstance(source, str | os.PathLike):
             if isinstance(source, io.TextIOBase) or not hasattr(source, "read"):
                 raise TypeError(f"Give a path or a binary stream, not {type(source).__name__}.")
-        elif source != "-" and not Path(source).exists():
+        elif source == "-":
+            standard_stream("stdin")
+        elif source == "":
+            raise UsageError("An input's name is empty. Name a file.")
+        elif not Path(source).exists():
             raise InputError(name_of(source), None, "there is no such file", "Check the path")
     return sources
 
@@ -36,14 +42,8 @@ def files_in(path: PathLike) -> list[Path]:
     if not Path(path).is_dir():
         return [Path(path)]
     files = []
-    for folder, subfolders, names in os.walk(path, onerror=_refuse_folder, followlinks=True):
-        ancestors = {parent.resolve() for parent in Path(folder, "x").absolute().parents}
-        subfolders[:] = [
-            name
-            for name in subfolders
-            if name[0] != "." and Path(folder, name).resolve() not in ancestors
-        ]
-        files += [Path(folder, n) for n in names if n.upper().split(".")[0] not in ("", "README")]
+    for folder, names in _walk(path):
+        files += [Path(folder, name) for name in names if _is_read(name)]
         if UNFINISHED in names:
             warn(f"{folder}: the run that writes this folder has not finished all its shards.")
     if not files:
@@ -51,8 +51,24 @@ def files_in(path: PathLike) -> list[Path]:
     return sorted(files)
 
 
+def _is_read(name: str) -> bool:
+    return name.upper().split(".")[0] not in ("", "README")
+
+
+def _walk(path: PathLike) -> Iterator[tuple[str, list[str]]]:
+    """Each folder that is not hidden, with the names of its files."""
+    for folder, subfolders, names in os.walk(path, onerror=_refuse_folder, followlinks=True):
+        ancestors = {parent.resolve() for parent in Path(folder, "x").absolute().parents}
+        subfolders[:] = [
+            name
+            for name in subfolders
+            if name[0] != "." and Path(folder, name).resolve() not in ancestors
+        ]
+        yield folder, names
+
+
 def _refuse_folder(error: OSError) -> None:
-    raise InputError(str(error.filename), None, str(error.strerror), "Check the path")
+    raise InputError(str(error.filename), None, reason_of(error), "Check the path")
 
 
 def all_files(inputs: Source | Sequence[Source], output: Source | None = None) -> list[Source]:
@@ -70,15 +86,59 @@ def all_files(inputs: Source | Sequence[Source], output: Source | None = None) -
 
 
 def check_not_input(output: Source, source: Source) -> None:
-    """Refuses an output that is this input, or lies in this input folder."""
+    """Refuses an output that is this input, or lies in this input folder.
+
+    Either may be an open file, or `-` with the standard stream redirected to a file.
+    """
+    if output == "":
+        raise UsageError("The output's name is empty. Name a file.")
     target, read = path_of(output), path_of(source)
-    if not (target and read) or read.is_char_device():
+    if target and read and not read.is_char_device():
+        if real_path(target) == real_path(read):
+            raise InputError(str(output), None, "this is also an input", "Choose another output")
+        if real_path(target).is_relative_to(real_path(read)):
+            cause = f"this is in {read}, which is also an input"
+            raise InputError(str(output), None, cause, "Write it outside that folder")
+    written = _file_identity(standard_stream("stdout") if output == "-" else output)
+    files: Iterable[Source | TextIO] = [standard_stream("stdin") if source == "-" else source]
+    if written is None:
         return
-    if target.resolve() == read.resolve():
-        raise InputError(str(output), None, "this is also an input", "Choose another output")
-    if target.resolve().is_relative_to(read.resolve()):
-        cause = f"this is in {read}, which is also an input"
-        raise InputError(str(output), None, cause, "Write it outside that folder")
+    if read and read.is_dir():
+        files = (Path(folder, n) for folder, names in _walk(read) for n in names if _is_read(n))
+    for file in files:
+        if _file_identity(file) == written:
+            name, cause = name_of(output), "this is also an input"
+            if output == "-":
+                name = name_of(file) if isinstance(file, Path) else name_of(source)
+                cause = "standard output goes to this file, which is also an input"
+            raise InputError(name, None, cause, "Choose another output")
+
+
+def _file_identity(file: Source | TextIO) -> tuple[int, int] | None:
+    """Equal for all names and open streams of one regular file, and None for anything else."""
+    try:
+        status = (
+            Path(file).stat() if isinstance(file, str | os.PathLike) else os.fstat(file.fileno())
+        )
+    except (OSError, AttributeError):  # a missing file, or a stream in memory
+        return None
+    if not stat.S_ISREG(status.st_mode) or not status.st_ino:  # some file systems number no files
+        return None
+    return status.st_dev, status.st_ino
+
+
+def standard_stream(name: Literal["stdin", "stdout"]) -> TextIO:
+    """Refuses a stream that was closed, as by `<&-` or `>&-`."""
+    stream: TextIO | None = getattr(sys, name)
+    if stream is None:
+        noun = "input" if name == "stdin" else "output"
+        raise InputError(f"<{name}>", None, f"standard {noun} is closed", "Redirect it to a file")
+    return stream
+
+
+def real_path(path: PathLike) -> Path:
+    """Like `Path.resolve`, which before Python 3.13 raises RuntimeError on a loop of links."""
+    return Path(os.path.realpath(path))
 
 
 def path_of(source: Source) -> Path | None:
@@ -93,7 +153,9 @@ def regular_file(source: Source) -> Path | None:
 
 
 def name_of(source: Source) -> str:
-    """How messages name a source."""
+    """How messages name a source. Bytes of its name that are not text are escaped."""
     if isinstance(source, str | os.PathLike):
-        return "<stdin>" if source == "-" else os.fspath(source)
-    return str(getattr(source, "name", "<input>"))
+        name = "<stdin>" if source == "-" else os.fspath(source)
+    else:
+        name = str(getattr(source, "name", "<input>"))
+    return name.encode(errors="backslashreplace").decode()

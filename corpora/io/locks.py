@@ -44,7 +44,7 @@ def _locked(file: Path, folder: PathLike) -> Iterator[None]:
         lock = FileLock(file).acquire(timeout=_WAIT_SECONDS)
     except Timeout:
         cause = "another run is writing to this folder"
-        remedy = "Wait until it ends, or choose another folder"
+        remedy = "Wait until it ends, or choose another output"
         raise InputError(str(folder), None, cause, remedy) from None
     with lock:
         try:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import json
 import re
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from mstlink.corpora.io.outputs import atomic_file, make_folder, remove_leftovers
+from mstlink.corpora.io.outputs import atomic_file, make_folder
+from mstlink.corpora.io.temporary import remove_leftovers
 
 
 def file_stamp(file: Path) -> str:
@@ -51,9 +51,7 @@ class Store:
             stream.write(json.dumps(value).encode())
 
     def clear(self) -> None:
-        """Deletes what the store wrote, and the folder if that was all."""
+        """Deletes what the store wrote."""
         remove_leftovers(self.folder)
         for key in self.saved_keys():
-            self.path(key).unlink()
-        with suppress(OSError):
-            self.folder.rmdir()
+            self.path(key).unlink(missing_ok=True)

@@ -18,7 +18,7 @@ from mstlink.runs.progress import log
 )
 def command(model: str, output: str, max_size: str | None) -> None:
     """Make a model smaller, with coarser weights and fewer links."""
-    check_writable(output, inputs=[model])
+    check_writable(output, inputs=[model_path(model)])
     mstlink.load(model).compact(max_size).save(output)
     before, after = (Path(path).stat().st_size / 1e6 for path in (model_path(model), output))
     log.info(f"Wrote {output}: {after:.2f} MB, from {before:.2f} MB")

@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 import click
 
 import mstlink
+from mstlink.corpora.io.outputs import check_output
 
 _STEPS = (
     "train train.conllu --dev dev.conllu -o base.mstlink",
@@ -21,6 +22,7 @@ _SENTENCE = "The old keeper found a small boat near the harbour."
 @click.command("demo")
 def command() -> None:
     """Run the main job on a small built-in sample, and show the English model."""
+    check_output("-", [])
     click.echo("The sample is tiny and model-labelled: its scores say nothing about real data.")
     sample = resources.files("mstlink") / "sample"
     with resources.as_file(sample) as source, TemporaryDirectory() as folder, chdir(folder):

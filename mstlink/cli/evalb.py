@@ -7,6 +7,7 @@ import mstlink
 from mstlink.cli.shared import json_option
 from mstlink.corpora.errors import UsageError
 from mstlink.corpora.evaluation.evalb_report import evalb_report
+from mstlink.corpora.io.outputs import check_output
 
 
 @click.command("evalb")
@@ -27,6 +28,7 @@ def command(gold: str, system: str, report: bool, as_json: bool, **options: Any)
     """Score SYSTEM's constituent trees against GOLD; - is standard input."""
     if report and as_json:
         raise UsageError("--report and --json cannot be used together. Choose one.")
+    check_output("-", [gold, system, options["params"]])
     scores = mstlink.evalb(gold, system, **options)
     if report:
         click.echo(evalb_report(scores))

@@ -6,6 +6,7 @@ import click
 import mstlink
 from mstlink.cli.shared import json_option
 from mstlink.corpora.evaluation.scoring import CONVENTIONS
+from mstlink.corpora.io.outputs import check_output
 
 
 @click.command("evaluate")
@@ -27,5 +28,6 @@ from mstlink.corpora.evaluation.scoring import CONVENTIONS
 @json_option
 def command(gold: str, system: str, as_json: bool, **options: Any) -> None:
     """Score SYSTEM against GOLD; - is standard input."""
+    check_output("-", [gold, system, options["against"]])
     scores = mstlink.evaluate(gold, system, **options)
     click.echo(json.dumps(scores.to_dict()) if as_json else scores)

@@ -13,6 +13,8 @@ from mstlink.cli.shared import (
     newlines_option,
 )
 from mstlink.corpora.io.files import name_of
+from mstlink.corpora.io.outputs import check_output
+from mstlink.loading import model_path
 
 _COUNT = click.IntRange(1)
 
@@ -40,6 +42,7 @@ def command(
     **options: Any,
 ) -> None:
     """List the features that made the parser prefer a word's head to the runner-up."""
+    check_output("-", [source, model_path(model)])
     pipeline = mstlink.load(model)
     parsed = next(islice(pipeline.parse_files(source, **options), sentence - 1, None), None)
     if parsed is None:

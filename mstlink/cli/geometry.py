@@ -13,12 +13,13 @@ from mstlink.cli.shared import (
 )
 from mstlink.corpora.evaluation.error_analysis import error_map_text
 from mstlink.corpora.io.outputs import check_output, check_writable, open_output
-from mstlink.loading import load_geometry
+from mstlink.loading import load_geometry, model_path
 from mstlink.neural.architecture import METRICS, SCORERS, SIZES
 from mstlink.runs.progress import log
 from mstlink.tools.report import check_matplotlib
 from mstlink.training.checkpoint import checkpoint_beside
 from mstlink.training.neural.options import LOSSES, GeometryOptions
+from mstlink.training.splits import kept_files
 
 option = options_of(GeometryOptions)
 _model_option = click.option(
@@ -85,7 +86,9 @@ def command() -> None:
 @encoding_option
 def train(treebank: tuple[str, ...], output: str, dev: str | None, **options: Any) -> None:
     """Train a parser and labeller. If it is stopped, the same command resumes."""
-    check_writable(output, [*treebank, dev, options["word_vectors"], options["tagger_from"]])
+    tagger = options["tagger_from"] and model_path(options["tagger_from"])
+    resources = [options["word_vectors"], options["encoder"], tagger]
+    check_writable(output, [*kept_files(treebank), dev, *resources])
     with checkpoint_beside(output) as checkpoint:
         mstlink.train_geometry(treebank, dev, checkpoint=checkpoint, **options).save(output)
     log.info(f"Wrote {output}")
@@ -100,7 +103,7 @@ def train(treebank: tuple[str, ...], output: str, dev: str | None, **options: An
 @corpus_options
 def embed(inputs: tuple[str, ...], model: str, output: str, **options: Any) -> None:
     """Write word vectors and predicted tree distances, as one line of JSON for each sentence."""
-    check_output(output, [model, *inputs])
+    check_output(output, [model, *(inputs or ["-"])])
     with open_output(output) as stream:
         for sentence, *arrays in load_geometry(model).embed(inputs or "-", **options):
             vectors, distances = (array.astype(float).round(4) for array in arrays)
@@ -122,6 +125,7 @@ def embed(inputs: tuple[str, ...], model: str, output: str, **options: Any) -> N
 @json_option
 def report(gold: str, model: str, retag: bool, output: str | None, as_json: bool) -> None:
     """Score a model: UAS, LAS, DSpr, box plots of its distances, and its error map."""
+    check_output("-", [model, gold])
     if output:
         check_matplotlib()
         check_writable(output, [model, gold])

@@ -5,6 +5,8 @@ import click
 
 import mstlink
 from mstlink.cli.shared import json_option
+from mstlink.corpora.io.outputs import check_output
+from mstlink.loading import model_path
 from mstlink.storage.modelfile import model_kind
 
 
@@ -13,6 +15,7 @@ from mstlink.storage.modelfile import model_kind
 @json_option
 def command(model: str | None, as_json: bool) -> None:
     """Show what a model holds and how it was trained; by default, the English one."""
+    check_output("-", [model_path(model)])
     if model and model_kind(model) == "Reranker":
         info = mstlink.Reranker.load(model).info()
     else:

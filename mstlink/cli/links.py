@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 from typing import Any
 
 import click
@@ -6,7 +7,7 @@ import click
 import mstlink
 from mstlink.cli.shared import json_option
 from mstlink.corpora.errors import counted
-from mstlink.corpora.io.outputs import check_writable
+from mstlink.corpora.io.outputs import check_output, check_writable
 
 
 @click.command("links")
@@ -37,6 +38,9 @@ def command(
     """Inspect a links folder. By default, show example clusters."""
     if export and export != "-":
         check_writable(export, inputs=[coverage, folder])
+    if export in (None, "-") or near or coverage:  # an empty file is a new one, made by `>`
+        files = [file for file in Path(folder).glob("*") if file.is_file() and file.stat().st_size]
+        check_output("-", [coverage, *files])
     links = mstlink.Links.load(folder)
     lines = []
     results: dict[str, Any] = {}

@@ -6,6 +6,7 @@ import mstlink
 from mstlink.cli.shared import corpus_options, jobs_option, model_option, shard_options
 from mstlink.corpora.io.compression import COMPRESSIONS
 from mstlink.corpora.io.outputs import check_output, names_folder
+from mstlink.loading import model_path
 
 
 @click.command("parse")
@@ -38,5 +39,5 @@ from mstlink.corpora.io.outputs import check_output, names_folder
 def command(inputs: tuple[str, ...], model: str | None, output: str, **options: Any) -> None:
     """Parse files, folders or standard input: text, JSON Lines or treebanks."""
     if not names_folder(output):
-        check_output(output, [model])
+        check_output(output, [model_path(model)])
     mstlink.load(model).write_parsed(inputs or "-", output, **options)

@@ -84,7 +84,7 @@ def train(nbest: tuple[str, ...], gold: tuple[str, ...], output: str, **options:
 @encoding_option
 def apply(nbest: tuple[str, ...], model: str, output: str, **options: Any) -> None:
     """Print the best tree of each list, one per line."""
-    check_output(output, [model, *nbest])
+    check_output(output, [model, *(nbest or ["-"])])
     trees = mstlink.Reranker.load(model).rerank(nbest or "-", **options)
     with open_output(output) as stream:
         stream.writelines(f"{tree}\n".encode() for tree in trees)

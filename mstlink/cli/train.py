@@ -5,6 +5,7 @@ import click
 import mstlink
 from mstlink.cli.shared import encoding_option, format_option, options_of
 from mstlink.corpora.io.outputs import check_writable
+from mstlink.loading import model_path
 from mstlink.runs.progress import log
 from mstlink.training.checkpoint import checkpoint_beside
 from mstlink.training.options import (
@@ -16,6 +17,7 @@ from mstlink.training.options import (
     TrainingOptions,
 )
 from mstlink.training.presets import PRESETS
+from mstlink.training.splits import kept_files
 
 option = options_of(TrainingOptions)
 
@@ -110,7 +112,8 @@ def command(treebank: tuple[str, ...], output: str, **options: Any) -> None:
     dev = options.pop("dev")
     for name in ("silver", "raw_text"):  # which may be repeated, so click gives () for none
         options[name] = options[name] or None
-    check_writable(output, inputs=[*treebank, dev, *TrainingOptions(**options).files()])
+    resources = map(model_path, TrainingOptions(**options).files())
+    check_writable(output, inputs=[*kept_files(treebank), dev, *resources])
     with checkpoint_beside(output) as checkpoint:
         mstlink.train(treebank, dev, checkpoint=checkpoint, **options).save(output)
     log.info(f"Wrote {output}")

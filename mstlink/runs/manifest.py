@@ -1,8 +1,8 @@
 """Records each finished shard, so that a run can resume and is never mixed with another.
 
 A record's name is a hash of everything that determines the shard's output: its content, its
-position, the model and the options. Only the process that made a shard writes its record, so runs
-need no lock.
+position, the model and the options. Only the process that made a shard writes its record, so jobs
+that divide the shards can share a folder.
 """
 
 from __future__ import annotations
@@ -17,8 +17,8 @@ from typing import Any
 
 from mstlink.corpora.errors import InputError
 from mstlink.corpora.formats.registry import ReadOptions
-from mstlink.corpora.io.outputs import remove_leftovers
 from mstlink.corpora.io.store import Store, file_stamp
+from mstlink.corpora.io.temporary import remove_leftovers
 from mstlink.corpora.options import flag_of
 from mstlink.corpora.records import from_stored, stored_fields
 from mstlink.runs.run_stats import RunStats
@@ -118,7 +118,7 @@ class Manifest:
         return Record(task, stats, files)
 
     def remove_partial_files(self) -> None:
-        """Removes what killed processes left half-written. Call it when no shard is running."""
+        """Removes what killed processes left half-written."""
         for folder in {self.outputs, self.folder}:
             remove_leftovers(folder)
 

@@ -17,6 +17,7 @@ from mstlink.corpora.formats.format import Chunk, Format
 from mstlink.corpora.formats.registry import FORMATS
 from mstlink.corpora.io.compression import COMPRESSIONS
 from mstlink.corpora.io.files import UNFINISHED, Source, name_of, regular_file
+from mstlink.corpora.io.locks import folder_lock
 from mstlink.corpora.io.outputs import make_folder, open_output
 from mstlink.corpora.options import check_choice
 from mstlink.runs.manifest import Manifest, Task, mismatch_reason, tasks_of
@@ -28,7 +29,10 @@ from mstlink.runs.streaming import Listener, chunks_of, meter_for, stream_throug
 from mstlink.runs.workers import WorkerContext
 
 _START_AGAIN = "Choose another folder with -o, or delete the numbered shards and .shards"
-_SHARD_GLOB = "[0-9]" * 6 + "-[0-9]*-*"  # matches what `_output_name` gives
+# What `_output_name` gives for the first 100,000 shards. A user's file may well start with a date.
+_SHARD_NAME = re.compile(
+    rf"0[0-9]{{5}}-[1-9][0-9]*-\w*\.({'|'.join(FORMATS)})(\.({'|'.join(COMPRESSIONS)}))?"
+)
 
 Result = TypeVar("Result")
 
@@ -71,6 +75,18 @@ def parse_to_folder(
         raise UsageError(
             "Shards need files that can be read again. Save the input, or use -o FILE."
         )
+    with folder_lock(folder, sharding.shard):
+        return _parse_shards(pipeline, files, folder, options, sharding, compress)
+
+
+def _parse_shards(
+    pipeline: ChunkParser,
+    files: Sequence[tuple[Path, str]],
+    folder: Path,
+    options: ParseOptions,
+    sharding: ShardOptions,
+    compress: str | None,
+) -> RunStats:
     manifest = Manifest(folder.resolve(), make_folder(folder / ".shards"))
     settings = settings_of(pipeline, options, sharding) | {"compress": compress}
     tasks = [
@@ -84,7 +100,8 @@ def parse_to_folder(
         cause = f"this folder holds another run: {reason}"
         raise InputError(str(folder), None, cause, _START_AGAIN)
     names = {task.settings["output"] for task in tasks}
-    if foreign_names := {file.name for file in folder.glob(_SHARD_GLOB)} - names:
+    shard_names = {file.name for file in folder.iterdir() if _SHARD_NAME.fullmatch(file.name)}
+    if foreign_names := shard_names - names:
         cause = f"{min(foreign_names)} is a shard of another run"
         raise InputError(str(folder), None, cause, _START_AGAIN)
     if keys - records.keys():

@@ -11,6 +11,7 @@ import json
 import math
 import mmap
 import struct
+import sys
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -21,7 +22,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from mstlink.corpora.arrays import Array
-from mstlink.corpora.errors import InputError
+from mstlink.corpora.errors import InputError, reason_of
 from mstlink.corpora.io.files import PathLike
 from mstlink.corpora.io.outputs import atomic_file
 from mstlink.corpora.records import format_version, from_stored, stored_fields, stored_name
@@ -33,6 +34,8 @@ VERSION = 2  # the newest. A file has the lowest version that can hold its recor
 _PREAMBLE = struct.Struct("<8sIIQQ")  # magic, version, CRC-32 of the rest, header size, file size
 _GIVE_A_MODEL = "Give a file made by `mstlink train`"
 _ALIGNMENT = 64
+# Mapping a file is quicker than reading it, but Windows then lets nobody replace or delete it.
+_MAP_FILES = sys.platform != "win32"
 _KINDS = {  # for each top record, what such a model is called and the command that uses it
     **dict.fromkeys(("LinearPipeline", "GeometryPipeline"), ("parser", "mstlink parse")),
     "Reranker": ("reranker", "mstlink rerank apply"),
@@ -83,12 +86,13 @@ def _encode(record: Any, compress: bool) -> list[bytes]:
             array_entries[id(value)] = entry
         return array_entries[id(value)]
 
-    header = json.dumps(record, default=encode, ensure_ascii=False, separators=(",", ":")).encode()
+    text = json.dumps(record, default=encode, ensure_ascii=False, separators=(",", ":"))
+    header = text.encode(errors="backslashreplace")  # a path among the options may not be Unicode
     return [header + b" " * (-(_PREAMBLE.size + len(header)) % _ALIGNMENT), *blobs]
 
 
 def read_model(path: PathLike, record_types: Iterable[type]) -> Any:
-    """The file's top record. Its arrays are memory-mapped, unless they are compressed."""
+    """The file's top record. Except on Windows, its uncompressed arrays are memory-mapped."""
     return decode_model(_map_file(path), str(path), record_types)
 
 
@@ -105,9 +109,11 @@ def _map_file(path: PathLike) -> Buffer:
                 return start
             if not stream.seekable():  # a pipe
                 return start + stream.read()
+            if not _MAP_FILES:
+                return Path(path).read_bytes()
             return mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
     except OSError as error:
-        raise InputError(str(path), None, str(error.strerror), _GIVE_A_MODEL) from error
+        raise InputError(str(path), None, reason_of(error), _GIVE_A_MODEL) from error
 
 
 def decode_model(data: Buffer, path: str, record_types: Iterable[type]) -> Any:

@@ -12,6 +12,7 @@ import numpy as np
 
 from mstlink.corpora.errors import InputError, UsageError, warn
 from mstlink.corpora.evaluation.matching import Analysis, Matching
+from mstlink.corpora.io.files import check_not_input
 from mstlink.corpora.io.outputs import check_writable
 from mstlink.corpora.options import check_choice
 from mstlink.corpora.reading import read_batches
@@ -26,6 +27,7 @@ _DEFAULTS = {
     "output-file": "out.txt",
     "iters": "10",
     "training-k": "1",
+    "test-k": "1",  # the Java parser finds this many trees but writes only the best, as we do
     "order": "1",
     "decode-type": "proj",
     "loss-type": "punc",
@@ -34,9 +36,11 @@ _DEFAULTS = {
     "discourse-mode": "false",
     "relational-features": "false",
 }
+_COUNTS = ("iters", "training-iterations", "training-k", "test-k")
 _PARTS = {"1": ["arc"], "2": ["arc", "sibling"]}
 _DECODERS = {"proj": "projective", "non-proj": "nonprojective"}
 _FORMATS = {"CONLL": "conllx", "MST": "mst"}
+_SYNONYMS = {"training-iterations": "iters"}  # as the Java parser's README calls it
 _CHOICES: dict[str, Collection[str]] = {
     "order": _PARTS,
     "decode-type": _DECODERS,
@@ -88,9 +92,10 @@ def run_mstparser(arguments: Sequence[str]) -> str:
         "decoder": _DECODERS[options["decode-type"]],
     }
     if "test" in steps:
-        check_writable(output, inputs=[*inputs, model])
+        check_writable(output, inputs=inputs)
+        check_not_input(output, model)  # which `train` may not have written yet
     if "train" in steps:
-        check_writable(model, inputs=inputs)
+        check_writable(model, inputs=[*inputs, output if "eval" in steps else None])
         with checkpoint_beside(model) as checkpoint:
             train(
                 options["train-file"],
@@ -113,12 +118,22 @@ def run_mstparser(arguments: Sequence[str]) -> str:
     return _evaluation(options["gold-file"], output, format) if "eval" in steps else ""
 
 
+def files_of(arguments: Sequence[str]) -> list[str]:
+    """The files that these arguments read or write."""
+    steps, given = _read_arguments(arguments)
+    options = _DEFAULTS | given
+    model = [options["model-name"]] if steps - {"eval"} else []
+    return [*(options[_STEPS[step]] for step in steps), *model, options["output-file"]]
+
+
 def _read_arguments(arguments: Sequence[str]) -> tuple[set[str], dict[str, str]]:
     steps = {word for word in arguments if word in _STEPS}
-    known = [*_STEPS.values(), *_DEFAULTS]
+    known = [*_STEPS.values(), *_DEFAULTS, *_SYNONYMS]
     given = {}
     for argument in (word for word in arguments if word not in _STEPS):
         name, _, value = argument.partition(":")
+        if argument in _FORMATS:  # the README's `eval` names the format alone
+            name, value = "format", argument
         if remedy := _UNSUPPORTED.get(argument) or _UNSUPPORTED.get(name):
             raise UsageError(f"{name} is not supported. {remedy}.")
         if name not in known:
@@ -127,9 +142,9 @@ def _read_arguments(arguments: Sequence[str]) -> tuple[set[str], dict[str, str]]
             raise UsageError(f"{name} has no value. Write {name}:VALUE.")
         if name in _CHOICES:
             check_choice(name, value, _CHOICES[name])
-        if name in ("iters", "training-k") and not (value.isdecimal() and int(value[:9])):
+        if name in _COUNTS and not (value.isdecimal() and int(value[:9])):
             raise UsageError(f"{name} is {value!r}. Give a whole number, 1 or more.")
-        given[name] = value
+        given[_SYNONYMS.get(name, name)] = value
     if not steps:
         raise UsageError("There is nothing to do. Give train, test or eval.")
     for step, file in _STEPS.items():

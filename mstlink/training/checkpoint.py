@@ -13,6 +13,8 @@ from typing import Any, TypeVar
 
 from mstlink.corpora.errors import InputError, MstlinkError
 from mstlink.corpora.io.files import PathLike, files_in
+from mstlink.corpora.io.locks import folder_lock
+from mstlink.corpora.io.outputs import is_written_in_place
 from mstlink.corpora.io.store import Store, file_stamp
 from mstlink.corpora.treebank import Treebank
 from mstlink.loading import RECORDS
@@ -55,31 +57,45 @@ class Checkpoint:
 def checkpoint_in(
     folder: PathLike | None, treebanks: Iterable[Treebank | None], options: dict[str, Any]
 ) -> Iterator[Checkpoint]:
-    """Discards work saved for other data or options, and all work if the input proves bad."""
+    """Discards work saved for other data or options, and all work if the input proves bad.
+
+    A second run with the same folder is refused.
+    """
     if folder is None:
         yield Checkpoint()
         return
     store = _store_in(Path(folder))
     prefix = _fingerprint(treebanks, options) + "-"
-    saved_keys = store.saved_keys()
-    if any(not key.startswith(prefix) for key in saved_keys):
-        log.info("An interrupted run had other data or options, so this one starts afresh")
-        store.clear()
-    elif saved_keys:
-        log.info("Resuming an interrupted run")
-    try:
-        yield Checkpoint(store, prefix)
-    except MstlinkError:
-        store.clear()
-        raise
+    with folder_lock(folder):
+        saved_keys = store.saved_keys()
+        if any(not key.startswith(prefix) for key in saved_keys):
+            log.info("An interrupted run had other data or options, so this one starts afresh")
+            store.clear()
+        elif saved_keys:
+            log.info("Resuming an interrupted run")
+        try:
+            yield Checkpoint(store, prefix)
+        except MstlinkError:
+            store.clear()
+            raise
 
 
 @contextmanager
-def checkpoint_beside(model: PathLike) -> Iterator[Path]:
-    """A folder for a model's checkpoint, which is removed once the block has saved the model."""
+def checkpoint_beside(model: PathLike) -> Iterator[Path | None]:
+    """A folder for a model's checkpoint, which is removed once the block has saved the model.
+
+    A device or a pipe gets none.
+    """
+    if is_written_in_place(model):
+        yield None
+        return
     folder = Path(model).with_name(f".{Path(model).name}.checkpoint")
-    yield folder
-    _store_in(folder).clear()
+    try:
+        yield folder
+        _store_in(folder).clear()
+    finally:
+        with suppress(OSError):  # it stays unless it is empty
+            folder.rmdir()
 
 
 def _store_in(folder: Path) -> Store:
