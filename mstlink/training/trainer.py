@@ -11,7 +11,7 @@ import numpy as np
 
 from mstlink.corpora.batch import coarse_tags
 from mstlink.corpora.errors import UsageError, counted
-from mstlink.corpora.io.files import Source, all_files, name_of
+from mstlink.corpora.io.files import Source, name_of
 from mstlink.corpora.treebank import Treebank
 from mstlink.features.templates import built_in
 from mstlink.loading import load_linear
@@ -28,6 +28,7 @@ from mstlink.training.options import TrainingKeywords, TrainingOptions
 from mstlink.training.parsing import ParserTrainer, untrained_parser
 from mstlink.training.resources import Resources
 from mstlink.training.silver import learn_silver
+from mstlink.training.splits import training_files
 from mstlink.training.tagging import checkpointed_morphology
 from mstlink.training.tokenizing import tokenizer_for
 from mstlink.training.user_templates import with_user_templates
@@ -47,7 +48,8 @@ def train(
     Parameters
     ----------
     treebank : path, binary stream, or a list of them
-        The training files, or folders of them.
+        The training files, or folders of them. Of a folder with a `*train.conllu`, only that is
+        trained on, and its `*dev.conllu` is the default for `dev`.
     dev : path or binary stream, optional
         Held-out trees, for choosing the best epoch and calibrating probabilities. Without them,
         a trial run holds out a tenth of the treebank, unless the treebank is very small.
@@ -85,7 +87,7 @@ def train(
 def _train(
     treebank: Source | Sequence[Source], dev: Source | None, options: TrainingOptions
 ) -> LinearPipeline:
-    sources = all_files(treebank)
+    sources, dev = training_files(treebank, dev)
     base = None if options.init is None else load_linear(options.init)
     if base:
         options = options.continuing(base.metadata["options"])

@@ -10,7 +10,7 @@ from typing import Any, Unpack
 
 from mstlink.corpora.column import Column
 from mstlink.corpora.errors import InputError, counted
-from mstlink.corpora.io.files import Source, all_files, name_of
+from mstlink.corpora.io.files import Source, name_of
 from mstlink.corpora.treebank import Treebank
 from mstlink.embeddings.word2vec import read_vectors
 from mstlink.loading import load
@@ -21,6 +21,7 @@ from mstlink.stages.text.preprocessor import WORD_FIELDS, Preprocessor
 from mstlink.training import treebank_stats
 from mstlink.training.checkpoint import checkpoint_in
 from mstlink.training.neural.options import GeometryKeywords, GeometryOptions
+from mstlink.training.splits import training_files
 
 _UNRECORDED_OPTIONS = ("device", "jobs", "format", "encoding", "licence", "checkpoint")
 _FILE_OPTIONS = ("word_vectors", "tagger_from")
@@ -59,7 +60,7 @@ def train_geometry(
     1
     """
     settings = GeometryOptions(**options).settled()
-    sources = all_files(treebank)
+    sources, dev = training_files(treebank, dev)
     check_installed(settings.encoder is not None)
     from mstlink.training.neural.learning import Learner
 
