@@ -36,7 +36,7 @@ def device_named(name: str | None) -> torch.device:
 @dataclass(frozen=True)
 class Predictor:
     network: Network
-    root_label: int | None = None  # given to the word whose head is 0, and to no other
+    labels: Sequence[str]  # `root` is given to the word whose head is 0, and to no other
 
     @classmethod
     def of(
@@ -61,8 +61,7 @@ class Predictor:
         except Exception as error:  # a damaged header can raise any kind of exception
             cause = str(error).partition("\n")[0]
             raise MstlinkError(f"This model's network cannot be built ({cause}).") from error
-        root_label = list(labels).index("root") if "root" in labels else None
-        return cls(network.to(device_named(None)).eval(), root_label)
+        return cls(network.to(device_named(None)).eval(), labels)
 
     @property
     def _batch_tokens(self) -> int:
@@ -82,8 +81,8 @@ class Predictor:
             trees = best_spanning_trees(scores.cpu().numpy(), batch.lengths.astype(np.int32))
             predicted_heads = torch.from_numpy(trees).long().to(states.device)
             label_scores = self.network.labeller.score_given_heads(states, predicted_heads)
-            if self.root_label is not None:
-                label_scores[:, :, self.root_label] = torch.where(
+            if "root" in self.labels:
+                label_scores[:, :, self.labels.index("root")] = torch.where(
                     predicted_heads == 0, torch.inf, -torch.inf
                 )
             heads[batch.words[is_word]] = trees[is_word]

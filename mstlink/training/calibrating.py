@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from mstlink.corpora.evaluation.attachment import score_attachments
 from mstlink.corpora.treebank import Treebank
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.parsing.calibration import TEMPERATURES, Calibration, best_temperature
@@ -19,15 +20,15 @@ def calibrate(parser: Parser, labeller: Labeller, dev: Treebank) -> Calibration:
     head_probs, tree_probs = parser.probabilities(words, heads, None, TEMPERATURES.tolist())
     label_probs = labeller.probabilities(words, heads, TEMPERATURES.tolist())
 
-    has_head = dev.heads >= 0
-    head_correct = heads == dev.heads
-    label_scored = head_correct & ~dev["label"].is_blank()
-    label_correct = labeller.label(words, heads).hashes() == dev["label"].hashes()
-    tree_complete = np.logical_and.reduceat(has_head, dev.bounds[:-1])
-    tree_correct = np.logical_and.reduceat(head_correct, dev.bounds[:-1])
+    labels = labeller.label(words, heads).strings()
+    # A label's probability is that of the whole label, so subtypes count.
+    arcs = score_attachments(dev.heads, heads, dev["label"].strings(), labels, subtypes=True)
+    label_scored = arcs.attached & ~dev["label"].is_blank()
+    tree_complete = np.logical_and.reduceat(arcs.scored, dev.bounds[:-1])
+    tree_correct = np.logical_and.reduceat(arcs.attached, dev.bounds[:-1])
     cases = {
-        "head": (head_probs[:, has_head], head_correct[has_head]),
-        "label": (label_probs[:, label_scored], label_correct[label_scored]),
+        "head": (head_probs[:, arcs.scored], arcs.attached[arcs.scored]),
+        "label": (label_probs[:, label_scored], arcs.labelled[label_scored]),
         "tree": (tree_probs[:, tree_complete], tree_correct[tree_complete]),
     }
     # With no mistakes the best fit would be certainty, so the default temperature stays.

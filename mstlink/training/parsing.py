@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from mstlink.corpora.arrays import Ints
+from mstlink.corpora.evaluation.attachment import score_attachments
 from mstlink.corpora.treebank import Treebank
 from mstlink.features.links import LinkTable
 from mstlink.kernels.linear.mira import Mira
@@ -104,8 +105,7 @@ class ParserTrainer:
             score = 0.0
             note = ""
             if dev and words:
-                correct = parser.predict_heads(words) == dev.heads
-                score = 100 * float(np.mean(correct[dev.heads >= 0]))
+                score = score_attachments(dev.heads, parser.predict_heads(words)).uas
                 note = f": dev UAS {score:.2f}"
             if score >= state["score"] or self.options.last_epoch:
                 state |= {"best": epoch, "score": score, "weights": parser.model.weights}

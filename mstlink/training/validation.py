@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mstlink.corpora.arrays import Mask
+from mstlink.corpora.evaluation.attachment import score_attachments
 from mstlink.corpora.treebank import Treebank
 from mstlink.pipelines.linear import LinearPipeline
 from mstlink.runs.progress import log
@@ -19,11 +20,9 @@ def hits_of(pipeline: LinearPipeline, gold: Treebank) -> dict[str, Mask]:
     hits = {name: tagged[name].hashes() == gold[name].hashes() for name in predicted}
     words = Attributes(tagged, tagged.bounds)
     heads = pipeline.parser.predict_heads(words)
-    labels = pipeline.labeller.label(words, heads).strings(), gold["label"].strings()
-    labelled = [a.split(":")[0] == b.split(":")[0] for a, b in zip(*labels, strict=True)]
-    attached = heads == gold.heads
-    has_head = gold.heads >= 0
-    return hits | {"uas": attached[has_head], "las": (attached & labelled)[has_head]}
+    labels = pipeline.labeller.label(words, heads).strings()
+    arcs = score_attachments(gold.heads, heads, gold["label"].strings(), labels)
+    return hits | {"uas": arcs.attached[arcs.scored], "las": arcs.labelled[arcs.scored]}
 
 
 def percentages(heading: str, folds: Sequence[dict[str, Mask]]) -> dict[str, float]:

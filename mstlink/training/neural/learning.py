@@ -14,6 +14,7 @@ from torch import Tensor
 from mstlink.corpora.arrays import Array
 from mstlink.corpora.column import Column
 from mstlink.corpora.errors import MstlinkError
+from mstlink.corpora.evaluation.attachment import score_attachments
 from mstlink.corpora.treebank import Treebank
 from mstlink.neural.architecture import ENCODER_LEARNING_RATE
 from mstlink.neural.batching import PaddedBatch, padded_batches
@@ -45,8 +46,8 @@ class Learner:
         self.network = network
         self._train = train
         self._options = options
-        self._label_ids = KeyTable.of(Column.of(labels).hashes())
-        self._labels = self._label_ids.find(train["label"].hashes())
+        self._label_names = labels
+        self._labels = KeyTable.of(Column.of(labels).hashes()).find(train["label"].hashes())
         self._inputs = network.reader.to_ids(train)
         reader_parameters = list(network.reader.parameters())
         other_parameters = [
@@ -132,13 +133,11 @@ class Learner:
         return total.sum() / sizes.sum()
 
     def _score(self, dev: Treebank) -> dict[str, float]:
-        heads, labels = Predictor(self.network.eval()).parse(dev, dev.bounds)
-        correct_heads = heads == dev.heads
-        correct_labels = labels == self._label_ids.find(dev["label"].hashes())
-        correct = {"uas": correct_heads, "las": correct_heads & correct_labels}
-        return {
-            name: round(100 * float(is_correct.mean()), 2) for name, is_correct in correct.items()
-        }
+        predictor = Predictor(self.network.eval(), self._label_names)
+        heads, label_ids = predictor.parse(dev, dev.bounds)
+        labels = [self._label_names[label_id] for label_id in label_ids]
+        arcs = score_attachments(dev.heads, heads, dev["label"].strings(), labels)
+        return {"uas": round(arcs.uas, 2), "las": round(arcs.las, 2)}
 
     def _tensors(self) -> dict[str, Array]:
         return {name: _array(tensor) for name, tensor in self.network.state_dict().items()}
