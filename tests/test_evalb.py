@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -50,6 +51,30 @@ def test_a_parameter_file_replaces_the_rules():
     assert evalb(*trees, "EQ_WORD b B\nEQ_LABEL A B\nEQ_LABEL C B\n").f1 == 100
 
 
+def test_the_report_has_f1_and_the_total_of_crossing_brackets(cli):
+    gold = "(S (A (N a) (N b)) (N c))\n"
+    Path("gold").write_text(gold * 4)
+    Path("system").write_text(gold * 3 + "(S (N a) (B (N b) (N c)))\n")
+    report = cli("evalb", "gold", "system", "--report").out.splitlines()
+    assert report[8] == " " * 17 + "87.50  87.50      7     8     8      1     12    12   100.00"
+    assert report.count("Bracketing FMeasure       =  87.50") == 2
+
+
+QUOTES = "DELETE_LABEL ''\nQUOTE_LABEL ''\nQUOTE_LABEL POS\n"
+POSSESSIVE = "(S (NP (NP (NNS dogs) (POS ')) (NN food)) (VP (VBD fell) ('' ')))"
+QUOTED = "(S (NP (NP (NNS dogs)) ('' ') (NN food)) (VP (VBD fell) ('' ')))"
+
+
+@pytest.mark.parametrize("trees", [(POSSESSIVE, QUOTED), (QUOTED, POSSESSIVE)], ids=range(2))
+def test_a_quote_that_only_one_tree_deletes_is_put_back(trees):
+    scores = evalb(*trees, QUOTES)
+    assert (scores.f1, scores.tagging, scores.by_sentence[0].words) == (75, 75, 4)
+    with pytest.raises(mstlink.InputError, match="without the deleted words"):
+        evalb(*trees, "DELETE_LABEL ''\nQUOTE_LABEL ''\n")
+    with pytest.raises(mstlink.InputError, match="without the deleted words"):
+        evalb(*(tree.replace(" ')", " 's)") for tree in trees), QUOTES)
+
+
 @pytest.mark.parametrize(
     ("gold", "system", "params", "message"),
     [
@@ -80,6 +105,12 @@ def test_the_sample_of_evalb_is_reproduced(cli, data):
     gold, system, params, result = (
         data / f"evalb-sample/sample.{end}" for end in ("gld", "tst", "prm", "rsl")
     )
-    assert cli("evalb", gold, system, "-p", params, "--report").out == result.read_text()
+    # The sample's result is from an older EVALB. The newer one differs in three ways.
+    expected = re.sub(r"(?m)^(.{13}[12] .*)4(     0     0.00)$", r"\g<1>0\2", result.read_text())
+    expected = expected.replace("86     98   95     16", "86    98    95      1")
+    for precision, f1 in (("90.53", "89.12"), ("85.25", "83.20")):
+        line = f"Precision      =  {precision}\n"
+        expected = expected.replace(line, f"{line}Bracketing FMeasure       =  {f1}\n")
+    assert cli("evalb", gold, system, "-p", params, "--report").out == expected
     collins = cli("evalb", gold, system, "-p", data / "evalb-sample/COLLINS.prm", "--report")
     assert cli("evalb", gold, system, "--report") == collins

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import pickle
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass, field
-from operator import eq
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field
+from operator import add, eq
+from tempfile import TemporaryFile
+from typing import IO, Any, NamedTuple
 
 from mstlink.corpora.constituency.brackets import Node, TreeParser
 from mstlink.corpora.constituency.nbest import first_difference
 from mstlink.corpora.errors import InputError, counted, warn
-from mstlink.corpora.evaluation.evalb_rules import COLLINS, Bracketing, Rules
+from mstlink.corpora.evaluation.evalb_rules import COLLINS, Bracketing, FlatTree, Rules
 from mstlink.corpora.io.files import Source, all_files, name_of
 from mstlink.corpora.io.lines import numbered_lines
 
@@ -126,7 +128,7 @@ class BracketScores:
         >>> mstlink.evalb("test.mrg", "test.mrg").to_dict()["exact"]
         100.0
         """
-        return {k: v for k, v in asdict(self).items() if k not in ("by_sentence", "cutoff")}
+        return {k: v for k, v in vars(self).items() if k not in ("by_sentence", "cutoff")}
 
     def __str__(self) -> str:
         return "\n".join(
@@ -140,9 +142,11 @@ def percent(part: float, whole: float) -> float:
 
 
 def total_of(by_sentence: Iterable[BracketCounts]) -> BracketCounts:
-    valid = (counts for counts in by_sentence if counts.status == VALID)
-    zero = BracketCounts(length=0, status=VALID, words=0)
-    return BracketCounts(*map(sum, zip(zero, *valid, strict=True)))
+    total = BracketCounts(length=0, status=VALID, words=0)
+    for counts in by_sentence:
+        if counts.status == VALID:
+            total = BracketCounts(*map(add, total, counts))
+    return total
 
 
 def evalb(
@@ -174,22 +178,18 @@ def evalb(
     80.0
     """
     rules = COLLINS if params is None else Rules.read(params)
-    gold_entries = [entry for entry in _entries(gold, encoding, rules) if not entry.is_blank]
-    if not gold_entries:
-        raise InputError(name_of(gold), None, "no trees were found", "Give Penn Treebank files")
-    system_entries = _aligned(
-        list(_entries(system, None, rules)), len(gold_entries), name_of(system)
-    )
-    by_sentence = [
-        BracketCounts.of(g.tree, s.tree, crossing=True)
-        for g, s in zip(gold_entries, system_entries, strict=True)
-    ]
+    by_sentence = []
+    first_error = None
+    for gold_entry, entry in _paired_entries(gold, system, encoding):
+        gold_tree, tree = rules.bracketings(gold_entry.tree, entry.tree)
+        by_sentence.append(BracketCounts.of(gold_tree, tree, crossing=True))
+        if by_sentence[-1].status == ERROR and first_error is None:
+            difference = first_difference(tree.words, gold_tree.words)
+            cause = f"in sentence {len(by_sentence)}, without the deleted words, {difference}"
+            first_error = entry, cause
     scores = BracketScores.of(by_sentence, rules.cutoff)
-    if scores.errors:
-        index = [counts.status for counts in by_sentence].index(ERROR)
-        entry = system_entries[index]
-        difference = first_difference(entry.tree.words, gold_entries[index].tree.words)
-        cause = f"in sentence {index + 1}, without the deleted words, {difference}"
+    if first_error:
+        entry, cause = first_error
         if scores.errors + scores.skipped == scores.sentences:
             raise InputError(entry.path, entry.line, cause, "Give trees of the same sentences")
         left_out = counted(scores.errors, "such sentence")
@@ -202,32 +202,61 @@ def evalb(
 class _Entry(NamedTuple):
     path: str
     line: int
-    tree: Bracketing
+    tree: FlatTree
     is_blank: bool
 
 
-def _entries(inputs: Source, encoding: str | None, rules: Rules) -> Iterator[_Entry]:
+def _entries(inputs: Source, encoding: str | None) -> Iterator[_Entry]:
     """Sentences and blank lines. As for EVALB, the trees on one line are one sentence."""
     for source in all_files(inputs):
         parser = TreeParser(name_of(source), verbatim=True)
         for line, text in numbered_lines(source, encoding):
             if not text.strip() and not parser.open:
-                yield _Entry(parser.path, line, rules.bracketing(None), is_blank=True)
+                yield _Entry(parser.path, line, FlatTree.of(None), is_blank=True)
             elif parsed := list(parser.feed(line, text)):
                 trees = tuple(filter(None, parsed))
                 words = tuple(word for tree in trees for word in tree.words)
                 whole = Node("TOP", words, trees) if len(trees) > 1 else next(iter(trees), None)
-                yield _Entry(parser.path, parser.start, rules.bracketing(whole), is_blank=False)
+                yield _Entry(parser.path, parser.start, FlatTree.of(whole), is_blank=False)
                 parser.forget()
         parser.finish()
 
 
-def _aligned(entries: list[_Entry], n_gold: int, path: str) -> list[_Entry]:
-    """Blank lines are failed parses where that gives an entry for each gold tree."""
-    trees = [entry for entry in entries if not entry.is_blank]
-    if len(trees) == n_gold:
-        return trees
-    if len(entries) >= n_gold and all(entry.is_blank for entry in entries[n_gold:]):
-        return entries[:n_gold]
-    cause = f"this has {counted(len(trees), 'tree')}, against {n_gold:,} in the gold file"
-    raise InputError(path, None, cause, "Give a line for each sentence, blank if it has no parse")
+def _paired_entries(
+    gold: Source, system: Source, encoding: str | None
+) -> Iterator[tuple[_Entry, _Entry]]:
+    """Blank lines are failed parses where that gives an entry for each gold tree.
+
+    That is known only at the ends of both files, so until then the trees wait on disk.
+    """
+    with TemporaryFile() as gold_spool, TemporaryFile() as system_spool:
+        n_gold = 0
+        for entry in _entries(gold, encoding):
+            if not entry.is_blank:
+                pickle.dump(entry, gold_spool)
+                n_gold += 1
+        if not n_gold:
+            raise InputError(name_of(gold), None, "no trees were found", "Give Penn Treebank files")
+        n_entries = n_trees = last_tree = 0
+        for n_entries, entry in enumerate(_entries(system, None), 1):
+            pickle.dump(entry, system_spool)
+            if not entry.is_blank:
+                n_trees += 1
+                last_tree = n_entries
+        if n_trees == n_gold:
+            entries = (entry for entry in _unspooled(system_spool, n_entries) if not entry.is_blank)
+            yield from zip(_unspooled(gold_spool, n_gold), entries, strict=True)
+        elif last_tree <= n_gold <= n_entries:
+            yield from zip(
+                _unspooled(gold_spool, n_gold), _unspooled(system_spool, n_gold), strict=True
+            )
+        else:
+            cause = f"this has {counted(n_trees, 'tree')}, against {n_gold:,} in the gold file"
+            remedy = "Give a line for each sentence, blank if it has no parse"
+            raise InputError(name_of(system), None, cause, remedy)
+
+
+def _unspooled(spool: IO[bytes], n_entries: int) -> Iterator[_Entry]:
+    spool.seek(0)
+    for _ in range(n_entries):
+        yield pickle.load(spool)

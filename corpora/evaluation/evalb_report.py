@@ -1,4 +1,4 @@
-"""Bracket scores in EVALB's own layout, for the scripts that read it."""
+"""Bracket scores in the layout of the current EVALB, for the scripts that read it."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,8 @@ _HEADING = """\
  ID  Len.  Stat. Recal  Prec.  Bracket gold test Bracket Words  Tags Accracy"""
 _RULE = "=" * 76
 _SENTENCE = "{:4}  {:3}    {}  {:6.2f} {:6.2f}   {:3}    {:3}  {:3}    {:3}   {:4}  {:4}   {:6.2f}"
-_TOTAL = " " * 16 + "{:6.2f} {:6.2f} {:6} {:6} {:4}  {:5}  {:5} {:5}   {:6.2f}"
+_BRACKET_TOTALS = " " * 16 + "{:6.2f} {:6.2f} {:6} {:5} {:5}  {:5}"
+_TAG_TOTALS = "  {:5} {:5}   {:6.2f}"
 
 
 def evalb_report(scores: BracketScores) -> str:
@@ -18,9 +19,10 @@ def evalb_report(scores: BracketScores) -> str:
         _SENTENCE.format(number, counts.length, counts.status, *_cells(counts))
         for number, counts in enumerate(by_sentence, 1)
     ]
-    # Under the crossing brackets, EVALB totals the sentences that have none.
-    uncrossed = sum(counts.status == VALID and not counts.crossing for counts in by_sentence)
-    total = _TOTAL.format(*_cells(total_of(by_sentence)._replace(crossing=uncrossed)))
+    counts = total_of(by_sentence)
+    total = _TAG_TOTALS.format(*_cells(counts)[-3:])
+    if counts.gold and counts.system:
+        total = _BRACKET_TOTALS.format(*_cells(counts)[:-3]) + total
     short = [counts for counts in by_sentence if counts.length <= scores.cutoff]
     summaries = [*_summary("All", by_sentence), *_summary(f"len<={scores.cutoff}", short)]
     return "\n".join([_HEADING, _RULE, *rows, _RULE, total, "=== Summary ===", *summaries])
@@ -34,7 +36,7 @@ def _cells(counts: BracketCounts) -> tuple[float, ...]:
         counts.gold,
         counts.system,
         counts.crossing,
-        counts.words,
+        counts.words if counts.status == VALID else 0,
         counts.correct_tags,
         percent(counts.correct_tags, counts.words),
     )
@@ -52,6 +54,7 @@ def _summary(title: str, by_sentence: Sequence[BracketCounts]) -> list[str]:
     averages = {
         "Bracketing Recall": scores.recall,
         "Bracketing Precision": scores.precision,
+        "Bracketing FMeasure": scores.f1,
         "Complete match": scores.exact,
         "Average crossing": sum(crossings) / (len(crossings) or 1),
         "No crossing": percent(crossings.count(0), len(crossings)),
