@@ -8,14 +8,15 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from html import escape
 from io import BytesIO
-from itertools import chain, islice
+from itertools import chain, groupby, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from mstlink.corpora.drawing import svg, terminal
 from mstlink.corpora.drawing.figure import Figure, printable
 from mstlink.corpora.errors import InputError, UsageError
-from mstlink.corpora.evaluation.matching import Analysis, Matching
+from mstlink.corpora.evaluation.matching import Matching, matchings
+from mstlink.corpora.evaluation.words import ParsedFile
 from mstlink.corpora.io.compression import COMPRESSIONS
 from mstlink.corpora.io.files import Source, check_not_input, name_of
 from mstlink.corpora.io.outputs import open_output
@@ -121,24 +122,39 @@ def _figures(source: Source, gold: Source | None, encoding: str | None) -> Itera
     if gold is None:
         yield from (Figure.of(sentence) for batch in batches for sentence in sentences_in(batch))
         return
-    system_batches = list(batches)
-    gold_analysis = Analysis.of(name_of(gold), read_batches(gold, encoding=encoding))
-    match = Matching(gold_analysis, Analysis.of(name_of(source), system_batches), punct=None)
-    pair_of_word = {word: pair for pair, word in enumerate(match.system_words.tolist())}
-    start = 0
-    for sentence in chain.from_iterable(map(sentences_in, system_batches)):
+    gold_file = ParsedFile(name_of(gold), read_batches(gold, encoding=encoding))
+    windows = matchings(gold_file, [ParsedFile(name_of(source), batches)], punct=None)
+    mistakes = chain.from_iterable(_mistakes(window) for _, window in windows)
+    for sentence, words in groupby(mistakes, key=lambda mistake: mistake.sentence):
         figure = Figure.of(sentence)
-        for word in range(1, len(sentence) + 1):
-            pair = pair_of_word.get(start + word - 1)
-            if pair is None:
-                figure.wrong_heads[word] = "not a gold word"
-            elif not match.labelled[pair]:
-                label = gold_analysis.columns["label"][match.gold_words[pair]]
-                head = gold_analysis.parents[match.gold_words[pair]]
-                if match.attached[pair]:
-                    figure.wrong_labels[word] = printable(label)
-                else:
-                    of_head = f" of {gold_analysis.words[head].form}" if head >= 0 else ""
-                    figure.wrong_heads[word] = printable(label + of_head)
-        start += len(sentence)
+        for word, mistake in enumerate(words, 1):
+            if mistake.head is not None:
+                figure.wrong_heads[word] = printable(mistake.head)
+            if mistake.label is not None:
+                figure.wrong_labels[word] = printable(mistake.label)
         yield figure
+
+
+class _Mistake(NamedTuple):
+    """What the gold file has in place of a word's head or label. Both are None if it agrees."""
+
+    sentence: Sentence
+    head: str | None = None
+    label: str | None = None
+
+
+def _mistakes(window: Matching) -> Iterator[_Mistake]:
+    """One for each of the system's words."""
+    gold_index = {s: g for g, s in window.pairs}
+    for index, word in enumerate(window.system):
+        g = gold_index.get(index)
+        if g is None:
+            yield _Mistake(word.sentence, head="not a gold word")
+        elif window.attachments.labelled[g]:
+            yield _Mistake(word.sentence)
+        elif window.attachments.attached[g]:
+            yield _Mistake(word.sentence, label=window.gold[g].label)
+        else:
+            head = window.gold_parents[g]
+            of_head = f" of {window.gold[head].form}" if head >= 0 else ""
+            yield _Mistake(word.sentence, head=window.gold[g].label + of_head)

@@ -3,62 +3,68 @@
 The rules are those of the CoNLL 2018 shared task (Zeman et al. 2018).
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+
+from mstlink.corpora.evaluation.words import Word
 
 
-@dataclass(frozen=True)
-class Span:
-    """A word, and where its token lies in the text without spaces."""
+class WordQueue:
+    """A stream of words. `next` is the first that has not been taken, or None at the end."""
 
-    form: str
-    start: int
-    end: int
-    in_multiword: bool
+    def __init__(self, words: Iterable[Word]) -> None:
+        self._words = iter(words)
+        self.next = next(self._words, None)
+        self.taken: list[Word] = []
 
-
-def align(gold: Sequence[Span], system: Sequence[Span]) -> Iterator[tuple[int, int]]:
-    """Pairs of indices. Words are aligned by span, or by form around multiword tokens."""
-    g = s = 0
-    while g < len(gold) and s < len(system):
-        if gold[g].in_multiword or system[s].in_multiword:
-            gold_range, system_range = _multiword_stretch(gold, system, g, s)
-            gold_forms = [gold[i].form.lower() for i in gold_range]
-            system_forms = [system[i].form.lower() for i in system_range]
-            for i, j in _common_subsequence(gold_forms, system_forms):
-                yield gold_range[i], system_range[j]
-            g, s = gold_range.stop, system_range.stop
-        elif (gold[g].start, gold[g].end) == (system[s].start, system[s].end):
-            yield g, s
-            g, s = g + 1, s + 1
-        elif gold[g].start <= system[s].start:
-            g += 1
-        else:
-            s += 1
+    def take(self) -> None:
+        assert self.next
+        self.taken.append(self.next)
+        self.next = next(self._words, None)
 
 
-def _multiword_stretch(
-    gold: Sequence[Span], system: Sequence[Span], g: int, s: int
-) -> tuple[range, range]:
+def align_next(gold: WordQueue, system: WordQueue) -> list[tuple[int, int]]:
+    """Takes at least one word, and returns the new pairs, as indices into the two `taken` lists.
+
+    Words are aligned by span, or by form around multiword tokens.
+    """
+    if gold.next is None or system.next is None:
+        (gold if gold.next else system).take()
+    elif gold.next.in_multiword or system.next.in_multiword:
+        gold_range, system_range = _take_multiword_stretch(gold, system)
+        gold_forms = [gold.taken[i].form.lower() for i in gold_range]
+        system_forms = [system.taken[i].form.lower() for i in system_range]
+        common = _common_subsequence(gold_forms, system_forms)
+        return [(gold_range[i], system_range[j]) for i, j in common]
+    elif (gold.next.start, gold.next.end) == (system.next.start, system.next.end):
+        gold.take()
+        system.take()
+        return [(len(gold.taken) - 1, len(system.taken) - 1)]
+    elif gold.next.start <= system.next.start:
+        gold.take()
+    else:
+        system.take()
+    return []
+
+
+def _take_multiword_stretch(gold: WordQueue, system: WordQueue) -> tuple[range, range]:
     """The words of both sides up to the end of a run of overlapping multiword tokens."""
-    sides = (gold, system)
-    positions = [g, s]
-    leading_side = 0 if gold[g].in_multiword else 1
-    other_side = 1 - leading_side
-    token = sides[leading_side][positions[leading_side]]
-    other_word = sides[other_side][positions[other_side]]
-    if not other_word.in_multiword and other_word.start < token.start:
-        positions[other_side] += 1
-    starts = list(positions)
-    end = token.end
+    leading, other = (gold, system) if gold.next and gold.next.in_multiword else (system, gold)
+    assert leading.next and other.next
+    if not other.next.in_multiword and other.next.start < leading.next.start:
+        other.take()
+    gold_start, system_start = len(gold.taken), len(system.taken)
+    end = leading.next.end
     while True:
-        next_words = [(sides[i][positions[i]], i) for i in (0, 1) if positions[i] < len(sides[i])]
+        next_words = [(side.next, side) for side in (gold, system) if side.next]
         if not any(w.start < end if w.in_multiword else w.end <= end for w, _ in next_words):
-            return range(starts[0], positions[0]), range(starts[1], positions[1])
+            break
         word, side = min(next_words, key=lambda pair: pair[0].start)
         if word.in_multiword:
             end = max(end, word.end)
-        positions[side] += 1
+        side.take()
+    if (len(gold.taken), len(system.taken)) == (gold_start, system_start):
+        leading.take()  # a token that is only spaces covers no text
+    return range(gold_start, len(gold.taken)), range(system_start, len(system.taken))
 
 
 def _common_subsequence(one: Sequence[str], other: Sequence[str]) -> Iterator[tuple[int, int]]:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from mstlink.corpora.arrays import Array
+from mstlink.corpora.evaluation.attachment import Attachments
 from mstlink.corpora.evaluation.matching import Matching
 
 Records: TypeAlias = list[dict[str, Any]]
@@ -41,25 +42,6 @@ class Details:
     sentence_lengths: Records
     error_map: Records
 
-    @classmethod
-    def of(cls, match: Matching) -> Details:
-        parents = np.array(match.gold.parents)
-        arc_lengths = np.where(parents < 0, 0, abs(parents - np.arange(len(parents))))
-        sentence_ids = match.gold.sentence_indices()
-        sizes = np.bincount(sentence_ids)[sentence_ids]
-        labels = _rows(match, "label", match.gold_labels, match.gold_labels[~match.gold_skipped])
-        n_predicted = Counter(match.system_labels[~match.system_skipped].tolist())
-        for row in labels:
-            n_correct = row["las"] * row["words"]
-            total = n_predicted[row["label"]]
-            row["precision"] = n_correct / total if total else 0.0
-        return cls(
-            sorted(labels, key=lambda row: -row["words"]),
-            _rows(match, "length", _binned(arc_lengths, _ARC_LENGTHS), list(_ARC_LENGTHS)),
-            _rows(match, "length", _binned(sizes, _SENTENCE_LENGTHS), list(_SENTENCE_LENGTHS)),
-            _error_map(match),
-        )
-
     def __str__(self) -> str:
         titles = {
             "By label (LAS is its recall)": self.labels,
@@ -68,6 +50,67 @@ class Details:
         }
         tables = [_table(title, rows) for title, rows in titles.items()]
         return "\n\n".join([*tables, error_map_text(self.error_map)])
+
+
+class DetailCounts:
+    """The counts behind `Details`, summed over the windows of two files."""
+
+    def __init__(self) -> None:
+        self._labels = _GroupCounts()
+        self._arc_lengths = _GroupCounts()
+        self._sentence_lengths = _GroupCounts()
+        self._predicted_labels = Counter[str]()
+        self._errors = Counter[tuple[int, int]]()
+
+    def add(self, window: Matching) -> None:
+        parents = window.gold_parents
+        arc_lengths = np.where(parents < 0, 0, abs(parents - np.arange(len(parents))))
+        sentence_ids = window.sentence_indices()
+        sizes = np.bincount(sentence_ids)[sentence_ids]
+        self._labels.add(window.labels(window.gold), window.attachments)
+        self._arc_lengths.add(_binned(arc_lengths, _ARC_LENGTHS), window.attachments)
+        self._sentence_lengths.add(_binned(sizes, _SENTENCE_LENGTHS), window.attachments)
+        self._predicted_labels.update(window.labels(window.system)[~window.system_skipped])
+        self._errors.update(_wrong_heads(window))
+
+    def details(self) -> Details:
+        labels = self._labels.rows("label", self._labels.words)
+        for row in labels:
+            n_correct = row["las"] * row["words"]
+            total = self._predicted_labels[row["label"]]
+            row["precision"] = n_correct / total if total else 0.0
+        return Details(
+            sorted(labels, key=lambda row: -row["words"]),
+            self._arc_lengths.rows("length", _ARC_LENGTHS),
+            self._sentence_lengths.rows("length", _SENTENCE_LENGTHS),
+            _error_map(self._errors),
+        )
+
+
+class _GroupCounts:
+    """For each group of gold words: those that are scored, attached and labelled."""
+
+    def __init__(self) -> None:
+        self.words = Counter[str]()
+        self._attached = Counter[str]()
+        self._labelled = Counter[str]()
+
+    def add(self, groups: Array, attachments: Attachments) -> None:
+        self.words.update(groups[attachments.scored].tolist())
+        self._attached.update(groups[attachments.attached].tolist())
+        self._labelled.update(groups[attachments.labelled].tolist())
+
+    def rows(self, key: str, names: Iterable[str]) -> Records:
+        return [
+            {
+                key: name,
+                "words": self.words[name],
+                "uas": 100 * self._attached[name] / self.words[name],
+                "las": 100 * self._labelled[name] / self.words[name],
+            }
+            for name in names
+            if self.words[name]
+        ]
 
 
 def error_map_text(rows: Records) -> str:
@@ -79,31 +122,11 @@ def _binned(values: Array, bins: dict[str, Any]) -> Array:
     return names
 
 
-def _rows(match: Matching, key: str, groups: Array, names: Sequence[str] | Array) -> Records:
-    selections = (
-        ~match.gold_skipped,
-        match.gold_words[match.attached],
-        match.gold_words[match.labelled],
-    )
-    words, attached, labelled = (Counter(groups[selection].tolist()) for selection in selections)
-    return [
-        {
-            key: name,
-            "words": words[name],
-            "uas": 100 * attached[name] / words[name],
-            "las": 100 * labelled[name] / words[name],
-        }
-        for name in dict.fromkeys(map(str, names))
-        if words[name]
-    ]
-
-
-def _error_map(match: Matching) -> Records:
-    """A head that is no gold word, or is in another gold sentence, has no place in the map."""
-    parents = match.gold.parents
-    sentence_ids = match.gold.sentence_indices()
-    errors = Counter[tuple[int, int]]()
-    wrong = ~match.attached & ~match.gold_skipped[match.gold_words] & (match.system_heads >= -1)
+def _wrong_heads(window: Matching) -> Iterator[tuple[int, int]]:
+    """The distance and rise of each wrong head that is the root or in the same gold sentence."""
+    parents = window.gold_parents.tolist()
+    sentence_ids = window.sentence_indices()
+    wrong = window.attachments.scored & ~window.attachments.attached & (window.system_parents >= -1)
 
     def path_to_root(word: int) -> set[int]:
         ancestors = set()
@@ -112,14 +135,14 @@ def _error_map(match: Matching) -> Records:
             word = parents[word]
         return ancestors
 
-    for word, head in zip(
-        match.gold_words[wrong].tolist(), match.system_heads[wrong].tolist(), strict=True
-    ):
+    for word in np.flatnonzero(wrong).tolist():
+        head = int(window.system_parents[word])
         if head < 0 or sentence_ids[head] == sentence_ids[word]:
             word_path, head_path = path_to_root(word), path_to_root(head)
-            distance = len(word_path ^ head_path)
-            rise = len(word_path) - len(head_path)
-            errors[distance, rise] += 1
+            yield len(word_path ^ head_path), len(word_path) - len(head_path)
+
+
+def _error_map(errors: Counter[tuple[int, int]]) -> Records:
     return [
         {
             "relation": _RELATIONS.get((distance, rise), "other"),

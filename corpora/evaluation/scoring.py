@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
-import numpy as np
-
-from mstlink.corpora.arrays import Array, Mask
+from mstlink.corpora.arrays import Array
 from mstlink.corpora.batch import Batch
 from mstlink.corpora.errors import UsageError
 from mstlink.corpora.evaluation.bootstrap import SAMPLES, p_value
-from mstlink.corpora.evaluation.error_analysis import Details
-from mstlink.corpora.evaluation.matching import Analysis, Matching
+from mstlink.corpora.evaluation.counting import ScoreCounts
+from mstlink.corpora.evaluation.error_analysis import DetailCounts, Details
+from mstlink.corpora.evaluation.matching import matchings
+from mstlink.corpora.evaluation.words import ParsedFile
 from mstlink.corpora.formats.conll import CONLLU
 from mstlink.corpora.io.files import Source, name_of
 from mstlink.corpora.options import check_choice
@@ -24,12 +24,6 @@ CONVENTIONS = {
     "ud": "CoNLL 2018: punctuation counts, and labels are cut at ':'",
     "conllx": "CoNLL-X: words made only of punctuation characters are skipped",
     "ptb": "Penn Treebank: words with the gold tags `` '' : , . are skipped",
-}
-# The only features that CoNLL 2018 compares.
-_UNIVERSAL_FEATURES = {
-    *("Abbr", "Animacy", "Aspect", "Case", "Definite", "Degree", "Evident", "Foreign", "Gender"),
-    *("Mood", "NumType", "Number", "Person", "Polarity", "Polite", "Poss", "PronType", "Reflex"),
-    *("Tense", "VerbForm", "Voice"),
 }
 
 
@@ -131,6 +125,7 @@ def evaluate(
     """Scores a system's parses against a gold treebank.
 
     The two files must have the same text, but may split it into different tokens and sentences.
+    They are streamed, and only three numbers are kept for each sentence.
 
     Parameters
     ----------
@@ -161,13 +156,21 @@ def evaluate(
     check_choice("punct", punct, CONVENTIONS)
     if [gold, system, against].count("-") > 1:
         raise UsageError("Only one of the files can be standard input.")
-    gold_analysis = _read(gold, punct, encoding, is_system=False)
-    match = Matching(gold_analysis, _read(system, punct, None, is_system=True), punct)
-    scores = replace(_score(match, punct), details=Details.of(match) if details else None)
+    systems = [system] if against is None else [system, against]
+    counts = [ScoreCounts() for _ in systems]
+    detail_counts = DetailCounts()
+    gold_file = _open(gold, punct, encoding, is_system=False)
+    system_files = [_open(source, punct, None, is_system=True) for source in systems]
+    for index, window in matchings(gold_file, system_files, punct):
+        counts[index].add(window)
+        if details and index == 0:
+            detail_counts.add(window)
+    scores = _scores(counts[0], punct)
+    if details:
+        scores = replace(scores, details=detail_counts.details())
     if against is None:
         return scores
-    other_match = Matching(gold_analysis, _read(against, punct, None, is_system=True), punct)
-    other = _score(other_match, punct)
+    other = _scores(counts[1], punct)
     comparison = Comparison(
         uas=other.uas,
         las=other.las,
@@ -184,61 +187,33 @@ def _contributions(scores: Scores, name: str) -> Array:
     return contributions
 
 
-def _score(match: Matching, punct: str) -> Scores:
-    gold, system = match.gold, match.system
-    g, s = match.gold_words, match.system_words
-    words = len(gold.words) + len(system.words)
-
-    def same(name: str, key: Callable[[str], object] = str) -> Mask:
-        gold_values, system_values = gold.columns[name], system.columns[name]
-        pairs = zip(g, s, strict=True)
-        return np.array([key(gold_values[i]) == key(system_values[j]) for i, j in pairs], bool)
-
-    scored = words - int(match.gold_skipped.sum() + match.system_skipped.sum())
-    no_lemma = np.array(gold.columns["lemma"], object)[g] == "_"
-    sentence_ids = gold.sentence_indices()
-    selections = (~match.gold_skipped, g[match.attached], g[match.labelled])
+def _scores(counts: ScoreCounts, punct: str) -> Scores:
+    by_sentence = counts.by_sentence()
     return Scores(
         punct=punct,
-        scored_words=int((~match.gold_skipped).sum()),
-        tokens=_span_f1(*({(w.start, w.end) for w in side.words} for side in (gold, system))),
-        sentences=_span_f1(set(gold.sentences), set(system.sentences)),
-        words=_f1(np.ones(len(g)), words),
-        upos=_f1(same("upos"), words),
-        xpos=_f1(same("xpos"), words),
-        feats=_f1(same("feats", _universal), words),
-        lemmas=_f1(same("lemma") | no_lemma, words),
-        uas=_f1(match.attached, scored),
-        las=_f1(match.labelled, scored),
-        by_sentence=np.column_stack(
-            [
-                np.bincount(sentence_ids[selection], minlength=len(gold.sizes))
-                for selection in selections
-            ]
-        ),
+        scored_words=int(by_sentence[:, 0].sum()),
+        tokens=counts.f1("tokens"),
+        sentences=counts.f1("sentences"),
+        words=counts.f1("words"),
+        upos=counts.f1("upos"),
+        xpos=counts.f1("xpos"),
+        feats=counts.f1("feats"),
+        lemmas=counts.f1("lemmas"),
+        uas=counts.f1("uas"),
+        las=counts.f1("las"),
+        by_sentence=by_sentence,
     )
 
 
-def _read(source: Source, punct: str, encoding: str | None, is_system: bool) -> Analysis:
-    def checked(batch: Batch) -> Batch:
-        batch = replace(batch, prefer_predicted=is_system)
-        if punct == "ud" and batch.format is CONLLU:
-            roots = extra_roots(batch.heads, batch.bounds)
-            if len(roots):
-                remedy = "Give each sentence one root, or score with --punct conllx"
-                raise batch.error(roots[0], "a second root, which CoNLL 2018 forbids", remedy)
-        return batch
+def _open(source: Source, punct: str, encoding: str | None, is_system: bool) -> ParsedFile:
+    def batches() -> Iterator[Batch]:
+        for batch in read_batches(source, encoding=encoding):
+            batch = replace(batch, prefer_predicted=is_system)
+            if punct == "ud" and batch.format is CONLLU:
+                roots = extra_roots(batch.heads, batch.bounds)
+                if len(roots):
+                    remedy = "Give each sentence one root, or score with --punct conllx"
+                    raise batch.error(roots[0], "a second root, which CoNLL 2018 forbids", remedy)
+            yield batch
 
-    return Analysis.of(name_of(source), map(checked, read_batches(source, encoding=encoding)))
-
-
-def _universal(feats: str) -> list[str]:
-    return sorted(item for item in feats.split("|") if item.split("=")[0] in _UNIVERSAL_FEATURES)
-
-
-def _f1(hits: Array, both_totals: int) -> float:
-    return 200 * float(hits.sum()) / both_totals if both_totals else 0.0
-
-
-def _span_f1(gold: set[tuple[int, int]], system: set[tuple[int, int]]) -> float:
-    return 200 * len(gold & system) / (len(gold) + len(system))
+    return ParsedFile(name_of(source), batches())

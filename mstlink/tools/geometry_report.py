@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from array import array
 from collections import defaultdict
-from collections.abc import Iterable
-from io import BytesIO
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from tempfile import TemporaryFile
 from typing import Any
 
 import numpy as np
@@ -14,8 +15,10 @@ from mstlink.corpora.errors import UsageError
 from mstlink.corpora.evaluation.scoring import evaluate
 from mstlink.corpora.io.files import PathLike
 from mstlink.corpora.reading import read
+from mstlink.corpora.sentence import Sentence
 from mstlink.corpora.trees import tree_distances
 from mstlink.loading import load_geometry
+from mstlink.pipelines.neural import GeometryPipeline
 from mstlink.pipelines.pipeline import Pipeline
 
 _LENGTHS = range(5, 51)  # of the sentences that DSpr counts
@@ -53,20 +56,39 @@ def report_geometry(
     if gold == "-":
         raise UsageError("The gold trees are read more than once. Give a file.")
     model = load_geometry(model)
-    parsed = BytesIO()
-    model.write_parsed(gold, parsed, retag=retag)
-    scores = evaluate(gold, BytesIO(parsed.getvalue()), details=True)
+    with TemporaryFile() as parsed:
+        model.write_parsed(gold, parsed, retag=retag)
+        parsed.seek(0)
+        scores = evaluate(gold, parsed, details=True)
     assert scores.details
     report = {"uas": scores.uas, "las": scores.las, "error_map": scores.details.error_map}
     if model.architecture.scorer != "distance":
         return report | {"dspr": None, "boxes": []}
-    sentences = [sentence for sentence in read(gold) if len(sentence) in _LENGTHS]
-    text = BytesIO("".join(map(str, sentences)).encode())
-    pairs = [
-        (tree_distances(sentence.heads)[1:, 1:], embedding.distances[1:, 1:])
-        for sentence, embedding in zip(sentences, model.embed(text, retag=retag), strict=True)
-    ]
-    return report | {"dspr": dspr(pairs), "boxes": boxes(pairs)}
+    predicted_by_distance = {distance: array("f") for distance in range(1, _MAX_DISTANCE + 1)}
+
+    def pairs() -> Iterator[tuple[Array, Array]]:
+        for gold_distances, predicted in _distance_pairs(model, gold, retag):
+            for distance, values in predicted_by_distance.items():
+                values.extend(predicted[gold_distances == distance].tolist())
+            yield gold_distances, predicted
+
+    rho = dspr(pairs())
+    return report | {"dspr": rho, "boxes": _boxes(predicted_by_distance)}
+
+
+def _distance_pairs(
+    model: GeometryPipeline, gold: PathLike, retag: bool
+) -> Iterator[tuple[Array, Array]]:
+    """The gold and predicted distances between the words of each sentence that DSpr counts."""
+
+    def sentences() -> Iterator[Sentence]:
+        return (sentence for sentence in read(gold) if len(sentence) in _LENGTHS)
+
+    with TemporaryFile() as text:
+        text.writelines(str(sentence).encode() for sentence in sentences())
+        text.seek(0)
+        for sentence, embedding in zip(sentences(), model.embed(text, retag=retag), strict=True):
+            yield tree_distances(sentence.heads)[1:, 1:], embedding.distances[1:, 1:]
 
 
 def dspr(pairs: Iterable[tuple[Array, Array]]) -> float | None:
@@ -86,13 +108,11 @@ def dspr(pairs: Iterable[tuple[Array, Array]]) -> float | None:
     return float(np.mean([np.mean(rhos) for rhos in by_length.values()]))
 
 
-def boxes(pairs: list[tuple[Array, Array]]) -> list[dict[str, Any]]:
+def _boxes(predicted_by_distance: Mapping[int, Sequence[float]]) -> list[dict[str, Any]]:
     """For each gold distance, the 5th, 25th, 50th, 75th and 95th percentiles of those predicted."""
-    gold, predicted = (np.concatenate([[], *(pair[i].ravel() for pair in pairs)]) for i in (0, 1))
     rows = []
-    for distance in range(1, _MAX_DISTANCE + 1):
-        values = predicted[gold == distance]
-        if len(values):
-            percentiles = np.percentile(values, [5, 25, 50, 75, 95]).tolist()
-            rows.append({"distance": distance, "percentiles": percentiles})
+    for distance, values in predicted_by_distance.items():
+        if values:
+            percentiles = np.percentile(np.array(values, np.float64), [5, 25, 50, 75, 95])
+            rows.append({"distance": distance, "percentiles": percentiles.tolist()})
     return rows

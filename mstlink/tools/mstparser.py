@@ -8,10 +8,10 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from typing import Any
 
-import numpy as np
-
 from mstlink.corpora.errors import InputError, UsageError, warn
-from mstlink.corpora.evaluation.matching import Analysis, Matching
+from mstlink.corpora.evaluation.counting import ScoreCounts
+from mstlink.corpora.evaluation.matching import matchings
+from mstlink.corpora.evaluation.words import ParsedFile
 from mstlink.corpora.io.files import check_not_input
 from mstlink.corpora.io.outputs import check_writable
 from mstlink.corpora.options import check_choice
@@ -154,19 +154,25 @@ def _read_arguments(arguments: Sequence[str]) -> tuple[set[str], dict[str, str]]
 
 
 def _evaluation(gold_file: str, system_file: str, format: str) -> str:
-    gold = Analysis.of(gold_file, read_batches(gold_file, format))
-    predicted = Analysis.of(system_file, read_batches(system_file, format))
-    match = Matching(gold, predicted, None)
-    if gold.sizes != predicted.sizes or len(match.gold_words) < len(gold.words):
+    gold, system = (ParsedFile(f, read_batches(f, format)) for f in (gold_file, system_file))
+    counts = ScoreCounts()
+    same_sentences = True
+    has_labels = False
+    for _, window in matchings(gold, [system], None):
+        counts.add(window)
+        gold_ends = [word.ends_sentence for word in window.gold]
+        system_ends = [word.ends_sentence for word in window.system]
+        same_sentences &= gold_ends == system_ends and len(window.pairs) == len(window.gold)
+        has_labels |= any(word.label != "_" for word in window.gold)
+    if not same_sentences:
         cause = f"its sentences or words are not those of {gold_file}"
         raise InputError(system_file, None, cause, "Use `mstlink evaluate`, which aligns them")
-    lines = ["EVALUATION PERFORMANCE:", f"Tokens: {len(gold.words)}"]
-    lines.append(f"Correct: {match.attached.sum()}")
-    measures = {"Unlabeled": match.attached}
-    if set(gold.columns["label"]) != {"_"}:
-        measures["Labeled"] = match.labelled
+    sizes, attached, labelled = counts.by_sentence().T
+    lines = ["EVALUATION PERFORMANCE:", f"Tokens: {sizes.sum()}", f"Correct: {attached.sum()}"]
+    measures = {"Unlabeled": attached}
+    if has_labels:
+        measures["Labeled"] = labelled
     for name, correct in measures.items():
-        complete = np.bincount(gold.sentence_indices(), weights=~correct) == 0
-        lines.append(f"{name} Accuracy: {float(correct.mean())}")
-        lines.append(f"{name} Complete Correct: {float(complete.mean())}")
+        lines.append(f"{name} Accuracy: {float(correct.sum() / sizes.sum())}")
+        lines.append(f"{name} Complete Correct: {float((correct == sizes).mean())}")
     return "\n".join(lines) + "\n"
