@@ -56,6 +56,19 @@ def stale_annotations(batch: Batch, confidence: bool, k_best: bool) -> dict[str,
     return {}
 
 
+def stale_deps(batch: Batch, keep_heads: bool) -> dict[str, str]:
+    """A warning if the input has an enhanced graph, and some of its heads will be replaced."""
+    if batch.format is not CONLLU or (keep_heads and (batch.heads >= 0).all()):
+        return {}
+    with_deps = np.flatnonzero(~batch["deps"].is_blank())
+    if not len(with_deps):
+        return {}
+    return {
+        "deps": f"{batch.place(with_deps[0])}: the DEPS column is copied as it is, and may "
+        "contradict the new heads and labels."
+    }
+
+
 def _rebuilt(batch: Batch, sentences: Sequence[str], words: Array) -> Batch:
     old_rows = batch.rows
     last_comments = old_rows.text[old_rows.text_bounds[-1] :]  # which no sentence follows

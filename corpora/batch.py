@@ -23,7 +23,7 @@ from mstlink.corpora.formats.rows import Rows
 class Batch:
     """Rows as they were read, with the columns and annotations that have been predicted since.
 
-    `batch["form"]` is a column; the fields are form, lemma, upos, xpos, feats, head, label, misc.
+    `batch["form"]` is a column, as are lemma, upos, xpos, feats, head, label, deps and misc.
     """
 
     rows: Rows

@@ -29,6 +29,10 @@ class UsageError(MstlinkError, ValueError):
     """
 
 
+class ArgumentTypeError(UsageError, TypeError):
+    """An argument of a Python function has the wrong type."""
+
+
 class InputError(MstlinkError):
     """A file cannot be used. It prints as ``path:line: cause. remedy.``
 

@@ -1,10 +1,12 @@
 """Batches and sentences, from files and from Python objects."""
 
-from collections.abc import Iterable, Iterator
+import reprlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set, Sized
+from itertools import count
 from typing import Any
 
 from mstlink.corpora.batch import Batch, batch_of
-from mstlink.corpora.errors import InputError
+from mstlink.corpora.errors import ArgumentTypeError, InputError
 from mstlink.corpora.formats.chunking import read_chunks
 from mstlink.corpora.formats.conll import CONLLU
 from mstlink.corpora.formats.format import Chunk
@@ -12,28 +14,81 @@ from mstlink.corpora.formats.registry import ReadOptions
 from mstlink.corpora.formats.tokenlists import conllu_of_tokenlist, is_tokenlist
 from mstlink.corpora.formats.tokens import rows_of_words
 from mstlink.corpora.io.files import Source, all_files
+from mstlink.corpora.io.lines import count_lines, encoded
 from mstlink.corpora.sentence import Sentence, sentences_in
 
+_BATCH_WORDS = 8000
+_TEXT_OR_WORDS = "Give one string of text, or a list with the words of each sentence"
 
-def batch_of_sentences(sentences: Iterable[Any]) -> Batch:
-    """A CoNLL-U batch of lists of words, `Sentence`s, or the `conllu` package's `TokenList`s."""
-    sentences = list(sentences)
-    if any(isinstance(sentence, str | dict) for sentence in sentences):
-        raise TypeError("Give one string of text, or a list with the words of each sentence.")
+
+def batches_of_sentences(sentences: Iterable[Any]) -> Iterator[Batch]:
+    """CoNLL-U batches of lists of words, `Sentence`s, or the `conllu` package's `TokenList`s.
+
+    Messages count lists of words by the sentence, and the others by their lines of CoNLL-U.
+    """
+    first_number = first_line = 1
+    for group in _groups(sentences):
+        if any(map(_has_columns, group)):
+            texts = map(_conllu_of, group, count(first_number))
+            batch = batch_of(Chunk(b"".join(texts), CONLLU, "<sentences>", first_line))
+        else:
+            batch = Batch(rows_of_words(group, "<words>", first_number))
+        first_number += len(group)
+        first_line += count_lines(batch.rows.text)
+        yield batch
+
+
+def batch_of_sentences(sentences: Sequence[Sentence]) -> Batch:
+    """All the sentences in one CoNLL-U batch."""
+    return batch_of(Chunk(b"".join(map(_conllu_of, sentences, count(1))), CONLLU, "<sentences>"))
+
+
+def _groups(sentences: Iterable[Any]) -> Iterator[list[Any]]:
+    """The sentences, checked, a few thousand words at a time."""
+    if isinstance(sentences, bytes | bytearray):
+        raise ArgumentTypeError("The text is bytes. Decode it, and give the string.")
+    if not isinstance(sentences, Iterable) or isinstance(sentences, Mapping):
+        raise ArgumentTypeError(f"{_TEXT_OR_WORDS}, not {type(sentences).__name__}.")
+    group = []
+    n_words = 0
     for number, sentence in enumerate(sentences, 1):
+        if isinstance(sentence, str | bytes | Mapping | Set) or not isinstance(sentence, Sized):
+            raise ArgumentTypeError(
+                f"{_TEXT_OR_WORDS}. Sentence {number} is {reprlib.repr(sentence)}."
+            )
         if not len(sentence):
             raise InputError("<sentences>", number, "this sentence has no words", "Leave it out")
-    if not any(is_tokenlist(sentence) or isinstance(sentence, Sentence) for sentence in sentences):
-        return Batch(rows_of_words(sentences, "<words>"))
-    return batch_of(Chunk("".join(map(_conllu_of, sentences)).encode(), CONLLU, "<sentences>"))
+        group.append(sentence if _has_columns(sentence) else _checked_words(sentence, number))
+        n_words += len(sentence)
+        if n_words >= _BATCH_WORDS:
+            yield group
+            group, n_words = [], 0
+    if group:
+        yield group
 
 
-def _conllu_of(sentence: Any) -> str:
+def _has_columns(sentence: Any) -> bool:
+    return is_tokenlist(sentence) or isinstance(sentence, Sentence)
+
+
+def _checked_words(sentence: Any, number: int) -> list[str]:
+    words = list(sentence)
+    for word in words:
+        if not isinstance(word, str):
+            raise ArgumentTypeError(
+                f"Sentence {number} has the word {reprlib.repr(word)}. Give each word as a string, "
+                "or give a `conllu.TokenList` if the words have tags."
+            )
+    encoded("".join(words), "<words>", number)
+    return words
+
+
+def _conllu_of(sentence: Any, number: int) -> bytes:
     if isinstance(sentence, Sentence):
-        return sentence.to_conllu()
+        return sentence.to_conllu().encode()
     if is_tokenlist(sentence):
-        return conllu_of_tokenlist(sentence)
-    return rows_of_words([sentence], "<words>").text.decode()
+        return encoded(conllu_of_tokenlist(sentence), "<sentences>", number)
+    return rows_of_words([sentence], "<words>", number).text
 
 
 def read_batches(

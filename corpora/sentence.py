@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from mstlink.corpora.batch import Batch, batch_of
-from mstlink.corpora.errors import UsageError
+from mstlink.corpora.errors import ArgumentTypeError, UsageError
 from mstlink.corpora.formats.annotations import misc_items, number_in_comments, number_in_misc
 from mstlink.corpora.formats.conll import CONLLU
 from mstlink.corpora.formats.format import Chunk
 from mstlink.corpora.formats.registry import FORMATS
-from mstlink.corpora.formats.tokenlists import conllu_of_tokenlist
+from mstlink.corpora.formats.tokenlists import conllu_of_tokenlist, is_tokenlist
+from mstlink.corpora.io.lines import encoded
 
 if TYPE_CHECKING:
     from conllu import TokenList
@@ -240,9 +241,11 @@ class Sentence:
         >>> mstlink.Sentence.from_tokenlist(tokens).heads
         [2, 0]
         """
+        if not is_tokenlist(tokens):
+            raise ArgumentTypeError(f"Give a `conllu.TokenList`, not {type(tokens).__name__}.")
         if not tokens:
             raise UsageError("This TokenList is empty. Give one with a word at least.")
-        chunk = Chunk(conllu_of_tokenlist(tokens).encode(), CONLLU, "<sentences>")
+        chunk = Chunk(encoded(conllu_of_tokenlist(tokens), "<sentences>", 1), CONLLU, "<sentences>")
         return cls(batch_of(chunk), 0)
 
     def __reduce__(self) -> tuple[Any, ...]:

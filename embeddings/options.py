@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import TypedDict
 
 from mstlink.corpora.errors import UsageError
+from mstlink.corpora.option_types import check_types
 from mstlink.corpora.options import check_at_least, check_choice
 
 METHODS = ("skipgram", "svd")
@@ -40,6 +41,7 @@ class SkipGramOptions:
     jobs: int = 1
 
     def __post_init__(self) -> None:
+        check_types(self)
         positive = ("dimensions", "window", "min_count", "epochs", "negative", "jobs")
         check_at_least(1, **{name: getattr(self, name) for name in positive})
         check_at_least(0, cap=self.cap, seed=self.seed, learning_rate=self.learning_rate)
@@ -92,4 +94,5 @@ class BrownOptions:
     jobs: int = 1
 
     def __post_init__(self) -> None:
+        check_types(self)
         check_at_least(1, clusters=self.clusters, min_count=self.min_count, jobs=self.jobs)

@@ -13,7 +13,7 @@ FOLDERS = ["corpora", "embeddings", "features", "mstlink", "bench"]
 # A module may import from its own line and from those above it. It belongs to the longest name
 # that is the start of its own; `mstlink` alone is the public interface.
 ORDER = """
-version corpora.errors corpora.options corpora.records
+version corpora.errors corpora.options corpora.option_types corpora.records
 corpora.arrays corpora.column corpora._strings
 corpora.io
 corpora.text

@@ -1,25 +1,28 @@
 """Cuts an input into chunks of whole sentences or paragraphs, for threads to work on separately."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from itertools import chain
 
-from mstlink.corpora.errors import InputError, StorageError
+from mstlink.corpora.errors import InputError, StorageError, UnfitInputError
 from mstlink.corpora.formats.format import Chunk
-from mstlink.corpora.formats.registry import FORMATS, ReadOptions, detect_format
-from mstlink.corpora.formats.text import TEXT, newlines_of, paragraph_lines
+from mstlink.corpora.formats.guessing import checked_guess, guessed
+from mstlink.corpora.formats.registry import ReadOptions
+from mstlink.corpora.formats.text import TEXT, paragraph_lines
 from mstlink.corpora.io.files import Source, name_of
 from mstlink.corpora.io.lines import (
     MAX_LINE_BYTES,
+    SAMPLE_BYTES,
     count_characters,
     count_lines,
     read_blocks,
-    sample_of,
 )
+from mstlink.corpora.io.pipes import is_terminal
 
 _TEXT_BYTES = 1 << 16
 _UP_TO_LAST_BLANK_LINE = re.compile(rb".*\n[ \t]*\n", re.DOTALL)
+_UNFINISHED_LINE = re.compile(r"[\w,][ \t]*\n\Z")
 
 
 def read_chunks(
@@ -29,8 +32,12 @@ def read_chunks(
     input_number: int = 1,
     first_line: int = 1,
     first_character: int = 0,
+    live: bool = False,
 ) -> Iterator[Chunk]:
-    """Streams a file, or a part of one that begins at the given line and character."""
+    """Streams a file, or a part of one that begins at the given line and character.
+
+    With `live`, a pipe that goes quiet gives its finished sentences, and then a pause.
+    """
     start = Chunk(
         b"",
         TEXT,
@@ -40,48 +47,141 @@ def read_chunks(
         input_number=input_number,
         options=options,
     )
+    numbered = read_blocks(source, options.encoding, first_line, not options.skip_bad, live)
+    blocks = (block for _, block in numbered)
+    head = _Head(start, options.format, typed=is_terminal(source))
     try:
-        yield from _chunks(source, options.format, start)
+        yield from head.read(blocks)
+        if head.data:
+            rest = head.data[len(head.given) :]
+            yield from _chunks(head.settled(), chain([rest], blocks))
     except InputError as error:
-        if not options.skip_bad or isinstance(error, StorageError):
+        if not options.skip_bad or isinstance(error, StorageError) or head.is_misread:
             raise
         cause = f"{error.cause}, so the rest of this file cannot be read"
         yield replace(start, fault=InputError(error.path, error.line, cause, error.remedy))
 
 
-def _chunks(source: Source, format_name: str, start: Chunk) -> Iterator[Chunk]:
-    options = start.options
-    character = start.first_character
-    blocks = read_blocks(source, options.encoding, start.first_line, check=not options.skip_bad)
-    for first in blocks:
-        if first[1].strip():
-            break
-        character += len(first[1])
-    else:
-        return
-    start = _with_detected_format(start, format_name, first[1])
-    blocks = chain([first], blocks)
-    if not start.ends_at_any_line:
-        blocks = _up_to_blank_lines(blocks, start.path)
-    for line, data in blocks:
-        chunk = replace(start, data=data, first_line=line)
-        if chunk.format.running_text:
-            paragraphs = paragraph_lines(data, chunk.options.newlines)
-            chunk = replace(chunk, data=paragraphs, first_character=character)
-            character += count_characters(data)
-        if chunk.format.by_lines:
-            yield from split_chunk(chunk)
+@dataclass
+class _Head:
+    """The start of an input, from which its format is guessed.
+
+    If a pipe pauses before the head is complete, its sentences are given out on an early guess.
+    Should the whole head be read otherwise, the run fails: so timing never changes an output.
+    """
+
+    start: Chunk
+    format_name: str
+    typed: bool  # at a terminal
+    data: bytes = b""
+    early_guess: Chunk | None = None
+    given: bytes = b""  # the data of the chunks that were given out early
+    is_misread: bool = False
+
+    def read(self, blocks: Iterator[bytes]) -> Iterator[Chunk]:
+        for block in blocks:
+            self.data += block
+            if not self.data.strip():
+                self.start, self.data = _after(self.start, self.data), b""
+            elif len(self.data.lstrip()) >= SAMPLE_BYTES:
+                return
+            elif not block:
+                yield from self._early_chunks()
+
+    def settled(self) -> Chunk:
+        """The guess from the whole head, placed after what was given out early."""
+        guess = checked_guess(self.start, self.format_name, self.data)
+        self._check_agrees(guess)
+        return _after(guess, self.data[: len(self.given)])
+
+    def _early_chunks(self) -> Iterator[Chunk]:
+        format_name = self.format_name
+        if self.early_guess and self.early_guess.format is TEXT:
+            format_name = TEXT.name  # a few lines that look tokenised do not end a conversation
+        guess = guessed(self.start, format_name, self.data)
+        end = _finished_length(guess, self.data)
+        if end > len(self.given) and self._is_finished(guess):
+            self._check_agrees(guess)
+            if not self.early_guess:
+                self.early_guess = guess = checked_guess(self.start, format_name, self.data)
+            start = len(self.given)
+            for part in _parts(
+                replace(_after(guess, self.data[:start]), data=self.data[start:end])
+            ):
+                self.given += part.data
+                yield part
+            yield replace(guess, is_pause=True)
+
+    def _is_finished(self, guess: Chunk) -> bool:
+        """False if the last line may be wrapped, or be the top of a treebank's sentence."""
+        is_guessed = self.format_name == "auto" or guess.format.running_text
+        if self.typed or self.start.options.newlines != "auto" or not is_guessed:
+            return True
+        last_line = self.data[self.data.rfind(b"\n", 0, -1) + 1 :].decode(errors="ignore")
+        is_open = "\t" in last_line.strip() or _UNFINISHED_LINE.search(last_line)
+        return not (is_open and guess.ends_at_any_line)
+
+    def _check_agrees(self, guess: Chunk) -> None:
+        if not self.early_guess:
+            return
+        early, now = self.early_guess.format.name, guess.format.name
+        if early != now:
+            cause = f"its first lines came alone and were read as {early}, but it looks like {now}"
+            remedy = f"Pass --format {now} or --format {early}"
+        elif not _as_read(guess, self.data).startswith(self.given):
+            cause = "its first lines were read before it was known whether they are wrapped"
+            remedy = "Pass --newlines break or --newlines space"
         else:
-            yield chunk
+            return
+        self.is_misread = True
+        raise UnfitInputError(guess.path, None, cause, remedy)
 
 
-def _with_detected_format(start: Chunk, format_name: str, block: bytes) -> Chunk:
-    """Detects from the input's first block the format and newlines, if they are `auto`."""
-    format = detect_format(sample_of(block)) if format_name == "auto" else FORMATS[format_name]
-    options = start.options
-    if format.running_text:
-        options = replace(options, newlines=newlines_of(block, options.newlines))
-    return replace(start, format=format, options=options)
+def _chunks(start: Chunk, blocks: Iterable[bytes]) -> Iterator[Chunk]:
+    """The chunks of the blocks, the first of which begins at `start`. An empty block is a pause."""
+    rest = b""
+    for block in blocks:
+        data = rest + block
+        end = _finished_length(start, data, max(len(rest) - 1, 0))
+        whole, rest = data[:end], data[end:]
+        if whole:
+            yield from _parts(replace(start, data=whole))
+            start = _after(start, whole)
+        if not block:
+            yield replace(start, is_pause=True)
+        if len(rest) > MAX_LINE_BYTES:
+            cause = f"no blank line comes in the next {MAX_LINE_BYTES >> 20} MB"
+            remedy = "End each sentence or paragraph with one"
+            raise InputError(start.path, start.first_line, cause, remedy)
+    if rest:
+        yield from _parts(replace(start, data=rest))
+
+
+def _finished_length(start: Chunk, lines: bytes, searched: int = 0) -> int:
+    """How much of these lines is whole sentences or paragraphs."""
+    if start.ends_at_any_line:
+        return len(lines)
+    match = _UP_TO_LAST_BLANK_LINE.match(lines, searched)
+    return match.end() if match else 0
+
+
+def _after(start: Chunk, data: bytes) -> Chunk:
+    """`start`, moved on past some lines."""
+    characters = count_characters(data) if start.format.running_text else 0
+    return replace(
+        start,
+        first_line=start.first_line + count_lines(data),
+        first_character=start.first_character + characters,
+    )
+
+
+def _as_read(chunk: Chunk, lines: bytes) -> bytes:
+    return paragraph_lines(lines, chunk.options.newlines) if chunk.format.running_text else lines
+
+
+def _parts(chunk: Chunk) -> Iterable[Chunk]:
+    chunk = replace(chunk, data=_as_read(chunk, chunk.data))
+    return split_chunk(chunk) if chunk.format.by_lines else [chunk]
 
 
 def split_chunk(chunk: Chunk) -> Iterator[Chunk]:
@@ -93,26 +193,3 @@ def split_chunk(chunk: Chunk) -> Iterator[Chunk]:
         front, chunk = replace(chunk, data=data[start:end]).cut(end - start)
         yield front
         start = end
-
-
-def _up_to_blank_lines(
-    blocks: Iterator[tuple[int, bytes]], path: str
-) -> Iterator[tuple[int, bytes]]:
-    rest = b""
-    line = 1
-    for block_line, block in blocks:
-        if not rest:
-            line = block_line
-        data = rest + block
-        match = _UP_TO_LAST_BLANK_LINE.match(data, max(len(rest) - 1, 0))
-        if match:
-            whole, rest = data[: match.end()], data[match.end() :]
-            yield line, whole
-            line += count_lines(whole)
-        else:
-            rest = data
-        if len(rest) > MAX_LINE_BYTES:
-            cause = f"no blank line comes in the next {MAX_LINE_BYTES >> 20} MB"
-            raise InputError(path, line, cause, "End each sentence or paragraph with one")
-    if rest:
-        yield line, rest

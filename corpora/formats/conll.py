@@ -4,6 +4,7 @@ import re
 from functools import partial
 from itertools import pairwise
 
+from mstlink.corpora.errors import InputError
 from mstlink.corpora.formats.columns import (
     CONLL09_COLUMNS,
     CONLLU_COLUMNS,
@@ -15,10 +16,33 @@ from mstlink.corpora.formats.rows import Rows
 
 _FIRST_ID = re.compile(r"1|1-\d+|0\.1")
 _CONLLU_COMMENT = re.compile(r"# *(sent_id|text|newdoc id|global\.columns) *=")
+_QUOTED_CELL = re.compile(rb'"(?<![^\t\n]")((?:[^"\t\n]|"")++)"(?=[\t\n])')
+_NEEDS_QUOTES = re.compile(rb'[,;"]|^_$')
 
 
 def _read(layout: ColumnLayout, chunk: Chunk) -> Rows:
-    return Rows.scan(chunk.data, layout, chunk.path, chunk.first_line)
+    rows = Rows.scan(chunk.data, layout, chunk.path, chunk.first_line)
+    check_not_quoted(chunk)
+    return rows
+
+
+def check_not_quoted(chunk: Chunk) -> None:
+    """Refuses the cells that a spreadsheet makes of commas, quotes and the like.
+
+    It would have quoted every quote, so one that is left in the sentence shows a real word.
+    """
+    data = chunk.data
+    end = 0
+    for cell in _QUOTED_CELL.finditer(data):
+        if cell.start() < end or not _NEEDS_QUOTES.search(cell[1]):
+            continue
+        start = data.rfind(b"\n\n", 0, cell.start()) + 1
+        end = data.find(b"\n\n", cell.end()) + 1 or len(data)
+        if b'"' not in _QUOTED_CELL.sub(b"", data[start:end]):
+            line = chunk.first_line + data.count(b"\n", 0, cell.start())
+            cause = f"the cell {cell[0].decode()[:30]} is quoted, as by a spreadsheet"
+            remedy = "Save the file with tabs, and with no quotes around its cells"
+            raise InputError(chunk.path, line, cause, remedy)
 
 
 def uncommented_lines(sample: str) -> list[str]:

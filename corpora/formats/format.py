@@ -12,6 +12,7 @@ from mstlink.corpora.errors import InputError
 from mstlink.corpora.formats.documents import Documents
 from mstlink.corpora.formats.rows import Rows
 from mstlink.corpora.io.lines import count_characters, count_lines
+from mstlink.corpora.option_types import check_types
 from mstlink.corpora.options import check_choice
 
 NEWLINES = ("auto", "break", "space")
@@ -58,6 +59,7 @@ class FormatOptions:
     skip_bad: bool = False
 
     def __post_init__(self) -> None:
+        check_types(self)
         check_choice("newlines", self.newlines, NEWLINES)
 
 
@@ -74,6 +76,8 @@ class Chunk:
     options: FormatOptions = FormatOptions()
     weight: int = 0  # how many of the input's bytes it stands for, to show progress
     fault: InputError | None = None  # what ended the input early, when bad input is skipped
+    doubt: str = ""  # a warning, if the input's format or newlines may be wrongly guessed
+    is_pause: bool = False  # it has no data: a pipe is quiet, and earlier results should be written
 
     @property
     def ends_at_any_line(self) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby, takewhile
 
 from mstlink.corpora.errors import InputError, counted
+from mstlink.corpora.formats.conll import check_not_quoted
 from mstlink.corpora.formats.format import Chunk, Format
 from mstlink.corpora.formats.rows import Rows
 
@@ -20,6 +21,7 @@ def _is_mst(sample: str) -> bool:
 
 def _read(chunk: Chunk) -> Rows:
     """The sentences as CoNLL-U, with each word placed on the line that holds its head."""
+    check_not_quoted(chunk)
     rows, lines = [], []
     for line, block in _blocks(chunk):
         forms, tags, *rest, heads = block

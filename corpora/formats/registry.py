@@ -31,8 +31,8 @@ class ReadOptions(FormatOptions):
     format: str = "auto"
 
     def __post_init__(self) -> None:
-        check_choice("format", self.format, ("auto", *FORMATS))
         super().__post_init__()
+        check_choice("format", self.format, ("auto", *FORMATS))
 
 
 def detect_format(sample: str) -> Format:

@@ -12,6 +12,8 @@ from mstlink.corpora.formats.format import Chunk, Format
 from mstlink.corpora.io.lines import check_text, sample_of
 
 _LINE_WRAP = re.compile(rb"(?<=\S)([ \t]*)\n(?=[ \t]*\S)")
+_STOP = re.compile("[.?!。！？।؟]")
+_CONTINUED_LINE = re.compile(r"[\w,][ \t]*\n[ \t]*[a-z]")
 
 
 def _read_documents(chunk: Chunk) -> Documents:
@@ -59,6 +61,27 @@ def newlines_of(text: bytes, newlines: str) -> str:
     if newlines != "auto":
         return newlines
     return "space" if b"\n" in text and is_wrapped(sample_of(text)) else "break"
+
+
+def newlines_doubt(text: bytes) -> str:
+    """A warning, if the text gives reason to doubt what `auto` makes of its line ends."""
+    if b"\n" not in text:
+        return ""
+    sample = sample_of(text)
+    n_lines = sum(bool(line.strip()) for line in sample.split("\n"))
+    has_stops = 8 * len(_STOP.findall(sample)) >= n_lines
+    if is_wrapped(sample):
+        if not has_stops:
+            return (
+                "its lines look wrapped, so they are joined. Pass --newlines break if each line "
+                "ends a sentence, or --newlines space if not."
+            )
+    elif has_stops and 3 * len(_CONTINUED_LINE.findall(sample)) > max(n_lines, 3):
+        return (
+            "each line end is taken to end a sentence. Pass --newlines space if the lines are "
+            "wrapped, or --newlines break if not."
+        )
+    return ""
 
 
 def is_wrapped(sample: str) -> bool:

@@ -11,6 +11,8 @@ from mstlink.corpora.formats.rows import Rows
 _NO_VALUES = "\t_" * 8 + "\n"
 _DETACHED_STOP = re.compile(r" [.,?!;:](?= |$)", re.MULTILINE)
 _ATTACHED_STOP = re.compile(r"[^\W\d_]{4}[.?!](?= |$)|\w[,;](?= )|\w[.?!]$", re.MULTILINE)
+_ATTACHED_MARK = re.compile(r"""\w\w['’]\w|\bI['’]\w|[("“]\w|\w[)"”]""")
+_DETACHED_LAST_STOP = re.compile(r"[ \t][.?!]$")
 
 
 def _is_tokenised(sample: str) -> bool:
@@ -19,19 +21,38 @@ def _is_tokenised(sample: str) -> bool:
     return detached > 10 * attached and 4 * detached >= len(uncommented_lines(sample))
 
 
+def may_be_prose(sample: str) -> bool:
+    """Whether text that looks tokenised has quotes, brackets or clitics attached to its words."""
+    return 4 * len(_ATTACHED_MARK.findall(sample)) > len(_DETACHED_STOP.findall(sample))
+
+
+def may_be_tokenised(sample: str) -> bool:
+    """Whether most lines of what looks like prose end in a stop that stands apart."""
+    lines = uncommented_lines(sample)
+    return 2 * sum(bool(_DETACHED_LAST_STOP.search(line)) for line in lines) > len(lines)
+
+
 def _read(chunk: Chunk) -> Rows:
     sentences = ([word.decode() for word in line.split()] for line in chunk.data.split(b"\n"))
-    return rows_of_words(sentences, chunk.path, chunk.first_line)
+    id_prefix = f"{chunk.input_number}-" if chunk.input_number > 1 else ""
+    return rows_of_words(sentences, chunk.path, chunk.first_line, id_prefix)
 
 
-def rows_of_words(sentences: Iterable[Sequence[str]], path: str, first_line: int = 1) -> Rows:
-    """CoNLL-U rows of bare words, from sentences on consecutive lines."""
+def rows_of_words(
+    sentences: Iterable[Sequence[str]], path: str, first_line: int = 1, id_prefix: str | None = None
+) -> Rows:
+    """CoNLL-U rows of bare words, from sentences on consecutive lines.
+
+    With `id_prefix`, each has a `sent_id`, made as for a sentence of raw text.
+    """
     rows, lines = [], []
     for line, words in enumerate(sentences, first_line):
         if any(not word.strip() or "\t" in word or "\n" in word for word in words):
             cause = "a word is empty, or holds a tab or a line break"
             raise InputError(path, line, cause, "Give each word as one non-empty string")
         if words:
+            if id_prefix is not None:
+                rows.append(f"# sent_id = {id_prefix}{line}-1\n")
             rows.append(f"# text = {' '.join(words)}\n")
             rows += [f"{i}\t{word}{_NO_VALUES}" for i, word in enumerate(words, 1)]
             rows.append("\n")

@@ -6,6 +6,8 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +16,11 @@ import numpy as np
 from mstlink.corpora.errors import InputError, StorageError, UsageError
 from mstlink.corpora.io.compression import DAMAGE_ERRORS, check_not_archive, decompressor_for
 from mstlink.corpora.io.files import Source, name_of
+from mstlink.corpora.io.pipes import arriving_blocks, can_go_quiet
 
 BLOCK_BYTES = 1 << 18
 MAX_LINE_BYTES = 1 << 24
-_SAMPLE_BYTES = 1 << 16
+SAMPLE_BYTES = 1 << 16
 # What cannot be decoded becomes a lone surrogate, which `check_text` finds later.
 codecs.register_error("mstlink.mark", lambda error: ("\udcff", getattr(error, "end", 0)))
 
@@ -30,17 +33,22 @@ _BYTE_ORDER_MARKS = {
 
 
 def read_blocks(
-    source: Source, encoding: str | None = None, line: int = 1, check: bool = True
+    source: Source,
+    encoding: str | None = None,
+    line: int = 1,
+    check: bool = True,
+    live: bool = False,
 ) -> Iterator[tuple[int, bytes]]:
     """Blocks of whole lines, as UTF-8 with LF line ends, each with its first line's number.
 
     Compression and byte-order marks are recognised by content. `-` is standard input. Without
-    `check`, bad lines are left for `check_text` to find.
+    `check`, bad lines are left for `check_text` to find. With `live`, a pipe gives its lines as
+    they come, and an empty block wherever it pauses.
     """
     path = name_of(source)
     rest = b""
     try:
-        for block in _unix_lines(_as_utf8(_raw_blocks(source), encoding, path, check)):
+        for block in _unix_lines(_as_utf8(_raw_blocks(source, live), encoding, path, check)):
             cut = block.rfind(b"\n") + 1
             if cut:
                 lines, rest = rest + block[:cut], block[cut:]
@@ -48,6 +56,8 @@ def read_blocks(
                     check_text(lines, path, line)
                 yield line, _without_marks(lines)
                 line += count_lines(lines)
+            elif not block:
+                yield line, block
             elif len(rest) <= MAX_LINE_BYTES:
                 rest += block
             elif check:
@@ -62,7 +72,7 @@ def read_blocks(
 
 def sample_of(block: bytes) -> str:
     """The start of an input, from which its format is detected."""
-    return block.lstrip()[:_SAMPLE_BYTES].decode(errors="ignore")
+    return block.lstrip()[:SAMPLE_BYTES].decode(errors="ignore")
 
 
 def count_lines(data: bytes) -> int:
@@ -91,10 +101,12 @@ def open_unpacked(source: Source, unpack: bool = True) -> Iterator[Any]:
         yield stream
 
 
-def _raw_blocks(source: Source) -> Iterator[bytes]:
+def _raw_blocks(source: Source, live: bool) -> Iterator[bytes]:
     with open_unpacked(source) as stream:
-        while block := stream.read(BLOCK_BYTES):
-            yield block
+        if live and can_go_quiet(stream):
+            yield from arriving_blocks(stream, BLOCK_BYTES)
+        else:
+            yield from iter(partial(stream.read, BLOCK_BYTES), b"")
 
 
 def _as_utf8(
@@ -108,22 +120,24 @@ def _as_utf8(
         "\n".encode(encoding)
     except LookupError:
         raise UsageError(f"There is no text encoding {encoding!r}. Try latin-1.") from None
+    if not block:
+        return
+    blocks = chain([block], blocks)
     if codecs.lookup(encoding).name == "utf-8":
-        yield block
         yield from blocks
         return
     decoder = codecs.getincrementaldecoder(encoding)("strict" if check else "mstlink.mark")
     line = 1
-    while block:
-        following = next(blocks, b"")
+    for arrived in chain(blocks, [None]):
+        block = arrived or b""
         try:
-            text = decoder.decode(block, final=not following)
+            text = decoder.decode(block, final=arrived is None)
         except UnicodeError as error:
             line += block[: getattr(error, "start", 0)].decode(encoding, "replace").count("\n")
             remedy = "Give the file's encoding with --encoding"
             raise InputError(path, line, f"this is not {encoding} text", remedy) from None
-        yield text.encode(errors="surrogatepass")
-        block = following
+        if text or arrived == b"":
+            yield text.encode(errors="surrogatepass")
         line += text.count("\n")
 
 
@@ -133,6 +147,9 @@ def _unix_lines(blocks: Iterator[bytes]) -> Iterator[bytes]:
     ends_with_lf = True
     lone_cr_ends = None
     for block in blocks:
+        if not block:  # a pause
+            yield block
+            continue
         if lone_cr_ends is None:
             lone_cr_ends = b"\n" not in block and b"\r" in block
         if trailing_cr or b"\r" in block:
@@ -182,6 +199,20 @@ def check_text(lines: bytes, path: str, first_line: int | None, wrapped: bool = 
         if wrapped:
             n_lines += lines.count(b"\v", 0, offset)
         raise InputError(path, line_after(n_lines), cause, remedy)
+
+
+def encoded(text: str, path: str, line: int | None = None) -> bytes:
+    """A string from Python as UTF-8. An error names `line`, or else the string's own line."""
+    try:
+        offset = text.find("\0")
+        if offset < 0:
+            return text.encode()
+        cause, remedy = "this holds a NUL character", "Remove it"
+    except UnicodeEncodeError as error:
+        offset = error.start
+        cause = f"{text[offset]!r} is half of a surrogate pair, and not a character"
+        remedy = "Decode the text with its real encoding"
+    raise InputError(path, line or text.count("\n", 0, offset) + 1, cause, remedy)
 
 
 def numbered_lines(source: Source, encoding: str | None = None) -> Iterator[tuple[int, str]]:

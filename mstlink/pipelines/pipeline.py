@@ -6,27 +6,29 @@ import json
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, Unpack
 
-from mstlink.corpora.annotations import stale_annotations, with_offsets
+from mstlink.corpora.annotations import stale_annotations, stale_deps, with_offsets
 from mstlink.corpora.batch import Batch, batch_of
 from mstlink.corpora.errors import UnfitInputError, UsageError
 from mstlink.corpora.formats.chunking import split_chunk
 from mstlink.corpora.formats.format import Chunk
-from mstlink.corpora.formats.text import TEXT, text_chunk
+from mstlink.corpora.formats.text import TEXT, newlines_doubt, text_chunk
 from mstlink.corpora.io.files import PathLike, Source, all_files
+from mstlink.corpora.io.lines import encoded
 from mstlink.corpora.io.outputs import names_folder
 from mstlink.corpora.options import flag_of, split_options
-from mstlink.corpora.reading import batch_of_sentences
+from mstlink.corpora.reading import batches_of_sentences
 from mstlink.corpora.records import format_version
 from mstlink.corpora.sentence import Sentence, sentences_in
 from mstlink.runs.parse_options import ParseKeywords, ParseOptions
 from mstlink.runs.run_stats import ProgressMeter, RunStats
 from mstlink.runs.streaming import chunks_of, meter_for, stream_through
+from mstlink.runs.threads import ordered_map
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.text.preprocessor import Preprocessor
 from mstlink.storage.modelfile import model_file_parts, write_model
@@ -205,11 +207,17 @@ class Pipeline(ABC):
             options["format"] = TEXT.name if settings.format == "auto" else settings.format
             return list(self.parse_files(stream, **options))
         if isinstance(text, str):
-            chunks = split_chunk(text_chunk(text, Chunk(b"", TEXT, options=settings)))
-            return list(self._sentences(chunks, settings, meter))
-        batch, warnings = self.annotate(batch_of_sentences(text), settings)
-        meter.count_and_warn(RunStats(warnings=warnings))
-        return list(sentences_in(batch))
+            data = encoded(text, "<text>")
+            chunk = text_chunk(text, Chunk(b"", TEXT, options=settings))
+            if settings.newlines == "auto" and (doubt := newlines_doubt(data)):
+                chunk = replace(chunk, doubt=f"{chunk.path}: {doubt}")
+            return list(self._sentences(split_chunk(chunk), settings, meter))
+        sentences: list[Sentence] = []
+        work = partial(self.annotate, options=settings)
+        for batch, warnings in ordered_map(work, batches_of_sentences(text), settings.jobs):
+            meter.count_and_warn(RunStats(warnings=warnings))
+            sentences += sentences_in(batch)
+        return sentences
 
     def parse_files(
         self, inputs: Source | Sequence[Source], **options: Unpack[ParseKeywords]
@@ -325,6 +333,7 @@ class Pipeline(ABC):
         if not len(batch):
             return batch, {}
         stale_warnings = stale_annotations(batch, options.confidence, options.k_best is not None)
+        stale_warnings |= stale_deps(batch, options.keep_heads)
         batch, words, warnings = self.preprocessor.prepare(batch, options.retag)
         batch, parser_warnings = self.add_trees(batch, words, options)
         if options.offsets:

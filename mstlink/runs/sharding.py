@@ -13,6 +13,7 @@ from typing import Any, TypeAlias, TypedDict
 
 from mstlink.corpora.errors import UsageError, counted
 from mstlink.corpora.formats.registry import ReadOptions
+from mstlink.corpora.option_types import check_types
 from mstlink.corpora.options import byte_size
 from mstlink.runs.manifest import Manifest, Record, Task
 from mstlink.runs.progress import log
@@ -43,6 +44,7 @@ class ShardOptions:
     scheduler: str | None = None
 
     def __post_init__(self) -> None:
+        check_types(self)
         _ = self.share, self.size  # each raises an error if its option is invalid
 
     @property

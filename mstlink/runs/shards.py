@@ -65,8 +65,9 @@ class Shard:
     file_digest: str = ""
 
     def chunks(self, options: ReadOptions) -> Iterator[Chunk]:
-        options = replace(options, format=self.format, newlines=self.newlines)
         self._check_unchanged()
+        doubt = self._doubt(options)
+        options = replace(options, format=self.format, newlines=self.newlines)
         with open_unpacked(self.path, unpack=self.size is not None) as stream:
             _skip(stream, self.start)
             size = self.weight if self.size is None else self.size
@@ -79,8 +80,15 @@ class Shard:
                 first_character=self.first_character,
             )
             for chunk in with_weights(chunks, excerpt):
-                yield replace(chunk, weight=chunk.weight * self.weight // size)
+                yield replace(chunk, weight=chunk.weight * self.weight // size, doubt=doubt)
         self._check_unchanged()
+
+    def _doubt(self, options: ReadOptions) -> str:
+        """The first shard of a file carries any doubt about the guess of its format."""
+        if self.start or "auto" not in (options.format, options.newlines):
+            return ""
+        first = next(read_chunks(self.path, replace(options, skip_bad=True)), None)
+        return first.doubt.replace(self.path, self.name, 1) if first else ""
 
     def _check_unchanged(self) -> None:
         if not Path(self.path).exists():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from operator import attrgetter
 from typing import IO, TypeAlias, TypeVar
 
 from mstlink.corpora.formats.chunking import read_chunks
@@ -30,7 +31,7 @@ def chunks_of(sources: Sequence[Source], options: ReadOptions) -> Iterator[Chunk
             with file.open("rb") as stream:
                 yield from with_weights(read_chunks(stream, options, input_number=number), stream)
         else:
-            yield from read_chunks(source, options, input_number=number)
+            yield from read_chunks(source, options, input_number=number, live=True)
 
 
 def with_weights(chunks: Iterable[Chunk], stream: IO[bytes]) -> Iterator[Chunk]:
@@ -51,12 +52,16 @@ def stream_through(
     """Runs `work` on each chunk with `jobs` threads, and yields the results in order."""
 
     def work_or_skip(chunk: Chunk) -> tuple[list[Result], RunStats, int]:
+        if chunk.is_pause:
+            return [], RunStats(), 0
         outcomes, errors = map_skipping_bad(work, chunk)
         total = RunStats(skipped=list(map(str, errors)))
+        if chunk.doubt:
+            total.warnings["guess"] = chunk.doubt
         for _, stats in outcomes:
             total.add(stats)
         return [result for result, _ in outcomes], total, chunk.weight
 
-    for results, stats, weight in ordered_map(work_or_skip, chunks, jobs):
+    for results, stats, weight in ordered_map(work_or_skip, chunks, jobs, attrgetter("is_pause")):
         listener(stats, weight)
         yield from results

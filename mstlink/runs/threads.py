@@ -9,9 +9,15 @@ Result = TypeVar("Result")
 
 
 def ordered_map(
-    work: Callable[[Item], Result], items: Iterable[Item], jobs: int
+    work: Callable[[Item], Result],
+    items: Iterable[Item],
+    jobs: int,
+    is_pause: Callable[[Item], bool] | None = None,
 ) -> Iterator[Result]:
-    """Like `map`. It reads only a few items ahead, so memory does not grow with the input."""
+    """Like `map`. It reads only a few items ahead, so memory does not grow with the input.
+
+    At an item that `is_pause`, all results are yielded before the next item is waited for.
+    """
     if jobs == 1:
         yield from map(work, items)
         return
@@ -22,7 +28,8 @@ def ordered_map(
     try:
         for item in items:
             pending.append(pool.submit(work, item))
-            if len(pending) > 3 * jobs:
+            ahead = 0 if is_pause and is_pause(item) else 3 * jobs
+            while len(pending) > ahead:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

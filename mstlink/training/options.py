@@ -10,6 +10,7 @@ from typing import Any, TypedDict
 
 from mstlink.corpora.errors import UsageError
 from mstlink.corpora.io.files import PathLike, as_sources, path_of
+from mstlink.corpora.option_types import check_types
 from mstlink.corpora.options import check_at_least, check_choice, flag_of, listed
 from mstlink.embeddings.links import Links
 from mstlink.pipelines.pipeline import Pipeline
@@ -127,6 +128,7 @@ class TrainingOptions:
     checkpoint: PathLike | None = None
 
     def __post_init__(self) -> None:
+        check_types(self)
         check_choice("preset", self.preset, PRESETS)
         check_choice("tags", self.tags, TAGS)
         check_choice("decoder", self.decoder, DECODERS)

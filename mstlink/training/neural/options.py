@@ -7,6 +7,7 @@ from typing import TypedDict
 
 from mstlink.corpora.errors import UsageError
 from mstlink.corpora.io.files import PathLike
+from mstlink.corpora.option_types import check_types
 from mstlink.corpora.options import check_at_least, check_choice
 from mstlink.neural.architecture import (
     ENCODER_HYPERPARAMETERS,
@@ -74,6 +75,7 @@ class GeometryOptions:
     checkpoint: PathLike | None = None
 
     def __post_init__(self) -> None:
+        check_types(self)
         check_choice("scorer", self.scorer, SCORERS)
         check_choice("metric", self.metric, METRICS)
         check_choice("loss", self.loss or "ce", LOSSES)

@@ -1,0 +1,138 @@
+"""A doubtful guess of the format gets a note, and what is plainly not prose is refused."""
+
+import textwrap
+import warnings
+from pathlib import Path
+
+import pytest
+from helpers import DOGS, SAMPLE, conllu, parsed, sentences_of, stream
+
+import mstlink
+
+ALARMS = (
+    "set an alarm for seven in the morning\nplay some music from the last decade\n"
+    "what is the weather like in the north\nremind me to call the office at noon\n"
+)
+PROSE = (SAMPLE / "text.txt").read_text("utf-8")
+MST = "Dogs\tchase\tcats\nNNS\tVBP\tNNS\nSBJ\tROOT\tOBJ\n2\t0\t2\n\n"
+DOUBTFUL = {
+    "unpunctuated lines": (ALARMS, "joined. Pass --newlines break"),
+    "narrow lines": (textwrap.fill(PROSE[:600], 24), "Pass --newlines space"),
+    "a detached mark": ("I don't know why he's (still) here ?\n", "tokenised.* --format text"),
+    "abbreviations": ("Calif. is big .\nCorp. said Sept. was bad .\n", "prose.* --format tokens"),
+    "tokens between tabs": ("Dogs\tbark\t.\nCats\tpurr\ttoo\t.\n", "prose.* --format tokens"),
+    "json array": ('["Dogs bark.", "Cats purr."]\n', "JSON array.* --format text"),
+    "indented json array": ('[\n  "Dogs bark.",\n  "Cats purr."\n]\n', "JSON array"),
+    "csv": ("id,text\n1,Dogs bark.\n2,Cats purr.\n", "a table.* --format text"),
+    "csv with semicolons": ('"id";"text"\n1;"Dogs bark."\n', "a table"),
+    "tsv": ("1\tDogs bark.\n2\tCats purr.\n", "a table"),
+    "columns between spaces": ("Dogs NNS B-NP\nbark VBP B-VP\n. . O\n\n" * 3, "a table"),
+    "tagged words": ("Dogs/NNS chase/VBP cats/NNS ./.\n", "their tags"),
+    "html": ("<!DOCTYPE html>\n<p>Dogs bark.</p>\n", "HTML"),
+}
+REFUSED = {
+    "brackets": ((SAMPLE / "test.mrg").read_text("utf-8"), "brackets.*mstlink convert"),
+    "n-best lists": ((SAMPLE / "test.nbest").read_text("utf-8"), "brackets"),
+    "word and tag": ("Dogs\tNNS\nbark\tVBP\n.\t.\n\n", "columns.*CoNLL-U"),
+    "word, tag and head": ("Dogs\tNNS\t2\nbark\tVBP\t0\n.\t.\t2\n\n", "columns.*CoNLL-U"),
+    "mst with spaces": (MST.replace("\t", " "), "MSTParser.*tabs"),
+    "mst under a title": ("My treebank\n" + MST, "MSTParser.*nothing above"),
+}
+PLAIN = [
+    "Dogs chase cats.\n",
+    "dogs chase cats\n",
+    "Dogs chase cats .\nThey do n't catch them ( often ) .\n",
+    "Dogs chase cats.\n" * 20,
+    "犬は走り,猫は寝た,鳥は歌った。\n雨が降り,風が吹いた。\n",
+    "Well, yes\nNo, never\n",
+    "\tAn indented paragraph.\n\tAnd another one.\n",
+    "Shopping\n\nmilk\neggs\n",
+    '["Quoted" in brackets] was the title (or (rather) the heading) of it (see above).\n',
+    PROSE,
+    textwrap.fill(PROSE, 72),
+]
+
+
+def notes_on(pipeline, text, **options):
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        assert parsed(pipeline, text, **options)
+    return [str(warning.message) for warning in caught]
+
+
+@pytest.mark.parametrize("name", DOUBTFUL)
+def test_a_doubtful_guess_gets_one_note_until_it_is_settled(pipeline, name):
+    text, note = DOUBTFUL[name]
+    with pytest.warns(mstlink.MstlinkWarning, match=note) as caught:
+        parsed(pipeline, text)
+    assert len(caught) == 1
+    assert notes_on(pipeline, text, format="text", newlines="break") == []
+
+
+@pytest.mark.parametrize("name", REFUSED)
+def test_what_is_not_prose_is_refused_unless_it_is_called_text(pipeline, name):
+    text, message = REFUSED[name]
+    with pytest.raises(mstlink.InputError, match=f"{message}.*--format text"):
+        parsed(pipeline, text)
+    assert notes_on(pipeline, text, format="text") == []
+
+
+@pytest.mark.parametrize("text", PLAIN, ids=range(len(PLAIN)))
+def test_ordinary_input_gets_no_note(pipeline, text):
+    assert notes_on(pipeline, text) == []
+
+
+def test_a_string_gets_the_note_too(pipeline):
+    with pytest.warns(mstlink.MstlinkWarning, match="--newlines break"):
+        pipeline.parse(ALARMS)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["parse"],
+        ["parse", "-o", "out/"],
+        ["build-brown-clusters", "-o", "out", "--min-count", 1, "--clusters", 2],
+    ],
+    ids=["file", "shards", "builder"],
+)
+def test_a_folder_gets_one_note(cli, model, command):
+    Path("in").mkdir()
+    for name in "ab":
+        Path("in", name).write_text(DOUBTFUL["csv"][0])
+    done = cli(*command, "in", "-m", model)
+    assert done.status == 0 and done.err.count("may be a table") == 1
+    assert f"warning: {Path('in', 'a')}: " in done.err
+
+
+@pytest.mark.parametrize("cell", ['","', '""""', '";"'])
+def test_a_spreadsheets_quotes_are_refused(cell):
+    text = conllu(DOGS, DOGS.replace("cats", cell))
+    with pytest.raises(mstlink.InputError, match=r":8: the cell .* is quoted"):
+        sentences_of(text)
+    with pytest.raises(mstlink.InputError, match=r":1: the cell .* is quoted"):
+        sentences_of(MST.replace("Dogs", cell))
+
+
+def test_a_word_may_look_quoted(pipeline):
+    forms = ["Type", '","', "or", '""""']
+    assert sentences_of(str(pipeline.parse([forms])[0]))[0].forms == forms
+    assert sentences_of(conllu(DOGS.replace("cats", '"cats"')))[0].forms[2] == '"cats"'
+
+
+def test_tokenised_lines_get_ids_that_differ_between_files(pipeline):
+    files = [stream("Dogs bark .\n\nCats purr .\n"), stream("Birds sing .\n")]
+    ids = [sentence.comments[0] for sentence in pipeline.parse_files(files, format="tokens")]
+    assert ids == ["# sent_id = 1-1", "# sent_id = 3-1", "# sent_id = 2-1-1"]
+
+
+def test_misc_is_split_at_bars():
+    text = conllu(DOGS).replace("nsubj\t_\t_", "nsubj\t_\tCorrectSpaceAfter=No|OldTokenRange=7:9")
+    (sentence,) = sentences_of(text.replace("obj\t_\t_", "obj\t_\tA=b|SpaceAfter=No"))
+    assert sentence.text == "Dogs chase cats." and sentence.tokens[0].start == 0
+
+
+def test_copied_deps_get_one_warning_unless_the_tree_is_kept(pipeline):
+    text = conllu(DOGS, DOGS).replace("obj\t_", "obj\t2:obj")
+    (note,) = notes_on(pipeline, text)
+    assert note.startswith("<input>:3: the DEPS column")
+    assert notes_on(pipeline, text, keep_heads=True) == notes_on(pipeline, conllu(DOGS)) == []
