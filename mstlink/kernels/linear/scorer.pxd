@@ -41,7 +41,7 @@ cdef class Scorer:
     cdef int shift, n, row_width, counts_width
     cdef readonly long long reads  # of weights, or of runs of them, so far
     cdef PaddedSentence sentence
-    cdef vector[Group] groups[<int>PART_KINDS]
+    cdef vector[vector[Group]] groups  # by kind; Cython would never free a C array of vectors
     cdef vector[CountedColumn] counted_columns
     cdef vector[int] optional_columns
     cdef vector[uint32_t] rows, zeros

@@ -177,6 +177,7 @@ cdef class Scorer:
         self.optional_columns = compiled.optional_columns
         for column, at in compiled.counted_columns:
             self.counted_columns.push_back(CountedColumn(column, at))
+        self.groups.resize(<int>PART_KINDS)
         for source in compiled.groups:
             memset(&group, 0, sizeof(group))
             group.count = len(source.templates)
