@@ -15,6 +15,7 @@ ALARMS = (
 )
 PROSE = (SAMPLE / "text.txt").read_text("utf-8")
 MST = "Dogs\tchase\tcats\nNNS\tVBP\tNNS\nSBJ\tROOT\tOBJ\n2\t0\t2\n\n"
+CONLLX = conllu(DOGS).replace("\t_\t_\n", "\n")
 DOUBTFUL = {
     "unpunctuated lines": (ALARMS, "joined. Pass --newlines break"),
     "narrow lines": (textwrap.fill(PROSE[:600], 24), "Pass --newlines space"),
@@ -136,3 +137,19 @@ def test_copied_deps_get_one_warning_unless_the_tree_is_kept(pipeline):
     (note,) = notes_on(pipeline, text)
     assert note.startswith("<input>:3: the DEPS column")
     assert notes_on(pipeline, text, keep_heads=True) == notes_on(pipeline, conllu(DOGS)) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("My treebank\n" + conllu(DOGS), ":1: .*title"),
+        (conllu(DOGS).replace("\n3", "\r3"), ":2: .*CR inside"),
+        ("# note\n" + CONLLX, ":2: .*--format conllx"),
+        (CONLLX.replace("1\t", '"1"\t'), ":1: .*no quotes"),
+        (CONLLX.replace("1\t", "1.0\t"), ":1: ID is '1.0'"),
+        ('My corpus\n{"text": "Hi."}\n', ":1: .*title"),
+    ],
+)
+def test_a_refusal_names_what_an_editor_did(pipeline, text, message):
+    with pytest.raises(mstlink.InputError, match=message):
+        parsed(pipeline, text)

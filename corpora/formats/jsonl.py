@@ -52,7 +52,7 @@ def _document(row: Chunk) -> tuple[bytes, str]:
         return text_chunk(text, row).data, heading
     except (ValueError, RecursionError) as error:
         cause = f"this line is not JSON ({getattr(error, 'msg', 'it is too deep or too large')})"
-        remedy = "Give one JSON object on each line"
+        remedy = "Give one JSON object on each line, with no title, and no array around them"
     except LookupError as error:
         cause, remedy = error.args
     except InputError:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -12,6 +13,8 @@ from mstlink.corpora.column import Column
 from mstlink.corpora.errors import InputError, counted
 from mstlink.corpora.formats._rows import Fault, Scan, splice
 from mstlink.corpora.formats.columns import CONLLU_COLUMNS, CONLLX_COLUMNS, ColumnLayout
+
+_ID = re.compile(r"[0-9]+([-.][1-9][0-9]*)?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,12 +72,19 @@ class Rows:
 def _explain(scan: Scan, row: str, layout: ColumnLayout) -> tuple[str, str]:
     """The cause and the remedy of a scan's fault."""
     cells = row.split("\t")
-    if scan.fault == Fault.CELL_COUNT:
+    if "\r" in row:
+        return "this line has a CR inside it", "Save the file with one kind of line end"
+    is_spoiled_id = len(cells) >= CONLLX_COLUMNS.min_cells and not _ID.fullmatch(cells[0])
+    if scan.fault == Fault.CELL_COUNT and not is_spoiled_id:
         expected = min(max(len(cells), layout.min_cells), layout.max_cells)
         cause = f"{counted(len(cells), 'tab-separated column')} where {expected} are expected"
         for separator, name in ((None, "space"), (";", "semicolon"), (",", "comma")):
             if len(cells) < CONLLX_COLUMNS.min_cells <= len(row.split(separator)):
                 return f"{cause}; the line looks {name}-separated", "Separate the columns by tabs"
+        if len(cells) == 1:
+            return cause, "If it is a title or a note, remove it or start it with #"
+        if len(cells) == CONLLX_COLUMNS.min_cells and layout is CONLLU_COLUMNS:
+            return cause, "Give every column, with _ for no value; CoNLL-X needs --format conllx"
         return cause, "Give every column, with _ for no value, or start a comment with #"
     if scan.fault == Fault.EMPTY_CELL:
         return f"column {cells.index('') + 1} is empty", "Write _ for no value"
