@@ -128,7 +128,9 @@ def _unregister_plugin(client: Any, name: str) -> None:
 
 @contextmanager
 def _local_cluster(workers: int) -> Iterator[Any]:
-    os.environ.setdefault("DASK_LOGGING__DISTRIBUTED", "error")
+    # A task's error reaches the client anyway. Workers would also log it as a traceback, as they
+    # would a heartbeat that is cut off when the cluster closes.
+    os.environ.setdefault("DASK_LOGGING__DISTRIBUTED", "critical")
     with (
         dask.config.set(_LOCAL_SETTINGS),
         LocalCluster(
@@ -136,7 +138,7 @@ def _local_cluster(workers: int) -> Iterator[Any]:
             threads_per_worker=1,
             host=_LOOPBACK,
             memory_limit=None,
-            silence_logs=logging.ERROR,
+            silence_logs=logging.CRITICAL,
             # Even with no dashboard, Dask serves a health check, by default on a fixed public port.
             dashboard_address=None,
             scheduler_kwargs={"dashboard_address": f"{_LOOPBACK}:0"},
