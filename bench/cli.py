@@ -154,6 +154,18 @@ def score(models: tuple[Path, ...], gold: tuple[Path, ...], out: Path) -> None:
 
 
 @command.command()
+@click.argument("models", metavar="MODEL...", nargs=-1, required=True, type=_FILE)
+@click.option("--gold", type=_FILE, required=True, help="A treebank.")
+@_out
+def retyping(models: tuple[Path, ...], gold: Path, out: Path) -> None:
+    """What typography, bracket escapes and changes of case cost trained pipelines."""
+    from mstlink.bench.retyping import report
+
+    out.mkdir(parents=True, exist_ok=True)
+    _publish(report(models, gold), out)
+
+
+@command.command()
 @_study_options
 @_preset
 @_epochs

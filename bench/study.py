@@ -130,9 +130,9 @@ class Study:
             train = Treebank.read([self.splits["train"]])
             trainer = Trainer(train, options)
             morphology, jackknifed = train_morphology(
-                trainer.preprocessor.with_tables(train),
+                trainer.preprocessor,
+                train,
                 trainer.templates["tagger"],
-                trainer.preprocessor.blank_fields,
                 1,
                 self.jobs,
             )

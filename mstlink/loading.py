@@ -19,6 +19,7 @@ from mstlink.pipelines.pipeline import Pipeline
 from mstlink.runs.parse_options import ParseOptions
 from mstlink.stages.common.classifier import Classifier
 from mstlink.stages.common.lexicon import AmbiguityClasses, Lexicon
+from mstlink.stages.common.ranker import Ranker
 from mstlink.stages.common.tables import KeyTable, Lists
 from mstlink.stages.common.word_table import WordTable
 from mstlink.stages.parsing.calibration import Calibration
@@ -26,11 +27,16 @@ from mstlink.stages.parsing.factored_model import FactoredModel
 from mstlink.stages.parsing.labeller import Labeller
 from mstlink.stages.parsing.parser import Parser
 from mstlink.stages.parsing.pruner import CoarseModel, Pruner
-from mstlink.stages.text.edit_scripts import EditScriptClassifier
+from mstlink.stages.text.edit_scripts import EditScriptClassifier, EditScripts
+from mstlink.stages.text.known_words import KnownWords
+from mstlink.stages.text.lemma_dictionary import LemmaDictionary
+from mstlink.stages.text.lemma_lexicon import LemmaLexicon
+from mstlink.stages.text.lemmatizer import Lemmatizer
 from mstlink.stages.text.morphology import Morphology
 from mstlink.stages.text.preprocessor import Preprocessor
 from mstlink.stages.text.tagger import Tagger
 from mstlink.stages.text.tokenizer import Tokenizer
+from mstlink.stages.text.word_counts import WordCounts
 from mstlink.storage.modelfile import decode_model, read_model, refusing_invalid
 from mstlink.storage.weights import Weights
 
@@ -43,6 +49,13 @@ RECORDS = (
     Morphology,
     Tagger,
     EditScriptClassifier,
+    EditScripts,
+    Lemmatizer,
+    LemmaDictionary,
+    LemmaLexicon,
+    KnownWords,
+    WordCounts,
+    Ranker,
     Parser,
     Pruner,
     CoarseModel,

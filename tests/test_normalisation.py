@@ -1,5 +1,6 @@
 """A model reads one spelling of a word, and the user keeps their own."""
 
+import re
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -74,7 +75,7 @@ def test_a_typeset_treebank_trains_the_same_parser(tags, tmp_path):
     parsers = []
     for the in ("the", "t\u00adhe"):
         path = tmp_path / "train.conllu"
-        path.write_text("\n".join(lines).replace("\tthe\t", f"\t{the}\t"), "utf-8")
+        path.write_text(re.sub(r"(?<=\d\t)the(?=\t)", the, "\n".join(lines)), "utf-8")
         parsers.append(mstlink.train(path, tags=tags, epochs=1, last_epoch=True).parser)
     assert model_digest(parsers[0]) == model_digest(parsers[1])
 

@@ -32,6 +32,7 @@ def assert_same_classes(hashes, values):
 NAIVE_SPELLING = {
     "form": lambda word: word,
     "lower": str.lower,
+    "uncased": str.lower,
     "shape": shape_of,
     "length": len,
     "mark": lambda word: "" if any(map(str.isalnum, word)) else word,
@@ -57,7 +58,7 @@ def test_an_edit_script_turns_its_source_into_its_target():
         for target in (other, source.lower(), source[:-1] + other, other + source[1:])
     ]
     sources = [source for source in sources for _ in range(4)]
-    scripts = [script_between(*pair, True) for pair in zip(sources, targets, strict=True)]
+    scripts = [script_between(*pair) for pair in zip(sources, targets, strict=True)]
     cuts = np.array([script[:3] for script in scripts], np.int32)
     affixes = Column.of(affix for script in scripts for affix in script[3:])
     data, bounds = rewrite(

@@ -35,6 +35,8 @@ def kept_kinds(forms: Column, lemmas: Column) -> list[str]:
                 votes[_kind_of(character)] += count
             elif plain.lower() in lemma.lower():
                 votes[_kind_of(character)] -= count
+            elif character == form and lemma != "_":  # a mark with a lemma of its own
+                votes[_kind_of(character)] += count
     return sorted(kind for kind, vote in votes.items() if vote > 0)
 
 

@@ -1,12 +1,15 @@
-# Rebuilds the English model, in any empty folder. A stopped run carries on.
+# Builds an English model, in any empty folder. A stopped run carries on. README.md says how this
+# recipe differs from that of the bundled file.
 #
 #     make -f PATH/mstlink/english/Makefile DATA=...
 
 DATA ?= data
 JOBS ?= 1
-EWT := $(DATA)/ud/en_ewt
+EWT := $(DATA)/ud-2.16/en_ewt
 GOLD := $(EWT)/train.conllu --dev $(EWT)/dev.conllu
 SOURCES := oanc_nonfiction oanc_slate oanc_travel onestop_news stackexchange wikipedia
+TEXTS := $(SOURCES:%=$(DATA)/text/%.txt.gz)
+KNOWN := --lexicon $(DATA)/lexicon/wordnet.tsv.gz $(TEXTS:%=--raw-text %)
 
 # The paragraphs in random order. Three quarters make the links. The teacher gets its text from the
 # rest, with more weight on Stack Exchange, which is the most like the treebank.
@@ -28,8 +31,8 @@ en.mstlink: full.mstlink
 	mstlink compact $< --max-size 12MB -o $@
 
 full.mstlink: silver.conllu links/links.json paths
-	mstlink train $(GOLD) --silver $< --links links --brown paths --licence "CC BY-SA 4.0" \
-	    --jobs $(JOBS) -o $@
+	mstlink train $(GOLD) $(KNOWN) --silver $< --links links --brown paths \
+	    --licence "CC BY-SA 4.0" --jobs $(JOBS) -o $@
 
 links/links.json: linked.conllu
 	mstlink build-link-embeddings $< --method svd -o links
@@ -48,8 +51,8 @@ teacher.mstlink:
 	mstlink parse -m $^ --format text --newlines break --jobs $(JOBS) -o $@
 
 base.mstlink:
-	mstlink train $(GOLD) --jobs $(JOBS) -o $@
+	mstlink train $(GOLD) $(KNOWN) --jobs $(JOBS) -o $@
 
 held.txt taught.txt: linked.txt
 linked.txt:
-	python -c "$$SHUFFLE" $(SOURCES:%=$(DATA)/text/%.txt.gz)
+	python -c "$$SHUFFLE" $(TEXTS)

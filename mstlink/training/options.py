@@ -38,7 +38,7 @@ _FILES = (
 _STRUCTURE = (
     *("preset", "parts", "decoder", "templates", "no_spaces", "brown", "word_vectors", "links"),
     *("vector_features", "max_vectors", "link_features", "max_links", "bit_prefixes"),
-    *("bucket_width", "bucket_value", "standardise"),
+    *("bucket_width", "bucket_value", "standardise", "raw_text", "lexicon"),
 )
 VECTOR_FEATURES = ("bucket", "bits")
 
@@ -145,6 +145,7 @@ class TrainingOptions:
         check_at_least(2, folds=self.folds)
         check_at_least(1, max_vectors=self.max_vectors)
         self._check_silver()
+        self._check_known_words()
         if self.link_features is not None and self.links is None:
             raise UsageError("Link features need links. Give a links folder with --links.")
         check_at_least(1, epochs=self.epochs, k=self.k, jobs=self.jobs, max_links=self.max_links)
@@ -152,6 +153,18 @@ class TrainingOptions:
         check_at_least(1e-6, bucket_width=self.bucket_width, bucket_value=self.bucket_value)
         if not all(size.isdecimal() and int(size) for size in listed(self.bit_prefixes) or [""]):
             raise UsageError("bit_prefixes must be lengths of 1 or more, such as 4,6,8,12.")
+
+    def _check_known_words(self) -> None:
+        for name in ("raw_text", "lexicon"):
+            if getattr(self, name) is not None and self.tags == "gold":
+                raise UsageError(
+                    f"{flag_of(name)} serves the stages before the parser, and --tags gold trains "
+                    "none. Leave out one or the other."
+                )
+        if self.raw_text is not None:
+            paths = map(path_of, as_sources(self.raw_text))
+            if any(path is None or path.is_fifo() for path in paths):
+                raise UsageError("--raw-text is read more than once. Give files, not a pipe.")
 
     def _check_silver(self) -> None:
         check_at_least(1, silver_words=self.silver_words, silver_epochs=self.silver_epochs)

@@ -3,85 +3,135 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from mstlink.corpora.arrays import select_runs
 from mstlink.corpora.column import Column
 from mstlink.corpora.formats.columns import TAG_FIELDS
-from mstlink.corpora.text.lemma_spelling import kept_kinds, lemma_spelling
 from mstlink.corpora.treebank import Treebank
+from mstlink.kernels.text.casing import CAPITALISED, CAPITALS, LOWER_CASE, MIXED, casings_of
 from mstlink.runs.progress import bar, log
 from mstlink.runs.threads import ordered_map
 from mstlink.stages.common.attributes import Attributes
-from mstlink.stages.text.edit_scripts import EditScriptClassifier
+from mstlink.stages.text.lemmatizer import Lemmatizer
 from mstlink.stages.text.morphology import Morphology
+from mstlink.stages.text.preprocessor import Preprocessor
+from mstlink.stages.text.recasing import Copies, is_long, with_casing
 from mstlink.stages.text.tagger import Tagger
 from mstlink.training.checkpoint import Checkpoint
 from mstlink.training.options import TrainingOptions
 
 _FOLDS = 5
+# The shares of the sentences that are copied in each style.
+_CAPITALS_SHARE, _TITLE_SHARE, _LOWER_SHARE = 0.06, 0.14, 0.08
 _MIN_SENTENCES = 20  # with fewer, held-out tags are noise that teaches the parser nothing
 
 
 def checkpointed_morphology(
-    train: Treebank,
+    preprocessor: Preprocessor,
+    gold: Treebank,
     templates: Sequence[str],
-    blank: Sequence[str],
     options: TrainingOptions,
     checkpoint: Checkpoint,
 ) -> tuple[Morphology, Treebank]:
     """`train_morphology`, unless an interrupted run has done it."""
 
     def fit() -> tuple[Morphology, dict[str, Any]]:
-        morphology, tagged = train_morphology(train, templates, blank, options.seed, options.jobs)
+        morphology, tagged = train_morphology(
+            preprocessor, gold, templates, options.seed, options.jobs
+        )
         distinct = {name: tagged[name].distinct() for name in ("lemma", *TAG_FIELDS)}
         columns = {name: (values.strings(), index) for name, (values, index) in distinct.items()}
         return morphology, columns
 
     morphology, saved = checkpoint.get("morphology", fit)
     columns = {name: Column.of(values)[index] for name, (values, index) in saved.items()}
-    return morphology, train.with_columns(columns)
+    return morphology, preprocessor.with_tables(gold).with_columns(columns)
 
 
 def train_morphology(
-    train: Treebank, templates: Sequence[str], blank: Sequence[str], seed: int, jobs: int
+    preprocessor: Preprocessor, gold: Treebank, templates: Sequence[str], seed: int, jobs: int
 ) -> tuple[Morphology, Treebank]:
     """The morphology, and the treebank with each fold tagged by a model of the other folds.
 
     A parser trained on gold tags would rely on tags too much, since predicted ones have errors.
+    The preprocessor supplies the known words.
     """
+    morphology, known_words = preprocessor.morphology, preprocessor.morphology.known_words
+    assert known_words
+    is_small = len(gold.sentences) < _MIN_SENTENCES
+    train = preprocessor.with_tables(gold)
+    columns = {name: gold[name] for name in TAG_FIELDS}
+    if not set(TAG_FIELDS) <= set(preprocessor.blank_fields):
+        if is_small:
+            tagger = train_tagger(preprocessor, gold, templates, seed)
+        else:
+            tagger, columns = _jackknife(preprocessor, gold, templates, seed, jobs)
+        morphology = replace(morphology, tagger=tagger)
+    if "lemma" not in preprocessor.blank_fields:
+        log.info("Training the lemmatizer")
+        words, copies = Attributes(train, train.bounds), copies_of(preprocessor, gold, seed)
+        lemmatizer, lemmas = Lemmatizer.train(words, columns, copies, known_words, seed)
+        morphology = replace(morphology, lemmatizer=lemmatizer)
+        columns["lemma"] = lemmas
+    return morphology, train if is_small else train.with_columns(columns)
 
-    kept = kept_kinds(train["typed"], train["lemma"])
 
-    def fit(treebank: Treebank) -> Morphology:
-        words = Attributes(treebank, treebank.bounds)
-        forms = lemma_spelling(treebank["typed"], kept)
-        sources = Attributes({**treebank.columns, "form": forms}, treebank.bounds)
-        return Morphology(
-            None if set(TAG_FIELDS) <= set(blank) else Tagger.train(templates, words, seed),
-            None if "lemma" in blank else EditScriptClassifier.lemmatizer(sources, seed),
-            kept,
-        )
+def train_tagger(
+    preprocessor: Preprocessor, gold: Treebank, templates: Sequence[str], seed: int
+) -> Tagger:
+    train = preprocessor.with_tables(gold)
+    known_words = preprocessor.morphology.known_words
+    assert known_words
+    words = known_words.for_tagger(Attributes(train, train.bounds))
+    copies, origins = copies_of(preprocessor, gold, seed)
+    return Tagger.train(templates, words, Copies(known_words.for_tagger(copies), origins), seed)
 
-    if len(train.sentences) < _MIN_SENTENCES:
-        return fit(train), train
-    folds = train.folds(_FOLDS)
 
-    def run(fold: int) -> tuple[Morphology, dict[str, Column]]:
-        morphology = fit(train.select(folds != fold))
-        if fold == _FOLDS:  # no sentence is in this fold, so this model is trained on them all
-            return morphology, {}
-        held_out = train.select(folds == fold)
-        return morphology, morphology.predict(Attributes(held_out, held_out.bounds))
+def _jackknife(
+    preprocessor: Preprocessor, gold: Treebank, templates: Sequence[str], seed: int, jobs: int
+) -> tuple[Tagger, dict[str, Column]]:
+    """The tagger of all the sentences, and each fold's tags from a tagger of the other folds."""
+    folds = gold.folds(_FOLDS)
 
-    log.info(f"Training the tagger and lemmatizer, and again for each of {_FOLDS} folds")
-    runs = ordered_map(run, range(_FOLDS + 1), jobs)
-    *others, (morphology, _) = bar("Tagger", runs, total=_FOLDS + 1)
-    sizes = np.bincount(folds, np.diff(train.bounds)).astype(int)
-    columns = {}
-    for name in ("lemma", *TAG_FIELDS):
-        columns[name] = Column.join(
-            [tags.get(name, Column.blank(sizes[fold])) for fold, (_, tags) in enumerate(others)]
-        )
-    return morphology, train.with_columns(columns)
+    def run(fold: int) -> tuple[Tagger, dict[str, Column]]:
+        tagger = train_tagger(preprocessor, gold.select(folds != fold), templates, seed)
+        if fold == _FOLDS:  # no sentence is in this fold, so this tagger is trained on them all
+            return tagger, {}
+        held_out = preprocessor.with_tables(gold.select(folds == fold))
+        morphology = replace(preprocessor.morphology, tagger=tagger)
+        blanks = dict.fromkeys(TAG_FIELDS, Column.blank(len(held_out)))
+        return tagger, blanks | morphology.predict(Attributes(held_out, held_out.bounds))
+
+    log.info(f"Training the tagger, and again for each of {_FOLDS} folds")
+    *others, (tagger, _) = bar(
+        "Tagger", ordered_map(run, range(_FOLDS + 1), jobs), total=_FOLDS + 1
+    )
+    return tagger, {name: Column.join([tags[name] for _, tags in others]) for name in TAG_FIELDS}
+
+
+def copies_of(preprocessor: Preprocessor, gold: Treebank, seed: int) -> Copies:
+    """The sentences, and a sample of them again in capitals, in Title Case and in lower case."""
+    forms = gold["form"]
+    casings = casings_of(forms)
+    long = is_long(Attributes({"form": preprocessor.spelled(forms)}, gold.bounds))
+    retypings = [
+        (_CAPITALS_SHARE, np.full(len(forms), CAPITALS)),
+        (_TITLE_SHARE / 2, np.where(casings == LOWER_CASE, CAPITALISED, MIXED)),
+        (_TITLE_SHARE / 2, np.where((casings == LOWER_CASE) & long, CAPITALISED, MIXED)),
+        (_LOWER_SHARE, np.full(len(forms), LOWER_CASE)),
+    ]
+    random = np.random.default_rng(seed)
+    sentences, typed = [np.arange(len(gold.sentences))], [forms]
+    for share, wanted in retypings:
+        retyped = with_casing(forms, wanted)
+        differs = np.logical_or.reduceat(retyped.hashes() != forms.hashes(), gold.bounds[:-1])
+        sentences.append(np.flatnonzero(differs & (random.random(len(differs)) < share)))
+        typed.append(retyped[select_runs(gold.bounds, sentences[-1])[0]])
+    origins, bounds = select_runs(gold.bounds, np.concatenate(sentences))
+    columns = preprocessor.word_columns(Column.join(typed), bounds)
+    columns |= {name: gold[name][origins] for name in ("lemma", *TAG_FIELDS)}
+    return Copies(Attributes(columns, bounds), origins)

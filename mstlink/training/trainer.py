@@ -20,10 +20,12 @@ from mstlink.runs.progress import log
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.parsing.labeller import Labeller
 from mstlink.stages.parsing.parser import Parser
+from mstlink.stages.text.morphology import Morphology
 from mstlink.stages.text.preprocessor import Preprocessor
 from mstlink.training import treebank_stats
 from mstlink.training.calibrating import calibrate
 from mstlink.training.checkpoint import Checkpoint, checkpoint_in
+from mstlink.training.known_words import known_words_for
 from mstlink.training.options import TrainingKeywords, TrainingOptions
 from mstlink.training.parsing import ParserTrainer, untrained_parser
 from mstlink.training.resources import Resources
@@ -145,14 +147,18 @@ class Trainer:
         self.resources = Resources.read(options)
         treebank_stats.check_tags(gold, self.resources.tags, "the links")
         blank = treebank_stats.blank_fields(gold, options.tags == "predicted")
+        known_words = known_words_for(gold, options) if options.tags == "predicted" else None
         self.preprocessor = Preprocessor(
             treebank_stats.tagsets_of(gold),
             blank,
             word_tables=self.resources.words,
+            morphology=Morphology(known_words=known_words),
             normalises=True,
         )
         templates = treebank_stats.templates_for(gold, options.settings) | built_in("raw_text")
         self.templates = self.resources.with_templates(templates)
+        if options.lexicon is not None:
+            self.templates["tagger"] += self.templates["tagger_lexicon"]
         self.decoding = treebank_stats.decoding_for(gold, options.decoder)
         if options.templates is not None:
             used = [*self.decoding.parts(options.settings.parts), "labeller"]
@@ -208,9 +214,9 @@ class Trainer:
             retag = self.options.tags == "predicted"
             return self.preprocessor, self.preprocessor.as_read(gold, retag)
         morphology, tagged = checkpointed_morphology(
-            self.preprocessor.with_tables(gold),
+            self.preprocessor,
+            gold,
             self.templates["tagger"],
-            self.preprocessor.blank_fields,
             self.options,
             checkpoint,
         )

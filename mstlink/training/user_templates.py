@@ -100,7 +100,7 @@ def _fault(text: str, section: str, links: Mapping[str, LinkTable], words: Attri
                 describe_arcs(words, np.arange(len(words), dtype=np.int32), [name])
             elif atom.role != "w" or (section == "tagger" and _is_predicted(atom.attribute)):
                 return f"the template {text!r} reads what [{section}] cannot see"
-            elif section != "tagger" or atom.attribute not in ("known", "usual"):
+            elif section != "tagger" or atom.attribute not in ("known", "usual", "usage"):
                 words[atom.attribute]
     except KeyError as error:
         return f"the template {text!r} reads {error}, which these words do not have"

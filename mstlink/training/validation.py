@@ -15,10 +15,10 @@ from mstlink.stages.common.attributes import Attributes
 def hits_of(pipeline: LinearPipeline, gold: Treebank) -> dict[str, Mask]:
     """For each measure, which words are correct. UAS and LAS skip words with no gold head."""
     tagged = pipeline.preprocessor.as_read(gold)
-    gold = pipeline.preprocessor.with_spelled_lemmas(gold)
-    predicted = [name for name in pipeline.preprocessor.morphology.fields if name in gold.columns]
-    hits = {name: tagged[name].hashes() == gold[name].hashes() for name in predicted}
     words = Attributes(tagged, tagged.bounds)
+    # The lemmas of `tagged` are the parser's spellings, and not those that would be written.
+    predicted = pipeline.preprocessor.morphology.predict(Attributes(tagged, tagged.bounds))
+    hits = {name: column.hashes() == gold[name].hashes() for name, column in predicted.items()}
     heads = pipeline.parser.predict_heads(words)
     labels = pipeline.labeller.label(words, heads).strings()
     arcs = score_attachments(gold.heads, heads, gold["label"].strings(), labels)

@@ -9,14 +9,6 @@ from mstlink.kernels.common.unicode cimport Character, Py_UNICODE_TOLOWER, read_
 import numpy as np
 
 
-cdef inline int add_character(string& out, uint32_t code) except -1 nogil:
-    cdef int trailing = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000), i
-    out.push_back(<char>(code >> 6 * trailing | (0xFF80 >> trailing if trailing else 0)))
-    for i in range(trailing - 1, -1, -1):
-        out.push_back(<char>(0x80 | code >> 6 * i & 0x3F))
-    return 0
-
-
 def rewrite(words, const int[::1] script_ids, const int[:, ::1] cuts, affixes):
     """The bytes and the bounds of the words after each is rewritten by its script.
 

@@ -15,12 +15,12 @@ cdef enum:
     SUFFIXES = 6
 
 cdef struct Spelling:
-    uint32_t form, lower, shape, casing, length, mark
+    uint32_t form, lower, uncased, shape, casing, length, mark
     uint32_t prefixes[PREFIXES]
     uint32_t suffixes[SUFFIXES]
 
 NAMES = (
-    "form", "lower", "shape", "casing", "length", "mark",
+    "form", "lower", "uncased", "shape", "casing", "length", "mark",
     *[f"prefix{size + 1}" for size in range(PREFIXES)],
     *[f"suffix{size + 1}" for size in range(SUFFIXES)],
 )
@@ -28,9 +28,11 @@ NAMES = (
 
 cdef void spell(const Character* word, int size, Spelling* out) noexcept nogil:
     cdef uint64_t forward = HASH_START, backward = HASH_START, shape = HASH_START
+    cdef uint64_t uncased = HASH_START
     cdef int i, capitals = 0, letters = 0, digits = 0
     for i in range(size):
         forward = hash_step(forward, word[i].folded)
+        uncased = hash_step(uncased, word[i].exact if word[i].shape == DIGIT else word[i].folded)
         if i < PREFIXES:
             out.prefixes[i] = hash_finish(forward)
         if i == 0 or word[i].shape != word[i - 1].shape:
@@ -39,6 +41,7 @@ cdef void spell(const Character* word, int size, Spelling* out) noexcept nogil:
         letters += is_letter(word[i].shape)
         digits += word[i].shape == DIGIT
     out.lower = hash_finish(forward)
+    out.uncased = hash_finish(uncased)
     out.shape = hash_finish(shape)
     for i in range(size, PREFIXES):
         out.prefixes[i] = out.lower

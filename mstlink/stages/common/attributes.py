@@ -9,10 +9,11 @@ from functools import lru_cache
 import numpy as np
 
 from mstlink.corpora._strings import hash_string
-from mstlink.corpora.arrays import Array, Hashes, Ints, run_starts
+from mstlink.corpora.arrays import Array, Hashes, Ints, bounds_of, run_starts
 from mstlink.corpora.column import Column, Columns
 from mstlink.corpora.text.normalisation import ESCAPES
 from mstlink.kernels.text import spelling
+from mstlink.kernels.text.casing import casings_of
 from mstlink.stages.common.tables import KeyTable, joint_hashes
 
 BLANK = hash_string("_")
@@ -45,6 +46,10 @@ class Attributes:
             self._values[name] = self._compute(name)
         return self._values[name]
 
+    def __contains__(self, name: str) -> bool:
+        """Whether the attribute has been set or computed."""
+        return name in self._values
+
     def __setitem__(self, name: str, values: Hashes) -> None:
         self._values[name] = values
 
@@ -61,6 +66,12 @@ class Attributes:
         assert isinstance(self.columns, Mapping)
         return Attributes({name: column[words] for name, column in self.columns.items()}, bounds)
 
+    def rows(self, index: Array, names: Sequence[str]) -> Attributes:
+        """Only the named attributes of the words at these indices, as one sentence."""
+        other = Attributes({}, bounds_of([len(index)]))
+        other._values = {name: self[name][index] for name in names}
+        return other
+
     def matrix(self, names: Sequence[str]) -> Hashes:
         """A row per word, as kernels take them."""
         matrix = np.empty((len(self), len(names)), np.uint32)
@@ -74,7 +85,7 @@ class Attributes:
             hashes = spelling.hash_spellings(forms.data, forms.starts, forms.ends)
             self._values |= zip(spelling.NAMES, hashes.T.take(numbers, axis=1), strict=True)
             return self._values[name]
-        if name in ("xpos", "feats"):
+        if name in ("xpos", "feats", "style"):
             return self.columns[name].hashes()
         if name in ("upos", "lemma"):
             hashes = self.columns[name].hashes()
@@ -93,6 +104,8 @@ class Attributes:
             first, last = (size, size + 1) if match[2] == "@" else (0, size)
             starts, ends = (np.minimum(column.starts + at, column.ends) for at in (first, last))
             return Column(column.data, starts, ends).hashes()
+        if name == "typed":
+            return joint_hashes([casings_of(self.columns["typed"])])
         if name == "nest":
             return _nesting(self["linkform"], self.bounds)
         field, rule = _string_rule(name)

@@ -1,6 +1,6 @@
 """Learns to edit words: a form into its lemma, or a multiword token into its words.
 
-Each edit script is a class for a classifier to predict (Chrupała, 2006).
+An edit script can be a class for a classifier to predict (Chrupała, 2006).
 """
 
 from __future__ import annotations
@@ -14,15 +14,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mstlink.corpora.arrays import Ints
+from mstlink.corpora.arrays import Hashes, Ints, Mask
 from mstlink.corpora.column import Column
 from mstlink.corpora.records import stored_as
 from mstlink.features.templates import built_in
+from mstlink.kernels.text.casing import LOWER_CASE
 from mstlink.kernels.text.edit_scripts import rewrite
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.common.classifier import Classifier, table_bits
 from mstlink.stages.common.lexicon import BackoffLevel, Lexicon, frequencies
-from mstlink.stages.common.tables import Lists, joint_keys
+from mstlink.stages.common.tables import Lists, joint_hashes, joint_keys
+from mstlink.stages.text.recasing import with_casing
 from mstlink.storage.checks import require, require_array, require_below
 
 _EPOCHS = 5
@@ -30,18 +32,15 @@ _RARE = 5
 
 
 class EditScript(NamedTuple):
-    lower: bool = False
+    lower: bool = False  # only in models of format version 1
     cut_front: int = 0
     cut_back: int = 0
     prefix: str = ""
     suffix: str = ""
 
 
-def script_between(source: str, target: str, may_lower: bool) -> EditScript:
+def script_between(source: str, target: str) -> EditScript:
     """The script that keeps the longest stretch of `source`, favouring its start."""
-    lower = may_lower and target == target.lower()
-    if lower:  # character by character, as the kernel does
-        source = "".join(character.lower()[0] for character in source)
     start = target_start = 0
     size = len(commonprefix([source, target]))
     if size < 3 and size < len(source):
@@ -49,7 +48,6 @@ def script_between(source: str, target: str, may_lower: bool) -> EditScript:
         if match.size >= 3:
             start, target_start, size = match
     return EditScript(
-        lower=lower,
         cut_front=start,
         cut_back=len(source) - start - size,
         prefix=target[:target_start],
@@ -57,95 +55,119 @@ def script_between(source: str, target: str, may_lower: bool) -> EditScript:
     )
 
 
-@stored_as("Rewriter", cuts="cuts", affixes="affixes", classifier="classifier", lexicon="lexicon")
+@stored_as("EditScripts", cuts="cuts", affixes="affixes")
 @dataclass(frozen=True, eq=False)
-class EditScriptClassifier:
-    cuts: Ints  # each script's lower, cut_front and cut_back; script 0 changes nothing
+class EditScripts:
+    """Numbered scripts, as the kernel takes them. Script 0 changes nothing."""
+
+    cuts: Ints  # each script's lower, cut_front and cut_back
     affixes: Sequence[str]  # each script's prefix and suffix
-    classifier: Classifier
-    lexicon: Lexicon
 
     def __post_init__(self) -> None:
-        n_scripts = len(self.classifier.class_components)
-        require_array(self.cuts, np.int32, (n_scripts, 3), "edit scripts")
+        require_array(self.cuts, np.int32, (None, 3), "edit scripts")
         require_below(self.cuts, 1 << 24, "edit scripts")
-        require(len(self.affixes) == 2 * n_scripts and "\n" not in "".join(self.affixes), "affixes")
-        require(self.lexicon.table.limit <= len(self.classifier.candidate_classes), "edit lexicon")
+        require(len(self.affixes) == 2 * len(self.cuts) > 0, "affixes")
+        require("\n" not in "".join(self.affixes), "affixes")
 
     @classmethod
-    def lemmatizer(cls, words: Attributes, seed: int) -> EditScriptClassifier:
-        lemmas = words.columns["lemma"]
-        targets = words.columns["form"].where(lemmas.is_blank(), lemmas)
-        word_levels = [
-            BackoffLevel("form tag", min_count=1, max_classes=1),
-            BackoffLevel("lower upos", min_count=1, max_classes=2),
-        ]
-        return cls._train("lemmatizer", words, targets, word_levels, " upos", seed)
-
-    @classmethod
-    def expander(cls, tokens: Attributes, words: Column, seed: int) -> EditScriptClassifier:
-        """`words` has each token's words, separated by tabs."""
-        word_levels = [BackoffLevel("lower", min_count=3)]
-        return cls._train("expander", tokens, words, word_levels, "", seed)
-
-    @classmethod
-    def _train(
-        cls,
-        name: str,
-        items: Attributes,
-        targets: Column,
-        word_levels: list[BackoffLevel],
-        tag: str,
-        seed: int,
-    ) -> EditScriptClassifier:
-        """Backs off from `word_levels` to affixes. `tag` is appended to the key of each affix."""
+    def between(
+        cls, sources: Column, targets: Column, uncased: bool = True
+    ) -> tuple[EditScripts, Ints]:
+        """The scripts, and the number of the one that turns each source into its target."""
+        if uncased:
+            lower = np.full(len(sources), LOWER_CASE)
+            sources, targets = with_casing(sources, lower), with_casing(targets, lower)
         _, examples, pairs = np.unique(
-            joint_keys([items["form"], targets.hashes()]), return_index=True, return_inverse=True
+            joint_keys([sources.hashes(), targets.hashes()]), return_index=True, return_inverse=True
         )
         numbers = {EditScript(): 0}
         scripts = [
-            numbers.setdefault(script_between(source, target, name == "lemmatizer"), len(numbers))
+            0
+            if source == target
+            else numbers.setdefault(script_between(source, target), len(numbers))
             for source, target in zip(
-                items.columns["form"][examples].strings(), targets[examples].strings(), strict=True
+                sources[examples].strings(), targets[examples].strings(), strict=True
             )
         ]
-        gold = np.array(scripts, np.int32)[pairs]
-        cuts = np.array(
-            [(script.lower, script.cut_front, script.cut_back) for script in numbers], np.int32
-        )
-        rare = frequencies(items["lower"]) <= 4 * _RARE
-        front, back = cuts[gold, 1], cuts[gold, 2]
-        prefixed = rare & (front > 0)
-        levels = [
-            *word_levels,
-            BackoffLevel(
-                f"prefix2 suffix1{tag}", min_count=1 << 30, examples=prefixed, max_classes=3
-            ),
-        ]
-        for size in range(6, 0, -1):
-            # A script is a candidate only for a suffix that contains all that it cuts.
-            fits = rare & (back <= size) & (front == 0)
-            levels.append(
-                BackoffLevel(f"suffix{size}{tag}", min_count=60, examples=fits, max_classes=8)
-            )
-        uncut = back + front == 0
-        levels.append(BackoffLevel(f"casing{tag}", min_count=1, examples=uncut, max_classes=3))
-        lexicon, candidates = Lexicon.learn(levels, items, gold)
-        classifier = Classifier(
-            built_in("raw_text")[name],
-            class_components=Lists.of([[script] for script in range(len(cuts))]),
-            candidate_classes=candidates,
-            bits=table_bits(int(rare.sum()) * 8, max_bits=19),
-            max_candidates=16,
-        ).fit(items, lexicon.candidate_lists(items, min_count=_RARE), gold, _EPOCHS, seed)
+        cuts = [(script.lower, script.cut_front, script.cut_back) for script in numbers]
         affixes = [affix for script in numbers for affix in (script.prefix, script.suffix)]
-        return cls(cuts, affixes, classifier, lexicon)
+        return cls(np.array(cuts, np.int32), affixes), np.array(scripts, np.int32)[pairs]
 
     @cached_property
     def _affixes(self) -> Column:
         return Column.of(self.affixes)
 
+    @cached_property
+    def hashes(self) -> Hashes:
+        """A hash of what each script does, which does not depend on its number."""
+        return joint_hashes(
+            [*self._affixes.hashes().reshape(-1, 2).T, *self.cuts.T.astype(np.uint32)]
+        )
+
+    def apply(self, words: Column, scripts: Ints) -> Column:
+        data, bounds = rewrite(words, scripts, self.cuts, self._affixes)
+        return Column(data, bounds[:-1], bounds[1:])
+
+    def affix_levels(self, gold: Ints, examples: Mask, tag: str) -> list[BackoffLevel]:
+        """The levels at which a new word finds its candidate scripts. `tag` ends each key."""
+        front, back = self.cuts[gold, 1], self.cuts[gold, 2]
+        prefixed = examples & (front > 0)
+        levels = [
+            BackoffLevel(
+                f"prefix2 suffix1{tag}", min_count=1 << 30, examples=prefixed, max_classes=3
+            )
+        ]
+        for size in range(6, 0, -1):
+            # A script is a candidate only for a suffix that contains all that it cuts.
+            fits = examples & (back <= size) & (front == 0)
+            levels.append(
+                BackoffLevel(f"suffix{size}{tag}", min_count=60, examples=fits, max_classes=8)
+            )
+        uncut = back + front == 0
+        return [*levels, BackoffLevel(f"casing{tag}", min_count=1, examples=uncut, max_classes=3)]
+
+
+def rare_words(words: Attributes) -> Mask:
+    """The words that are the most like those that training has not seen."""
+    rare: Mask = frequencies(words["lower"]) <= 4 * _RARE
+    return rare
+
+
+@stored_as("Rewriter", cuts="cuts", affixes="affixes", classifier="classifier", lexicon="lexicon")
+@dataclass(frozen=True, eq=False)
+class EditScriptClassifier:
+    """The expander of multiword tokens, and the lemmatizer of models of format version 1."""
+
+    cuts: Ints  # with `affixes`, the EditScripts
+    affixes: Sequence[str]
+    classifier: Classifier
+    lexicon: Lexicon
+
+    def __post_init__(self) -> None:
+        n_scripts = len(self.classifier.class_components)
+        require(len(self._scripts.cuts) == n_scripts, "edit scripts")
+        require(self.lexicon.table.limit <= len(self.classifier.candidate_classes), "edit lexicon")
+
+    @classmethod
+    def expander(cls, tokens: Attributes, words: Column, seed: int) -> EditScriptClassifier:
+        """`words` has each token's words, separated by tabs."""
+        scripts, gold = EditScripts.between(tokens.columns["form"], words, uncased=False)
+        rare = rare_words(tokens)
+        levels = [BackoffLevel("lower", min_count=3), *scripts.affix_levels(gold, rare, "")]
+        lexicon, candidates = Lexicon.learn(levels, tokens, gold)
+        classifier = Classifier(
+            built_in("raw_text")["expander"],
+            class_components=Lists.of([[script] for script in range(len(scripts.cuts))]),
+            candidate_classes=candidates,
+            bits=table_bits(int(rare.sum()) * 8, max_bits=19),
+            max_candidates=16,
+        ).fit(tokens, lexicon.candidate_lists(tokens, min_count=_RARE), gold, _EPOCHS, seed)
+        return cls(scripts.cuts, scripts.affixes, classifier, lexicon)
+
+    @cached_property
+    def _scripts(self) -> EditScripts:
+        return EditScripts(self.cuts, self.affixes)
+
     def apply(self, items: Attributes) -> Column:
         scripts = self.classifier.predict(items, self.lexicon.candidate_lists(items))
-        data, bounds = rewrite(items.columns["form"], scripts, self.cuts, self._affixes)
-        return Column(data, bounds[:-1], bounds[1:])
+        return self._scripts.apply(items.columns["form"], scripts)

@@ -2,24 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mstlink.corpora.column import Column
 from mstlink.corpora.formats.columns import TAG_FIELDS
 from mstlink.corpora.records import Added, stored_as
-from mstlink.corpora.text.lemma_spelling import lemma_spelling
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.text.edit_scripts import EditScriptClassifier
+from mstlink.stages.text.known_words import KnownWords
+from mstlink.stages.text.lemmatizer import Lemmatizer
 from mstlink.stages.text.tagger import Tagger
+from mstlink.storage.checks import require
 
 
-@stored_as("Morphology", tagger="tagger", lemmatizer="lemmatizer", kept=Added(2, "kept"))
+@stored_as(
+    "Morphology", tagger="tagger", lemmatizer="lemmatizer", known_words=Added(2, "known_words")
+)
 @dataclass(frozen=True, eq=False)
 class Morphology:
     tagger: Tagger | None = None
-    lemmatizer: EditScriptClassifier | None = None
-    kept: Sequence[str] | None = None  # the kinds of character that lemmas do not normalise
+    lemmatizer: Lemmatizer | EditScriptClassifier | None = None  # the second in format version 1
+    known_words: KnownWords | None = None
+
+    def __post_init__(self) -> None:
+        require(self.known_words or not isinstance(self.lemmatizer, Lemmatizer), "known words")
 
     @property
     def fields(self) -> list[str]:
@@ -31,12 +37,16 @@ class Morphology:
 
     def predict(self, words: Attributes) -> dict[str, Column]:
         """A column for each field that was learned, from the forms alone."""
-        columns = self.tagger.tag(words) if self.tagger else {}
-        if self.lemmatizer:
-            blanks = dict.fromkeys(TAG_FIELDS, Column.blank(len(words)))
-            tagged = words.retagged({**blanks, **columns, "form": words.columns["form"]})
-            if self.kept:
-                forms = lemma_spelling(words.columns["typed"], self.kept)
-                tagged = Attributes({**blanks, **columns, "form": forms}, words.bounds)
+        columns = {}
+        if self.tagger:
+            columns = self.tagger.tag(
+                self.known_words.for_tagger(words) if self.known_words else words
+            )
+        tags = dict.fromkeys(TAG_FIELDS, Column.blank(len(words))) | columns
+        if isinstance(self.lemmatizer, Lemmatizer):
+            assert self.known_words
+            columns["lemma"] = self.lemmatizer.lemmas(words, tags, self.known_words)
+        elif self.lemmatizer:
+            tagged = words.retagged({**tags, "form": words.columns["form"]})
             columns["lemma"] = self.lemmatizer.apply(tagged)
         return columns

@@ -8,6 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
+from mstlink.corpora.arrays import Ints
 from mstlink.corpora.batch import Batch
 from mstlink.corpora.column import Column
 from mstlink.corpora.errors import UnfitInputError
@@ -19,6 +20,7 @@ from mstlink.stages.common.attributes import BLANK, Attributes
 from mstlink.stages.common.tables import KeyTable
 from mstlink.stages.common.word_table import WordTable, columns_from
 from mstlink.stages.text.morphology import Morphology
+from mstlink.stages.text.recasing import recased
 from mstlink.stages.text.tokenizer import Tokenizer
 
 WORD_FIELDS = ("form", "lemma", "upos", "xpos", "feats")
@@ -56,29 +58,34 @@ class Preprocessor:
         given = {name: batch[name] for name in WORD_FIELDS}
         if not is_composed(batch.rows.text):
             given = {name: composed_column(column) for name, column in given.items()}
-        given |= self._forms(given["form"])
+        given |= self._forms(given["form"], batch.bounds)
         words = Attributes(given, batch.bounds)
         given |= columns_from(self.word_tables, words)
         blanks = dict.fromkeys(self.blank_fields, Column.blank(len(batch)))
         words = words.retagged(given)
         written, read = self._tag(batch, words, retag)
         columns = given | read | blanks
-        columns["lemma"] = self.spelled(columns["lemma"])
+        columns["lemma"] = self._lemmas(columns["lemma"], words)
         return batch.with_columns(written), words.retagged(columns), self._warnings(batch, columns)
 
     def spelled(self, words: Column) -> Column:
         """Forms or lemmas, in the spelling that this model reads."""
         return normalised_column(words) if self.normalises else words
 
-    def _forms(self, typed: Column) -> dict[str, Column]:
-        """The column `typed` keeps the user's characters, of which lemmas are made."""
-        return {"form": self.spelled(typed), "typed": typed}
+    def _forms(self, typed: Column, bounds: Ints) -> dict[str, Column]:
+        """`form` is normalised and recased. `typed` keeps the user's characters, for lemmas."""
+        columns = {"form": self.spelled(typed), "typed": typed}
+        if self.morphology.known_words:
+            columns |= recased(columns["form"], bounds, self.morphology.known_words.counts)
+        return columns
+
+    def word_columns(self, typed: Column, bounds: Ints) -> dict[str, Column]:
+        """All that the tagger reads of some sentences."""
+        columns = self._forms(typed, bounds)
+        return columns | columns_from(self.word_tables, Attributes(columns, bounds))
 
     def with_tables(self, treebank: Treebank) -> Treebank:
-        """A treebank as the tagger reads it."""
-        treebank = treebank.with_columns(self._forms(treebank["form"]))
-        words = Attributes(treebank, treebank.bounds)
-        return treebank.with_columns(columns_from(self.word_tables, words))
+        return treebank.with_columns(self.word_columns(treebank["form"], treebank.bounds))
 
     def as_read(self, treebank: Treebank, retag: bool = True) -> Treebank:
         """A treebank as the parser reads it: with predicted tags, if there is a tagger."""
@@ -89,7 +96,14 @@ class Preprocessor:
         return self.with_spelled_lemmas(treebank.with_columns(columns | blanks))
 
     def with_spelled_lemmas(self, treebank: Treebank) -> Treebank:
-        return treebank.with_columns({"lemma": self.spelled(treebank["lemma"])})
+        words = Attributes(treebank, treebank.bounds)
+        return treebank.with_columns({"lemma": self._lemmas(treebank["lemma"], words)})
+
+    def _lemmas(self, lemmas: Column, words: Attributes) -> Column:
+        """To the parser a mark is its own lemma, since the real one may show how it was typed."""
+        if not self.normalises:
+            return lemmas
+        return words.columns["form"].where(words["mark"] != 0, normalised_column(lemmas))
 
     def _tag(
         self, batch: Batch, words: Attributes, retag: bool

@@ -23,6 +23,7 @@ from mstlink.stages.common.lexicon import (
     usual_casing,
 )
 from mstlink.stages.common.tables import Lists, by_frequency, joint_keys
+from mstlink.stages.text.recasing import Copies
 from mstlink.storage.checks import require
 
 _EPOCHS = 6
@@ -54,7 +55,10 @@ class Tagger:
         require(self.lexicon.table.limit <= n_lists, "tagger lexicon")
 
     @classmethod
-    def train(cls, templates: Sequence[str], words: Attributes, seed: int) -> Tagger:
+    def train(
+        cls, templates: Sequence[str], words: Attributes, copies: Copies, seed: int
+    ) -> Tagger:
+        """The `copies` teach the classifier, but the tag dictionaries count only the `words`."""
         fields = [words.columns[name] for name in TAG_FIELDS]
         examples, gold = by_frequency(joint_keys(column.hashes() for column in fields))
         tags = {name: words.columns[name][examples].strings() for name in TAG_FIELDS}
@@ -68,11 +72,14 @@ class Tagger:
             BackoffLevel("shape", min_count=400, examples=rare),
             BackoffLevel("casing", min_count=1),
         ]
+        if "listed" in words:
+            listed = rare & (words["listed"] != 0)
+            levels.insert(1, BackoffLevel("listed casing", 1 << 30, examples=listed, max_classes=6))
         lexicon, candidates = Lexicon.learn(levels, words, gold)
-        ambiguity_classes, words["known"] = AmbiguityClasses.learn(
-            words["lower"], words["tag"], share=0.03
-        )
-        casing, words["usual"] = usual_casing(words, words.bounds[:-1])
+        ambiguity_classes, known = AmbiguityClasses.learn(words["lower"], words["tag"], share=0.03)
+        casing, usual = usual_casing(words, words.bounds[:-1])
+        items, origins = copies
+        items["known"], items["usual"] = known[origins], usual[origins]
         components = _components(tags, np.bincount(gold).tolist())
         classifier = Classifier(
             templates,
@@ -82,7 +89,7 @@ class Tagger:
             shared=min(padded(int(components.items.max()) + 1, 16), _MAX_SHARED),
             max_candidates=_MAX_CANDIDATES,
             history={name: words[name][examples] for name in ("upos", "tag")},
-        ).fit(words, lexicon.candidate_lists(words), gold, _EPOCHS, seed)
+        ).fit(items, lexicon.candidate_lists(items), gold[origins], _EPOCHS, seed)
         return cls(tags, classifier, lexicon, ambiguity_classes, casing)
 
     @cached_property

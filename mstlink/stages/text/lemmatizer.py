@@ -1,0 +1,285 @@
+"""Finds a word's lemma in two steps: first its letters, then its capitals.
+
+A word and tag that the treebank has settled need only a lookup. For any other, the results of edit
+scripts and a lexicon's entries are candidates, which are ranked by how well they are known.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from mstlink.corpora.arrays import Array, Hashes, Ints, bounds_of
+from mstlink.corpora.column import Column
+from mstlink.corpora.formats.columns import TAG_FIELDS
+from mstlink.corpora.records import stored_as
+from mstlink.corpora.text.lemma_spelling import kept_kinds, lemma_spelling
+from mstlink.features.templates import built_in
+from mstlink.kernels.text.casing import (
+    CAPITALISED,
+    CAPITALS,
+    LOWER_CASE,
+    MIXED,
+    NO_LETTERS,
+    casings_of,
+)
+from mstlink.stages.common.attributes import Attributes
+from mstlink.stages.common.classifier import Classifier, table_bits
+from mstlink.stages.common.ranker import Ranker
+from mstlink.stages.common.tables import Lists, joint_hashes
+from mstlink.stages.text.edit_scripts import EditScripts
+from mstlink.stages.text.known_words import KnownWords
+from mstlink.stages.text.lemma_dictionary import KEYS, LemmaDictionary
+from mstlink.stages.text.lemma_lexicon import AGREES, UNLISTED, LemmaLexicon
+from mstlink.stages.text.recasing import Copies, first_words, with_casing
+from mstlink.stages.text.word_counts import WordCounts
+from mstlink.storage.checks import require
+
+_EPOCHS = 5
+_FOLDS = 5
+_LISTED_WORDS = 10  # in training, one word in this many is also in a lexicon
+_ONLY_LOWER, _ANY_CASING = range(2)  # the casing classifier's candidate lists
+
+
+class _Candidates(NamedTuple):
+    """Candidate lemmas, in the order of their words."""
+
+    owners: Ints  # the word of each
+    lemmas: Column
+    features: dict[str, Array]  # hashes or small numbers
+
+    @classmethod
+    def join(cls, parts: Sequence[_Candidates]) -> _Candidates:
+        owners = np.concatenate([part.owners for part in parts])
+        order = np.argsort(owners, kind="stable")
+        features = {
+            name: np.concatenate([part.features[name] for part in parts])[order]
+            for name in parts[0].features
+        }
+        return cls(owners[order], Column.join([part.lemmas for part in parts])[order], features)
+
+    def attributes(self, n_words: int) -> Attributes:
+        bounds = bounds_of(np.bincount(self.owners, minlength=n_words))
+        attributes = Attributes({}, bounds)
+        for name, values in self.features.items():
+            attributes[name] = joint_hashes([values])
+        return attributes
+
+
+@stored_as(
+    "Lemmatizer",
+    kept="kept",
+    scripts="scripts",
+    dictionary="dictionary",
+    ranker="ranker",
+    casing_classifier="casing_classifier",
+)
+@dataclass(frozen=True, eq=False)
+class Lemmatizer:
+    kept: Sequence[str]  # the kinds of character that lemmas do not normalise
+    scripts: EditScripts
+    dictionary: LemmaDictionary
+    ranker: Ranker
+    casing_classifier: Classifier  # its classes are the casings up to MIXED
+
+    def __post_init__(self) -> None:
+        self.dictionary.check(self.scripts)
+        require(len(self.casing_classifier.class_components) == MIXED + 1, "lemmas' casings")
+        require(len(self.casing_classifier.candidate_classes) == 2, "lemmas' casings")
+
+    @classmethod
+    def train(
+        cls,
+        gold: Attributes,
+        tags: Mapping[str, Column],
+        copies: Copies,
+        known: KnownWords,
+        seed: int,
+    ) -> tuple[Lemmatizer, Column]:
+        """The lemmatizer, and each word's lemma as a dictionary of the other folds gives it.
+
+        The ranker learns from those candidates too, or no word would ever be new to it. It reads
+        the jackknifed `tags`, and the dictionary has the gold ones.
+        """
+        kept = kept_kinds(gold.columns["typed"], gold.columns["lemma"])
+        gold_words = _spelled(gold, {name: gold.columns[name] for name in TAG_FIELDS}, kept)
+        words = _spelled(gold, tags, kept)
+        forms, lemmas = words.columns["form"], gold.columns["lemma"]
+        lemmas = forms.where(lemmas.is_blank(), lemmas)
+        scripts, gold_scripts = EditScripts.between(forms, lemmas)
+        gold_lemmas, gold_casings = _uncased(lemmas), casings_of(lemmas)
+
+        def dictionary_of(index: Array) -> LemmaDictionary:
+            examples = gold_words.rows(index, ("lower", *KEYS))
+            answers = gold_scripts[index], gold_lemmas[index], gold_casings[index]
+            return LemmaDictionary.learn(examples, scripts, *answers)
+
+        lexicons = []
+        if known.lexicon:
+            # A small lexicon shares too few words with the treebank to show what an entry is worth.
+            listed = np.flatnonzero(words["uncased"] % _LISTED_WORDS == 0)
+            pretended = LemmaLexicon.of(forms[listed], lemmas[listed], gold.columns["upos"][listed])
+            lexicons = [known.lexicon, pretended]
+        every = np.arange(len(words), dtype=np.int32)
+        folds = np.array_split(every, min(_FOLDS, len(words)))
+        dictionaries = [
+            dictionary_of(np.delete(every, fold) if len(folds) > 1 else every) for fold in folds
+        ]
+        settled = np.concatenate(
+            [
+                dictionary.settled_scripts(words.rows(fold, KEYS))
+                for fold, dictionary in zip(folds, dictionaries, strict=True)
+            ]
+        )
+
+        def candidates_from(lexicons: Sequence[LemmaLexicon]) -> _Candidates:
+            return _Candidates.join(
+                [
+                    _candidates(
+                        words, fold[settled[fold] < 0], scripts, dictionary, known.counts, lexicons
+                    )
+                    for fold, dictionary in zip(folds, dictionaries, strict=True)
+                ]
+            )
+
+        templates = built_in("raw_text")
+        candidates = candidates_from(lexicons)
+        ranker = Ranker(
+            templates["lemmatizer"], table_bits(len(candidates.owners) * 4, max_bits=19)
+        )
+        is_gold = candidates.features["uncased"] == gold_lemmas[candidates.owners]
+        ranker = ranker.fit(words, candidates.attributes(len(words)), is_gold, _EPOCHS, seed)
+
+        if lexicons:
+            candidates = candidates_from(lexicons[:1])
+        letters, _ = _best(words, scripts, settled, candidates, ranker)
+        hashes = _uncased(letters)
+        usual = np.concatenate(
+            [
+                dictionary.usual_casings(hashes[fold], words["upos"][fold])
+                for fold, dictionary in zip(folds, dictionaries, strict=True)
+            ]
+        )
+        classifier = Classifier(
+            templates["lemma_casing"],
+            class_components=Lists.of([[0], [1, 4], [2, 4], [3, 4]]),  # 4 is to have capitals
+            candidate_classes=Lists.of([[LOWER_CASE], [MIXED, LOWER_CASE, CAPITALISED, CAPITALS]]),
+            bits=table_bits(len(words) * 2, max_bits=18),
+        )
+        origins = copies.origins
+        examples = _spelled(copies.words, {name: tags[name][origins] for name in TAG_FIELDS}, kept)
+        typed, wanted = casings_of(examples.columns["form"]), gold_casings[origins]
+        wanted[(wanted == typed) & (wanted != LOWER_CASE) | (wanted == NO_LETTERS)] = MIXED
+        # Whether a name that is typed in lower case has a capital is for the treebank to say.
+        wanted[len(words) :][typed[len(words) :] == LOWER_CASE] = -1
+        lists = _prepare_casing(examples, hashes[origins], usual[origins], known.counts)
+        classifier = classifier.fit(examples, lists, wanted, _EPOCHS, seed)
+        casings = classifier.predict(words, _prepare_casing(words, hashes, usual, known.counts))
+        return cls(kept, scripts, dictionary_of(every), ranker, classifier), with_casing(
+            letters, casings
+        )
+
+    def lemmas(self, words: Attributes, tags: Mapping[str, Column], known: KnownWords) -> Column:
+        words = _spelled(words, tags, self.kept)
+        settled = self.dictionary.settled_scripts(words)
+        lexicons = [known.lexicon] if known.lexicon else []
+        unsettled = np.flatnonzero(settled < 0)
+        candidates = _candidates(
+            words, unsettled, self.scripts, self.dictionary, known.counts, lexicons
+        )
+        letters, best = _best(words, self.scripts, settled, candidates, self.ranker)
+        hashes = _uncased(letters)
+        usual = self.dictionary.usual_casings(hashes, words["upos"])
+        lists = _prepare_casing(words, hashes, usual, known.counts)
+        casings = self.casing_classifier.predict(words, lists)
+        listed = candidates.features["listed_casing"][best]
+        casings[unsettled] = np.where(listed == LOWER_CASE, casings[unsettled], listed)
+        return with_casing(letters, casings)
+
+
+def _spelled(words: Attributes, tags: Mapping[str, Column], kept: Sequence[str]) -> Attributes:
+    """The words as their lemmas are spelled, with the capitals that were typed."""
+    forms = lemma_spelling(words.columns["typed"], kept)
+    return Attributes({**tags, "form": forms, "style": words.columns["style"]}, words.bounds)
+
+
+def _uncased(lemmas: Column) -> Hashes:
+    return Attributes({"form": lemmas}, bounds_of([len(lemmas)]))["uncased"]
+
+
+def _candidates(
+    words: Attributes,
+    selected: Array,
+    scripts: EditScripts,
+    dictionary: LemmaDictionary,
+    counts: WordCounts,
+    lexicons: Sequence[LemmaLexicon],
+) -> _Candidates:
+    """The candidates of the selected words. features/raw_text.txt describes their attributes."""
+
+    def proposed(
+        owners: Array, scripts: EditScripts, numbers: Ints, entry: Array, casings: Array
+    ) -> _Candidates:
+        features = {"script": scripts.hashes[numbers], "entry": entry, "listed_casing": casings}
+        return _Candidates(owners, scripts.apply(words.columns["form"][owners], numbers), features)
+
+    numbers, owners = dictionary.candidates(words.rows(selected, KEYS))
+    owners = selected[owners]
+    entry, casings = np.full(len(owners), UNLISTED), np.full(len(owners), LOWER_CASE)
+    parts = [proposed(owners, scripts, numbers, entry, casings)]
+    for lexicon in lexicons:
+        entries, owners = lexicon.entries(words["uncased"][selected])
+        owners = selected[owners]
+        entry = lexicon.support(entries, words["upos"][owners])
+        casings = np.where(entry == AGREES, lexicon.entry_casings[entries], LOWER_CASE)
+        parts.append(
+            proposed(owners, lexicon.scripts, lexicon.entry_scripts[entries], entry, casings)
+        )
+    candidates = _Candidates.join(parts)
+
+    lemmas = Attributes({"form": candidates.lemmas}, bounds_of([len(candidates.owners)]))
+    forms = words.rows(candidates.owners, ("uncased", "upos"))
+    hashes = lemmas["uncased"]
+    frequency = counts.frequency(hashes)
+    listed = np.full(len(hashes), UNLISTED)
+    for lexicon in lexicons:
+        listed = np.maximum(listed, lexicon.support_as_lemma(hashes, forms["upos"]))
+    candidates.features.update(
+        {name: lemmas[name] for name in ("uncased", "length", "suffix2", "suffix3", "suffix4")},
+        **dictionary.graded_counts(forms, hashes),
+        changed=hashes != forms["uncased"],
+        listed=listed,
+        frequency=frequency // 2,
+        ratio=np.where(
+            frequency > 0, (frequency - counts.frequency(forms["uncased"])).clip(-6, 3), -7
+        ),
+    )
+    return candidates
+
+
+def _best(
+    words: Attributes, scripts: EditScripts, settled: Ints, candidates: _Candidates, ranker: Ranker
+) -> tuple[Column, Ints]:
+    """Each word's lemma, whose casing is still to be decided, and the best candidates."""
+    best = ranker.predict(words, candidates.attributes(len(words)))
+    lemmas = Column.join(
+        [candidates.lemmas, scripts.apply(words.columns["form"], np.maximum(settled, 0))]
+    )
+    index = np.where(best >= 0, best, len(candidates.owners) + np.arange(len(words)))
+    return lemmas[index], best[best >= 0]
+
+
+def _prepare_casing(words: Attributes, lemmas: Hashes, usual: Ints, counts: WordCounts) -> Ints:
+    """Sets the attributes that the casing classifier reads, and returns its candidate lists."""
+    typed = casings_of(words.columns["form"])
+    words["first"] = joint_hashes([first_words(typed, words.bounds)])
+    words["usual"] = joint_hashes([usual])
+    words["usage"] = joint_hashes([counts.usage(lemmas)])
+    words["changed"] = joint_hashes([lemmas != words["uncased"]])
+    is_plain = (typed == NO_LETTERS) & (usual != MIXED) | (typed == LOWER_CASE) & (
+        usual == LOWER_CASE
+    )
+    return np.where(is_plain, _ONLY_LOWER, _ANY_CASING).astype(np.int32)

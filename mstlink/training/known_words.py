@@ -1,0 +1,96 @@
+"""Reads the words of --raw-text and the entries of --lexicon."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+
+from mstlink.corpora.batch import coarse_tags
+from mstlink.corpora.column import Column
+from mstlink.corpora.errors import InputError, counted, warn
+from mstlink.corpora.io.files import PathLike, all_files, name_of
+from mstlink.corpora.io.lines import numbered_lines, read_blocks
+from mstlink.corpora.text.lemma_spelling import kept_kinds, lemma_spelling
+from mstlink.corpora.text.nfc import composed_column
+from mstlink.corpora.treebank import Treebank
+from mstlink.kernels.text.casing import casings_of
+from mstlink.runs.progress import log
+from mstlink.stages.text.known_words import KnownWords
+from mstlink.stages.text.lemma_lexicon import LemmaLexicon
+from mstlink.stages.text.recasing import first_words
+from mstlink.stages.text.word_counts import WordCounts
+from mstlink.training.options import TrainingOptions
+
+_FORM_HEADINGS = ("form", "word", "wordform", "word form", "token")
+_REMEDY = "Give a form, its lemma and perhaps its UPOS on each line, with tabs between them"
+
+
+def known_words_for(gold: Treebank, options: TrainingOptions) -> KnownWords:
+    lexicon = (
+        None if options.lexicon is None else read_lexicon(options.lexicon, options.encoding, gold)
+    )
+    inside = ~first_words(casings_of(gold["form"]), gold.bounds)
+    return KnownWords(WordCounts.of(gold["form"], inside, _raw_blocks(options)), lexicon)
+
+
+def _raw_blocks(options: TrainingOptions) -> Iterator[bytes]:
+    if options.raw_text is not None:
+        log.info("Counting the words of the raw text")
+        for source in all_files(options.raw_text):
+            for _, block in read_blocks(source, options.encoding):
+                yield block
+
+
+def read_lexicon(path: PathLike, encoding: str | None, gold: Treebank) -> LemmaLexicon:
+    tagset = set(coarse_tags(gold).distinct()[0].strings())
+    entries = list(_entries(path, encoding, tagset))
+    if not entries:
+        raise InputError(name_of(path), None, "there are no entries in this lexicon", _REMEDY)
+    log.info(f"Read {counted(len(entries), 'line')} of the lexicon")
+    forms, lemmas, tags = map(Column.of, zip(*entries, strict=True))
+    kept = kept_kinds(gold["form"], gold["lemma"])
+    forms, lemmas = (lemma_spelling(composed_column(words), kept) for words in (forms, lemmas))
+    return LemmaLexicon.of(forms, lemmas, tags)
+
+
+def _entries(
+    path: PathLike, encoding: str | None, tagset: Collection[str]
+) -> Iterator[tuple[str, str, str]]:
+    """Skips blank lines, comments and a heading. A tag that is missing or unknown becomes `_`."""
+    tags = {tag.upper(): tag for tag in tagset}
+    has_warned = False
+    for line, text in numbered_lines(path, encoding):
+        cells = [_unquoted(cell.strip()) for cell in text.rstrip().split("\t")]
+        if not any(cells) or (text.startswith("#") and (len(cells) == 1 or text.startswith("# "))):
+            continue
+        if fault := _fault(cells):
+            raise InputError(name_of(path), line, fault, _REMEDY)
+        form, lemma, tag = (*cells, "_")[:3]
+        if form.lower() == "lemma" and lemma.lower() in _FORM_HEADINGS:
+            raise InputError(name_of(path), line, "the lemmas come before the forms", _REMEDY)
+        if form.lower().lstrip("#") in _FORM_HEADINGS and lemma.lower() == "lemma":
+            continue
+        if tag != "_" and tag.upper() not in tags and not has_warned:
+            has_warned = True
+            warn(
+                f"{name_of(path)}:{line}: the treebank has no UPOS tag {tag!r}. An entry with such "
+                "a tag is read as if it had none."
+            )
+        if lemma != "_":
+            yield form, lemma, tags.get(tag.upper(), "_")
+
+
+def _unquoted(cell: str) -> str:
+    """A spreadsheet puts quotes around a cell that has a quote or a comma in it."""
+    if len(cell) > 2 and cell[0] == cell[-1] == '"':
+        return cell[1:-1].replace('""', '"')
+    return cell
+
+
+def _fault(cells: list[str]) -> str | None:
+    if len(cells) == 1:
+        return "this line has no tab with a lemma after it"
+    if len(cells) > 3:
+        return f"this line has {len(cells)} columns"
+    if not all(cells[:2]):
+        return "this line's form or lemma is empty"
+    return None

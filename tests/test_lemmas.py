@@ -1,0 +1,169 @@
+"""Lemmas are ranked by how well they are known: from the treebank, raw text and a lexicon."""
+
+import codecs
+import gzip
+import random
+
+import numpy as np
+import pytest
+from helpers import SAMPLE
+
+import mstlink
+from mstlink.corpora.arrays import bounds_of
+from mstlink.corpora.treebank import Treebank
+from mstlink.features.templates import Template
+from mstlink.kernels.linear.ranker import merge_lists
+from mstlink.stages.common.attributes import Attributes
+from mstlink.stages.common.ranker import Ranker
+from mstlink.stages.common.tables import Lists
+from mstlink.storage.modelfile import model_digest
+from mstlink.storage.weights import Weights
+from mstlink.training.known_words import read_lexicon
+
+TRAIN = SAMPLE / "train.conllu"
+LEXICON = "geese\tgoose\tNOUN\ncafés\tcafé\n"
+
+
+def test_merging_lists_keeps_the_first_distinct_items():
+    generator = np.random.default_rng(1)
+    lists = [generator.integers(9, size=generator.integers(5)).tolist() for _ in range(20)]
+    ids = generator.integers(-1, 20, (50, 3), np.int32)
+    stored = Lists.of(lists)
+    items, bounds = merge_lists(ids, stored.bounds, stored.items, 4)
+    naive = [list(dict.fromkeys(x for i in row if i >= 0 for x in lists[i]))[:4] for row in ids]
+    assert [part.tolist() for part in np.split(items, bounds[1:-1])] == naive
+
+
+def test_the_ranker_picks_the_candidate_with_the_highest_sum():
+    generator = np.random.default_rng(1)
+    words = Attributes({}, bounds_of([30]))
+    candidates = Attributes({}, bounds_of(generator.integers(5, size=30)))
+    words["a"] = generator.integers(1 << 32, size=30, dtype=np.uint32)
+    candidates["b"] = generator.integers(1 << 32, size=len(candidates), dtype=np.uint32)
+    values = generator.integers(-100, 100, 1 << 10, np.int8)
+    ranker = Ranker(["c.b", "w.a c.b", "c.b w-1.a"], 10, Weights(values, np.ones(1, np.float32)))
+
+    def score(word, row):
+        total = 0
+        for template in map(Template.parse, ranker.templates):
+            key = template.seed
+            for index, atom in enumerate(template.atoms):
+                value = candidates["b"][row] if atom.role == "c" else words["a"][word + atom.offset]
+                key += int(value) * template.multiplier(index)
+            total += int(values[key % (1 << 32) >> 22])
+        return total
+
+    rows = [range(*candidates.bounds[word : word + 2]) for word in range(30)]
+    naive = [max(rows[w], key=lambda row, w=w: score(w, row), default=-1) for w in range(1, 30)]
+    assert ranker.predict(words, candidates)[1:].tolist() == naive
+
+
+@pytest.fixture(scope="module")
+def language(tmp_path_factory):
+    """Made-up verbs, half of whose lemmas end in an e that the past tense hides."""
+    generator = random.Random(1)
+    letters = ("bdfgklmnprst", "aiou") * 2 + ("kmnprt",)
+    stems = list(dict.fromkeys("".join(map(generator.choice, letters)) for _ in range(500)))
+    lemmas = {f"{stem}ed": stem + generator.choice(["", "e"]) for stem in stems}
+    pairs = list(lemmas.items())
+    rows = [(form, lemma, "VERB") for form, lemma in pairs[:400]]
+    rows += [(f"{form}s", f"{form}s", "NUM") for form in ("1", "2")] + [("1,000", "1000", "NUM")]
+    sentences = [("They", *row) for row in rows] + [
+        ("The", f"a{form}", f"a{form}", "NOUN") for form, _ in pairs[:100]
+    ]
+    folder = tmp_path_factory.mktemp("language")
+    generator.shuffle(sentences)
+    (folder / "train.conllu").write_text(
+        "".join(
+            f"1\t{first}\t{first.lower()}\tPRON\t_\t_\t2\tdep\t_\t_\n"
+            f"2\t{form}\t{lemma}\t{tag}\t_\t_\t0\troot\t_\t_\n\n"
+            for first, form, lemma, tag in sentences
+        )
+    )
+    (folder / "text.txt").write_text(" ".join([*lemmas.values()] * 4))
+    (folder / "lemmas.tsv").write_text("".join(f"{x}\t{x}\tVERB\n" for x in lemmas.values()))
+    (folder / "few.tsv").write_text("wented\tgo\tVERB\nwented\twent\tNOUN\nbaked\tBacon\n")
+    return folder, dict(pairs[400:])
+
+
+def trained(folder, **options):
+    return mstlink.train(folder / "train.conllu", epochs=1, last_epoch=True, **options)
+
+
+@pytest.mark.parametrize(
+    ("options", "least", "most"),
+    [({}, 0.3, 0.7), ({"raw_text": "text.txt"}, 0.95, 1), ({"lexicon": "lemmas.tsv"}, 0.95, 1)],
+)
+def test_a_known_word_is_preferred(language, options, least, most, quiet, tmp_path):
+    folder, new = language
+    trained(folder, **{name: folder / file for name, file in options.items()}).save(tmp_path / "m")
+    parsed = mstlink.load(tmp_path / "m").parse([["They", form] for form in new])
+    assert least <= np.mean([s.lemmas[1] == new[s.forms[1]] for s in parsed]) <= most
+
+
+def test_a_small_lexicon_is_followed_and_tags_choose_among_its_entries(language, quiet):
+    pipeline = trained(language[0], lexicon=language[0] / "few.tsv")
+    parsed = pipeline.parse([["They", "wented"], ["The", "wented"], ["They", "baked"]])
+    assert [s.upos[1] for s in parsed[:2]] == ["VERB", "NOUN"]
+    assert [s.lemmas[1] for s in parsed] == ["go", "went", "Bacon"]
+
+
+def test_a_number_does_not_get_the_digits_of_another(language, quiet):
+    parsed = trained(language[0]).parse([["They", "1,000"], ["They", "2,000"]])
+    assert [s.lemmas[1].replace(",", "") for s in parsed] == ["1000", "2000"]
+
+
+@pytest.fixture(scope="module")
+def gold():
+    return Treebank.read([TRAIN])
+
+
+def digest_of(data, gold, tmp_path):
+    (tmp_path / "lexicon.tsv").write_bytes(data)
+    return model_digest(read_lexicon(tmp_path / "lexicon.tsv", None, gold))
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        codecs.BOM_UTF8 + LEXICON.replace("\n", "\r\n").encode(),
+        LEXICON.encode("utf-16"),
+        gzip.compress(LEXICON.encode()),
+        f"# my words\n\nForm\tLemma\tUPOS\n{LEXICON}\t\t\n".encode(),
+        'geese \t"goose"\tnoun\t\ncafe\u0301s\tcafé\t_'.encode(),
+    ],
+)
+def test_a_lexicon_as_people_save_it(data, gold, tmp_path):
+    assert digest_of(data, gold, tmp_path) == digest_of(LEXICON.encode(), gold, tmp_path)
+
+
+def test_a_tag_that_the_treebank_lacks_is_dropped_with_a_warning(gold, tmp_path):
+    with pytest.warns(mstlink.MstlinkWarning, match=r"lexicon\.tsv:2: .* 'NNS'"):
+        digest = digest_of(f"{LEXICON[:-1]}\tNNS".encode(), gold, tmp_path)
+    assert digest == digest_of(LEXICON.encode(), gold, tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (b"a\ta\ngeese,goose\n", ":2: this line has no tab"),
+        (b"a\tb\tNOUN\td\n", ":1: this line has 4 columns"),
+        (b"a\t\tNOUN\n", ":1: this line's form or lemma is empty"),
+        (b"lemma\tform\ngoose\tgeese\n", ":1: the lemmas come before the forms"),
+        (b"# nothing\n", ": there are no entries"),
+        (LEXICON.encode("latin-1"), ":2: byte 0xE9 is not UTF-8"),
+    ],
+)
+def test_a_bad_lexicon_is_refused(cli, tmp_path, data, message):
+    (tmp_path / "bad.tsv").write_bytes(data)
+    status, _, err = cli("train", TRAIN, "--lexicon", "bad.tsv", "-o", "m")
+    assert status and f"bad.tsv{message}" in err and not (tmp_path / "m").exists()
+
+
+@pytest.mark.parametrize("flag", ["--lexicon", "--raw-text"])
+def test_known_words_are_refused_where_they_would_have_no_effect(cli, model, flag):
+    command = ("train", TRAIN, flag, SAMPLE / "text.txt", "-o", "m")
+    status, _, err = cli(*command, "--tags", "gold")
+    assert status and f"{flag} serves the stages before the parser" in err
+    status, _, err = cli(*command, "--init", model)
+    assert status and f"Fine-tuning keeps the model's {flag}" in err
