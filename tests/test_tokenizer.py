@@ -1,11 +1,23 @@
 """Tokens, words and sentences, as a trained tokenizer finds them."""
 
-import numpy as np
+import random
 
+import numpy as np
+import pytest
+from helpers import SAMPLE
+
+import mstlink
 from mstlink.corpora.column import Column
+from mstlink.corpora.formats.format import Chunk
+from mstlink.corpora.formats.text import TEXT, text_chunk
 from mstlink.corpora.reading import read
-from mstlink.stages.text.running_text import RunningText
+from mstlink.stages.text.abbreviations import NAME, NUMBER, find_abbreviations, follower_of
+from mstlink.stages.text.normalised_text import NormalisedText, as_typed
+from mstlink.stages.text.running_text import GoldText, RunningText, SpacedToken
 from mstlink.stages.text.tokenizer import Tokenizer
+
+INVISIBLE = "\u00ad\u200b\u200e\u2060"
+DELETE_INVISIBLE = dict.fromkeys(map(ord, INVISIBLE))
 
 
 def test_tokens_cut_elsewhere_are_expanded_into_words(pipeline, tmp_path):
@@ -17,3 +29,103 @@ def test_tokens_cut_elsewhere_are_expanded_into_words(pipeline, tmp_path):
     tokenizer = Tokenizer.train(text, no_spaces=False, seed=0)
     assert tokenizer.expand(forms, bounds).strings() == ["vou", "a\to", "rio"]
     assert pipeline.preprocessor.tokenizer.expand(forms, bounds).strings() == forms.strings()
+
+
+@pytest.mark.parametrize(
+    ("typed", "read_as"),
+    [
+        ("“Sta\ufb00”—ex\u00adit…", '"Staff"--exit...'),
+        ("₽5 €6 -LRB-x-RRB-", "$5 $6 (x)"),
+        ("end.¹⁴", "end.††"),
+        ("👩🏿\u200d🚀🇯🇵🇰🇷❤\ufe0f 🏽", "☺☺☺☺ ☺"),
+        ("5\u00a0kg 日本語", "5\u00a0kg 日本語"),
+    ],
+)
+def test_the_tokenizer_reads_plain_characters(typed, read_as):
+    assert NormalisedText.of(typed.encode()).data.decode() == read_as
+
+
+def test_invisible_characters_make_no_token_and_change_no_cut(pipeline):
+    plain = (SAMPLE / "text.txt").read_text()
+    generator = random.Random(0)
+    typed = "".join(letter + generator.choice([*[""] * 6, *INVISIBLE]) for letter in plain)
+    sentences = pipeline.parse(typed, newlines="break")
+    visible = [[form.translate(DELETE_INVISIBLE) for form in s.forms] for s in sentences]
+    assert visible == [s.forms for s in pipeline.parse(plain, newlines="break")]
+    tokens = [token for sentence in sentences for token in sentence.tokens]
+    assert [typed[token.start : token.end] for token in tokens] == [token.form for token in tokens]
+    assert any(set(token.form) & set(INVISIBLE) for token in tokens)
+
+
+def test_no_cut_falls_inside_a_character(pipeline):
+    text = "a…b ½ ⁇ e\u0301—\ufb03 👨\u200d👩\u200d👧x"
+    forms = [form for sentence in pipeline.parse(text) for form in sentence.forms]
+    assert "".join(forms) == text.replace(" ", "")
+    assert any("👨\u200d👩\u200d👧" in form for form in forms)
+
+
+@pytest.mark.parametrize(
+    ("words", "form", "expected"),
+    [
+        ("do\tn't", "don’t", "do\tn’t"),
+        ("DO\tn't", "DON'T", "DO\tN'T"),
+        ("De\tle", "DU", "DE\tLE"),
+        ("staff\t's", "\u200bsta\ufb00’\u00ads", "\u200bsta\ufb00\t’\u00ads"),
+        ("café\t's", "cafe\u0301’s", "cafe\u0301\t’s"),
+        ("of\tfi", "o\ufb03", "of\tfi"),
+    ],
+)
+def test_the_words_of_a_token_keep_its_characters(words, form, expected):
+    assert as_typed(words, form) == expected
+
+
+def test_abbreviations_are_found_by_counting():
+    gold = GoldText.of([[[SpacedToken("Hello", " ")]]])
+    line = "We met Capt. Reyes by the fig. The fig in Fig. 4 is a fig tree and the fig is old.\n"
+    classes = find_abbreviations(gold, [line.encode()] * 9)
+    assert {word: follower_of(number) for word, number in classes.items()} == {
+        **dict.fromkeys(["Capt", "CAPT", "capt"], NAME),
+        **dict.fromkeys(["Fig", "FIG"], NUMBER),
+    }
+
+
+def test_words_that_end_the_sentences_of_the_treebank_are_not_abbreviations():
+    sentence = [SpacedToken("Ali", " "), SpacedToken("geldi", ""), SpacedToken(".", " ")]
+    assert find_abbreviations(GoldText.of([[sentence] * 20]), []) == {}
+
+
+def test_raw_text_gives_the_model_its_abbreviations(pipeline, tmp_path):
+    (tmp_path / "raw.txt").write_text("It is approx. 40 miles.\n" * 9)
+    trained = mstlink.train(SAMPLE / "train.conllu", raw_text=tmp_path / "raw.txt", epochs=1)
+    key = Column.of(["approx"]).hashes()
+    assert trained.preprocessor.tokenizer.abbreviations.find(key)[0] >= 0
+    assert pipeline.preprocessor.tokenizer.abbreviations.find(key)[0] < 0
+
+
+@pytest.mark.parametrize(
+    "span",
+    [
+        "https://my-site.example.org/a_b?x=1&y=2",
+        "www.garden-tools.example.org",
+        "first.last@uni-town.example.de",
+        "src/main.cpp",
+    ],
+)
+def test_a_url_or_a_name_stays_whole_though_the_treebank_has_none(pipeline, span):
+    sentences = pipeline.parse(f"She found {span} there.")
+    assert [s.forms for s in sentences] == [["She", "found", span, "there", "."]]
+
+
+def test_sentences_end_without_a_space_where_words_do(tmp_path):
+    generator = random.Random(0)
+    sentences = [[*generator.choices(["猫", "魚を", "見た", "犬が"], k=5), "。"] for _ in range(60)]
+    with (tmp_path / "ja.conllu").open("w") as file:
+        for words in sentences:
+            for number, word in enumerate(words, 1):
+                misc = "_" if word == "。" else "SpaceAfter=No"
+                file.write(f"{number}\t{word}" + "\t_" * 7 + f"\t{misc}\n")
+            file.write("\n")
+    text = RunningText.of(list(read(tmp_path / "ja.conllu")), no_spaces=False)
+    chunk = text_chunk("犬が魚を見た。猫見た。魚を見た。", Chunk(b"", TEXT))
+    batch = Tokenizer.train(text, no_spaces=False, seed=0).tokenize(chunk)
+    assert batch.bounds.tolist() == [0, 4, 7, 10]

@@ -1,6 +1,8 @@
 """Trains the tokenizer, or borrows one."""
 
 from mstlink.corpora.errors import InputError, warn
+from mstlink.corpora.io.files import all_files
+from mstlink.corpora.io.lines import read_blocks
 from mstlink.corpora.treebank import Treebank
 from mstlink.loading import load
 from mstlink.pipelines.pipeline import Pipeline
@@ -33,4 +35,6 @@ def tokenizer_for(
             "tokenizer will split only at spaces and punctuation. Borrow a better one with "
             "--tokenizer-from MODEL, or pass --no-spaces if the language is written without them."
         )
-    return Tokenizer.train(text, options.no_spaces, options.seed)
+    sources = [] if options.raw_text is None else all_files(options.raw_text)
+    raw_text = (block for source in sources for _, block in read_blocks(source))
+    return Tokenizer.train(text, options.no_spaces, options.seed, raw_text)

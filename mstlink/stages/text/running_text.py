@@ -5,34 +5,41 @@ from __future__ import annotations
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
-
-import numpy as np
+from itertools import chain, pairwise
+from typing import NamedTuple
 
 from mstlink.corpora.arrays import Ints, bounds_of
 from mstlink.corpora.column import Column
 from mstlink.corpora.sentence import Sentence, Token
+from mstlink.stages.text.normalised_text import as_read
 
 _PARAGRAPH_SENTENCES = 12
 
 
+class SpacedToken(NamedTuple):
+    form: str
+    space: str  # what follows it: a space or nothing
+
+
+SpacedSentence = list[SpacedToken]
+Paragraph = list[SpacedSentence]
+
+
 @dataclass(frozen=True, eq=False)
 class RunningText:
-    """Sentences run together in paragraphs, a line each, so that their ends must be predicted."""
+    """Sentences run together in paragraphs, so that their ends must be predicted."""
 
-    tokens: Column  # its data is the text
+    paragraphs: list[Paragraph]
     words: Column  # of each token, separated by tabs
-    sentence_bounds: Ints
-    paragraph_bounds: Ints
     inferred_spacing: bool  # whether most sentences did not say where their spaces are
 
     @classmethod
     def of(cls, sentences: Sequence[Sentence], no_spaces: bool) -> RunningText:
         tokenised = [sentence.tokens for sentence in sentences]
         unmarked = all(token.space_after for tokens in tokenised for token in tokens)
-        strings, words = [], []
+        spaced, words = [], []
         n_inferred = 0
-        for index, (sentence, tokens) in enumerate(zip(sentences, tokenised, strict=True)):
+        for sentence, tokens in zip(sentences, tokenised, strict=True):
             spaces = [" " if token.space_after else "" for token in tokens]
             if unmarked:
                 from_comment = _spaces_from_comment(sentence, tokens)
@@ -40,18 +47,32 @@ class RunningText:
                 spaces[-1] = "" if no_spaces else " "
                 if from_comment is None:
                     n_inferred += 1
-            if (index + 1) % _PARAGRAPH_SENTENCES == 0 or index + 1 == len(sentences):
-                spaces[-1] = "\n"
-            forms = sentence.forms
-            for token, space in zip(tokens, spaces, strict=True):
-                strings += [token.form, space]
-                words.append("\t".join(forms[word] for word in token.words))
-        strings = [unicodedata.normalize("NFC", string) for string in strings]
-        words = [unicodedata.normalize("NFC", string) for string in words]
-        bounds = bounds_of([len(tokens) for tokens in tokenised])
-        paragraphs = np.append(bounds[:-1:_PARAGRAPH_SENTENCES], bounds[-1])
-        mostly_inferred = 2 * n_inferred > len(sentences)
-        return cls(Column.of(strings)[::2], Column.of(words), bounds, paragraphs, mostly_inferred)
+            spaced.append(list(map(SpacedToken, [as_read(token.form) for token in tokens], spaces)))
+            forms = list(map(as_read, sentence.forms))
+            words += ["\t".join(forms[token.words.start : token.words.stop]) for token in tokens]
+        size = _PARAGRAPH_SENTENCES
+        paragraphs = [spaced[start : start + size] for start in range(0, len(spaced), size)]
+        return cls(paragraphs, Column.of(words), 2 * n_inferred > len(sentences))
+
+
+class GoldText(NamedTuple):
+    """Paragraphs as one text, with a line for each, and the right cuts in it."""
+
+    tokens: Column  # its data is the text
+    sentence_bounds: Ints
+    paragraph_bounds: Ints
+
+    @classmethod
+    def of(cls, paragraphs: Sequence[Paragraph]) -> GoldText:
+        strings: list[str] = []
+        for paragraph in paragraphs:
+            strings += chain.from_iterable(chain.from_iterable(paragraph))
+            strings[-1] = "\n"
+        return cls(
+            Column.of(strings)[::2],
+            bounds_of([len(sentence) for paragraph in paragraphs for sentence in paragraph]),
+            bounds_of([sum(map(len, paragraph)) for paragraph in paragraphs]),
+        )
 
 
 def _spaces_from_comment(sentence: Sentence, tokens: Sequence[Token]) -> list[str] | None:

@@ -2,29 +2,43 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
-from mstlink.corpora.arrays import Array, Hashes, Ints, Mask
+from mstlink.corpora.arrays import Ints, Mask
 from mstlink.corpora.batch import Batch
 from mstlink.corpora.column import Column
 from mstlink.corpora.formats.format import Chunk
 from mstlink.corpora.formats.rows import Rows
-from mstlink.corpora.records import stored_as
+from mstlink.corpora.records import Added, stored_as
 from mstlink.corpora.text.nfc import composed, composed_column, original_offsets
 from mstlink.features.templates import built_in
-from mstlink.kernels.text import token_boundaries
 from mstlink.kernels.text.tokens import cut_tokens, write_conllu
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.common.classifier import Classifier, binary_classifier
 from mstlink.stages.common.lexicon import AmbiguityClasses, usual_casing
-from mstlink.stages.common.tables import KeyTable, joint_hashes
+from mstlink.stages.common.tables import KeyTable
+from mstlink.stages.text.abbreviations import find_abbreviations
+from mstlink.stages.text.boundary_attributes import (
+    IN_CAPITALS,
+    add_gap_context,
+    add_token_context,
+    gap_attributes,
+    is_spaced,
+    runs_of,
+    token_attributes,
+)
 from mstlink.stages.text.edit_scripts import EditScriptClassifier
-from mstlink.stages.text.running_text import RunningText
+from mstlink.stages.text.normalised_text import NormalisedText, as_read, as_typed
+from mstlink.stages.text.perturbed_text import Perturber
+from mstlink.stages.text.running_text import GoldText, Paragraph, RunningText
 from mstlink.storage.checks import require
 
 _EPOCHS = 8
+_COPIES = 2  # of each paragraph
 # Where this share of tokens starts at a plain gap, the language is written without spaces.
 _UNSPACED_SHARE = 0.2
 
@@ -36,6 +50,7 @@ _UNSPACED_SHARE = 0.2
     sentence_splitter="splitter",
     usual_casing="usual",
     mwt_expander="expander",
+    abbreviations=Added(2, "abbreviations"),
 )
 @dataclass(frozen=True, eq=False)
 class Tokenizer:
@@ -45,48 +60,65 @@ class Tokenizer:
     sentence_splitter: Classifier
     usual_casing: AmbiguityClasses
     mwt_expander: EditScriptClassifier | None
+    abbreviations: KeyTable | None = None  # the class of each; None in format version 1
 
     def __post_init__(self) -> None:
         for splitter in (self.token_splitter, self.sentence_splitter):
             require(len(splitter.candidate_classes) == 2, "tokenizer candidates")
 
     @classmethod
-    def train(cls, text: RunningText, no_spaces: bool, seed: int) -> Tokenizer:
+    def train(
+        cls, text: RunningText, no_spaces: bool, seed: int, raw_text: Iterable[bytes] = ()
+    ) -> Tokenizer:
+        """`raw_text` is blocks of whole lines, in which to count abbreviations."""
         templates = built_in("raw_text")
-        all_gaps = _gaps(text.tokens.data, None)
-        irregular = (all_gaps["plain"] > 0) & (_starts_token(all_gaps, text) != all_gaps["spaced"])
-        exceptions = None
-        if not no_spaces and irregular.sum() < _UNSPACED_SHARE * len(text.tokens):
-            exceptions = KeyTable.of(np.unique(all_gaps["trigram"][irregular]))
-        ambiguous_gaps = _gaps(text.tokens.data, exceptions)
-        cuts = _starts_token(ambiguous_gaps, text).astype(np.int32)
-        token_splitter = binary_classifier(templates["tokenizer"], len(ambiguous_gaps), "cut")
-        token_splitter = token_splitter.fit(
-            ambiguous_gaps, np.zeros_like(cuts), cuts, _EPOCHS, seed
+        original = GoldText.of(text.paragraphs)
+        classes = find_abbreviations(original, raw_text)
+        abbreviations = KeyTable.of(Column.of(classes).hashes(), np.array([*classes.values()]))
+        gold, is_copy = _with_copies(text.paragraphs, classes, seed)
+
+        tokens = token_attributes(gold.tokens, gold.paragraph_bounds)
+        uncounted = np.append(gold.sentence_bounds[:-1], np.flatnonzero(is_copy).astype(np.int32))
+        casing, tokens["usual"] = usual_casing(tokens, uncounted)
+        add_token_context(tokens, abbreviations)
+        sentence_splitter = binary_classifier(templates["splitter"], len(tokens), "end").fit(
+            tokens, _last_of(tokens.bounds), _last_of(gold.sentence_bounds), _EPOCHS, seed
         )
 
-        tokens = _token_attributes(text.tokens, text.paragraph_bounds)
-        casing, tokens["usual"] = usual_casing(tokens, text.sentence_bounds[:-1])
-        sentence_splitter = binary_classifier(templates["splitter"], len(tokens), "end").fit(
-            tokens, _last_of(tokens.bounds), _last_of(text.sentence_bounds), _EPOCHS, seed
-        )
+        exceptions = None if no_spaces else _irregular_trigrams(original)
+        gaps = gap_attributes(gold.tokens.data, exceptions)
+        add_gap_context(gaps, gold.tokens.data, abbreviations, casing)
+        cuts = _starts_token(gaps, gold).astype(np.int32)
+        token_splitter = binary_classifier(templates["tokenizer"], len(gaps), "cut")
+        token_splitter = token_splitter.fit(gaps, np.zeros_like(cuts), cuts, _EPOCHS, seed)
+
         expander = None
         if b"\t" in text.words.data:
+            tokens = token_attributes(original.tokens, original.paragraph_bounds)
             expander = EditScriptClassifier.expander(tokens, text.words, seed)
-        return cls(exceptions, token_splitter, sentence_splitter, casing, expander)
+        return cls(exceptions, token_splitter, sentence_splitter, casing, expander, abbreviations)
+
+    @property
+    def is_version_1(self) -> bool:
+        """Such a tokenizer reads characters as they are typed, and records no white space."""
+        return self.abbreviations is None
 
     def tokenize(self, chunk: Chunk) -> Batch:
         """Bare CoNLL-U for a chunk of text or of JSON Lines."""
         assert chunk.format.read_documents
         documents = chunk.format.read_documents(chunk)
         text = composed(documents.text)
-        places = self._cut(text)
-        tokens = _token_attributes(Column(text, *places[:2]), _runs(places[3]))
+        normalised = (
+            NormalisedText.unchanged(text) if self.is_version_1 else NormalisedText.of(text)
+        )
+        places = self._cut(normalised)
+        starts, ends, lines, paragraphs = places
+        forms = Column(normalised.data, starts.copy(), ends.copy())
+        tokens = token_attributes(forms, runs_of(paragraphs))
         bounds = self._sentence_bounds(tokens)
+        places[:2] = normalised.original_spans(starts, ends)
         if text is not documents.text:
-            moved = original_offsets(places[:2], text, documents.text)
-            places = np.vstack([moved, places[2:]], dtype=np.int32)
-        starts, ends, lines, _ = places
+            places[:2] = original_offsets(places[:2], text, documents.text)
         lines[:] = documents.file_lines(starts, lines)
         words = self._words(Column(documents.text, starts, ends), tokens)
         headings = documents.sentence_headings(starts[bounds[:-1]])
@@ -97,53 +129,83 @@ class Tokenizer:
 
     def split(self, forms: Column, paragraphs: Ints) -> Ints:
         """The sentence bounds among tokens that were cut elsewhere. Their data is the text."""
-        return self._sentence_bounds(_token_attributes(forms, paragraphs))
+        if not self.is_version_1:
+            forms = _as_read(forms)
+        return self._sentence_bounds(token_attributes(forms, paragraphs))
 
     def expand(self, forms: Column, bounds: Ints) -> Column:
         """Each token's words, separated by tabs. `bounds` are those of sentences or paragraphs."""
-        return self._words(forms, Attributes({"form": composed_column(forms)}, bounds))
+        read = composed_column(forms) if self.is_version_1 else _as_read(forms)
+        return self._words(forms, Attributes({"form": read}, bounds))
 
-    def _words(self, forms: Column, tokens: Attributes) -> Column:
-        if self.mwt_expander is None:
-            return forms
-        expanded = self.mwt_expander.apply(tokens)
-        return forms.where(expanded.hashes() == tokens["form"], expanded)
-
-    def _cut(self, text: bytes) -> Ints:
-        ambiguous_gaps = _gaps(text, self.exceptions)
-        cuts = self.token_splitter.predict(ambiguous_gaps, np.zeros(len(ambiguous_gaps), np.int32))
-        against_spacing = cuts != ambiguous_gaps["spaced"]
-        return cut_tokens(text, ambiguous_gaps["offset"][against_spacing].astype(np.int32))
+    def _cut(self, text: NormalisedText) -> Ints:
+        gaps = gap_attributes(text.data, self.exceptions)
+        if self.abbreviations is not None:
+            add_gap_context(gaps, text.data, self.abbreviations, self.usual_casing)
+        cuts = self.token_splitter.predict(gaps, np.zeros(len(gaps), np.int32))
+        against_spacing = gaps["offset"][cuts != gaps["spaced"]].astype(np.int32)
+        return cut_tokens(text.data, against_spacing[~text.splits_character(against_spacing)])
 
     def _sentence_bounds(self, tokens: Attributes) -> Ints:
         tokens["usual"] = self.usual_casing.of(tokens["lower"])
+        if self.abbreviations is not None:
+            add_token_context(tokens, self.abbreviations)
         last = self.sentence_splitter.predict(tokens, _last_of(tokens.bounds))
         return np.flatnonzero(np.append(1, last)).astype(np.int32)
 
+    def _words(self, forms: Column, tokens: Attributes) -> Column:
+        """`forms` are as the user typed them, and `tokens` as they were read."""
+        if self.mwt_expander is None:
+            return forms
+        expanded = self.mwt_expander.apply(tokens)
+        is_word = expanded.hashes() == tokens["form"]
+        words = forms.where(is_word, expanded)
+        if self.is_version_1:
+            return words
+        multiword = np.flatnonzero(~is_word)
+        typed_otherwise = forms[multiword].hashes() != tokens["form"][multiword]
+        retyped = multiword[typed_otherwise | (tokens["casing"][multiword] == IN_CAPITALS)]
+        if not len(retyped):
+            return words
+        spelled = Column.of(map(as_typed, words[retyped].strings(), forms[retyped].strings()))
+        index = np.arange(len(words))
+        index[retyped] = len(words) + np.arange(len(retyped))
+        return Column.join([words, spelled])[index]
 
-def _gaps(text: bytes, exceptions: KeyTable | None) -> Attributes:
-    rows = token_boundaries.find_gaps(text, exceptions.entries if exceptions else None)
-    items = Attributes({}, _runs(rows[:, token_boundaries.NAMES.index("paragraph")]))
-    for name, values in zip(token_boundaries.NAMES, rows.T, strict=True):
-        items[name] = values
-    return items
+
+def _with_copies(
+    paragraphs: Sequence[Paragraph], abbreviations: Mapping[str, int], seed: int
+) -> tuple[GoldText, Mask]:
+    """The text with perturbed copies, and which tokens are in a copy.
+
+    Copies follow their paragraph, so that jackknifing leaves them out together with it.
+    """
+    perturber = Perturber([*chain.from_iterable(paragraphs)], abbreviations, seed)
+    gold = GoldText.of(
+        [each for one in paragraphs for each in (one, *map(perturber.copy, [one] * _COPIES))]
+    )
+    is_copy = np.tile([False, *[True] * _COPIES], len(paragraphs))
+    return gold, np.repeat(is_copy, np.diff(gold.paragraph_bounds))
 
 
-def _starts_token(items: Attributes, text: RunningText) -> Mask:
-    return np.isin(items["offset"], text.tokens.starts)
+def _irregular_trigrams(gold: GoldText) -> KeyTable | None:
+    """Of the plain gaps where the spacing misleads; None if the language has too many."""
+    gaps = gap_attributes(gold.tokens.data, None)
+    irregular = (gaps["plain"] > 0) & (_starts_token(gaps, gold) != gaps["spaced"])
+    if irregular.sum() >= _UNSPACED_SHARE * len(gold.tokens):
+        return None
+    return KeyTable.of(np.unique(gaps["trigram"][irregular]))
 
 
-def _token_attributes(forms: Column, bounds: Ints) -> Attributes:
-    tokens = Attributes({"form": forms}, bounds)
-    spaced: Hashes = joint_hashes([np.append(forms.starts[1:], -1)[: len(forms)] != forms.ends])
-    tokens["spaced"] = spaced
-    return tokens
+def _starts_token(gaps: Attributes, gold: GoldText) -> Mask:
+    return np.isin(gaps["offset"], gold.tokens.starts)
 
 
-def _runs(values: Array) -> Ints:
-    """The bounds of the runs of equal values."""
-    changes = np.diff(values.astype(np.int64), prepend=-1, append=-1)
-    return np.flatnonzero(changes if len(values) else [1]).astype(np.int32)
+def _as_read(forms: Column) -> Column:
+    """Normalised tokens, with a space between those that had any."""
+    spaces = np.where(is_spaced(forms), " ", "").tolist()
+    pairs = zip(map(as_read, forms.strings()), spaces, strict=True)
+    return Column.of(chain.from_iterable(pairs))[::2]
 
 
 def _last_of(bounds: Ints) -> Ints:

@@ -1,0 +1,184 @@
+"""What the tokenizer's templates read: attributes of gaps between characters, and of tokens.
+
+None looks beyond its paragraph, so the result cannot depend on how a text is cut into chunks.
+"""
+
+import re
+
+import numpy as np
+
+from mstlink.corpora.arrays import Array, Hashes, Ints, Mask, bounds_of, run_starts
+from mstlink.corpora.column import Column
+from mstlink.kernels.text import token_boundaries
+from mstlink.stages.common.attributes import Attributes
+from mstlink.stages.common.lexicon import AmbiguityClasses
+from mstlink.stages.common.tables import KeyTable, joint_hashes
+
+# A digit or a letter of an alphabet with case. Scripts without spaces must not run into a span.
+_LETTER = rb"(?:\w|[\xc3-\xd4][\x80-\xbf])"
+_IN_URL = rb"(?:%b|[-/=#&%%~+@$*]|\([\w,.%%-]{1,80}\))" % _LETTER
+_URL_TAIL = rb"(?:[.,:;!?']{0,3}%b)+" % _IN_URL
+_NAME = rb"%b{1,64}+(?:[-+./\\]%b{1,64}+){0,16}" % (_LETTER, _LETTER)
+# A URL, an e-mail address, or the name of a file or a host.
+_SPAN = re.compile(
+    rb"(?<!\w)(?:((?i:[a-z]{2,12}://|www\.|mailto:)%b)" % _URL_TAIL
+    + rb"|(%b@%b)" % (_NAME, _NAME)
+    + rb"|([~.]{0,2}/?%b(?<=\w\w)\.(?:[a-z][a-z\d]{0,4}|[A-Z]{2,4})(?!%b)(?:(?=/)%b)?))"
+    % (_NAME, _LETTER, _URL_TAIL)
+)
+_CASE_WINDOW = 6  # tokens on each side
+_MAX_WORD_BYTES = 24
+_STOP, _APOSTROPHE, _SPACE, _LINE_END = b".' \n"
+
+
+def _byte_class(pattern: bytes) -> Mask:
+    return np.array([bool(re.match(pattern, bytes([value]))) for value in range(256)])
+
+
+IN_WORD = _byte_class(rb"[\w\x80-\xff]")
+_OPENING_BRACKET, _CLOSING_BRACKET = _byte_class(rb"[(\[{]"), _byte_class(rb"[)\]}]")
+
+
+def _spellings(words: Column) -> Attributes:
+    return Attributes({"form": words}, bounds_of([len(words)]))
+
+
+_CAPITALISED = _spellings(Column.of(["Word", "WORD", "I"]))["casing"]
+IN_CAPITALS = _CAPITALISED[1]
+
+
+def gap_attributes(text: bytes, exceptions: KeyTable | None) -> Attributes:
+    rows = token_boundaries.find_gaps(text, exceptions.entries if exceptions else None)
+    gaps = Attributes({}, runs_of(rows[:, token_boundaries.NAMES.index("paragraph")]))
+    for name, values in zip(token_boundaries.NAMES, rows.T, strict=True):
+        gaps[name] = values
+    return gaps
+
+
+def token_attributes(forms: Column, bounds: Ints) -> Attributes:
+    tokens = Attributes({"form": forms}, bounds)
+    tokens["spaced"] = joint_hashes([is_spaced(forms)])
+    return tokens
+
+
+def add_gap_context(
+    gaps: Attributes, text: bytes, abbreviations: KeyTable, usual_casing: AmbiguityClasses
+) -> None:
+    """Adds `span`, `quoting`, and for the gaps on each side of a stop `abbreviation` and `next`."""
+    values = np.frombuffer(text, np.uint8)
+    offsets = gaps["offset"].astype(np.int32)
+    gaps["span"] = joint_hashes([_span_kinds(text, offsets)])
+    gaps["quoting"] = joint_hashes([_closes_quote(values, offsets)])
+
+    before_stop = values[offsets] == _STOP
+    at_stop = np.flatnonzero(before_stop | (values[offsets - 1] == _STOP))
+    stops = offsets[at_stop] - ~before_stop[at_stop]
+    abbreviation, following = np.zeros((2, len(gaps)), np.uint32)
+    abbreviation[at_stop] = joint_hashes(
+        [_abbreviation_classes(text, stops, abbreviations), before_stop[at_stop]]
+    )
+    words = _spellings(_words_after(text, stops + 1))
+    kinds = [usual_casing.of(words["lower"]), words["casing"], before_stop[at_stop]]
+    following[at_stop] = joint_hashes([*kinds, values[stops + 1] <= _SPACE])
+    gaps["abbreviation"], gaps["next"] = abbreviation, following
+
+
+def add_token_context(tokens: Attributes, abbreviations: KeyTable) -> None:
+    """Adds `capitals`, `abbreviation` for a token that ends in a stop, and `bracketed`."""
+    forms = tokens.columns["form"]
+    values = np.frombuffer(forms.data, np.uint8)
+    last_bytes = values[forms.ends - 1]
+    at_stop = np.flatnonzero(last_bytes == _STOP)
+    stops = forms.ends[at_stop] - 1
+    abbreviation = np.zeros(len(tokens), np.uint32)
+    abbreviation[at_stop] = joint_hashes(
+        [_abbreviation_classes(forms.data, stops, abbreviations), stops == forms.starts[at_stop]]
+    )
+    tokens["abbreviation"] = abbreviation
+    firsts = run_starts(tokens.bounds)
+    tokens["capitals"] = _capitals_around(tokens, firsts)
+
+    # For a closing bracket, what comes before its opening one: a footnote follows a stop.
+    opening = np.append(0, np.flatnonzero(_OPENING_BRACKET[last_bytes]))
+    closing = np.flatnonzero(_CLOSING_BRACKET[last_bytes])
+    before = opening[np.searchsorted(opening, closing, "right") - 1] - 1
+    bracketed = np.zeros(len(tokens), np.uint32)
+    marks = joint_hashes([tokens["mark"][before], tokens["spaced"][before], last_bytes[closing]])
+    bracketed[closing] = np.where(before >= firsts[closing], marks, 1)
+    tokens["bracketed"] = bracketed
+
+
+def runs_of(values: Array) -> Ints:
+    """The bounds of the runs of equal values."""
+    changes = np.diff(values.astype(np.int64), prepend=-1, append=-1)
+    return np.flatnonzero(changes if len(values) else [1]).astype(np.int32)
+
+
+def is_spaced(forms: Column) -> Mask:
+    spaced: Mask = np.append(forms.starts[1:], -1)[: len(forms)] != forms.ends
+    return spaced
+
+
+def _span_kinds(text: bytes, offsets: Ints) -> Ints:
+    """0 for a gap outside any span, or else the span's kind and whether the gap is at an edge."""
+    values = np.frombuffer(text, np.uint8)
+    # Only the few stretches between spaces that have a stop, @ or :/ inside are searched.
+    after, following = values[offsets], values[offsets + 1]
+    in_name = (after == _STOP) & (following >= ord("A"))
+    marks = offsets[in_name | (after == ord("@")) | ((after == ord(":")) & (following == ord("/")))]
+    spaces = np.flatnonzero(values <= _SPACE)
+    stretches = np.unique(np.searchsorted(spaces, marks))
+    starts = np.where(stretches > 0, spaces[stretches - 1] + 1, 0)
+    spans = [(-1, -1, 0)]
+    for start, end in zip(starts.tolist(), spaces[stretches].tolist(), strict=True):
+        spans += [
+            (*match.span(), match.lastindex or 0) for match in _SPAN.finditer(text, start, end)
+        ]
+    table = np.array(spans, np.int32)
+    span_starts, span_ends, kinds = table[np.searchsorted(table[:, 0], offsets, "right") - 1].T
+    edge = (offsets == span_starts) + 2 * (offsets == span_ends)
+    return np.where(offsets <= span_ends, 3 * kinds + edge, 0)
+
+
+def _closes_quote(values: Array, offsets: Ints) -> Mask:
+    """Whether each gap is before an apostrophe that ends a word, and a single quote is open."""
+    marks = np.flatnonzero((values == _APOSTROPHE) | (values == _LINE_END))
+    follows_word = IN_WORD[values[marks - 1]]
+    precedes_word = IN_WORD[values.take(marks + 1, mode="clip")]
+    is_quote = values[marks] == _APOSTROPHE
+    outside_words = ~(is_quote & follows_word & precedes_word)
+    opens = (is_quote & precedes_word)[outside_words]
+    return np.isin(offsets, marks[outside_words][1:][opens[:-1]])
+
+
+def _abbreviation_classes(text: bytes, stops: Ints, abbreviations: KeyTable) -> Ints:
+    """For each stop, 1 + the class of the abbreviation before it, or else 0."""
+    positions = stops[:, None] - 1 - np.arange(_MAX_WORD_BYTES)
+    window = np.frombuffer(text, np.uint8).take(positions, mode="clip")
+    outside = ~(IN_WORD[window] | (window == _STOP) | (window == _APOSTROPHE))
+    starts = np.where(
+        outside.any(axis=1), stops - outside.argmax(axis=1), np.maximum(stops - 24, 0)
+    )
+    return abbreviations.find(Column(text, starts.astype(np.int32), stops).hashes()) + 1
+
+
+def _words_after(text: bytes, offsets: Ints) -> Column:
+    """The word that starts at each offset, or after the spaces there."""
+    values = np.frombuffer(text, np.uint8)
+    window = values.take(offsets[:, None] + np.arange(_MAX_WORD_BYTES), mode="clip")
+    starts = offsets + ((window > _SPACE) | (window == _LINE_END)).argmax(axis=1)
+    window = values.take(starts[:, None] + np.arange(_MAX_WORD_BYTES), mode="clip")
+    sizes = (~IN_WORD[window]).argmax(axis=1)  # 0 if it is too long to be a common word
+    return Column(text, starts.astype(np.int32), (starts + sizes).astype(np.int32))
+
+
+def _capitals_around(tokens: Attributes, firsts: Ints) -> Hashes:
+    """Whether any token of the paragraph starts with a capital, and whether most near ones do."""
+    casing = tokens["casing"]
+    totals = np.append(0, np.cumsum(np.logical_or.reduce([casing == x for x in _CAPITALISED])))
+    positions = np.arange(len(tokens))
+    starts = np.maximum(positions - _CASE_WINDOW, firsts)
+    paragraph_ends = np.repeat(tokens.bounds[1:], np.diff(tokens.bounds))
+    ends = np.minimum(positions + _CASE_WINDOW + 1, paragraph_ends)
+    most = 2 * (totals[ends] - totals[starts]) > ends - starts
+    return joint_hashes([(totals[paragraph_ends] > totals[firsts]) + 2 * most])
