@@ -29,6 +29,7 @@ from mstlink.stages.parsing.parser import Parser
 from mstlink.stages.parsing.pruner import CoarseModel, Pruner
 from mstlink.stages.text.edit_scripts import EditScriptClassifier, EditScripts
 from mstlink.stages.text.known_words import KnownWords
+from mstlink.stages.text.lemma_casing import LemmaCasing
 from mstlink.stages.text.lemma_dictionary import LemmaDictionary
 from mstlink.stages.text.lemma_lexicon import LemmaLexicon
 from mstlink.stages.text.lemmatizer import Lemmatizer
@@ -53,6 +54,7 @@ RECORDS = (
     Lemmatizer,
     LemmaDictionary,
     LemmaLexicon,
+    LemmaCasing,
     KnownWords,
     WordCounts,
     Ranker,

@@ -66,9 +66,9 @@ class Attributes:
         assert isinstance(self.columns, Mapping)
         return Attributes({name: column[words] for name, column in self.columns.items()}, bounds)
 
-    def rows(self, index: Array, names: Sequence[str]) -> Attributes:
-        """Only the named attributes of the words at these indices, as one sentence."""
-        other = Attributes({}, bounds_of([len(index)]))
+    def rows(self, index: Array, names: Sequence[str], bounds: Ints | None = None) -> Attributes:
+        """Only the named attributes of the words at these indices, by default as one sentence."""
+        other = Attributes({}, bounds_of([len(index)]) if bounds is None else bounds)
         other._values = {name: self[name][index] for name in names}
         return other
 

@@ -19,29 +19,24 @@ from mstlink.corpora.records import stored_as
 from mstlink.corpora.text.lemma_spelling import kept_kinds, lemma_spelling
 from mstlink.features.templates import built_in
 from mstlink.kernels.text.casing import (
-    CAPITALISED,
-    CAPITALS,
     LOWER_CASE,
-    MIXED,
-    NO_LETTERS,
     casings_of,
 )
 from mstlink.stages.common.attributes import Attributes
-from mstlink.stages.common.classifier import Classifier, table_bits
+from mstlink.stages.common.classifier import table_bits
 from mstlink.stages.common.ranker import Ranker
-from mstlink.stages.common.tables import Lists, joint_hashes
+from mstlink.stages.common.tables import joint_hashes
 from mstlink.stages.text.edit_scripts import EditScripts
 from mstlink.stages.text.known_words import KnownWords
+from mstlink.stages.text.lemma_casing import LemmaCasing, describe_lemmas
 from mstlink.stages.text.lemma_dictionary import KEYS, LemmaDictionary
 from mstlink.stages.text.lemma_lexicon import AGREES, UNLISTED, LemmaLexicon
-from mstlink.stages.text.recasing import Copies, first_words, with_casing
+from mstlink.stages.text.recasing import Copies, with_casing
 from mstlink.stages.text.word_counts import WordCounts
-from mstlink.storage.checks import require
 
 _EPOCHS = 5
 _FOLDS = 5
 _LISTED_WORDS = 10  # in training, one word in this many is also in a lexicon
-_ONLY_LOWER, _ANY_CASING = range(2)  # the casing classifier's candidate lists
 
 
 class _Candidates(NamedTuple):
@@ -75,7 +70,7 @@ class _Candidates(NamedTuple):
     scripts="scripts",
     dictionary="dictionary",
     ranker="ranker",
-    casing_classifier="casing_classifier",
+    casing="casing",
 )
 @dataclass(frozen=True, eq=False)
 class Lemmatizer:
@@ -83,12 +78,10 @@ class Lemmatizer:
     scripts: EditScripts
     dictionary: LemmaDictionary
     ranker: Ranker
-    casing_classifier: Classifier  # its classes are the casings up to MIXED
+    casing: LemmaCasing
 
     def __post_init__(self) -> None:
         self.dictionary.check(self.scripts)
-        require(len(self.casing_classifier.class_components) == MIXED + 1, "lemmas' casings")
-        require(len(self.casing_classifier.candidate_classes) == 2, "lemmas' casings")
 
     @classmethod
     def train(
@@ -163,24 +156,17 @@ class Lemmatizer:
                 for fold, dictionary in zip(folds, dictionaries, strict=True)
             ]
         )
-        classifier = Classifier(
-            templates["lemma_casing"],
-            class_components=Lists.of([[0], [1, 4], [2, 4], [3, 4]]),  # 4 is to have capitals
-            candidate_classes=Lists.of([[LOWER_CASE], [MIXED, LOWER_CASE, CAPITALISED, CAPITALS]]),
-            bits=table_bits(len(words) * 2, max_bits=18),
-        )
         origins = copies.origins
         examples = _spelled(copies.words, {name: tags[name][origins] for name in TAG_FIELDS}, kept)
-        typed, wanted = casings_of(examples.columns["form"]), gold_casings[origins]
-        wanted[(wanted == typed) & (wanted != LOWER_CASE) | (wanted == NO_LETTERS)] = MIXED
+        wanted = gold_casings[origins]
         # Whether a name that is typed in lower case has a capital is for the treebank to say.
-        wanted[len(words) :][typed[len(words) :] == LOWER_CASE] = -1
-        lists = _prepare_casing(examples, hashes[origins], usual[origins], known.counts)
-        classifier = classifier.fit(examples, lists, wanted, _EPOCHS, seed)
-        casings = classifier.predict(words, _prepare_casing(words, hashes, usual, known.counts))
-        return cls(kept, scripts, dictionary_of(every), ranker, classifier), with_casing(
-            letters, casings
-        )
+        is_copy = np.arange(len(origins)) >= len(words)
+        wanted[is_copy & (casings_of(examples.columns["form"]) == LOWER_CASE)] = -1
+        lists = describe_lemmas(examples, hashes[origins], usual[origins], known.counts)
+        casing = LemmaCasing.train(examples, lists, wanted, seed)
+        casings = casing.predict(words, describe_lemmas(words, hashes, usual, known.counts))
+        lemmatizer = cls(kept, scripts, dictionary_of(every), ranker, casing)
+        return lemmatizer, with_casing(letters, casings)
 
     def lemmas(self, words: Attributes, tags: Mapping[str, Column], known: KnownWords) -> Column:
         words = _spelled(words, tags, self.kept)
@@ -193,8 +179,7 @@ class Lemmatizer:
         letters, best = _best(words, self.scripts, settled, candidates, self.ranker)
         hashes = _uncased(letters)
         usual = self.dictionary.usual_casings(hashes, words["upos"])
-        lists = _prepare_casing(words, hashes, usual, known.counts)
-        casings = self.casing_classifier.predict(words, lists)
+        casings = self.casing.predict(words, describe_lemmas(words, hashes, usual, known.counts))
         listed = candidates.features["listed_casing"][best]
         casings[unsettled] = np.where(listed == LOWER_CASE, casings[unsettled], listed)
         return with_casing(letters, casings)
@@ -270,16 +255,3 @@ def _best(
     )
     index = np.where(best >= 0, best, len(candidates.owners) + np.arange(len(words)))
     return lemmas[index], best[best >= 0]
-
-
-def _prepare_casing(words: Attributes, lemmas: Hashes, usual: Ints, counts: WordCounts) -> Ints:
-    """Sets the attributes that the casing classifier reads, and returns its candidate lists."""
-    typed = casings_of(words.columns["form"])
-    words["first"] = joint_hashes([first_words(typed, words.bounds)])
-    words["usual"] = joint_hashes([usual])
-    words["usage"] = joint_hashes([counts.usage(lemmas)])
-    words["changed"] = joint_hashes([lemmas != words["uncased"]])
-    is_plain = (typed == NO_LETTERS) & (usual != MIXED) | (typed == LOWER_CASE) & (
-        usual == LOWER_CASE
-    )
-    return np.where(is_plain, _ONLY_LOWER, _ANY_CASING).astype(np.int32)
