@@ -63,6 +63,12 @@ class Column:
         blank: Mask = (self.ends - self.starts == 1) & (first_bytes == ord("_"))
         return blank
 
+    def replaced(self, index: Array, strings: Column) -> Column:
+        """This column with other strings at these indices."""
+        rows = np.arange(len(self))
+        rows[index] = len(self) + np.arange(len(strings))
+        return Column.join([self, strings])[rows]
+
     def where(self, mask: Mask, other: Column) -> Column:
         """This column's strings where `mask` holds, and the other's elsewhere."""
         if mask.all():

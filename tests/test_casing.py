@@ -13,6 +13,7 @@ import mstlink
 from mstlink.corpora.arrays import bounds_of
 from mstlink.corpora.column import Column
 from mstlink.kernels.text import casing
+from mstlink.kernels.text.spelling import hash_uncased
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.text import word_counts
 from mstlink.stages.text.recasing import recased, with_casing
@@ -27,7 +28,7 @@ def random_words(letters):
 
 
 def keys_of(words):
-    return Attributes({"form": Column.of(words)}, bounds_of([len(words)]))["uncased"]
+    return hash_uncased(Column.of(words))
 
 
 def counts_of(*blocks):
@@ -59,6 +60,16 @@ def test_recasing_words(name, naive):
     words = random_words("aBéÉ개1.")
     changed = with_casing(Column.of(words), np.full(len(words), getattr(casing, name)))
     assert changed.strings() == list(map(naive, words))
+
+
+def test_the_first_word_with_a_letter():
+    casings = casing.casings_of(Column.of(['"', "a", "B", "1", ".", "C"]))
+    assert np.flatnonzero(casing.first_words(casings, bounds_of([3, 2, 1]))).tolist() == [1, 5]
+
+
+def test_the_uncased_hash_is_the_attribute():
+    words = Column.of(random_words("aBéÉ개12\u2019'"))
+    assert (hash_uncased(words) == Attributes({"form": words}, bounds_of([500]))["uncased"]).all()
 
 
 def test_finding_the_words_of_raw_text():

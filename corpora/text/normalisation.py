@@ -38,7 +38,7 @@ ESCAPES = {
     "``": '"',
     "''": '"',
 }
-_ESCAPE_HASHES = Column.of(ESCAPES).hashes()
+_STARTS_ESCAPE = np.isin(np.arange(256), [ord(escape[0]) for escape in ESCAPES])
 
 
 def normalised_characters(text: str) -> str:
@@ -61,16 +61,15 @@ def normalised_column(words: Column) -> Column:
 
 def respelled(words: Column, spell: Callable[[str], str]) -> Column:
     """Applies `spell` to the only words that it may change: escapes, and those beyond ASCII."""
-    may_change = np.isin(words.hashes(), _ESCAPE_HASHES)
+    data = np.frombuffer(words.data or b" ", np.uint8)
+    may_change = _STARTS_ESCAPE[data.take(words.starts, mode="clip")]
     if not words.data.isascii():
-        beyond_ascii = np.flatnonzero(np.frombuffer(words.data, np.int8) < 0)
-        before_start, before_end = np.searchsorted(beyond_ascii, [words.starts, words.ends])
-        may_change |= before_end > before_start
+        beyond_ascii = np.flatnonzero(data >= 0x80)
+        following = np.append(beyond_ascii, len(data))[np.searchsorted(beyond_ascii, words.starts)]
+        may_change |= following < words.ends
     distinct, numbers = words[may_change].distinct()
     typed = distinct.strings()
     spellings = list(map(spell, typed))
     if spellings == typed:
         return words
-    index = np.arange(len(words))
-    index[may_change] = len(words) + numbers
-    return Column.join([words, Column.of(spellings)])[index]
+    return words.replaced(may_change, Column.of(spellings)[numbers])

@@ -117,7 +117,7 @@ def copies_of(preprocessor: Preprocessor, gold: Treebank, seed: int) -> Copies:
     """The sentences, and a sample of them again in capitals, in Title Case and in lower case."""
     forms = gold["form"]
     casings = casings_of(forms)
-    long = is_long(Attributes({"form": preprocessor.spelled(forms)}, gold.bounds))
+    long = is_long(preprocessor.spelled(forms))
     retypings = [
         (_CAPITALS_SHARE, np.full(len(forms), CAPITALS)),
         (_TITLE_SHARE / 2, np.where(casings == LOWER_CASE, CAPITALISED, MIXED)),

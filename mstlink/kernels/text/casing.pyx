@@ -49,6 +49,20 @@ def casings_of(words):
     return casing_array
 
 
+def first_words(const int[::1] casings, const int[::1] bounds):
+    """Marks the first word with a letter in each sentence."""
+    marks = np.zeros(casings.shape[0], np.uint8)
+    cdef unsigned char[::1] is_first = marks
+    cdef int sentence, word
+    with nogil:
+        for sentence in range(bounds.shape[0] - 1):
+            for word in range(bounds[sentence], bounds[sentence + 1]):
+                if casings[word] != NO_LETTERS:
+                    is_first[word] = True
+                    break
+    return marks.view(bool)
+
+
 def recase(words, const int[::1] casings):
     """The bytes and the bounds of the words after each is given its casing."""
     cdef const unsigned char* text = <bytes>words.data

@@ -26,13 +26,17 @@ NAMES = (
 )
 
 
+cdef inline uint64_t uncased_step(uint64_t state, Character character) noexcept nogil:
+    return hash_step(state, character.exact if character.shape == DIGIT else character.folded)
+
+
 cdef void spell(const Character* word, int size, Spelling* out) noexcept nogil:
     cdef uint64_t forward = HASH_START, backward = HASH_START, shape = HASH_START
     cdef uint64_t uncased = HASH_START
     cdef int i, capitals = 0, letters = 0, digits = 0
     for i in range(size):
         forward = hash_step(forward, word[i].folded)
-        uncased = hash_step(uncased, word[i].exact if word[i].shape == DIGIT else word[i].folded)
+        uncased = uncased_step(uncased, word[i])
         if i < PREFIXES:
             out.prefixes[i] = hash_finish(forward)
         if i == 0 or word[i].shape != word[i - 1].shape:
@@ -76,4 +80,23 @@ def hash_spellings(bytes data, const int[:] starts, const int[:] ends):
                 size += 1
             spell(word.data(), size, <Spelling*>&out[i, 0])
             out[i, 0] = hash_bytes(text + starts[i], ends[i] - starts[i])
+    return hashes
+
+
+def hash_uncased(words):
+    """The attribute `uncased` alone."""
+    cdef const unsigned char* text = <bytes>words.data
+    cdef const int[:] starts = words.starts, ends = words.ends
+    hashes = np.empty(starts.shape[0], np.uint32)
+    cdef uint32_t[::1] out = hashes
+    cdef Character character
+    cdef uint64_t state
+    cdef int word, at
+    with nogil:
+        for word in range(starts.shape[0]):
+            at, state = starts[word], HASH_START
+            while at < ends[word]:
+                at += read_character(text + at, &character)
+                state = uncased_step(state, character)
+            out[word] = hash_finish(state)
     return hashes

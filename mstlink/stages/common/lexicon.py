@@ -25,6 +25,7 @@ class BackoffLevel:
     min_count: int  # a key seen this often ends the backing off
     examples: Mask | None = None  # the training items that count; by default all
     max_classes: int = 32  # in one candidate list
+    min_share: float = 0  # of its key's examples, for a class to be a candidate
 
 
 @stored_as("Lexicon", keys="keys", min_counts="enough", table="table", counts="counts")
@@ -54,6 +55,8 @@ class Lexicon:
                 _keys(level.key, depth, items, examples), return_inverse=True, return_counts=True
             )
             pairs, counts = np.unique(numbers * n_classes + classes[examples], return_counts=True)
+            frequent = counts >= level.min_share * key_counts[pairs // n_classes]
+            pairs, counts = pairs[frequent], counts[frequent]
             pairs = pairs[np.lexsort((-counts, pairs // n_classes))]
             size = np.bincount(pairs // n_classes, minlength=len(keys))
             rank = np.arange(len(pairs)) - run_starts(bounds_of(size))

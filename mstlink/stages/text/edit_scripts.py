@@ -108,7 +108,9 @@ class EditScripts:
         data, bounds = rewrite(words, scripts, self.cuts, self._affixes)
         return Column(data, bounds[:-1], bounds[1:])
 
-    def affix_levels(self, gold: Ints, examples: Mask, tag: str) -> list[BackoffLevel]:
+    def affix_levels(
+        self, gold: Ints, examples: Mask, tag: str, min_share: float = 0
+    ) -> list[BackoffLevel]:
         """The levels at which a new word finds its candidate scripts. `tag` ends each key."""
         front, back = self.cuts[gold, 1], self.cuts[gold, 2]
         prefixed = examples & (front > 0)
@@ -121,7 +123,13 @@ class EditScripts:
             # A script is a candidate only for a suffix that contains all that it cuts.
             fits = examples & (back <= size) & (front == 0)
             levels.append(
-                BackoffLevel(f"suffix{size}{tag}", min_count=60, examples=fits, max_classes=8)
+                BackoffLevel(
+                    f"suffix{size}{tag}",
+                    min_count=60,
+                    examples=fits,
+                    max_classes=8,
+                    min_share=min_share,
+                )
             )
         uncut = back + front == 0
         return [*levels, BackoffLevel(f"casing{tag}", min_count=1, examples=uncut, max_classes=3)]

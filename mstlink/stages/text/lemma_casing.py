@@ -16,11 +16,12 @@ from mstlink.kernels.text.casing import (
     MIXED,
     NO_LETTERS,
     casings_of,
+    first_words,
 )
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.common.classifier import Classifier, table_bits
 from mstlink.stages.common.tables import Lists, joint_hashes
-from mstlink.stages.text.recasing import PLAIN, first_words
+from mstlink.stages.text.recasing import PLAIN
 from mstlink.stages.text.word_counts import WordCounts
 from mstlink.storage.checks import require
 
@@ -40,11 +41,13 @@ def describe_lemmas(words: Attributes, lemmas: Hashes, usual: Ints, counts: Word
     typed = casings_of(words.columns["form"])
     words["first"] = joint_hashes([first_words(typed, words.bounds)])
     words["usual"] = joint_hashes([usual])
-    words["usage"] = joint_hashes([counts.usage(lemmas)])
     words["changed"] = joint_hashes([lemmas != words["uncased"]])
     is_lower = (typed == LOWER_CASE) & (usual == LOWER_CASE)
     is_mark = (typed == NO_LETTERS) & (usual == NO_LETTERS)
-    return np.where(is_lower | is_mark, _ONLY_LOWER, _ANY_CASING).astype(np.int32)
+    is_open = ~(is_lower | is_mark)
+    words["usage"] = np.zeros(len(words), np.uint32)
+    words["usage"][is_open] = joint_hashes([counts.usage(lemmas[is_open])])
+    return np.where(is_open, _ANY_CASING, _ONLY_LOWER).astype(np.int32)
 
 
 @stored_as("LemmaCasing", classifier="classifier")

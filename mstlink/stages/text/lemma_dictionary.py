@@ -18,6 +18,7 @@ from mstlink.storage.checks import require, require_below
 
 _MAX_CANDIDATES = 12
 _SETTLED_SHARE = 0.97
+_MIN_SCRIPT_SHARE = 0.01  # of the words with a suffix
 _COUNT_GRADES = (1, 2, 4, 16)
 KEYS = ("uncased", "tag", "upos", "casing", "prefix2", *(f"suffix{size}" for size in range(1, 7)))
 # Each attribute of a candidate, and the attributes of its word that are counted with its lemma.
@@ -64,7 +65,7 @@ class LemmaDictionary:
         levels = [
             BackoffLevel("uncased upos", min_count=3, max_classes=4),
             BackoffLevel("uncased", min_count=1 << 30, max_classes=3),
-            *scripts.affix_levels(gold, regular, " upos"),
+            *scripts.affix_levels(gold, regular, " upos", _MIN_SCRIPT_SHARE),
         ]
         lexicon, lists = Lexicon.learn(levels, words, gold)
         keys, counts = np.unique(np.concatenate(_count_keys(words, lemmas)), return_counts=True)

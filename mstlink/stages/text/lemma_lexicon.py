@@ -8,11 +8,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from mstlink.corpora.arrays import Hashes, Ints, bounds_of, run_indices, select_runs
+from mstlink.corpora.arrays import Hashes, Ints, run_indices, select_runs
 from mstlink.corpora.column import Column
 from mstlink.corpora.records import stored_as
 from mstlink.kernels.text.casing import NO_LETTERS, casings_of
-from mstlink.stages.common.attributes import BLANK, Attributes
+from mstlink.kernels.text.spelling import hash_uncased
+from mstlink.stages.common.attributes import BLANK
 from mstlink.stages.common.tables import KeyTable, Lists, joint_hashes
 from mstlink.stages.text.edit_scripts import EditScripts
 from mstlink.storage.checks import require, require_array, require_below
@@ -61,7 +62,7 @@ class LemmaLexicon:
         _, examples, entries = np.unique(
             rows.view("V12").ravel(), return_index=True, return_inverse=True
         )
-        keys = Attributes({"form": forms}, bounds_of([len(forms)]))["uncased"].astype(np.uint64)
+        keys = hash_uncased(forms).astype(np.uint64)
         pairs = np.unique(keys << np.uint64(32) | entries.astype(np.uint64))
         keys, starts = np.unique(pairs >> np.uint64(32), return_index=True)
         items = pairs.astype(np.uint32).tolist()

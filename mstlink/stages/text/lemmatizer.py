@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mstlink.corpora.arrays import Array, Hashes, Ints, bounds_of
+from mstlink.corpora.arrays import Array, Ints, Mask, bounds_of
 from mstlink.corpora.column import Column
 from mstlink.corpora.formats.columns import TAG_FIELDS
 from mstlink.corpora.records import stored_as
@@ -22,6 +22,7 @@ from mstlink.kernels.text.casing import (
     LOWER_CASE,
     casings_of,
 )
+from mstlink.kernels.text.spelling import hash_uncased
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.common.classifier import table_bits
 from mstlink.stages.common.ranker import Ranker
@@ -55,6 +56,10 @@ class _Candidates(NamedTuple):
             for name in parts[0].features
         }
         return cls(owners[order], Column.join([part.lemmas for part in parts])[order], features)
+
+    def select(self, mask: Mask) -> _Candidates:
+        features = {name: values[mask] for name, values in self.features.items()}
+        return _Candidates(self.owners[mask], self.lemmas[mask], features)
 
     def attributes(self, n_words: int) -> Attributes:
         bounds = bounds_of(np.bincount(self.owners, minlength=n_words))
@@ -103,7 +108,7 @@ class Lemmatizer:
         forms, lemmas = words.columns["form"], gold.columns["lemma"]
         lemmas = forms.where(lemmas.is_blank(), lemmas)
         scripts, gold_scripts = EditScripts.between(forms, lemmas)
-        gold_lemmas, gold_casings = _uncased(lemmas), casings_of(lemmas)
+        gold_lemmas, gold_casings = hash_uncased(lemmas), casings_of(lemmas)
 
         def dictionary_of(index: Array) -> LemmaDictionary:
             examples = gold_words.rows(index, ("lower", *KEYS))
@@ -149,7 +154,7 @@ class Lemmatizer:
         if lexicons:
             candidates = candidates_from(lexicons[:1])
         letters, _ = _best(words, scripts, settled, candidates, ranker)
-        hashes = _uncased(letters)
+        hashes = hash_uncased(letters)
         usual = np.concatenate(
             [
                 dictionary.usual_casings(hashes[fold], words["upos"][fold])
@@ -169,7 +174,10 @@ class Lemmatizer:
         return lemmatizer, with_casing(letters, casings)
 
     def lemmas(self, words: Attributes, tags: Mapping[str, Column], known: KnownWords) -> Column:
-        words = _spelled(words, tags, self.kept)
+        tagged, words = words, _spelled(words, tags, self.kept)
+        for name in ("upos", "tag", "style"):
+            if name in tagged:
+                words[name] = tagged[name]
         settled = self.dictionary.settled_scripts(words)
         lexicons = [known.lexicon] if known.lexicon else []
         unsettled = np.flatnonzero(settled < 0)
@@ -177,11 +185,11 @@ class Lemmatizer:
             words, unsettled, self.scripts, self.dictionary, known.counts, lexicons
         )
         letters, best = _best(words, self.scripts, settled, candidates, self.ranker)
-        hashes = _uncased(letters)
+        hashes = hash_uncased(letters)
         usual = self.dictionary.usual_casings(hashes, words["upos"])
         casings = self.casing.predict(words, describe_lemmas(words, hashes, usual, known.counts))
-        listed = candidates.features["listed_casing"][best]
-        casings[unsettled] = np.where(listed == LOWER_CASE, casings[unsettled], listed)
+        listed = best[candidates.features["listed_casing"][best] != LOWER_CASE]
+        casings[candidates.owners[listed]] = candidates.features["listed_casing"][listed]
         return with_casing(letters, casings)
 
 
@@ -189,10 +197,6 @@ def _spelled(words: Attributes, tags: Mapping[str, Column], kept: Sequence[str])
     """The words as their lemmas are spelled, with the capitals that were typed."""
     forms = lemma_spelling(words.columns["typed"], kept)
     return Attributes({**tags, "form": forms, "style": words.columns["style"]}, words.bounds)
-
-
-def _uncased(lemmas: Column) -> Hashes:
-    return Attributes({"form": lemmas}, bounds_of([len(lemmas)]))["uncased"]
 
 
 def _candidates(
@@ -224,6 +228,8 @@ def _candidates(
             proposed(owners, lexicon.scripts, lexicon.entry_scripts[entries], entry, casings)
         )
     candidates = _Candidates.join(parts)
+    has_rivals = np.bincount(candidates.owners)[candidates.owners] > 1
+    candidates = candidates.select(has_rivals)  # a word with only script 0 needs no ranking
 
     lemmas = Attributes({"form": candidates.lemmas}, bounds_of([len(candidates.owners)]))
     forms = words.rows(candidates.owners, ("uncased", "upos"))
@@ -250,8 +256,6 @@ def _best(
 ) -> tuple[Column, Ints]:
     """Each word's lemma, whose casing is still to be decided, and the best candidates."""
     best = ranker.predict(words, candidates.attributes(len(words)))
-    lemmas = Column.join(
-        [candidates.lemmas, scripts.apply(words.columns["form"], np.maximum(settled, 0))]
-    )
-    index = np.where(best >= 0, best, len(candidates.owners) + np.arange(len(words)))
-    return lemmas[index], best[best >= 0]
+    best = best[best >= 0]
+    lemmas = scripts.apply(words.columns["form"], np.maximum(settled, 0))
+    return lemmas.replaced(candidates.owners[best], candidates.lemmas[best]), best

@@ -37,11 +37,9 @@ class Morphology:
 
     def predict(self, words: Attributes) -> dict[str, Column]:
         """A column for each field that was learned, from the forms alone."""
-        columns = {}
-        if self.tagger:
-            columns = self.tagger.tag(
-                self.known_words.for_tagger(words) if self.known_words else words
-            )
+        if self.known_words:
+            words = self.known_words.for_tagger(words)
+        columns = self.tagger.tag(words) if self.tagger else {}
         tags = dict.fromkeys(TAG_FIELDS, Column.blank(len(words))) | columns
         if isinstance(self.lemmatizer, Lemmatizer):
             assert self.known_words

@@ -30,6 +30,7 @@ _EPOCHS = 6
 _MAX_CANDIDATES = 24
 _MAX_SHARED = 128
 _MIN_WORD_COUNT = 20  # a rarer word also gets the candidate tags of its suffixes
+_MIN_TAG_SHARE = 0.004  # so that the commonest words, whose other tags are slips, need no scoring
 
 
 @stored_as(
@@ -64,7 +65,7 @@ class Tagger:
         tags = {name: words.columns[name][examples].strings() for name in TAG_FIELDS}
         rare = frequencies(words["lower"]) <= 10
         levels = [
-            BackoffLevel("lower", min_count=_MIN_WORD_COUNT),
+            BackoffLevel("lower", min_count=_MIN_WORD_COUNT, min_share=_MIN_TAG_SHARE),
             BackoffLevel("suffix4 casing", min_count=50, examples=rare, max_classes=10),
             BackoffLevel("suffix3 casing", min_count=100, examples=rare, max_classes=12),
             BackoffLevel("suffix2 casing", min_count=200, examples=rare, max_classes=16),
@@ -97,10 +98,12 @@ class Tagger:
         return {name: Column.of(tags) for name, tags in self.tags.items() if set(tags) != {"_"}}
 
     def tag(self, words: Attributes) -> dict[str, Column]:
-        """A column for each field that had values in training."""
+        """A column for each field that had values in training. Sets the words' `upos` and `tag`."""
         words["known"] = self.ambiguity_classes.of(words["lower"])
         words["usual"] = self.usual_casing.of(words["lower"])
         classes = self.classifier.predict(words, self.lexicon.candidate_lists(words))
+        for name, hashes in self.classifier.history.items():
+            words[name] = hashes[classes]
         return {name: column[classes] for name, column in self.columns.items()}
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mstlink.corpora.arrays import Array, Hashes, Ints, bounds_of
+from mstlink.corpora.arrays import Array, Hashes, Ints
 from mstlink.corpora.column import Column
 from mstlink.corpora.records import stored_as
 from mstlink.corpora.text.normalisation import normalised_column
@@ -19,7 +19,7 @@ from mstlink.kernels.text.casing import (
     casings_of,
     find_words,
 )
-from mstlink.stages.common.attributes import Attributes
+from mstlink.kernels.text.spelling import hash_uncased
 from mstlink.stages.common.tables import KeyTable
 from mstlink.storage.checks import require
 
@@ -81,7 +81,7 @@ def _counted(forms: Column, inside: Array, is_raw: bool) -> tuple[Array, Array]:
         counts[:, casing] = inside_counts * (casings == casing)
     counts[:, _ANYWHERE] = np.bincount(numbers)
     counts[:, _IN_RAW_TEXT] = counts[:, _ANYWHERE] * is_raw
-    return Attributes({"form": distinct}, bounds_of([len(distinct)]))["uncased"], counts
+    return hash_uncased(distinct), counts
 
 
 def _commonest(parts: list[tuple[Array, Array]], limit: int) -> tuple[Array, Array]:
