@@ -14,9 +14,10 @@ from torch import Tensor, nn
 
 from mstlink.corpora.arrays import Array, Ints, bounds_of, run_indices, run_starts, select_runs
 from mstlink.corpora.column import Columns
-from mstlink.corpora.errors import MstlinkError
+from mstlink.corpora.errors import MstlinkError, warn
 from mstlink.embeddings.forms import link_form
 from mstlink.neural.batching import PaddedBatch
+from mstlink.neural.encoder_config import config_of, with_lowest_layers, without_code
 
 _MAX_SUBWORDS = 16  # for each word
 
@@ -27,8 +28,8 @@ class PretrainedEncoder(nn.Module):
     def __init__(self, description: Mapping[str, Any], model: Any = None) -> None:
         super().__init__()
         self.description = description
-        config = transformers.AutoConfig.for_model(**description["config"])
-        self.model = model or transformers.AutoModel.from_config(config)
+        config = config_of(description["config"])
+        self.model = model or transformers.AutoModel.from_config(config, trust_remote_code=False)
         # Frozen: few subwords occur in a treebank, and updating them is a tenth of the work.
         self.model.get_input_embeddings().requires_grad_(False)
         self.width: int = config.hidden_size
@@ -44,23 +45,30 @@ class PretrainedEncoder(nn.Module):
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         try:
-            tokenizer: Any = transformers.AutoTokenizer.from_pretrained(name)
-            model_config = transformers.AutoConfig.from_pretrained(name)
-            model_config.num_hidden_layers = min(
-                layers or model_config.num_hidden_layers, model_config.num_hidden_layers
+            settings = transformers.PreTrainedConfig.get_config_dict(name)[0]
+            if not settings:
+                raise ValueError("it has no config.json")
+            config = config_of(settings)
+            if layers:
+                config = with_lowest_layers(config, layers)
+            tokenizer: Any = transformers.AutoTokenizer.from_pretrained(
+                name, config=config, trust_remote_code=False
             )
             model = transformers.AutoModel.from_pretrained(
-                name, config=model_config, dtype=torch.float32
+                name, config=config, dtype=torch.float32, trust_remote_code=False
             )
-            config = json.loads(model.config.to_json_string())
-            encoder = cls(
-                {"config": config, "tokenizer": tokenizer.backend_tokenizer.to_str()}, model
-            )
-        except (OSError, ValueError, AttributeError) as error:
+            description = {
+                "config": without_code(json.loads(model.config.to_json_string())),
+                "tokenizer": tokenizer.backend_tokenizer.to_str(),
+            }
+            encoder = cls(description, model)
+        except Exception as error:  # the library's checks of a configuration raise many kinds
             cause = str(error).partition("\n")[0].rstrip(".")
             raise MstlinkError(f"{name}: this encoder cannot be loaded ({cause}).") from error
         if len(encoder._special_ids) != 2:
             raise MstlinkError(f"{name} has no start and end tokens. Give a model like BERT.")
+        if "auto_map" in settings:
+            warn(f"{name} has code of its own, which is not run. Read as {config.model_type}.")
         return encoder
 
     def to_ids(self, columns: Columns) -> tuple[Array, Ints, Ints]:
