@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from itertools import accumulate, chain, pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
+import numpy as np
 from spacy.language import Language
 from spacy.parts_of_speech import IDS
 from spacy.tokens import Doc, Token
@@ -20,13 +22,14 @@ from mstlink.loading import from_bytes, load
 from mstlink.pipelines.pipeline import Pipeline
 from mstlink.storage.modelfile import model_file_parts
 
+_Arcs: TypeAlias = dict[int, tuple[int, str]]  # the head and label of each token, by its index
 _FILE = "model.mstlink"
 _ASSIGNS = ["token.head", "token.dep", "token.is_sent_start", "doc.sents"]
 _ASSIGNS += ["token.pos", "token.tag", "token.morph", "token.lemma"]
 
 
 class Component:
-    """Parses spaCy's tokens. It keeps any sentence starts that are set, or else predicts them.
+    """Parses spaCy's tokens. It keeps the sentence starts that are set, and predicts the rest.
 
     The model is opened when it is first needed, since a saved pipeline brings its own copy.
     """
@@ -48,35 +51,55 @@ class Component:
         if self.pipeline.preprocessor.morphology.tagger is None:
             raise UsageError("spaCy needs a model with a tagger. Train it without --tags gold.")
         for batch in minibatch(docs, batch_size):
-            sentences = [tokens for doc in batch for tokens in self._sentences(doc)]
-            parsed = self.pipeline.parse([list(map(_form, tokens)) for tokens in sentences])
-            for doc in batch:
-                for token in doc:
-                    token.head = token  # clears any earlier parse
-            for tokens, sentence in zip(sentences, parsed, strict=True):
-                _annotate(tokens, sentence)
-            for doc in batch:
-                _attach_spaces(doc)
+            by_doc = [self._sentences(doc) for doc in batch]
+            words = [self._words(tokens) for sentences in by_doc for tokens in sentences]
+            parsed = self.pipeline.parse([list(chain.from_iterable(forms)) for forms in words])
+            analyses = zip(words, parsed, strict=True)
+            for doc, sentences in zip(batch, by_doc, strict=True):
+                arcs = _space_arcs(doc)
+                for tokens in sentences:
+                    forms, sentence = next(analyses)
+                    bounds = [0, *accumulate(map(len, forms))]
+                    _set_tags(tokens, sentence, bounds)
+                    arcs |= _token_arcs(tokens, sentence, bounds)
+                _set_tree(doc, arcs)
             yield from batch
 
     def _sentences(self, doc: Doc) -> list[list[Token]]:
-        if any(token.is_sent_start is not None for token in doc[1:]):
-            starts = [0, *(token.i for token in doc[1:] if token.is_sent_start), len(doc)]
-            sentences = ([t for t in doc[a:b] if not t.is_space] for a, b in pairwise(starts))
-            return [words for words in sentences if words]
-        words = [token for token in doc if not token.is_space]
-        tokenizer = self.pipeline.preprocessor.tokenizer
-        if not words:
+        """A start that is set on white space belongs to the next word. None means undecided."""
+        tokens = [token for token in doc if not token.is_space]
+        if not tokens:
             return []
+        is_start = [
+            any(token.is_sent_start for token in doc[a.i + 1 : b.i]) or b.is_sent_start
+            for a, b in pairwise(tokens)
+        ]
+        predicted = self._predicted_starts(tokens) if None in is_start else set()
+        starts = [
+            index
+            for index, given in enumerate(is_start, 1)
+            if given or (given is None and index in predicted)
+        ]
+        return [tokens[start:end] for start, end in pairwise([0, *starts, len(tokens)])]
+
+    def _predicted_starts(self, tokens: Sequence[Token]) -> set[int]:
+        tokenizer = self.pipeline.preprocessor.tokenizer
         if tokenizer is None:
-            return [words]
-        gaps = [doc[a.i + 1 : b.i].text_with_ws + a.whitespace_ for a, b in pairwise(words)]
+            return set()
+        gaps = [a.doc[a.i + 1 : b.i].text_with_ws + a.whitespace_ for a, b in pairwise(tokens)]
         # The sentence splitter reads the white space between the forms, so it is stored with them.
-        forms_and_gaps = zip(map(_form, words), [*gaps, ""], strict=True)
+        forms_and_gaps = zip(map(_form, tokens), [*gaps, ""], strict=True)
         forms = Column.of(text for pair in forms_and_gaps for text in pair)[::2]
-        breaks = [0, *(i + 1 for i, gap in enumerate(gaps) if gap.count("\n") > 1), len(words)]
+        breaks = [0, *(i + 1 for i, gap in enumerate(gaps) if gap.count("\n") > 1), len(tokens)]
         bounds = tokenizer.split(forms, bounds_of([b - a for a, b in pairwise(breaks)]))
-        return [words[start:end] for start, end in pairwise(bounds.tolist())]
+        return set(bounds.tolist())
+
+    def _words(self, tokens: Sequence[Token]) -> list[list[str]]:
+        """Each token's words as the model's treebank has them, such as `à les` for `aux`."""
+        forms = list(map(_form, tokens))
+        if tokenizer := self.pipeline.preprocessor.tokenizer:
+            forms = tokenizer.expand(Column.of(forms), bounds_of([len(forms)])).strings()
+        return [form.split("\t") for form in forms]
 
     def to_disk(self, path: str | Path, exclude: Sequence[str] = ()) -> None:
         Path(path).mkdir(parents=True, exist_ok=True)
@@ -103,12 +126,11 @@ def _form(token: Token) -> str:
     return " ".join(token.text.encode(errors="replace").decode().split())
 
 
-def _annotate(tokens: Sequence[Token], sentence: Sentence) -> None:
-    columns = sentence.heads, sentence.labels, sentence.upos, sentence.xpos, sentence.feats
-    for token, *values, lemma in zip(tokens, *columns, sentence.lemmas, strict=True):
-        head, label, upos, xpos, feats = values
-        token.head = tokens[head - 1] if head else token
-        token.dep_ = label if head else "ROOT"
+def _set_tags(tokens: Sequence[Any], sentence: Sentence, bounds: Sequence[int]) -> None:
+    """Token i has the words from `bounds[i]` to `bounds[i + 1]`, and takes the first one's tags."""
+    rows = list(zip(sentence.upos, sentence.xpos, sentence.feats, sentence.lemmas, strict=True))
+    for token, first_word in zip(tokens, bounds[:-1], strict=True):
+        upos, xpos, feats, lemma = rows[first_word]
         if upos in IDS:
             token.pos_ = upos
         if xpos != "_":
@@ -120,17 +142,48 @@ def _annotate(tokens: Sequence[Token], sentence: Sentence) -> None:
         token.set_morph("|".join(item for item in feats.split("|") if item.count("=") == 1))
 
 
-def _attach_spaces(doc: Doc) -> None:
-    """Attaches each white-space token to the previous word, or else to the first word."""
-    if not len(doc):
-        return
-    head = next((token for token in doc if not token.is_space), doc[0])
+def _token_arcs(tokens: Sequence[Token], sentence: Sentence, bounds: Sequence[int]) -> _Arcs:
+    """A token takes the arc of its first word of least depth, so the tokens form a tree too."""
+    heads, labels = sentence.heads, sentence.labels
+
+    def depth(word: int) -> int:
+        steps = 0
+        while heads[word]:
+            word = heads[word] - 1
+            steps += 1
+        return steps
+
+    arcs = {}
+    for token, (start, end) in zip(tokens, pairwise(bounds), strict=True):
+        word = min(range(start, end), key=depth) if end - start > 1 else start
+        if heads[word]:
+            arcs[token.i] = tokens[bisect_right(bounds, heads[word] - 1) - 1].i, labels[word]
+        else:
+            arcs[token.i] = token.i, "ROOT"
+    return arcs
+
+
+def _space_arcs(doc: Doc) -> _Arcs:
+    """White space depends on the previous word, or on the next if it starts a sentence."""
+    arcs = {}
+    words = [token.i for token in doc if not token.is_space]
+    for before, after in pairwise([-1, *words, len(doc)]):
+        head = before
+        for token in doc[before + 1 : after]:
+            if after < len(doc) and (token.is_sent_start or before < 0):
+                head = after
+            head = max(head, 0)  # in a text with no words
+            arcs[token.i] = head, "ROOT" if head == token.i else "dep"
+    return arcs
+
+
+def _set_tree(doc: Doc, arcs: _Arcs) -> None:
+    """All heads are set at once, since spaCy then derives the sentence starts from them."""
+    rows = [((arcs[t.i][0] - t.i) % 2**64, doc.vocab.strings.add(arcs[t.i][1])) for t in doc]
+    array: Any = np.array(rows, np.uint64).reshape(-1, 2)  # heads are relative, and unsigned
+    doc.from_array(["HEAD", "DEP"], array)
     for token in doc:
         if token.is_space:
-            token.head = head
-            token.dep_ = "ROOT" if head.i == token.i else "dep"
             token.pos_ = "SPACE"
             token.tag_ = "_SP"
             token.lemma_ = token.text
-        else:
-            head = token

@@ -3,8 +3,10 @@ import sys
 
 import pytest
 import spacy
-from helpers import SAMPLE
+from helpers import SAMPLE, conllu, stream
 from spacy.matcher import DependencyMatcher
+
+import mstlink
 
 TEXT = "The keeper found a boat. She slept."
 
@@ -59,3 +61,59 @@ def test_a_saved_pipeline_carries_its_model_and_runs_in_processes(nlp, tmp_path)
     again = spacy.load(tmp_path / "nlp", config={"components.mstlink.model": "gone"})
     docs = again.pipe(paragraphs, n_process=2, batch_size=3)
     assert list(map(trees, docs)) == [trees(nlp(paragraph)) for paragraph in paragraphs]
+
+
+@pytest.mark.parametrize(
+    ("given", "starts"),
+    [({1: False}, [0, 6]), ({6: False}, [0]), ({2: True}, [0, 2, 6])],
+    ids=range(3),
+)
+def test_only_undecided_sentence_starts_are_predicted(nlp, given, starts):
+    doc = nlp.make_doc(TEXT)
+    for index, value in given.items():
+        doc[index].is_sent_start = value
+    assert [sentence.start for sentence in nlp(doc).sents] == starts
+
+
+@pytest.mark.parametrize("text", ["She slept.  He left.", " She slept.\n\nHe left.\n"])
+def test_no_sentence_is_only_white_space(nlp, text):
+    nlp.add_pipe("sentencizer", first=True)
+    for doc in (nlp(text), nlp(nlp(text))):
+        assert [sentence.text.strip() for sentence in doc.sents] == ["She slept.", "He left."]
+
+
+def with_multiword_token(sentence, first, token):
+    rows = conllu(sentence).splitlines(keepends=True)
+    rows.insert(first - 1, f"{first}-{first + 1}\t{token}" + "\t_" * 8 + "\n")
+    return "".join(rows)
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "first", "token", "words", "expected"),
+    [
+        (
+            *("fr", "Il parle aux enfants", 3, "aux"),
+            "Il/PRON/2/nsubj parle/VERB/0/root à/ADP/5/case les/DET/5/det enfants/NOUN/2/obl",
+            [("aux", 3, "case", "ADP", "à"), ("enfants", 1, "obl", "NOUN", "enfants")],
+        ),
+        (
+            *("en", "I don't know", 2, "don't"),
+            "I/PRON/4/nsubj do/AUX/4/aux n't/PART/4/advmod know/VERB/0/root",
+            [("do", 3, "aux", "AUX", "do"), ("n't", 3, "advmod", "PART", "n't")],
+        ),
+        (  # the token's second word is the root, and the head of its first
+            *("xx", "she wasleep here", 2, "wasleep"),
+            "she/PRON/3/nsubj was/AUX/3/cop leep/ADJ/0/root here/ADV/3/advmod",
+            [("she", 1, "nsubj", "PRON", "she"), ("wasleep", 1, "ROOT", "AUX", "was")],
+        ),
+    ],
+    ids=["aux", "don't", "inner head"],
+)
+def test_the_model_sees_the_words_of_a_multiword_token(
+    quiet, tmp_path, language, text, first, token, words, expected
+):
+    mstlink.train(stream(with_multiword_token(words, first, token) * 20)).save(tmp_path / "model")
+    nlp = spacy.blank(language)
+    nlp.add_pipe("mstlink", config={"model": str(tmp_path / "model")})
+    doc = nlp(text)
+    assert set(expected) <= set(trees(doc)) and len(doc) == len(nlp.make_doc(text))
