@@ -123,7 +123,7 @@ def test_trees_can_be_drawn_where_standard_output_takes_only_text(pipeline):
         (["view", TEST, "--first", 999], "no sentence 999"),
         (["parse", TEST, "-o", "a.zip"], "Use .gz"),
         (["parse", TEST, "-m", RELEASED / "encoder.mstlink", "--retag"], "needs a tagger"),
-        (["geometry", "train", TRAIN, "-o", "m", "--loss", "mae", "--mae-weight", 1], "beside"),
+        (["geometry", "train", TRAIN, "-o", "m", "--loss", "mae", "--mae-weight", 1], "adding"),
         (["geometry", "report", TEST, "-m", "english"], "a linear model"),
     ],
 )
