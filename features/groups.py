@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,6 +21,12 @@ _ALWAYS_COUNTED = ("upos", "mark")  # for the atoms of BETWEEN_COUNTS
 _THIRD_ROLES = {"sibling": "s", "grandparent": "g"}
 
 
+class Condition(NamedTuple):
+    column: int  # in which a word must have a value; or -1, for the two words being adjacent
+    of_head: bool  # and not of the child
+    holds: bool  # False for `unless`
+
+
 @dataclass(frozen=True, eq=False)
 class Group:
     """Templates of one part that have the same conditions and draw on the same sources."""
@@ -31,9 +38,7 @@ class Group:
     rates: Floats
     by_side: bool  # the roles are l and r, the left and right end, and not h and m
     uses_between_code: bool  # some template has an atom of BETWEEN_COUNTS
-    adjacent: int  # 1 or 0 to fire only on adjacent words or only on others; else -1
-    head_guard: tuple[int, bool]  # a column, or -1, and whether the word must have a value in it
-    child_guard: tuple[int, bool]
+    conditions: Sequence[Condition]  # all of which must hold
     between_counts: tuple[int, int, int]  # start, width and cap of the counts between the two words
     links: LinkTable | None
     link_columns: tuple[int, int]
@@ -53,8 +58,10 @@ class CompiledTemplates:
         bits: int,
         vocabulary_sizes: Mapping[str, int],
         links: Mapping[str, LinkTable],
+        every_condition: bool,
     ) -> None:
         self.bits = bits
+        self._every_condition = every_condition
         self._links = links
         parsed = [
             (part, Template.parse(text, part)) for part in sections for text in sections[part]
@@ -139,9 +146,6 @@ class CompiledTemplates:
             start, width = self._counts_starts[counted], self._counts_widths[counted]
             between_counts = (start, width, BETWEEN_ROLES[source])
         runs = bool(counted) or (links is not None and links.is_buckets)
-        conditions = {
-            subject: test == "if" for test, subject in (c.split(":", 1) for c in first.conditions)
-        }
         link_columns = (0, 0)
         if links:
             head, child = links.attributes
@@ -154,20 +158,30 @@ class CompiledTemplates:
             rates=np.array([template.rate for template in templates], np.float32),
             by_side=roles[0] == "l",
             uses_between_code=uses_between_code,
-            adjacent=conditions.get("adjacent", -1),
-            head_guard=self._guard(conditions, "h."),
-            child_guard=self._guard(conditions, "m."),
+            conditions=[self._condition(text) for text in self._conditions_of(first)],
             between_counts=between_counts,
             links=links,
             link_columns=link_columns,
             link_rows=_link_rows(templates, source, links) if links and not runs else None,
         )
 
-    def _guard(self, conditions: Mapping[str, bool], role: str) -> tuple[int, bool]:
-        for subject, has_value in conditions.items():
-            if subject.startswith(role):
-                return self.columns.index(subject.removeprefix(role)), has_value
-        return -1, False
+    def _conditions_of(self, template: Template) -> Sequence[str]:
+        return template.conditions if self._every_condition else one_condition_per_word(template)
+
+    def _condition(self, text: str) -> Condition:
+        test, subject = text.split(":", 1)
+        role, _, attribute = subject.partition(".")
+        column = self.columns.index(attribute) if attribute else -1
+        return Condition(column, of_head=role == "h", holds=test == "if")
+
+
+def one_condition_per_word(template: Template) -> list[str]:
+    """The conditions that models of format version 1 test: one on each word, and on adjacency."""
+    by_subject = {text.split(":", 1)[1]: text for text in template.conditions}
+    by_role: dict[str, str] = {}
+    for subject, text in by_subject.items():
+        by_role.setdefault(subject.partition(".")[0], text)
+    return list(by_role.values())
 
 
 def counted_between(sections: Mapping[str, Sequence[str]]) -> list[str]:

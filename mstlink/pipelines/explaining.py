@@ -11,7 +11,6 @@ from mstlink.corpora.errors import UsageError, counted
 from mstlink.corpora.reading import batch_of_sentences
 from mstlink.corpora.sentence import Sentence
 from mstlink.features.constants import PARTS
-from mstlink.features.groups import CompiledTemplates
 from mstlink.features.templates import Template
 from mstlink.kernels.linear.scorer import Scorer
 from mstlink.stages.common.attributes import Attributes
@@ -150,14 +149,13 @@ def _reasons(model: FactoredModel, words: Attributes, parts: Counter[Part]) -> I
     """A template's hashes do not depend on the other templates, so each can be scored alone."""
     assert model.weights is not None
     model.encode(words)
-    sizes = {name: table.limit + 2 for name, table in model.vocabularies.items()}
     forms = words.columns["form"].strings()
     for kind, texts in model.templates.items():
         differing = [(part, count) for part, count in parts.items() if count and part[0] == kind]
         if not differing:
             continue
         for text in texts:
-            layout = CompiledTemplates({kind: [text]}, model.bits, sizes, model.links)
+            layout = model.compiled({kind: [text]})
             weights = Weights(model.weights.values[: layout.size], model.weights.unit)
             scorer = Scorer(layout, weights)
             matrix = words.matrix(layout.columns)

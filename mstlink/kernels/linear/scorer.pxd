@@ -12,14 +12,17 @@ cdef struct Part:
     int head, child
     int third  # the previous sibling (the head, for a first child) or the grandparent
 
+cdef struct Condition:  # see features.groups.Condition
+    int column
+    bint of_head, holds
+
 cdef struct Group:  # templates that are scored together: see features.groups.Group
     int count, width
     int head_at, child_at, third_at
     const uint32_t* contexts
     const float* rates
     bint plain, by_side, uses_between_code
-    int adjacent, head_guard, child_guard
-    bint head_has_value, child_has_value
+    int first_condition, end_condition  # its range in the scorer's conditions
     int counts_at, counts_width
     int cap
     const uint64_t* links
@@ -42,6 +45,7 @@ cdef class Scorer:
     cdef readonly long long reads  # of weights, or of runs of them, so far
     cdef PaddedSentence sentence
     cdef vector[vector[Group]] groups  # by kind; Cython would never free a C array of vectors
+    cdef vector[Condition] conditions
     cdef vector[CountedColumn] counted_columns
     cdef vector[int] optional_columns
     cdef vector[uint32_t] rows, zeros

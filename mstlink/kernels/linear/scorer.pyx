@@ -50,12 +50,18 @@ cdef inline int between_code(Scorer self, int origin, int child) noexcept nogil:
 
 
 cdef inline bint applies(Scorer self, const Group* group, int h, int m) noexcept nogil:
-    return not (
-        (group.adjacent >= 0 and (abs(h - m) == 1) != group.adjacent)
-        or (group.head_guard >= 0
-            and (self.sentence.word(h)[group.head_guard] != 0) != group.head_has_value)
-        or (group.child_guard >= 0
-            and (self.sentence.word(m)[group.child_guard] != 0) != group.child_has_value))
+    cdef const Condition* condition
+    cdef bint holds
+    cdef int i
+    for i in range(group.first_condition, group.end_condition):
+        condition = &self.conditions[i]
+        if condition.column < 0:
+            holds = abs(h - m) == 1
+        else:
+            holds = self.sentence.word(h if condition.of_head else m)[condition.column] != 0
+        if holds != condition.holds:
+            return False
+    return True
 
 
 cdef inline uint64_t link_key(Scorer self, const Group* group, int h, int m) noexcept nogil:
@@ -187,9 +193,10 @@ cdef class Scorer:
             group.rates = <const float*>address_of(source.rates)
             group.by_side = source.by_side
             group.uses_between_code = source.uses_between_code
-            group.adjacent = source.adjacent
-            group.head_guard, group.head_has_value = source.head_guard
-            group.child_guard, group.child_has_value = source.child_guard
+            group.first_condition = self.conditions.size()
+            for column, of_head, holds in source.conditions:
+                self.conditions.push_back(Condition(column, of_head, holds))
+            group.end_condition = self.conditions.size()
             group.counts_at, group.counts_width, group.cap = source.between_counts
             if source.links is not None:
                 group.links = <const uint64_t*>address_of(source.links.entries)
@@ -201,8 +208,7 @@ cdef class Scorer:
                 if source.link_rows is None:
                     group.buckets = <const uint8_t*>address_of(source.links.values)
                     group.dimensions = source.links.values.shape[1]
-            group.plain = not (group.by_side or group.links
-                               or max(group.adjacent, group.head_guard, group.child_guard) >= 0)
+            group.plain = not (group.by_side or group.links or source.conditions)
             self.groups[<int>source.kind].push_back(group)
 
     def part(self, const uint32_t[:, ::1] words, int kind, int head, int child, int third=0):

@@ -9,10 +9,11 @@ from functools import cached_property
 import numpy as np
 
 from mstlink.corpora.arrays import Hashes
-from mstlink.corpora.records import stored_as
+from mstlink.corpora.records import Added, stored_as
 from mstlink.features.constants import BUCKETS, GRADES
-from mstlink.features.groups import CompiledTemplates, counted_between
+from mstlink.features.groups import CompiledTemplates, counted_between, one_condition_per_word
 from mstlink.features.links import LinkTable
+from mstlink.features.templates import Template
 from mstlink.kernels.linear.scorer import Scorer
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.common.tables import KeyTable, by_frequency
@@ -31,6 +32,7 @@ _MAX_TAGS = 126
     vocabularies="vocabularies",
     links="links",
     weights="weights",
+    every_condition=Added(2, "every_condition"),
 )
 @dataclass(frozen=True, eq=False)
 class FactoredModel:
@@ -41,6 +43,8 @@ class FactoredModel:
     vocabularies: Mapping[str, KeyTable]  # of the attributes counted between two words
     links: Mapping[str, LinkTable] = field(default_factory=dict)  # by their role in templates
     weights: Weights | None = None
+    # Set if a template has two conditions on one word. Format version 1 tests only the first.
+    every_condition: bool = False
 
     def __post_init__(self) -> None:
         require(4 <= self.bits <= 28, "table size")
@@ -75,12 +79,18 @@ class FactoredModel:
             for word in " ".join(texts).split()
         }
         used = {role: table for role, table in (links or {}).items() if role in roles}
-        return cls(templates, bits, vocabularies, used)
+        parsed = [Template.parse(text) for texts in templates.values() for text in texts]
+        every_condition = any(set(t.conditions) - set(one_condition_per_word(t)) for t in parsed)
+        return cls(templates, bits, vocabularies, used, every_condition=every_condition)
 
     @cached_property
     def layout(self) -> CompiledTemplates:
+        return self.compiled(self.templates)
+
+    def compiled(self, templates: Mapping[str, Sequence[str]]) -> CompiledTemplates:
+        """Some of the model's templates, whose features keep their slots."""
         sizes = {name: table.limit + 2 for name, table in self.vocabularies.items()}
-        return CompiledTemplates(self.templates, self.bits, sizes, self.links)
+        return CompiledTemplates(templates, self.bits, sizes, self.links, self.every_condition)
 
     def encode(self, words: Attributes) -> Hashes:
         """The matrix that a scorer reads."""
