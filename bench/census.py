@@ -9,15 +9,20 @@ from typing import NamedTuple
 import numpy as np
 
 from mstlink.corpora.arrays import Array, run_indices, run_starts, select_runs
-from mstlink.corpora.distances import length_bins
+from mstlink.corpora.distances import distance_bins, length_bins
 from mstlink.corpora.treebank import Treebank
 from mstlink.corpora.trees import parents_of
+from mstlink.embeddings.composed.vocabulary import ROOT_ROW
+from mstlink.features.composed import ComposedTable
 from mstlink.features.constants import GRADES, ROOT_VALUE
 from mstlink.features.groups import BETWEEN_ROLES
+from mstlink.features.links import LinkTable
 from mstlink.features.templates import Atom, Template
 from mstlink.kernels.linear.relatives import ROLES, find_relatives
+from mstlink.kernels.linear.scorer import STEPS_PER_VALUE
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.common.tables import KeyTable
+from mstlink.stages.parsing.composed_rows import composed_rows
 from mstlink.stages.parsing.factored_model import FactoredModel
 
 _NO_WORD = -100  # the position of a word that is missing
@@ -56,12 +61,18 @@ class Census:
         origin = np.where(parts.third > 0, parts.third, parts.h) if part == "sibling" else parts.h
         columns = [self._positional_atom(parts, origin, name) for name in template.positional_atoms]
         between: Sequence[Array] | None = None  # for a template that fires more than once
+        features_per_value = 1
         for atom in template.atoms:
             if atom.role in BETWEEN_ROLES:
                 part_index, inside = _between(parts, origin)
                 between = part_index, self._words[atom.attribute][inside]
-            elif table := self._model.links.get(atom.role):
-                values = table.values[self._link_rows(parts, atom.role)]
+            elif isinstance(table := self._model.links.get(atom.role), ComposedTable):
+                if atom.attribute == "bucket":
+                    columns.append(self._score_buckets(parts, table))
+                elif atom.attribute != "score":
+                    features_per_value = table.dimensions
+            elif table:
+                values = table.values[self._link_rows(parts, table)]
                 if table.is_buckets:
                     dimensions = range(values.shape[1])
                     return sum(
@@ -72,7 +83,7 @@ class Census:
                 columns.append(self._value(parts, atom))
         if between:
             return _count_distinct([*(column[between[0]] for column in columns), between[1]])
-        return _count_distinct([np.zeros_like(parts.h), *columns])
+        return features_per_value * _count_distinct([np.zeros_like(parts.h), *columns])
 
     @cached_property
     def _parts(self) -> dict[str, Parts]:
@@ -121,8 +132,17 @@ class Census:
         counts: Array = np.bincount(part_index, weights=hits, minlength=len(origin)).clip(max=2)
         return counts
 
-    def _link_rows(self, parts: Parts, role: str) -> Array:
-        table = self._model.links[role]
+    def _score_buckets(self, parts: Parts, table: ComposedTable) -> Array:
+        rows = composed_rows(table, self._words)
+        heads = np.where(parts.h > 0, rows[parts.starts + parts.h - 1], ROOT_ROW)
+        links = table.vectors[heads, 0].astype(np.int32)
+        links *= table.vectors[rows[parts.starts + parts.m - 1], 1]
+        links *= table.relations[distance_bins(parts.m - parts.h)]
+        steps = np.floor(links.sum(axis=1) * table.score_unit * STEPS_PER_VALUE + 0.5)
+        buckets: Array = steps.clip(-127, 127) // STEPS_PER_VALUE
+        return buckets
+
+    def _link_rows(self, parts: Parts, table: LinkTable) -> Array:
         head, child = (
             self._value(parts, Atom(r, 0, a)) for r, a in zip("hm", table.attributes, strict=True)
         )

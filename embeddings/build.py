@@ -3,7 +3,7 @@
 import logging
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
@@ -12,6 +12,7 @@ import numpy as np
 from mstlink.corpora.arrays import Array, Floats
 from mstlink.corpora.batch import Batch
 from mstlink.corpora.errors import MstlinkError, UsageError, counted, warn
+from mstlink.embeddings.composed.vectors import ComposedVectors
 from mstlink.embeddings.counting import counts_with_words
 from mstlink.embeddings.links import Links
 from mstlink.embeddings.options import LinkOptions, SkipGramOptions
@@ -29,31 +30,50 @@ _BYTES_PER_TUPLE = 24
 
 
 def build_links(
-    spool: Spool, totals: Sequence[Array], options: LinkOptions, scratch: Path, memory: int | None
+    spool: Spool,
+    totals: Sequence[Array],
+    options: LinkOptions,
+    scratch: Path,
+    memory: int | None,
+    learn_composed: Callable[[], ComposedVectors],
 ) -> Links:
     """`totals` has the summed counts of each partition of the keys. `memory` is in bytes."""
     keys, (pairs, by_head, by_dependent) = counts_with_words(totals, spool, options.max_links)
     _check_not_empty(len(keys), "link", spool, options)
-    _check_memory(np.array(pairs.counts), options, memory)
-    tuples = link_tuples(spool, keys, np.array(pairs.counts), options)
-    log.info(f"Embedding {counted(len(keys), 'link')} from {counted(len(tuples.rows), 'tuple')}")
-    if options.method == "svd":
-        vectors = svd_vectors(tuples, options.dimensions, options.window)
-    else:
-        vectors = skip_gram(tuples, options, scratch)
-    log.info("Clustering the links")
+    counts = np.array(pairs.counts)
+    if options.method != "none":
+        _check_memory(counts, options, memory)
+    composed = learn_composed()
+    vectors, bits = _embed_and_cluster(spool, keys, counts, options, scratch)
     recorded = {name: value for name, value in asdict(options).items() if name != "jobs"}
     return Links(
         heads=pairs.heads,
         dependents=pairs.dependents,
         counts=pairs.counts,
         rightward=pairs.rightward,
-        bits=bit_strings(vectors, options.clusters, options.seed),
+        bits=bits,
         vectors=vectors,
         by_head=by_head,
         by_dependent=by_dependent,
         about={"options": recorded, "sentences": spool.sentences, "words": spool.words},
+        composed=composed,
     )
+
+
+def _embed_and_cluster(
+    spool: Spool, keys: Array, counts: Array, options: LinkOptions, scratch: Path
+) -> tuple[Floats, list[str]]:
+    """Each link's own vector, and its bit-string."""
+    if options.method == "none":
+        return np.zeros((len(keys), 0), np.float32), []
+    tuples = link_tuples(spool, keys, counts, options)
+    log.info(f"Embedding {counted(len(keys), 'link')} from {counted(len(tuples.rows), 'tuple')}")
+    if options.method == "svd":
+        vectors = svd_vectors(tuples, options.dimensions, options.window)
+    else:
+        vectors = skip_gram(tuples, options, scratch)
+    log.info("Clustering the links")
+    return vectors, bit_strings(vectors, options.clusters, options.seed)
 
 
 def build_word_vectors(
@@ -84,8 +104,8 @@ def _check_memory(counts: Array, options: LinkOptions, memory: int | None) -> No
         return
     fitting = max(int(np.searchsorted(needed, memory, side="right")), 1)
     remedy = (
-        f"Pass --memory {megabytes}, --max-links {fitting}, or --min-count "
-        f"{counts[min(fitting, len(counts) - 1)] + 1}"
+        f"Pass --memory {megabytes}, --max-links {fitting} or --min-count "
+        f"{counts[min(fitting, len(counts) - 1)] + 1}, or do without them with --method none"
     )
     if options.method == "skipgram":
         raise UsageError(f"{need}, which is over --memory. {remedy}. The counts are kept.")

@@ -15,6 +15,8 @@ from mstlink.corpora.arrays import Array, Floats
 from mstlink.corpora.errors import InputError
 from mstlink.corpora.io.files import PathLike
 from mstlink.corpora.io.outputs import atomic_file, atomic_folder
+from mstlink.embeddings.composed.vectors import ComposedVectors
+from mstlink.embeddings.composed.vocabulary import RowVocabulary
 from mstlink.embeddings.npy import checksum_of, read_array, write_array
 from mstlink.embeddings.pairs import LISTS, Counts
 from mstlink.embeddings.tsv import BITS, NUMBER, TEXT, read_columns, write_rows
@@ -23,7 +25,8 @@ Table: TypeAlias = Mapping[str, Sequence[Any]]  # the columns of a .tsv file, by
 
 VERSION = 2
 _METADATA = "links.json"
-_FILES = ("links.tsv", "by_head.tsv", "by_dependent.tsv", "vectors.npy")
+_VERSION_1_FILES = ("links.tsv", "by_head.tsv", "by_dependent.tsv", "vectors.npy")
+_FILES = (*_VERSION_1_FILES, "composed.tsv", "composed.npy")
 _COUNTS = {"head": TEXT, "dependent": TEXT, "count": NUMBER, "rightward": NUMBER}
 _BACKOFFS = ("by_head", "by_dependent")
 _REBUILD = "Give a folder made by `mstlink build-link-embeddings`"
@@ -38,13 +41,15 @@ class Contents(Protocol):
     def vectors(self) -> Floats: ...
     @property
     def about(self) -> Mapping[str, Any]: ...
+    @property
+    def composed(self) -> ComposedVectors | None: ...
     def __len__(self) -> int: ...
 
 
 def check_replaceable(path: PathLike) -> None:
     """Refuses a folder in which writing links would replace a file that mstlink did not make."""
     try:
-        made = [_METADATA, *(_read_metadata(Path(path))["contents"] or _FILES)]
+        made = [_METADATA, *(_read_metadata(Path(path))["contents"] or _VERSION_1_FILES)]
     except InputError:
         made = []
     for name in (_METADATA, *_FILES):
@@ -58,10 +63,14 @@ def check_replaceable(path: PathLike) -> None:
 def write_folder(links: Contents, path: PathLike) -> None:
     """Nothing in the folder changes until all the new files are whole."""
     files: dict[str, Table | Array] = {
-        "links.tsv": _columns_of(links) | {"bits": links.bits},
+        "links.tsv": _columns_of(links) | ({"bits": links.bits} if links.bits else {}),
         **{f"{name}.tsv": _columns_of(getattr(links, name)) for name in _BACKOFFS},
         "vectors.npy": links.vectors,
     }
+    if links.composed:
+        words = links.composed.vocabulary
+        files["composed.tsv"] = {"word": words.forms, "count": words.counts}
+        files["composed.npy"] = links.composed.table()
     metadata = {"format_version": VERSION, **links.about, "links": len(links)}
     metadata["contents"] = {name: _summary(content) for name, content in files.items()}
     with atomic_folder(path) as scratch:
@@ -76,9 +85,10 @@ def read_folder(path: PathLike) -> dict[str, Any]:
     """The fields of a `Links`."""
     folder = Path(path)
     metadata = _read_metadata(folder)
-    reader = _Reader(folder, metadata.pop("contents"))
-    table = reader.table("links.tsv", _COUNTS | {"bits": BITS})
+    contents = metadata.pop("contents")
+    reader = _Reader(folder, contents)
     vectors = reader.array("vectors.npy")
+    table = reader.table("links.tsv", _COUNTS | ({"bits": BITS} if vectors.size else {}))
     size = len(table["head"])
     if vectors.ndim != 2 or not size == len(vectors) == metadata["links"]:
         cause = f"links.tsv has {size:,} links, which the other files do not match"
@@ -86,7 +96,21 @@ def read_folder(path: PathLike) -> dict[str, Any]:
     fields: dict[str, Any] = _counts_in(table)
     for name in _BACKOFFS:
         fields[name] = Counts(**_counts_in(reader.table(f"{name}.tsv", _COUNTS)))
-    return fields | {"bits": table["bits"], "vectors": vectors, "about": metadata}
+    if contents and "composed.npy" in contents:
+        fields["composed"] = _read_composed(reader)
+    return fields | {"bits": table.get("bits", []), "vectors": vectors, "about": metadata}
+
+
+def has_composed(path: PathLike) -> bool:
+    """Whether a folder has composed vectors, found without reading them."""
+    return "composed.npy" in (_read_metadata(Path(path))["contents"] or ())
+
+
+def _read_composed(reader: _Reader) -> ComposedVectors:
+    table = reader.table("composed.tsv", {"word": TEXT, "count": NUMBER})
+    counts = list(map(int, table["count"]))
+    words = RowVocabulary(list(table["word"]), counts, first_word=counts.count(0))
+    return ComposedVectors.of(words, np.array(reader.array("composed.npy")))
 
 
 class _Reader:

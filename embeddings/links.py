@@ -12,10 +12,11 @@ from urllib.parse import quote
 import numpy as np
 
 from mstlink.corpora.arrays import Floats
-from mstlink.corpora.errors import MstlinkError
+from mstlink.corpora.errors import MstlinkError, UsageError
 from mstlink.corpora.io.files import PathLike, Source
 from mstlink.corpora.io.outputs import open_output
 from mstlink.corpora.sentence import Sentence
+from mstlink.embeddings.composed.vectors import ComposedVectors
 from mstlink.embeddings.folder import read_folder
 from mstlink.embeddings.forms import ROOT, link_form
 from mstlink.embeddings.pairs import LISTS, Counts
@@ -31,6 +32,8 @@ _RESERVED = re.compile(r"[%_\s]")
 class Links(Counts):
     """Link embeddings: a vector and a cluster for each frequent pair of head and dependent.
 
+    Any pair of words, seen or not, also has a `composed_vector`.
+
     `build_link_embeddings` makes them, and `Links.load` opens saved ones. Each list has one item
     for each link, commonest first.
 
@@ -45,7 +48,7 @@ class Links(Counts):
     bits : list of str
         The path to each link's cluster in the hierarchy, as a bit-string.
     vectors : numpy.ndarray
-        One row for each link.
+        One row for each link. With the method "none", it has no columns, and `bits` is empty.
     index : dict
         Maps a pair ``(head, dependent)`` to its row.
 
@@ -61,6 +64,7 @@ class Links(Counts):
     by_head: Counts  # back-off links from a form to a tag
     by_dependent: Counts  # and from a tag to a form
     about: Mapping[str, Any]
+    composed: ComposedVectors | None = None  # a folder of format version 1 has none
 
     @classmethod
     def load(cls, path: PathLike) -> Links:
@@ -95,8 +99,111 @@ class Links(Counts):
             self, **cut(self, "bits", "vectors"), by_head=by_head, by_dependent=by_dependent
         )
 
+    def require_vectors(self) -> None:
+        """Refuses links that have no vectors or bit-strings of their own."""
+        if not self.bits:
+            raise UsageError(
+                "These links were built with --method none, so they have no vectors or clusters of "
+                "their own. Build them again with --add and --method svd or skipgram."
+            )
+
+    def require_composed(self) -> ComposedVectors:
+        """The composed vectors, which links from an earlier release lack."""
+        if self.composed is None:
+            raise UsageError(
+                "These links are from an earlier release, and have no composed vectors. Run "
+                "`mstlink build-link-embeddings --add -o DIR` on their folder to learn some."
+            )
+        return self.composed
+
+    def composed_vector(self, head: str, dependent: str, offset: int | None = None) -> Floats:
+        """A vector for any pair of words: the product of the head's, the dependent's and a place's.
+
+        Parameters
+        ----------
+        head, dependent : str
+            Two forms, whose case is ignored. A rare word has the vector of its ending. The head of
+            a root word is ``"<ROOT>"``.
+        offset : int, optional
+            The dependent's position minus the head's, such as -1 for the word before it. By
+            default, the result is a mean over both sides and all distances.
+
+        Returns
+        -------
+        numpy.ndarray
+            Its sum estimates the pointwise mutual information of the two words, in nats.
+
+        Examples
+        --------
+        >>> links = mstlink.build_link_embeddings("train.conllu", "links", method="none")
+        >>> links.composed_vector("keeper", "sleepy", offset=-1).shape
+        (32,)
+        """
+        vectors = self.require_composed().links([link_form(head)], [link_form(dependent)], offset)
+        vector: Floats = vectors[0]
+        return vector
+
+    def heads_of(
+        self, word: str, count: int = 10, offset: int | None = None
+    ) -> list[tuple[str, float]]:
+        """A word's most typical heads, by the composed vectors.
+
+        Parameters
+        ----------
+        word : str
+            The dependent. Its case is ignored.
+        count : int
+            The greatest number of words to return.
+        offset : int, optional
+            As for `composed_vector`.
+
+        Returns
+        -------
+        list of tuple
+            ``(word, score)``: first the words with which it has stored links, and then others, each
+            from the best down. The score is the sum of the pair's composed vector, plus half the
+            logarithm of one more than the pair's count.
+
+        Examples
+        --------
+        >>> links = mstlink.build_link_embeddings("train.conllu", "links", method="none")
+        >>> len(links.heads_of("keeper", count=3))
+        3
+        """
+        return self.require_composed().partners(link_form(word), False, self, count, offset)
+
+    def dependents_of(
+        self, word: str, count: int = 10, offset: int | None = None
+    ) -> list[tuple[str, float]]:
+        """A word's most typical dependents, by the composed vectors.
+
+        Parameters
+        ----------
+        word : str
+            The head. Its case is ignored.
+        count : int
+            The greatest number of words to return.
+        offset : int, optional
+            As for `composed_vector`.
+
+        Returns
+        -------
+        list of tuple
+            ``(word, score)``: first the words with which it has stored links, and then others, each
+            from the best down. The score is the sum of the pair's composed vector, plus half the
+            logarithm of one more than the pair's count.
+
+        Examples
+        --------
+        >>> links = mstlink.build_link_embeddings("train.conllu", "links", method="none")
+        >>> len(links.dependents_of("keeper", count=3))
+        3
+        """
+        return self.require_composed().partners(link_form(word), True, self, count, offset)
+
     def _names(self) -> list[str]:
         """`head_dependent`, with any `%`, `_` or white space in a form percent-encoded."""
+        self.require_vectors()
         pairs = zip(self.heads, self.dependents, strict=True)
         return [f"{_escaped(head)}_{_escaped(dependent)}" for head, dependent in pairs]
 
@@ -117,8 +224,9 @@ class Links(Counts):
         """
         from gensim.models import KeyedVectors
 
+        names = self._names()
         keyed = KeyedVectors(self.vectors.shape[1])
-        keyed.add_vectors(self._names(), np.asarray(self.vectors))
+        keyed.add_vectors(names, np.asarray(self.vectors))
         return keyed
 
     def export(self, destination: Source) -> None:
@@ -160,6 +268,7 @@ class Links(Counts):
         >>> len(links.example_clusters(clusters=2))
         2
         """
+        self.require_vectors()
         examples = defaultdict[str, list[tuple[str, str]]](list)
         for bits, head, dependent in zip(self.bits, self.heads, self.dependents, strict=True):
             if len(examples[bits]) < members:
@@ -169,12 +278,14 @@ class Links(Counts):
         return {paths[index]: examples[paths[index]] for index in indices}
 
     def nearest(self, head: str, dependent: str, count: int = 10) -> list[tuple[str, str, float]]:
-        """The links whose vectors have the highest cosine with this one's.
+        """The links whose vectors have the highest cosine with this pair's.
+
+        A stored link is compared by its own vector, and any other pair by composed vectors.
 
         Parameters
         ----------
         head, dependent : str
-            The two forms of a link. Case matters.
+            Two forms. Case decides whether they are a stored link.
         count : int
             The greatest number of links to return.
 
@@ -186,7 +297,7 @@ class Links(Counts):
         Raises
         ------
         MstlinkError
-            If there is no such link.
+            If there is no such link, and the links have no composed vectors.
 
         Examples
         --------
@@ -195,13 +306,17 @@ class Links(Counts):
         2
         """
         index = self.index.get((link_form(head), link_form(dependent)))
-        if index is None:
+        if index is not None and self.bits:
+            norms = np.maximum(np.sqrt(np.einsum("ij,ij->i", self.vectors, self.vectors)), 1e-12)
+            cosines = self.vectors @ self.vectors[index] / norms / norms[index]
+        elif self.composed:
+            vector = self.composed_vector(head, dependent)
+            cosines = self.composed.cosines(vector, self.heads, self.dependents)
+        else:
             raise MstlinkError(
                 f"There is no link from the head {head!r} to the dependent {dependent!r}. "
                 "Give the head first, and mind the case."
             )
-        norms = np.maximum(np.sqrt(np.einsum("ij,ij->i", self.vectors, self.vectors)), 1e-12)
-        cosines = self.vectors @ self.vectors[index] / norms / norms[index]
         best = [i for i in np.argsort(-cosines, kind="stable")[: count + 1].tolist() if i != index]
         return [(self.heads[i], self.dependents[i], float(cosines[i])) for i in best[:count]]
 

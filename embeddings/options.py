@@ -7,7 +7,7 @@ from mstlink.corpora.errors import UsageError
 from mstlink.corpora.option_types import check_types
 from mstlink.corpora.options import check_at_least, check_choice
 
-METHODS = ("skipgram", "svd")
+METHODS = ("skipgram", "svd", "none")
 
 
 class SkipGramKeywords(TypedDict, total=False):
@@ -57,6 +57,8 @@ class LinkKeywords(SkipGramKeywords, total=False):
     equation: int
     clusters: int
     max_links: int | None
+    composed_rows: int
+    composed_epochs: int
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,12 +73,16 @@ class LinkOptions(SkipGramOptions):
     ns_exponent: float = 1.0
     clusters: int = 1000
     max_links: int | None = None
+    composed_rows: int = 40_000
+    composed_epochs: int = 2
 
     def __post_init__(self) -> None:
         super().__post_init__()
         check_choice("method", self.method, METHODS)
         check_choice("equation", self.equation, (1, 2))
         check_at_least(1, clusters=self.clusters, max_links=self.max_links)
+        check_at_least(1, composed_epochs=self.composed_epochs)
+        check_at_least(3, composed_rows=self.composed_rows)
 
 
 class BrownKeywords(TypedDict, total=False):

@@ -8,9 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mstlink.corpora.arrays import Floats, Hashes
+from mstlink.corpora.arrays import Floats, Hashes, Ints
+from mstlink.features import composed
+from mstlink.features.composed import ComposedTable
 from mstlink.features.constants import BUCKETS, DISTANCES, PARTS
-from mstlink.features.links import LinkTable
+from mstlink.features.links import LinkSource, LinkTable
 from mstlink.features.positions import BETWEEN_COUNTS, context_table
 from mstlink.features.program import Lane, Program, compile_program, lane_of, padded
 from mstlink.features.templates import Template
@@ -40,9 +42,10 @@ class Group:
     uses_between_code: bool  # some template has an atom of BETWEEN_COUNTS
     conditions: Sequence[Condition]  # all of which must hold
     between_counts: tuple[int, int, int]  # start, width and cap of the counts between the two words
-    links: LinkTable | None
+    links: LinkSource | None
     link_columns: tuple[int, int]
     link_rows: Hashes | None
+    composed_atoms: Ints | None  # for each template, an index into `composed.ATOMS`
 
 
 class CompiledTemplates:
@@ -57,7 +60,7 @@ class CompiledTemplates:
         sections: Mapping[str, Sequence[str]],
         bits: int,
         vocabulary_sizes: Mapping[str, int],
-        links: Mapping[str, LinkTable],
+        links: Mapping[str, LinkSource],
         every_condition: bool,
     ) -> None:
         self.bits = bits
@@ -88,7 +91,7 @@ class CompiledTemplates:
         self._lanes: list[Lane] = []
         self.groups = [self._group(key[0], group) for key, group in by_key.items()]
         self.program: Program = compile_program(self._lanes, len(self.columns))
-        runs = [BUCKETS * table.values.shape[1] for table in links.values() if table.is_buckets]
+        runs = [_run_length(table) for table in links.values()]
         self.size = (1 << bits) + max([self.counts_width, *runs]) + 1  # a run may start at the end
 
     def _source(self, template: Template) -> tuple[str, str] | None:
@@ -145,11 +148,16 @@ class CompiledTemplates:
         if counted:
             start, width = self._counts_starts[counted], self._counts_widths[counted]
             between_counts = (start, width, BETWEEN_ROLES[source])
-        runs = bool(counted) or (links is not None and links.is_buckets)
+        runs = bool(counted) or (links is not None and _run_length(links) > 0)
         link_columns = (0, 0)
         if links:
             head, child = links.attributes
             link_columns = (self.columns.index(head), self.columns.index(child))
+        link_rows = composed_atoms = None
+        if isinstance(links, ComposedTable):
+            composed_atoms = np.array([_composed_atom(t, source) for t in templates], np.int32)
+        elif links and not runs:
+            link_rows = _link_rows(templates, source, links)
         return Group(
             kind=PARTS.index(part),
             templates=templates,
@@ -162,7 +170,8 @@ class CompiledTemplates:
             between_counts=between_counts,
             links=links,
             link_columns=link_columns,
-            link_rows=_link_rows(templates, source, links) if links and not runs else None,
+            link_rows=link_rows,
+            composed_atoms=composed_atoms,
         )
 
     def _conditions_of(self, template: Template) -> Sequence[str]:
@@ -194,6 +203,22 @@ def counted_between(sections: Mapping[str, Sequence[str]]) -> list[str]:
 
 def _by_side(template: Template) -> bool:
     return any(atom.role in ("l", "r") for atom in template.atoms)
+
+
+def _run_length(table: LinkSource) -> int:
+    """The most weights in a row that one of its templates has, or 0 if each has a single one."""
+    if isinstance(table, ComposedTable):
+        return BUCKETS
+    return BUCKETS * int(table.values.shape[1]) if table.is_buckets else 0
+
+
+def _composed_atom(template: Template, role: str) -> int:
+    name, *others = (atom.attribute for atom in template.atoms if atom.role == role)
+    if others:
+        raise ValueError(f"the template {template.text!r} reads the composed vectors twice")
+    if name not in composed.ATOMS:
+        raise KeyError(f"{role}.{name}")
+    return composed.ATOMS.index(name)
 
 
 def _link_rows(templates: Sequence[Template], role: str, links: LinkTable) -> Hashes:

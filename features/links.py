@@ -7,12 +7,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 
 from mstlink.corpora.arrays import Array, Floats, Hashes
 from mstlink.corpora.column import Column
 from mstlink.corpora.records import stored_as
+from mstlink.features.composed import ComposedTable
 from mstlink.features.constants import BUCKETS, GRADES
 
 MEASURES = ("count", "pmi", "of_head", "of_dependent")
@@ -45,6 +47,9 @@ class LinkTable:
     @property
     def is_buckets(self) -> bool:
         return not self.names
+
+
+LinkSource: TypeAlias = LinkTable | ComposedTable  # what a role of links can name
 
 
 def bucket_codes(vectors: Floats, width: float, standardise: bool) -> Array:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -23,7 +23,7 @@ from mstlink.features.links import bucket_codes
 class LinkFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """Turns parsed sentences into a sparse matrix: how often each fires each link feature.
 
-    The features are the parser's `bits` and `bucket`, each alone and with the signed distance
+    Each feature comes alone and with the signed distance. `bits` and `bucket` are the parser's
     (Bansal 2015).
 
     Parameters
@@ -32,7 +32,8 @@ class LinkFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         Link embeddings, or the folder that `build_link_embeddings` wrote.
     features : str or sequence of str, default "bits"
         "bits" for prefixes of each link's cluster bit-string, "bucket" for the bucket of each
-        dimension of its vector, or both.
+        dimension of its vector, and "composed" for each dimension of its composed vector, which
+        every arc has. The values of "composed" are summed, and may be negative.
     bit_prefixes : sequence of int, default (4, 6, 8, 12)
         The lengths of those prefixes.
     bucket_width : float, default 0.25
@@ -97,8 +98,10 @@ class LinkFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             Counts, with a row for each sentence and a column for each feature.
         """
         for feature in listed(self.features):
-            check_choice("features", feature, ("bits", "bucket"))
+            check_choice("features", feature, ("bits", "bucket", "composed"))
         self.links_ = self.links if isinstance(self.links, Links) else Links.load(self.links)
+        if set(listed(self.features)) != {"composed"}:
+            self.links_.require_vectors()
         self.buckets_ = None
         if "bucket" in listed(self.features):
             self.buckets_ = bucket_codes(self.links_.vectors, self.bucket_width, standardise=True)
@@ -135,8 +138,16 @@ class LinkFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         names: Array = self.vectorizer_.get_feature_names_out()
         return names
 
-    def _features(self, sentence: Sentence) -> Counter[str]:
-        return Counter(self._feature_names(sentence))
+    def _features(self, sentence: Sentence) -> dict[str, float]:
+        features = defaultdict[str, float](float, Counter(self._feature_names(sentence)))
+        if "composed" in listed(self.features):
+            for head, child, link in arcs_of(sentence):
+                distance = DISTANCE_NAMES[distance_bins(child - head)]
+                vector = self.links_.composed_vector(*link, offset=child - head)
+                for dimension, value in enumerate(vector.tolist()):
+                    features[f"composed{dimension}"] += value
+                    features[f"composed{dimension} {distance}"] += value
+        return features
 
     def _feature_names(self, sentence: Sentence) -> Iterator[str]:
         prefixes = self.bit_prefixes if "bits" in listed(self.features) else ()

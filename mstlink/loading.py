@@ -11,6 +11,7 @@ from mstlink.corpora.formats.conll import CONLLU
 from mstlink.corpora.formats.format import Chunk
 from mstlink.corpora.formats.text import TEXT
 from mstlink.corpora.io.files import PathLike
+from mstlink.features.composed import ComposedTable
 from mstlink.features.links import LinkTable
 from mstlink.neural.architecture import Architecture
 from mstlink.pipelines.linear import LinearPipeline
@@ -68,6 +69,7 @@ RECORDS = (
     Lexicon,
     AmbiguityClasses,
     LinkTable,
+    ComposedTable,
     WordTable,
     KeyTable,
     Lists,

@@ -37,7 +37,7 @@ def test_uas_reports_every_row_and_resumes(cli, study):
     status, out, err = cli("bench", "uas", *study, "--seeds", 1, "--epochs", 1)
     assert status == 0 and "Working on" in err
     data = result(study[-1], "uas-default")
-    assert len(data) == 13 and all(50 < row["test"]["uas"] <= 100 for row in data.values())
+    assert len(data) == 15 and all(50 < row["test"]["uas"] <= 100 for row in data.values())
     assert 0 < data["brown-bits"]["ood"]["p_brown"] <= 1
     folder = study[-1] / "study"
     parsed = cli("parse", "-m", folder / "default-bits.mstlink", folder / "test-plain", "-o", "out")
@@ -56,6 +56,18 @@ def test_feature_counts_and_learning_curve(cli, study):
     assert cli("bench", "learning-curve", *study, "--sizes", "5,2000").status == 0
     curve = result(study[-1], "learning-curve")["baseline"]
     assert list(curve) == ["5", "50"] and curve["5"]["las"] < curve["50"]["las"]
+
+
+def test_corpus_curve(cli, study):
+    options = ["--sizes", "300,9000000", "--seeds", 1, "--epochs", 1]
+    assert cli("bench", "corpus-curve", *study, *options).status == 0
+    data = result(study[-1], "corpus-curve")
+    part, whole = (
+        mstlink.Links.load(study[-1] / "study" / name).about["words"]
+        for name in ("links-none@300", "links-none")
+    )
+    assert 250 < part < 350 < whole and list(data["curve"]) == ["300", str(whole)]
+    assert data["curve"][str(whole)] == data["systems"]["links"] and data["added_mb"]["links"] > 0
 
 
 def test_penn_treebank_and_bllip_folders(cli):
@@ -97,7 +109,7 @@ def test_the_census_matches_features_named_one_by_one():
 
 
 def test_the_census_matches_the_slots_of_link_and_mstparser_features(links):
-    options = {"preset": "mstparser", "link_features": "bucket,bits,counts", "epochs": 1}
+    options = {"preset": "mstparser", "link_features": "bucket,bits,counts,composed", "epochs": 1}
     trained = mstlink.train(SAMPLE / "dev.conllu", tags="gold", links=links, **options).parser.model
     treebank, words = treebank_of(SAMPLE / "dev.conllu")
     census, texts = Census(treebank, trained), trained.templates["arc"]

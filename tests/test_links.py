@@ -201,7 +201,6 @@ def test_browsing(cli, links):
         for head, form in zip(s.heads, s.forms, strict=True)
     ]
     assert shown["coverage"]["links"] == pytest.approx(100 * np.mean(arcs))
-    assert "no link from the head 'yak'" in cli("links", links, "--near", "yak", "the").err
 
 
 def test_exported_keys_stay_distinct_and_load_in_gensim(cli, tmp_path):

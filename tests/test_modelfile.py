@@ -83,7 +83,7 @@ def test_sizes_and_indices_are_checked_before_a_kernel_sees_them(model, tmp_path
         mstlink.load(tmp_path / "bad")
 
 
-@pytest.mark.parametrize("features", ["bucket", "bits,counts"])
+@pytest.mark.parametrize("features", ["bucket", "bits,counts", "composed"])
 def test_compacting_meets_a_size_and_keeps_the_commonest_links(cli, links, features):
     pipeline = mstlink.train(SAMPLE / "train.conllu", links=links, link_features=features, epochs=2)
     pipeline.save("full")

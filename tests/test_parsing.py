@@ -91,7 +91,7 @@ def test_the_portable_kernels_train_and_parse_alike(links, tmp_path):
             "--links",
             links,
             "--link-features",
-            "bucket,bits",
+            "bucket,bits,composed",
             "-o",
             model,
         ]

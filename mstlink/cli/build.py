@@ -22,7 +22,7 @@ _SKIP_GRAM = {
     "--ns-exponent": "Draw negative samples in proportion to frequency raised to this power.",
     "--learning-rate": "Skip-gram's initial learning rate.",
     "--seed": "The random seed. With one job, the same seed gives the same result.",
-    "--jobs": "The number of threads for parsing and skip-gram.",
+    "--jobs": "The number of threads for parsing and for learning vectors.",
 }
 
 
@@ -52,7 +52,10 @@ def _build_command(
     "DIR",
     LinkOptions,
     {
-        "--method": f"How to learn the vectors: {' or '.join(METHODS)}. svd is much faster.",
+        "--method": f"How each frequent link gets its own vector: {', '.join(METHODS)}. svd is "
+        "much faster than skipgram. none is enough for the default link features.",
+        "--composed-rows": "Give composed vectors to at most this many words and endings.",
+        "--composed-epochs": "The number of passes over the arcs for the composed vectors.",
         "--equation": "Which tuples of Bansal (2015) to use: 1, or 2, which adds the link above.",
         "--clusters": "The number of clusters of links.",
         **_SKIP_GRAM,

@@ -72,10 +72,15 @@ option = options_of(TrainingOptions)
 @option("--links", "Use the link embeddings in this folder.", metavar="DIR")
 @option(
     "--link-features",
-    f"The link features to use, from {','.join(LINK_FEATURES)}.  [default: counts]",
+    f"The link features to use, from {','.join(LINK_FEATURES)}.  "
+    "[default: composed; counts for a folder without composed vectors]",
     metavar="LIST",
 )
-@option("--max-links", "Keep only this many of the commonest links, for a smaller model.", type=int)
+@option(
+    "--max-links",
+    "Keep only this many of the commonest links, or words with composed vectors.",
+    type=int,
+)
 @option("--bucket-width", "The width of the buckets into which a vector's values are put.")
 @option("--bucket-value", "The value of a bucket feature; Bansal (2015) uses 1.")
 @option("--standardise/--no-standardise", "Scale each dimension before bucketing.")

@@ -9,6 +9,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from mstlink.corpora.errors import UsageError
+from mstlink.embeddings.composed.vocabulary import FIRST_ENDING
+from mstlink.features.composed import ComposedTable
 from mstlink.features.constants import GRADES
 from mstlink.features.links import LinkTable
 from mstlink.kernels.common.hash_table import VALUE_MASK, build_table
@@ -30,6 +32,7 @@ _STEPS = (
     (6, 0.03),
     (12, 0.01),
 )
+_MAX_VECTOR_STEP = 12  # between the values that the bytes of composed vectors may take
 _DEFAULT_STEP = _STEPS[1]  # which costs almost no accuracy
 
 
@@ -37,10 +40,10 @@ def shrink(record: Record, max_size: int | None) -> Record:
     """Applies the first step whose compressed file fits, or without a size the default step."""
     smaller: Record
     if max_size is None:
-        smaller = _shrunk(record, *_DEFAULT_STEP)
+        smaller = _shrunk(record, *_DEFAULT_STEP, {})
         return smaller
     for coarseness, share in _STEPS:
-        smaller = _shrunk(record, coarseness, share)
+        smaller = _shrunk(record, coarseness, share, {})
         size = model_size(smaller)
         if size <= max_size:
             return smaller
@@ -49,19 +52,34 @@ def shrink(record: Record, max_size: int | None) -> Record:
     )
 
 
-def _shrunk(value: Any, coarseness: int, share: float) -> Any:
+def _shrunk(value: Any, coarseness: int, share: float, composed: dict[int, ComposedTable]) -> Any:
+    """`composed` has the tables that are done, so that the pruner and the parser share one."""
     if isinstance(value, Weights):
         return value.coarser(coarseness)
     if isinstance(value, Morphology | Tokenizer):  # whose mistakes the parser then builds on
         coarseness = max(coarseness - 1, 1)
     if isinstance(value, LinkTable):
         return _commonest(value, share) if share < 1 else value
+    if isinstance(value, ComposedTable):
+        if id(value.vectors) not in composed:
+            composed[id(value.vectors)] = _smaller_vectors(value, coarseness, share)
+        return composed[id(value.vectors)]
     if isinstance(value, dict):
-        return {name: _shrunk(item, coarseness, share) for name, item in value.items()}
+        return {name: _shrunk(item, coarseness, share, composed) for name, item in value.items()}
     if is_dataclass(value) and not isinstance(value, type):
         members = {field.name: getattr(value, field.name) for field in fields(value)}
-        return replace(value, **_shrunk(members, coarseness, share))
+        return replace(value, **_shrunk(members, coarseness, share, composed))
     return value
+
+
+def _smaller_vectors(table: ComposedTable, coarseness: int, share: float) -> ComposedTable:
+    """A word whose row is dropped gets that of its ending."""
+    n_kept = max(int(len(table.vectors) * share), FIRST_ENDING)
+    entries = table.entries[table.entries > 0]
+    entries = entries[(entries & VALUE_MASK) < n_kept]
+    step = min(coarseness**2, _MAX_VECTOR_STEP)
+    vectors = (np.rint(table.vectors[:n_kept] / step) * step).clip(-127, 127).astype(np.int8)
+    return replace(table, entries=build_table(entries), vectors=vectors)
 
 
 def _commonest(table: LinkTable, share: float) -> LinkTable:

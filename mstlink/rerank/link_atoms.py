@@ -31,6 +31,7 @@ def link_tables(links: Links, features: Collection[str]) -> dict[str, LinkTable]
 
 def _bits_table(links: Links) -> LinkTable:
     """A prefix as long as its whole string has no value, so that the string fires only once."""
+    links.require_vectors()
     strings, clusters = Column.of(links.bits).distinct()
     sizes = np.append(strings.ends - strings.starts, 0)
     lengths = [4, 6, 8, *range(12, sizes.max(), 4)]

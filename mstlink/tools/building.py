@@ -20,6 +20,8 @@ from mstlink.corpora.io.outputs import atomic_folder, open_output
 from mstlink.corpora.options import byte_size, split_options
 from mstlink.embeddings import build, skipgram
 from mstlink.embeddings.brown import build_clusters
+from mstlink.embeddings.composed.learning import learn_vectors
+from mstlink.embeddings.composed.snapshots import Snapshots
 from mstlink.embeddings.folder import check_replaceable, write_folder
 from mstlink.embeddings.links import Links
 from mstlink.embeddings.options import (
@@ -39,7 +41,7 @@ from mstlink.runs.run_stats import RunStats
 from mstlink.runs.sharding import ShardKeywords, ShardOptions
 from mstlink.runs.streaming import chunks_of, meter_for, stream_through
 from mstlink.runs.workers import WorkerContext
-from mstlink.tools.link_counting import COUNTS, count_links, trees_of
+from mstlink.tools.link_counting import COUNTS, LinkCounts, count_links, trees_of
 
 Inputs: TypeAlias = Source | Sequence[Source]
 Model: TypeAlias = Pipeline | PathLike | None
@@ -82,14 +84,16 @@ def build_link_embeddings(
         The parser for inputs that are not parsed, such as "english".
     memory : int or str, optional
         The memory that each worker may use, in bytes or as a string such as "4GB". Skip-gram is
-        refused if it needs more. By default, counting uses 1GB, and skip-gram has no limit.
+        refused if it needs more. By default it has no limit, and the other stages use 1GB.
     add : bool
         Whether to add the inputs to the counts that `output` already holds.
     **options
         The options of `mstlink build-link-embeddings`, with `_` in place of `-`. docs/links.md and
         docs/corpora.md describe them. The commonest are:
 
-        - `method`: "skipgram" (the default, which needs gensim) or the faster "svd".
+        - `method`: how each frequent link gets its own vector. "skipgram" is the default and needs
+          gensim, "svd" is faster, and "none" leaves only the composed vectors and the counts.
+        - `composed_rows`: the most rows of composed vectors; 40,000 by default.
         - `min_count`: how often a link must occur to be kept; 4 by default.
         - `dimensions`: the length of each vector; 100 by default.
         - `clusters`: the number of clusters of links; 1000 by default.
@@ -113,7 +117,7 @@ def build_link_embeddings(
     if output == "-":
         raise UsageError("A folder cannot go to standard output. Name one with -o.")
     if settings.method == "skipgram":
-        skipgram.check_installed(" `--method svd` does without it.")
+        skipgram.check_installed(" `--method svd` and `--method none` do without it.")
     if add and not Path(output, COUNTS).is_dir():
         raise UsageError(f"{output} has no {COUNTS}/ to add to. Give all the text, without --add.")
     sources = [] if add and not inputs else all_files(inputs, output)
@@ -132,10 +136,23 @@ def build_link_embeddings(
         )
         if counts is None:
             return None
-        with atomic_folder(output) as folder, TemporaryDirectory(dir=folder) as scratch:
-            links = build.build_links(counts.spool, counts.totals, settings, Path(scratch), limit)
-        links = replace(links, about={**links.about, "files": counts.files})
-        write_folder(links, output)
+        return _learn_and_write(counts, Path(output), settings, limit)
+
+
+def _learn_and_write(
+    counts: LinkCounts, folder: Path, options: LinkOptions, limit: int | None
+) -> Links:
+    spool, memory = counts.spool, limit or _DEFAULT_MEMORY
+    snapshots = Snapshots(folder / COUNTS)
+    watch = partial(bar, "Composed vectors")
+    learn_composed = partial(learn_vectors, spool, options, memory, snapshots, watch)
+    with atomic_folder(folder) as scratch, TemporaryDirectory(dir=scratch) as tuples:
+        links = build.build_links(
+            spool, counts.totals, options, Path(tuples), limit, learn_composed
+        )
+    links = replace(links, about={**links.about, "files": counts.files})
+    write_folder(links, folder)
+    snapshots.clear()
     return links
 
 

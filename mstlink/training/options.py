@@ -12,6 +12,7 @@ from mstlink.corpora.errors import UsageError
 from mstlink.corpora.io.files import PathLike, as_sources, path_of
 from mstlink.corpora.option_types import check_types
 from mstlink.corpora.options import check_at_least, check_choice, flag_of, listed
+from mstlink.embeddings.folder import has_composed
 from mstlink.embeddings.links import Links
 from mstlink.pipelines.pipeline import Pipeline
 from mstlink.stages.parsing.decoding import DECODINGS
@@ -21,7 +22,7 @@ from mstlink.training.presets import PRESETS, Preset
 PARTS = ("arc", "sibling", "grandparent")
 DECODERS = ("auto", *DECODINGS)
 TAGS = ("predicted", "gold")
-LINK_FEATURES = ("bucket", "bits", "counts")
+LINK_FEATURES = ("composed", "bucket", "bits", "counts")
 MAX_K = 100
 _FILES = (
     "links",
@@ -134,7 +135,7 @@ class TrainingOptions:
         check_choice("decoder", self.decoder, DECODERS)
         for part in listed(self.parts or ()):
             check_choice("parts", part, PARTS)
-        for feature in self.link_feature_names:
+        for feature in listed(self.link_features or ()):
             check_choice("link_features", feature, LINK_FEATURES)
         for feature in listed(self.vector_features):
             check_choice("vector_features", feature, VECTOR_FEATURES)
@@ -181,7 +182,12 @@ class TrainingOptions:
 
     @property
     def link_feature_names(self) -> list[str]:
-        return listed(self.link_features or "counts")
+        """By default `composed`, or `counts` for links from a release that had no such vectors."""
+        if self.link_features or self.links is None:
+            return listed(self.link_features or ())
+        if isinstance(self.links, Links):
+            return ["composed" if self.links.composed else "counts"]
+        return ["composed" if has_composed(self.links) else "counts"]
 
     @property
     def settings(self) -> Preset:
@@ -220,6 +226,8 @@ class TrainingOptions:
     def identity(self) -> dict[str, Any]:
         """What a checkpoint must share with the run that resumes from it."""
         in_memory = [self.links.vectors.sum() if isinstance(self.links, Links) else None]
+        if isinstance(self.links, Links) and self.links.composed:
+            in_memory.append(self.links.composed.table().sum())
         if isinstance(self.init, Pipeline):
             in_memory.append(model_digest(self.init))
         files = [Path(file) for file in self.files()]

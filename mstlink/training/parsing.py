@@ -15,7 +15,7 @@ import numpy as np
 from mstlink.corpora.arrays import Ints
 from mstlink.corpora.evaluation.attachment import score_attachments
 from mstlink.corpora.treebank import Treebank
-from mstlink.features.links import LinkTable
+from mstlink.features.links import LinkSource
 from mstlink.kernels.linear.mira import Mira
 from mstlink.kernels.parsing.mira_trainer import MiraTrainer
 from mstlink.runs.progress import bar, log
@@ -35,7 +35,7 @@ _SENTENCES_PER_TICK = 500
 
 def untrained_parser(
     templates: Mapping[str, Sequence[str]],
-    links: Mapping[str, LinkTable],
+    links: Mapping[str, LinkSource],
     preset: Preset,
     decoding: Decoding,
     words: Attributes,

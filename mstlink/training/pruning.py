@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from mstlink.corpora.arrays import Ints
-from mstlink.features.links import LinkTable
+from mstlink.features.links import LinkSource
 from mstlink.kernels.parsing.pruning import AdaGrad
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.common.classifier import table_bits
@@ -25,7 +25,7 @@ _TRAINED_SQUARES = 4.0  # slows AdaGrad on weights that have learned already
 
 def untrained_pruner(
     templates: Mapping[str, Sequence[str]],
-    links: Mapping[str, LinkTable],
+    links: Mapping[str, LinkSource],
     words: Attributes,
     size: int,
     pruning: Pruning,

@@ -25,6 +25,7 @@ from mstlink.embeddings.word2vec import read_vectors
 from mstlink.features.constants import GRADES, ROOT_VALUE
 from mstlink.features.links import (
     MEASURES,
+    LinkSource,
     LinkTable,
     bit_prefixes,
     bucket_codes,
@@ -37,6 +38,7 @@ from mstlink.runs.progress import log
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.common.tables import KeyTable, by_frequency, joint_keys
 from mstlink.stages.common.word_table import WordTable
+from mstlink.training.composed import composed_table
 from mstlink.training.options import TrainingOptions
 
 _BY_FORMS = ("linkform", "linkform")
@@ -46,7 +48,7 @@ _VECTOR_CLUSTERS = 1000
 @dataclass(frozen=True, eq=False)
 class Resources:
     templates: dict[str, list[str]] = field(default_factory=dict)  # to add, by section
-    links: dict[str, LinkTable] = field(default_factory=dict)  # by their role in templates
+    links: dict[str, LinkSource] = field(default_factory=dict)  # by their role in templates
     words: dict[str, WordTable] = field(default_factory=dict)  # by the column that each makes
     tags: list[str] = field(default_factory=list)  # of the commonest back-off links
 
@@ -65,8 +67,11 @@ class Resources:
         return resources
 
     def with_templates(self, base: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
-        """The sections of `base`, with the resources' templates added."""
-        return {name: [*texts, *self.templates.get(name, ())] for name, texts in base.items()}
+        """The sections of `base`, with the resources' templates added to those that have any."""
+        return {
+            name: [*texts, *self.templates.get(name, ())] if texts else []
+            for name, texts in base.items()
+        }
 
     def _add(self, sections: Mapping[str, Sequence[str]]) -> None:
         for name, texts in sections.items():
@@ -76,6 +81,7 @@ class Resources:
         atoms = []
         features = options.link_feature_names
         if "bucket" in features or "bits" in features:
+            links.require_vectors()
             keys = link_keys(links, _BY_FORMS, normalise=True)
         if "bucket" in features:
             if len(links) > VALUE_MASK:
@@ -94,8 +100,12 @@ class Resources:
         self._add({"arc": [atom + variant for atom in atoms for variant in ("", " distance")]})
         if "counts" in features:
             self.links.update(count_tables(links, normalise=True))
-            self.tags.extend(links.by_head.dependents[:100])
             self._add(built_in("counts"))
+        if "composed" in features:
+            self.links["composed"] = composed_table(links.require_composed(), options.max_links)
+            self._add(built_in("composed"))
+        if "counts" in features or "composed" in features:
+            self.tags.extend(links.by_head.dependents[:100])
 
     def _add_clusters(self, name: str, forms: Sequence[str], bits: Sequence[str]) -> None:
         self.words[name] = WordTable.of(forms, bits)

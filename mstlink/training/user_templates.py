@@ -11,7 +11,7 @@ from mstlink.corpora.io.files import Source, name_of
 from mstlink.corpora.io.lines import numbered_lines
 from mstlink.corpora.treebank import Treebank
 from mstlink.features.constants import PARTS
-from mstlink.features.links import LinkTable
+from mstlink.features.links import LinkSource
 from mstlink.features.templates import Template, read_templates
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.parsing.factored_model import FactoredModel
@@ -26,7 +26,7 @@ def with_user_templates(
     source: Source,
     base: Mapping[str, Sequence[str]],
     used: Collection[str],
-    links: Mapping[str, LinkTable],
+    links: Mapping[str, LinkSource],
     treebank: Treebank,
 ) -> dict[str, list[str]]:
     """`[arc]` adds to a section of `base`, and `[only arc]` replaces it."""
@@ -84,7 +84,7 @@ def _positions(template: Template) -> set[str]:
     return names
 
 
-def _fault(text: str, section: str, links: Mapping[str, LinkTable], words: Attributes) -> str:
+def _fault(text: str, section: str, links: Mapping[str, LinkSource], words: Attributes) -> str:
     """What is wrong with a template, or the empty string."""
     try:
         template = Template.parse(text, section)

@@ -31,6 +31,11 @@ cdef struct Group:  # templates that are scored together: see features.groups.Gr
     int link_head, link_child, unknown_link, dimensions
     const uint32_t* link_rows
     const uint8_t* buckets
+    const int* composed_atoms
+    const int8_t* vectors  # see features.composed.ComposedTable
+    const int8_t* relations
+    int vector_size
+    float score_unit
 
 cdef struct CountedColumn:  # running counts of one attribute's values, for between features
     int column, at
@@ -52,6 +57,7 @@ cdef class Scorer:
     cdef vector[int16_t] counts
 
     cdef int load(self, const uint32_t* words, int n) except -1 nogil
+    cdef void prefetch_vectors(self) noexcept nogil
     cdef void prefetch_links(self, int head, int child) noexcept nogil
     cdef int score_arc(self, int head, int child) noexcept nogil
     cdef void score_graph(self, Graph graph, bint projective) noexcept nogil

@@ -23,6 +23,17 @@ from mstlink.kernels.common.hash_table cimport find_key, fingerprint_of, home_of
 from mstlink.kernels.linear.mira cimport Feature
 from mstlink.kernels.common.simd cimport dot_counts, prefetch, sum_buckets, sum_hashed
 
+cdef enum ComposedAtom:  # in the order of features.composed.ATOMS
+    SCORE
+    SCORE_BUCKET
+    HEAD_EMBEDDING
+    CHILD_EMBEDDING
+
+cdef enum:
+    STEPS = 16  # a real feature value is a byte that counts sixteenths
+
+STEPS_PER_VALUE = STEPS
+
 cdef struct Sum:
     int score
 
@@ -77,6 +88,64 @@ cdef inline int link_of(Scorer self, const Group* group, int h, int m) noexcept 
     return value if group.dimensions else value // GRADES
 
 
+cdef inline const int8_t* vectors_of(Scorer self, const Group* group, int word) noexcept nogil:
+    """A word's vector as a head, as a dependent, and its embedding. The root has row 0."""
+    cdef size_t row = self.sentence.word(word)[group.link_head] if word else 0
+    return group.vectors + row * 3 * group.vector_size
+
+
+cdef inline int dot_bytes(const int8_t* a, const int8_t* b, int size) noexcept nogil:
+    cdef int d, total = 0
+    for d in range(size):
+        total += <int16_t>a[d] * <int16_t>b[d]
+    return total
+
+
+cdef inline int link_score(const Group* group, const int8_t* head, const int8_t* child,
+                           int distance) noexcept nogil:
+    """The sum over d of H[head, d] * D[child, d] * R[distance, d], as a feature's value."""
+    cdef const int8_t* dependent = child + group.vector_size
+    cdef const int8_t* relation = group.relations + distance * group.vector_size
+    cdef int d, total = 0
+    for d in range(group.vector_size):
+        total += <int16_t>(head[d] * dependent[d]) * <int16_t>relation[d]
+    cdef float steps = min(max(total * group.score_unit * <int>STEPS, -127), 127)
+    return <int>(steps + 128.5) - 128
+
+
+cdef inline int visit_composed(Scorer self, const Group* group, const uint32_t** rows, int h,
+                               int m, Sink* sink) except -1 nogil:
+    """The features of composed vectors, most of which have real values."""
+    cdef const int8_t* head = vectors_of(self, group, h)
+    cdef const int8_t* child = vectors_of(self, group, m)
+    cdef int8_t value = link_score(group, head, child, distance_bin(h, m)), one = <int>STEPS
+    cdef const int8_t* values
+    cdef int t, d, count, total = 0
+    cdef uint32_t slot
+    for t in range(group.count):
+        slot = <uint32_t>(rows[0][t] + rows[1][t] + rows[3][t]) >> self.shift
+        if group.composed_atoms[t] == SCORE:
+            values, count = &value, 1
+        elif group.composed_atoms[t] == SCORE_BUCKET:
+            values, count = &one, 1
+            slot += (value + 128) // <int>STEPS
+        else:
+            values = head if group.composed_atoms[t] == HEAD_EMBEDDING else child
+            values, count = values + 2 * group.vector_size, group.vector_size
+        if Sink is Listing:
+            for d in range(count):
+                sink.features.push_back(
+                    Feature(slot + d, sink.value * values[d] / <int>STEPS, group.rates[t]))
+        elif count == 1:
+            total += self.w[slot] * values[0]
+        else:
+            total += dot_bytes(self.w + slot, values, count)
+    if Sink is Sum:
+        self.reads += group.count
+        sink.score += (2 * total + (<int>STEPS if total > 0 else -<int>STEPS)) // <int>(2 * STEPS)
+    return 0
+
+
 cdef inline int visit_features(Scorer self, Part part, Sink* sink) except -1 nogil:
     """Sends every feature of a part to the sink."""
     cdef int h = part.head, m = part.child, third = part.third, origin = h, g, t, i, code
@@ -112,6 +181,9 @@ cdef inline int visit_features(Scorer self, Part part, Sink* sink) except -1 nog
             if group.by_side and h > m:
                 rows[0] = &self.rows[m * self.row_width + group.head_at]
                 rows[1] = &self.rows[h * self.row_width + group.child_at]
+            if group.vectors:
+                visit_composed(self, group, rows, h, m, sink)
+                continue
             if group.links:
                 link = link_of(self, group, h, m)
                 if group.link_rows:
@@ -198,17 +270,23 @@ cdef class Scorer:
                 self.conditions.push_back(Condition(column, of_head, holds))
             group.end_condition = self.conditions.size()
             group.counts_at, group.counts_width, group.cap = source.between_counts
-            if source.links is not None:
+            group.link_head, group.link_child = source.link_columns
+            if source.composed_atoms is not None:
+                group.composed_atoms = <const int*>address_of(source.composed_atoms)
+                group.vectors = <const int8_t*>address_of(source.links.vectors)
+                group.relations = <const int8_t*>address_of(source.links.relations)
+                group.vector_size = source.links.dimensions
+                group.score_unit = source.links.score_unit
+            elif source.links is not None:
                 group.links = <const uint64_t*>address_of(source.links.entries)
                 group.link_slots = len(source.links.entries)
                 group.directed = source.links.directed
-                group.link_head, group.link_child = source.link_columns
                 group.unknown_link = len(source.links.values) - 1
                 group.link_rows = <const uint32_t*>address_of(source.link_rows)
                 if source.link_rows is None:
                     group.buckets = <const uint8_t*>address_of(source.links.values)
                     group.dimensions = source.links.values.shape[1]
-            group.plain = not (group.by_side or group.links or source.conditions)
+            group.plain = not (group.by_side or source.links or source.conditions)
             self.groups[<int>source.kind].push_back(group)
 
     def part(self, const uint32_t[:, ::1] words, int kind, int head, int child, int third=0):
@@ -228,6 +306,7 @@ cdef class Scorer:
         cdef int16_t* counts
         self.n = n
         self.sentence.load(words, n, ROOT_VALUE)
+        self.prefetch_vectors()
         for column in self.optional_columns:
             if self.sentence.word(1)[column] == 0:
                 self.sentence.word(0)[column] = 0
@@ -247,6 +326,16 @@ cdef class Scorer:
             for counted in self.counted_columns:
                 counts[counted.at + self.sentence.word(i)[counted.column]] += 1
         return 0
+
+    cdef void prefetch_vectors(self) noexcept nogil:
+        cdef const Group* group
+        cdef int g, word
+        for g in range(<int>self.groups[<int>ARC].size()):
+            group = &self.groups[<int>ARC][g]
+            if group.vectors:
+                for word in range(1, self.n + 1):
+                    prefetch(vectors_of(self, group, word))
+                    prefetch(vectors_of(self, group, word) + 2 * group.vector_size)
 
     cdef void prefetch_links(self, int head, int child) noexcept nogil:
         """Link tables are too large for the cache, so an arc's entries are prefetched."""

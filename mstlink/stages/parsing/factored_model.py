@@ -10,13 +10,15 @@ import numpy as np
 
 from mstlink.corpora.arrays import Hashes
 from mstlink.corpora.records import Added, stored_as
+from mstlink.features.composed import ROW_COLUMN, ComposedTable
 from mstlink.features.constants import BUCKETS, GRADES
 from mstlink.features.groups import CompiledTemplates, counted_between, one_condition_per_word
-from mstlink.features.links import LinkTable
+from mstlink.features.links import LinkSource
 from mstlink.features.templates import Template
 from mstlink.kernels.linear.scorer import Scorer
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.common.tables import KeyTable, by_frequency
+from mstlink.stages.parsing.composed_rows import check_composed, composed_rows
 from mstlink.storage.checks import require, require_array, require_below
 from mstlink.storage.weights import Weights
 
@@ -41,7 +43,7 @@ class FactoredModel:
     templates: Mapping[str, Sequence[str]]  # by part
     bits: int
     vocabularies: Mapping[str, KeyTable]  # of the attributes counted between two words
-    links: Mapping[str, LinkTable] = field(default_factory=dict)  # by their role in templates
+    links: Mapping[str, LinkSource] = field(default_factory=dict)  # by their role in templates
     weights: Weights | None = None
     # Set if a template has two conditions on one word. Format version 1 tests only the first.
     every_condition: bool = False
@@ -50,6 +52,9 @@ class FactoredModel:
         require(4 <= self.bits <= 28, "table size")
         require(all(0 <= table.limit <= _MAX_TAGS for table in self.vocabularies.values()), "tags")
         for table in self.links.values():
+            if isinstance(table, ComposedTable):
+                check_composed(table)
+                continue
             KeyTable(table.entries, len(table.values) * (1 if table.is_buckets else GRADES))
             require(len(table.values) > 0, "link table")
             if table.is_buckets:
@@ -66,7 +71,7 @@ class FactoredModel:
         templates: Mapping[str, Sequence[str]],
         bits: int,
         words: Attributes,
-        links: Mapping[str, LinkTable] | None = None,
+        links: Mapping[str, LinkSource] | None = None,
     ) -> FactoredModel:
         vocabularies = {}
         for name in counted_between(templates):
@@ -98,6 +103,9 @@ class FactoredModel:
             numbers = table.find(words[name]) + 2
             numbers[words[name] == 0] = 0
             words[f"#{name}"] = numbers.astype(np.uint32)
+        for links in self.links.values():
+            if isinstance(links, ComposedTable):
+                words[ROW_COLUMN] = composed_rows(links, words)
         return words.matrix(self.layout.columns)
 
     def scorer(self, weights: Weights | None = None) -> Scorer:
