@@ -192,6 +192,20 @@ def feature_counts(preset: str, epochs: int | None, rows: str, words: int, **opt
     _publish(report(study_of(**options), preset, _rows(rows), epochs, words), options["out"])
 
 
+@command.command("corpus-curve")
+@_study_options
+@_epochs
+@click.option(
+    "--sizes", default="1000000,4000000,16000000", help="In words. The full size is added."
+)
+@click.option("--seeds", type=_COUNT, default=3, help="How many runs each score is the mean of.")
+def corpus_curve(epochs: int | None, sizes: str, seeds: int, **options: Any) -> None:
+    """What composed link vectors gain against the amount of text, and what they cost."""
+    from mstlink.bench.corpus_curve import report
+
+    _publish(report(study_of(**options), _numbers("sizes", sizes), seeds, epochs), options["out"])
+
+
 @command.command("learning-curve")
 @_study_options
 @click.option("--sizes", default="100,500,2000", help="In sentences. The full size is added.")

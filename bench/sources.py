@@ -42,9 +42,10 @@ def study_of(
         splits = _wsj_splits(wsj, sections, out)
     elif data and not split_files["train"]:
         splits = {split: data / "ud" / "en_ewt" / f"{split}.conllu" for split in _SPLITS}
-        gum = data / "ud/en_gum/test.conllu"
-        if gum.exists():
-            splits["ood"] = gum
+        for split, name in (("ood", "test"), ("ood-dev", "dev")):
+            gum = data / "ud" / "en_gum" / f"{name}.conllu"
+            if gum.exists() and not split_files["ood"]:
+                splits[split] = gum
     splits |= {split: file for split in (*_SPLITS, "ood") if (file := split_files[split])}
     if not set(_SPLITS) <= set(splits):
         raise UsageError("Give --data, or --wsj, or all of --train, --dev and --test.")

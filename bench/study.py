@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,6 +14,8 @@ import mstlink
 from mstlink.bench.process import MSTLINK, Usage, measure
 from mstlink.bench.result_cache import ResultCache
 from mstlink.corpora.column import Column
+from mstlink.corpora.formats.chunking import read_chunks
+from mstlink.corpora.formats.registry import ReadOptions
 from mstlink.corpora.io.outputs import open_output
 from mstlink.corpora.reading import read_batches
 from mstlink.corpora.treebank import Treebank
@@ -21,17 +24,20 @@ from mstlink.training.options import TrainingOptions
 from mstlink.training.tagging import train_morphology
 from mstlink.training.trainer import Trainer
 
+_PASSAGE_BYTES = 20_000
 _LINKS = "build-link-embeddings"
 # Each resource's command. The paper names no number of passes, and word2vec then made one.
 RESOURCES = {
     "links": (_LINKS,),
     "links-svd": (_LINKS, "--method", "svd"),
+    "links-none": (_LINKS, "--method", "none"),
     "links-paper": (_LINKS, "--cap", "0", "--ns-exponent", "0.75", "--epochs", "1"),
     "brown": ("build-brown-clusters",),
     "vectors": ("build-word-vectors",),
 }
 _BROWN = {"brown": "brown"}
 _BUCKET, _BITS = ({"links": "links", "link_features": name} for name in ("bucket", "bits"))
+_COUNTS, _COMPOSED = {"links": "links-none", "link_features": "counts"}, {"links": "links-none"}
 _PAPER = {"links": "links-paper", "bucket_value": 1.0, "standardise": False}
 
 
@@ -53,11 +59,13 @@ ROWS = {
     "bits": Row("+ bit-string", _BITS),
     "paper-bucket": Row("+ bucket, the paper's recipe", _PAPER | {"link_features": "bucket"}),
     "svd-bits": Row("+ bit-string, by SVD", _BITS | {"links": "links-svd"}),
-    "links": Row("+ links, default features", {"links": "links"}),
+    "counts": Row("+ counts", _COUNTS),
+    "links": Row("+ composed", _COMPOSED),
     "brown-bucket": Row("+ Brown + bucket", _BROWN | _BUCKET),
     "brown-bits": Row("+ Brown + bit-string", _BROWN | _BITS),
-    "best": Row("+ Brown + links, default features", _BROWN | {"links": "links"}),
-    "everything": Row("The same, with Brown in the tagger", _BROWN | {"links": "links"}, "brown"),
+    "brown-counts": Row("+ Brown + counts", _BROWN | _COUNTS),
+    "best": Row("+ Brown + composed", _BROWN | _COMPOSED),
+    "everything": Row("The same, with Brown in the tagger", _BROWN | _COMPOSED, "brown"),
 }
 FAMILIES = (
     "baseline",
@@ -67,6 +75,7 @@ FAMILIES = (
     "bucket",
     "paper-bucket",
     "bits",
+    "counts",
     "links",
 )
 
@@ -74,7 +83,7 @@ FAMILIES = (
 @dataclass(frozen=True)
 class Study:
     out: Path
-    splits: Mapping[str, Path]  # train, dev, test and perhaps ood
+    splits: Mapping[str, Path]  # train, dev, test and perhaps ood and ood-dev
     corpus: Sequence[Path]
     punct: str = "ud"
     clusters: int = 1000
@@ -100,9 +109,33 @@ class Study:
         )
 
     def build(self, resource: str) -> Usage:
+        """`links-none@1000` is that resource, built from about 1000 words of the corpus."""
         self.parse_corpus()
-        sizes = () if resource == "vectors" else ("--clusters", self.clusters)
-        return self._run(resource, *RESOURCES[resource], self.path("corpus"), *sizes)
+        kind, _, words = resource.partition("@")
+        text = self.sample(int(words)) if words else self.path("corpus")
+        sizes = () if kind == "vectors" else ("--clusters", self.clusters)
+        return self._run(resource, *RESOURCES[kind], text, *sizes)
+
+    def corpus_words(self) -> int:
+        self.build("links-none")
+        return int(json.loads((self.path("links-none") / "links.json").read_bytes())["words"])
+
+    def sample(self, words: int) -> Path:
+        """About so many words of the parsed corpus, in passages drawn evenly from all of it."""
+        path, share = self.path(f"corpus@{words}"), words / self.corpus_words()
+
+        def write() -> None:
+            seen = kept = 0
+            with open_output(path) as stream:
+                for chunk in read_chunks(self.path("corpus"), ReadOptions()):
+                    seen += len(chunk.data)
+                    if kept < share * seen:
+                        wanted = int(max(share * seen - kept, min(_PASSAGE_BYTES, words)))
+                        end = chunk.data.find(b"\n\n", wanted)
+                        kept += stream.write(chunk.data[: end + 2] if end > 0 else chunk.data)
+
+        self.cache.get(path.name, write)
+        return path
 
     @cached_property
     def _links(self) -> dict[str, mstlink.Links]:
@@ -151,11 +184,18 @@ class Study:
         return self.path(f"{preset}-{row}.mstlink")
 
     def result(self, preset: str, row: str, seed: int, epochs: int | None) -> dict[str, Any]:
-        """A row's scores on each split except train. The first seed's model is kept."""
+        """A row's scores on each split except train. The first seed's model is kept.
+
+        The row `links@1000` is `links`, with links from about 1000 words of the corpus.
+        """
+        name, at, words = row.partition("@")
+        named = dict(ROWS[name].options)
+        if words:
+            named["links"] += at + words
 
         def train() -> dict[str, Any]:
-            files = self.tagged(ROWS[row].tags)
-            options: Any = self.options(ROWS[row].options) | {"preset": preset, "epochs": epochs}
+            files = self.tagged(ROWS[name].tags)
+            options: Any = self.options(named) | {"preset": preset, "epochs": epochs}
             pipeline = mstlink.train(
                 files["train"], files["dev"], tags="gold", seed=seed, **options
             )

@@ -42,7 +42,7 @@ def report(
         uas, las = ([run[split][name] for run in runs[row]] for name in ("uas", "las"))
         scores = {"uas": np.mean(uas), "las": np.mean(las), "uas_by_seed": uas, "las_by_seed": las}
         for other in {"baseline", "brown"} & set(rows) - {row}:
-            if split != "dev" and (other == "baseline" or "brown" in ROWS[row].options):
+            if "dev" not in split and (other == "baseline" or "brown" in ROWS[row].options):
                 scores[f"p_{other}"] = p_value((counts(row, split) - counts(other, split))[:, 1])
         return scores
 

@@ -59,14 +59,14 @@ def test_feature_counts_and_learning_curve(cli, study):
 
 
 def test_corpus_curve(cli, study):
-    options = ["--sizes", "300,9000000", "--seeds", 1, "--epochs", 1]
+    options = ["--sizes", "500,9000000", "--seeds", 1, "--epochs", 1]
     assert cli("bench", "corpus-curve", *study, *options).status == 0
     data = result(study[-1], "corpus-curve")
     part, whole = (
         mstlink.Links.load(study[-1] / "study" / name).about["words"]
-        for name in ("links-none@300", "links-none")
+        for name in ("links-none@500", "links-none")
     )
-    assert 250 < part < 350 < whole and list(data["curve"]) == ["300", str(whole)]
+    assert 450 < part < 550 < whole and list(data["curve"]) == ["500", str(whole)]
     assert data["curve"][str(whole)] == data["systems"]["links"] and data["added_mb"]["links"] > 0
 
 

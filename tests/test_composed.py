@@ -75,16 +75,8 @@ def test_blocks_hold_every_arc_and_one_relation_each():
     blocks = learning.blocks_of(arcs.astype(np.int32), random)
     assert set(blocks[:, :, 0].ravel()) == set(range(99)) and len(blocks) <= 99 // BLOCK_SIZE + 6
     assert (blocks[:, :, 2] == blocks[:, :1, 2]).all()
-    assert relations_of(np.array([-1, -2, -3, -4, -30, 1, 3, 4])).tolist() == [
-        0,
-        1,
-        1,
-        2,
-        2,
-        3,
-        4,
-        5,
-    ]
+    offsets = np.array([-1, -2, -3, -4, -30, 1, 3, 4])
+    assert relations_of(offsets).tolist() == [0, 1, 1, 2, 2, 3, 4, 5]
 
 
 def test_a_round_adds_the_changes_of_rare_rows_and_averages_those_of_common_ones(monkeypatch):

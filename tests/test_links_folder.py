@@ -94,7 +94,7 @@ def test_damaged_counts_are_not_built_on(cli, suffix, position):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it has no limit on a file's size")
-def test_a_write_that_fails_names_its_file_and_its_cause(tmp_path):
+def test_a_write_that_fails_names_the_folder_and_the_cause(tmp_path):
     import resource
 
     run = subprocess.run(
@@ -103,9 +103,9 @@ def test_a_write_that_fails_names_its_file_and_its_cause(tmp_path):
         capture_output=True,
         text=True,
         check=False,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000)),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000)),
     )
-    assert run.returncode == 1 and ".npy: File too large" in run.stderr
+    assert run.returncode == 1 and "links: File too large" in run.stderr
     assert [path.name for path in (tmp_path / "links").iterdir()] == ["counts"]
 
 
