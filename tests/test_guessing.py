@@ -5,7 +5,7 @@ import warnings
 from pathlib import Path
 
 import pytest
-from helpers import DOGS, SAMPLE, conllu, parsed, sentences_of, stream
+from helpers import DOGS, RELEASED, SAMPLE, conllu, parsed, sentences_of, stream
 
 import mstlink
 
@@ -13,11 +13,12 @@ ALARMS = (
     "set an alarm for seven in the morning\nplay some music from the last decade\n"
     "what is the weather like in the north\nremind me to call the office at noon\n"
 )
+TRANSCRIPT = textwrap.fill(ALARMS * 2, 72)
 PROSE = (SAMPLE / "text.txt").read_text("utf-8")
 MST = "Dogs\tchase\tcats\nNNS\tVBP\tNNS\nSBJ\tROOT\tOBJ\n2\t0\t2\n\n"
 CONLLX = conllu(DOGS).replace("\t_\t_\n", "\n")
 DOUBTFUL = {
-    "unpunctuated lines": (ALARMS, "joined. Pass --newlines break"),
+    "unpunctuated lines": (TRANSCRIPT, "joined. Pass --newlines break"),
     "narrow lines": (textwrap.fill(PROSE[:600], 24), "Pass --newlines space"),
     "a detached mark": ("I don't know why he's (still) here ?\n", "tokenised.* --format text"),
     "abbreviations": ("Calif. is big .\nCorp. said Sept. was bad .\n", "prose.* --format tokens"),
@@ -84,7 +85,9 @@ def test_ordinary_input_gets_no_note(pipeline, text):
 
 def test_a_string_gets_the_note_too(pipeline):
     with pytest.warns(mstlink.MstlinkWarning, match="--newlines break"):
-        pipeline.parse(ALARMS)
+        pipeline.parse(TRANSCRIPT)
+    with pytest.warns(mstlink.MstlinkWarning, match="--newlines break"):
+        mstlink.load(RELEASED / "pipeline.mstlink").parse(ALARMS)
 
 
 @pytest.mark.parametrize(

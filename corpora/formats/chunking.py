@@ -1,5 +1,7 @@
 """Cuts an input into chunks of whole sentences or paragraphs, for threads to work on separately."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -9,6 +11,7 @@ from mstlink.corpora.errors import InputError, StorageError, UnfitInputError
 from mstlink.corpora.formats.format import Chunk
 from mstlink.corpora.formats.guessing import checked_guess, guessed
 from mstlink.corpora.formats.registry import ReadOptions
+from mstlink.corpora.formats.spacing import original_length, text_length
 from mstlink.corpora.formats.text import TEXT, paragraph_lines
 from mstlink.corpora.io.files import Source, name_of
 from mstlink.corpora.io.lines import (
@@ -47,12 +50,21 @@ def read_chunks(
         input_number=input_number,
         options=options,
     )
-    numbered = read_blocks(source, options.encoding, first_line, not options.skip_bad, live)
-    blocks = (block for _, block in numbered)
+    line_ends: list[bytes] | None = [] if options.exact_text else None
+    check = not options.skip_bad
+    numbered = read_blocks(source, options.encoding, first_line, check, live, line_ends)
     head = _Head(start, options.format, typed=is_terminal(source))
+    chunks = _all_chunks(head, (block for _, block in numbered))
+    if line_ends is None:
+        return chunks
+    return ending_in_text(_with_line_ends(chunks, line_ends))
+
+
+def _all_chunks(head: _Head, blocks: Iterator[bytes]) -> Iterator[Chunk]:
+    start, options = head.start, head.start.options
     try:
         yield from head.read(blocks)
-        if head.data:
+        if head.data.strip():
             rest = head.data[len(head.given) :]
             yield from _chunks(head.settled(), chain([rest], blocks))
     except InputError as error:
@@ -82,7 +94,8 @@ class _Head:
         for block in blocks:
             self.data += block
             if not self.data.strip():
-                self.start, self.data = _after(self.start, self.data), b""
+                if not self.start.options.exact_text:
+                    self.start, self.data = _after(self.start, self.data), b""
             elif len(self.data.lstrip()) >= SAMPLE_BYTES:
                 return
             elif not block:
@@ -128,13 +141,19 @@ class _Head:
         if early != now:
             cause = f"its first lines came alone and were read as {early}, but it looks like {now}"
             remedy = f"Pass --format {now} or --format {early}"
-        elif not _as_read(guess, self.data).startswith(self.given):
+        elif not _as_read(guess, self.data).startswith(self.given) or self._cuts_block(guess):
             cause = "its first lines were read before it was known whether they are wrapped"
             remedy = "Pass --newlines break or --newlines space"
         else:
             return
         self.is_misread = True
         raise UnfitInputError(guess.path, None, cause, remedy)
+
+    def _cuts_block(self, guess: Chunk) -> bool:
+        """Whether lines were given out apart from others that could change how they are wrapped."""
+        last = self.given[self.given.rfind(b"\n", 0, -1) + 1 :]
+        following = self.data[len(self.given) :].partition(b"\n")[0]
+        return guess.options.newlines == "wrapped" and bool(last.strip() and following.strip())
 
 
 def _chunks(start: Chunk, blocks: Iterable[bytes]) -> Iterator[Chunk]:
@@ -176,20 +195,83 @@ def _after(start: Chunk, data: bytes) -> Chunk:
 
 
 def _as_read(chunk: Chunk, lines: bytes) -> bytes:
-    return paragraph_lines(lines, chunk.options.newlines) if chunk.format.running_text else lines
+    return paragraph_lines(lines, chunk.options) if chunk.format.running_text else lines
 
 
 def _parts(chunk: Chunk) -> Iterable[Chunk]:
-    chunk = replace(chunk, data=_as_read(chunk, chunk.data))
+    original = chunk.data if chunk.options.exact_text and chunk.format.running_text else None
+    chunk = replace(chunk, data=_as_read(chunk, chunk.data), original=original)
     return split_chunk(chunk) if chunk.format.by_lines else [chunk]
 
 
 def split_chunk(chunk: Chunk) -> Iterator[Chunk]:
     """Splits a chunk of text, which has ten times a treebank's words, to fit the CPU cache."""
-    data = chunk.data
-    start = 0
+    data, original = chunk.data, chunk.original
+    chunk = replace(chunk, original=None)
+    start = original_start = 0
     while start < len(data):
         end = data.find(b"\n", start + _TEXT_BYTES) + 1 or len(data)
         front, chunk = replace(chunk, data=data[start:end]).cut(end - start)
+        if original is not None:
+            size = len(original)
+            if end < len(data):
+                size = original_length(front.data, original, original_start)
+            front = replace(front, original=original[original_start : original_start + size])
+            original_start += size
         yield front
         start = end
+
+
+def _with_line_ends(chunks: Iterable[Chunk], line_ends: list[bytes]) -> Iterator[Chunk]:
+    """Puts back into each original the line ends that the input had."""
+    last = None
+    for chunk in chunks:
+        if chunk.original is not None:
+            *lines, rest = chunk.original.split(b"\n")
+            ends = line_ends[: len(lines)]
+            del line_ends[: len(lines)]
+            original = b"".join([*chain.from_iterable(zip(lines, ends, strict=True)), rest])
+            last = chunk = replace(chunk, original=original)
+        elif chunk.data:
+            line_ends.clear()
+        yield chunk
+    if last and any(line_ends):  # a CR after the last LF
+        yield replace(last, data=b"", original=b"".join(line_ends))
+
+
+def ending_in_text(chunks: Iterable[Chunk]) -> Iterator[Chunk]:
+    """Moves blank lines to the next chunk with a token, which records them; or else to the last.
+
+    So each chunk waits for the next, though not through a pause.
+    """
+    held: list[Chunk] = []
+    blank = None
+    try:
+        for chunk in chunks:
+            if chunk.original is None:
+                yield from held
+                held = []
+                yield chunk
+                continue
+            whole = _joined(blank, chunk) if blank else chunk
+            front, blank = whole.cut(text_length(whole.data))
+            if front.data:
+                yield from held
+                held = [front]
+    except InputError:
+        yield from held
+        raise
+    for last in held:
+        yield _joined(last, blank) if blank else last
+
+
+def _joined(first: Chunk, second: Chunk) -> Chunk:
+    assert first.original is not None and second.original is not None
+    return replace(
+        second,
+        data=first.data + second.data,
+        original=first.original + second.original,
+        first_line=first.first_line,
+        first_character=first.first_character,
+        doubt=first.doubt or second.doubt,
+    )

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from mstlink.corpora.arrays import Ints
+from mstlink.corpora.arrays import Ints, bounds_of
 from mstlink.corpora.column import Column
+from mstlink.corpora.formats.spacing import exact_spacing, plain_spacing
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -21,6 +22,7 @@ class Documents:
     lines: Ints | None = None  # the line of the file that holds each whole document, if one does
     first_line: int = 1  # where the text starts in its file, if it is one running text
     first_character: int = 0
+    originals: list[bytes] | None = None  # each with its own white space, if that is recorded
 
     def _document_at(self, offsets: Ints) -> Any:
         return np.searchsorted(self.starts, offsets, "right") - 1
@@ -41,6 +43,14 @@ class Documents:
         )
         origins = document_starts[self._document_at(starts)] - self.first_character
         return np.column_stack(spans) - origins[:, None]
+
+    def spacing(self, tokens: Column, paragraphs: Ints) -> Column:
+        """The MISC column for tokens of `text` that are in these paragraphs."""
+        if self.originals is None:
+            return plain_spacing(tokens)
+        starts = bounds_of(list(map(len, self.originals)))[:-1]
+        documents = self._document_at(tokens.starts)
+        return exact_spacing(tokens, paragraphs, documents, b"".join(self.originals), starts)
 
     def sentence_headings(self, starts: Ints) -> Column:
         """For sentences that start at these bytes, the comments of any document that they open."""

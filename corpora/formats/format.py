@@ -11,11 +11,12 @@ from dataclasses import dataclass, replace
 from mstlink.corpora.errors import InputError
 from mstlink.corpora.formats.documents import Documents
 from mstlink.corpora.formats.rows import Rows
+from mstlink.corpora.formats.spacing import original_length
 from mstlink.corpora.io.lines import count_characters, count_lines
 from mstlink.corpora.option_types import check_types
 from mstlink.corpora.options import check_choice
 
-NEWLINES = ("auto", "break", "space")
+NEWLINES = ("auto", "break", "space", "wrapped", "sentence")
 # A shard of either size takes a few seconds to parse.
 _TEXT_SHARD_BYTES = 4_000_000
 _TREEBANK_SHARD_BYTES = 40_000_000
@@ -53,10 +54,13 @@ class FormatOptions:
     """How to read an input, once its format is known."""
 
     encoding: str | None = None
-    newlines: str = "auto"  # whether a line end in text is a `break` or a `space`
+    newlines: str = "auto"  # what a line end in text means: see docs/text.md
     text_field: str = "text"
     id_field: str | None = None  # by default `id`, which a document is then free to lack
     skip_bad: bool = False
+    # Not the user's choice, but the model's: from format version 2, white space is recorded, and
+    # `auto` decides about each line end on its own.
+    exact_text: bool = False
 
     def __post_init__(self) -> None:
         check_types(self)
@@ -78,11 +82,12 @@ class Chunk:
     fault: InputError | None = None  # what ended the input early, when bad input is skipped
     doubt: str = ""  # a warning, if the input's format or newlines may be wrongly guessed
     is_pause: bool = False  # it has no data: a pipe is quiet, and earlier results should be written
+    original: bytes | None = None  # of running text, with its own white space, if that is recorded
 
     @property
     def ends_at_any_line(self) -> bool:
         """Whether any line end may cut the input, and not only a blank line."""
-        is_wrapped = self.format.running_text and self.options.newlines == "space"
+        is_wrapped = self.format.running_text and self.options.newlines in ("space", "wrapped")
         return self.format.by_lines and not is_wrapped
 
     def lines_in(self, data: bytes) -> int:
@@ -92,10 +97,15 @@ class Chunk:
         return count_lines(data)
 
     def cut(self, offset: int) -> tuple[Chunk, Chunk]:
+        """The blank lines just before the cut go, in the original, with what comes after it."""
         before, after = self.data[:offset], self.data[offset:]
         line = self.first_line + self.lines_in(before)
         character = self.first_character
         if self.format.running_text:
             character += count_characters(before)
         rest = replace(self, data=after, first_line=line, first_character=character)
-        return replace(self, data=before), rest
+        if self.original is None:
+            return replace(self, data=before), rest
+        size = original_length(before, self.original)
+        front = replace(self, data=before, original=self.original[:size])
+        return front, replace(rest, original=self.original[size:])

@@ -32,7 +32,7 @@ def guessed(start: Chunk, format_name: str, head: bytes) -> Chunk:
     format = detect_format(sample_of(head)) if format_name == "auto" else FORMATS[format_name]
     options = start.options
     if format.running_text:
-        options = replace(options, newlines=newlines_of(head, options.newlines))
+        options = replace(options, newlines=newlines_of(head, options))
     return replace(start, format=format, options=options)
 
 
@@ -47,8 +47,8 @@ def checked_guess(start: Chunk, format_name: str, head: bytes) -> Chunk:
             remedy += ". If it is prose after all, `parse --format text` reads it"
             raise UnfitInputError(start.path, None, f"this looks like {kind}", remedy)
         doubt = _format_doubt(guess, sample)
-    if not doubt and guess.format.running_text and start.options.newlines == "auto":
-        doubt = newlines_doubt(head)
+    if not doubt and guess.format.running_text:
+        doubt = newlines_doubt(head, start.options)
     return replace(guess, doubt=doubt and f"{start.path}: {doubt}")
 
 

@@ -35,21 +35,22 @@ def _read_documents(chunk: Chunk) -> Documents:
             headings.append(heading)
             lines.append(line)
     return Documents(
-        text=b"".join(texts),
-        starts=bounds_of(list(map(len, texts)))[:-1],
+        text=b"".join(text.data for text in texts),
+        starts=bounds_of([len(text.data) for text in texts])[:-1],
         headings=headings,
         lines=np.array(lines, np.int32),
+        originals=[text.original or b"" for text in texts] if chunk.options.exact_text else None,
     )
 
 
-def _document(row: Chunk) -> tuple[bytes, str]:
+def _document(row: Chunk) -> tuple[Chunk, str]:
     """The text and the heading of one line of JSON."""
     try:
         text, name = _fields(json.loads(row.data, strict=False), row.options)
         name = " ".join(name.split())
         heading = f"# newdoc id = {name}\n" if name else "# newdoc\n"
         check_text(heading.encode(errors="surrogatepass"), row.path, None)
-        return text_chunk(text, row).data, heading
+        return text_chunk(text, row), heading
     except (ValueError, RecursionError) as error:
         cause = f"this line is not JSON ({getattr(error, 'msg', 'it is too deep or too large')})"
         remedy = "Give one JSON object on each line, with no title, and no array around them"

@@ -6,9 +6,11 @@ from itertools import pairwise
 
 import numpy as np
 
+from mstlink.corpora.formats import wrapping
 from mstlink.corpora.formats.conll import CONLLU
 from mstlink.corpora.formats.documents import Documents
-from mstlink.corpora.formats.format import Chunk, Format
+from mstlink.corpora.formats.format import Chunk, Format, FormatOptions
+from mstlink.corpora.formats.spacing import is_blank
 from mstlink.corpora.io.lines import check_text, sample_of
 
 _LINE_WRAP = re.compile(rb"(?<=\S)([ \t]*)\n(?=[ \t]*\S)")
@@ -23,6 +25,7 @@ def _read_documents(chunk: Chunk) -> Documents:
         headings=[""],
         first_line=chunk.first_line,
         first_character=chunk.first_character,
+        originals=None if chunk.original is None else [chunk.original],
     )
 
 
@@ -38,39 +41,57 @@ TEXT = Format(
 
 def text_chunk(text: str, origin: Chunk) -> Chunk:
     """A string as a chunk of text, in which every character keeps its offset."""
+    original = text.encode(errors="surrogatepass") if origin.options.exact_text else None
     if text.startswith("\ufeff"):
         text = " " + text[1:]
     plain = text.replace("\r\n", " \n").replace("\r", "\n")
-    data = paragraph_lines(plain.encode(errors="surrogatepass"), origin.options.newlines)
+    data = paragraph_lines(plain.encode(errors="surrogatepass"), origin.options)
     check_text(data, origin.path, origin.first_line, wrapped=True)
-    return replace(origin, data=data + b"\n", format=TEXT)
+    return replace(origin, data=data + b"\n", format=TEXT, original=original)
 
 
-def paragraph_lines(text: bytes, newlines: str) -> bytes:
+def paragraph_lines(text: bytes, options: FormatOptions) -> bytes:
     """The same length of text, with a line for each paragraph.
 
     A line end inside a paragraph becomes a vertical tab, which is a space to the tokenizer and
     still counts as a line.
     """
     text = text.replace(b"\v", b" ")
-    return _LINE_WRAP.sub(b"\\1\v", text) if newlines_of(text, newlines) == "space" else text
+    newlines = newlines_of(text, options)
+    if newlines not in ("space", "wrapped"):
+        return text
+    if newlines == "space" and not options.exact_text:
+        return _LINE_WRAP.sub(b"\\1\v", text)
+    lines = _stripped_lines(text.decode(errors="replace"))
+    if newlines == "wrapped":
+        wraps = wrapping.wraps_of(lines)[:-1]
+    else:
+        wraps = [bool(line and following) for line, following in pairwise(lines)]
+    values = np.frombuffer(text, np.uint8).copy()
+    values[np.flatnonzero(values == ord("\n"))[np.array(wraps, bool)]] = ord("\v")
+    return values.tobytes()
 
 
-def newlines_of(text: bytes, newlines: str) -> str:
-    """`break` or `space`: as given or, for `auto`, as detected from the text."""
-    if newlines != "auto":
-        return newlines
-    return "space" if b"\n" in text and is_wrapped(sample_of(text)) else "break"
-
-
-def newlines_doubt(text: bytes) -> str:
-    """A warning, if the text gives reason to doubt what `auto` makes of its line ends."""
+def newlines_of(text: bytes, options: FormatOptions) -> str:
+    """As given or, for `auto`, as detected from the text."""
+    if options.newlines != "auto":
+        return options.newlines
     if b"\n" not in text:
+        return "break"
+    sample = sample_of(text)
+    if options.exact_text:
+        return "wrapped" if wrapping.is_wrapped(_stripped_lines(sample)) else "break"
+    return "space" if _is_wrapped_throughout(sample) else "break"
+
+
+def newlines_doubt(text: bytes, options: FormatOptions) -> str:
+    """A warning, if the text gives reason to doubt what `auto` makes of its line ends."""
+    if options.newlines != "auto" or b"\n" not in text:
         return ""
     sample = sample_of(text)
     n_lines = sum(bool(line.strip()) for line in sample.split("\n"))
     has_stops = 8 * len(_STOP.findall(sample)) >= n_lines
-    if is_wrapped(sample):
+    if newlines_of(text, options) != "break":
         if not has_stops:
             return (
                 "its lines look wrapped, so they are joined. Pass --newlines break if each line "
@@ -84,8 +105,12 @@ def newlines_doubt(text: bytes) -> str:
     return ""
 
 
-def is_wrapped(sample: str) -> bool:
-    """Whether prose is broken into lines of a set width, so that a line end is only a space."""
+def _stripped_lines(text: str) -> list[str]:
+    return ["" if is_blank(line) else line.strip() for line in text.split("\n")]
+
+
+def _is_wrapped_throughout(sample: str) -> bool:
+    """Whether prose is broken into lines of a set width, as models of version 1 decide it."""
     lines = [line.strip() for line in sample.split("\n")]
     joins = [(line, following) for line, following in pairwise(lines) if line and following]
     width = max(map(len, lines))

@@ -3,6 +3,7 @@
 import codecs
 import io
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -38,17 +39,20 @@ def read_blocks(
     line: int = 1,
     check: bool = True,
     live: bool = False,
+    line_ends: list[bytes] | None = None,
 ) -> Iterator[tuple[int, bytes]]:
     """Blocks of whole lines, as UTF-8 with LF line ends, each with its first line's number.
 
     Compression and byte-order marks are recognised by content. `-` is standard input. Without
     `check`, bad lines are left for `check_text` to find. With `live`, a pipe gives its lines as
-    they come, and an empty block wherever it pauses.
+    they come, and an empty block wherever it pauses. `line_ends` is given the bytes that ended
+    each line in the input, before that line is yielded.
     """
     path = name_of(source)
     rest = b""
     try:
-        for block in _unix_lines(_as_utf8(_raw_blocks(source, live), encoding, path, check)):
+        blocks = _as_utf8(_raw_blocks(source, live), encoding, path, check)
+        for block in _unix_lines(blocks, line_ends):
             cut = block.rfind(b"\n") + 1
             if cut:
                 lines, rest = rest + block[:cut], block[cut:]
@@ -141,7 +145,7 @@ def _as_utf8(
         line += text.count("\n")
 
 
-def _unix_lines(blocks: Iterator[bytes]) -> Iterator[bytes]:
+def _unix_lines(blocks: Iterator[bytes], line_ends: list[bytes] | None) -> Iterator[bytes]:
     """Ends every line, the last one too, with LF. A lone CR ends lines only in a file of no LF."""
     trailing_cr = b""
     ends_with_lf = True
@@ -156,12 +160,18 @@ def _unix_lines(blocks: Iterator[bytes]) -> Iterator[bytes]:
             block = trailing_cr + block
             whole = block.rstrip(b"\r")  # the LF of a CRLF may be in the next block
             trailing_cr = block[len(whole) :][:2]
+            if line_ends is not None:
+                line_ends += re.findall(rb"\r{0,3}\n|\r" if lone_cr_ends else rb"\r{0,3}\n", whole)
             block = whole.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n")
             if lone_cr_ends:
                 block = block.replace(b"\r", b"\n")
+        elif line_ends is not None:
+            line_ends += [b"\n"] * count_lines(block)
         if block:
             ends_with_lf = block.endswith(b"\n")
             yield block
+    if line_ends is not None:
+        line_ends.append(trailing_cr)
     if not ends_with_lf:
         yield b"\n"
 

@@ -14,7 +14,7 @@ import numpy as np
 from mstlink.corpora.column import Column
 
 # Unicode's default ignorable characters: soft hyphens, joiners, direction marks and the like.
-_INVISIBLE = re.compile(
+INVISIBLE = re.compile(
     "[\u00ad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200f\u202a-\u202e"
     "\u2060-\u206f\u3164\ufe00-\ufe0f\ufeff\uffa0\U0001d173-\U0001d17a\U000e0000-\U000e0fff]"
 )
@@ -43,7 +43,7 @@ _STARTS_ESCAPE = np.isin(np.arange(256), [ord(escape[0]) for escape in ESCAPES])
 
 def normalised_characters(text: str) -> str:
     """NFKC, with plain marks for typeset ones, and without invisible characters."""
-    visible = _INVISIBLE.sub("", text).translate(_PLAIN_MARKS)
+    visible = INVISIBLE.sub("", text).translate(_PLAIN_MARKS)
     return unicodedata.normalize("NFKC", visible).translate(_PLAIN_MARKS)
 
 

@@ -23,7 +23,8 @@ newlines_option = click.option(
     "--newlines",
     type=click.Choice(NEWLINES),
     default="auto",
-    help="In plain text, whether a line end is a paragraph break or, in wrapped text, a space.",
+    help="In plain text, whether a line end is a paragraph break, a space, or a space only where "
+    "the line is wrapped. With `sentence`, each line is exactly one sentence.",
 )
 model_option = click.option(
     "-m",

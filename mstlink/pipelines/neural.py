@@ -126,7 +126,7 @@ class GeometryPipeline(Pipeline):
         """
         if self.architecture.scorer != "distance":
             raise UsageError("A biaffine model embeds no trees. Train one with --scorer distance.")
-        settings = ParseOptions(**options)
+        settings = self._settings(options)
         sources = all_files(inputs)
 
         def work(chunk: Chunk) -> tuple[list[Embedding], RunStats]:

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, Unpack
 from mstlink.corpora.annotations import stale_annotations, stale_deps, with_offsets
 from mstlink.corpora.batch import Batch, batch_of
 from mstlink.corpora.errors import UnfitInputError, UsageError
-from mstlink.corpora.formats.chunking import split_chunk
+from mstlink.corpora.formats.chunking import ending_in_text, split_chunk
 from mstlink.corpora.formats.format import Chunk
 from mstlink.corpora.formats.text import TEXT, newlines_doubt, text_chunk
 from mstlink.corpora.io.files import PathLike, Source, all_files
@@ -197,7 +197,7 @@ class Pipeline(ABC):
         >>> pipeline.parse([["She", "slept", "."]])[0].labels
         ['nsubj', 'root', 'punct']
         """
-        settings = ParseOptions(**options)
+        settings = self._settings(options)
         meter = ProgressMeter()
         if isinstance(text, str) and (
             settings.skip_bad or settings.format not in ("auto", TEXT.name)
@@ -209,9 +209,9 @@ class Pipeline(ABC):
         if isinstance(text, str):
             data = encoded(text, "<text>")
             chunk = text_chunk(text, Chunk(b"", TEXT, options=settings))
-            if settings.newlines == "auto" and (doubt := newlines_doubt(data)):
+            if doubt := newlines_doubt(data, settings):
                 chunk = replace(chunk, doubt=f"{chunk.path}: {doubt}")
-            return list(self._sentences(split_chunk(chunk), settings, meter))
+            return list(self._sentences(ending_in_text(split_chunk(chunk)), settings, meter))
         sentences: list[Sentence] = []
         work = partial(self.annotate, options=settings)
         for batch, warnings in ordered_map(work, batches_of_sentences(text), settings.jobs):
@@ -243,7 +243,7 @@ class Pipeline(ABC):
         >>> all(sentence.heads.count(0) == 1 for sentence in sentences)
         True
         """
-        settings = ParseOptions(**options)
+        settings = self._settings(options)
         sources = all_files(inputs)
         return self._sentences(chunks_of(sources, settings), settings, meter_for(sources))
 
@@ -293,7 +293,7 @@ class Pipeline(ABC):
         from mstlink.runs.sharding import ShardOptions
 
         sharding, others = split_options(ShardOptions, options)
-        settings = ParseOptions(**others)
+        settings = self._settings(others)
         sources = all_files(inputs, output)
         if isinstance(output, str | os.PathLike) and names_folder(output):
             return parse_to_folder(self, sources, Path(output), settings, sharding, compress)
@@ -301,6 +301,12 @@ class Pipeline(ABC):
             if value is not None:
                 raise UsageError(f"{flag_of(name)} is for shards. Name a folder, as in -o DIR/.")
         return parse_to_file(self, sources, output, settings)
+
+    def _settings(self, options: Mapping[str, Any]) -> ParseOptions:
+        """The user's options, with text read as this model's format version reads it."""
+        tokenizer = self.preprocessor.tokenizer
+        exact_text = tokenizer is not None and not tokenizer.is_version_1
+        return ParseOptions(**options, exact_text=exact_text)
 
     def _sentences(
         self, chunks: Iterable[Chunk], options: ParseOptions, meter: ProgressMeter

@@ -77,6 +77,8 @@ class Manifest:
         shards = []
         for number, (file, name) in enumerate(files, 1):
             cut_settings = [options.format, options.encoding, options.newlines, size]
+            if options.exact_text:
+                cut_settings.append("exact_text")
             key = _hash([str(file.resolve()), file_stamp(file), *cut_settings])
             try:
                 file_shards = [

@@ -63,7 +63,8 @@ class ShardOptions:
 
 def settings_of(model: Any, options: ReadOptions, sharding: ShardOptions) -> dict[str, Any]:
     """Every setting that can change a shard's output."""
-    names = [field.name for field in fields(options) if field.name not in ("jobs", "skip_bad")]
+    left_out = ("jobs", "skip_bad", "exact_text")  # the last follows from the model
+    names = [field.name for field in fields(options) if field.name not in left_out]
     return {name: getattr(options, name) for name in names} | {
         "model": None if model is None else model_digest(model),
         "version": __version__,

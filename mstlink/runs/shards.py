@@ -14,6 +14,7 @@ from mstlink.corpora.errors import UnfitInputError
 from mstlink.corpora.formats.chunking import read_chunks
 from mstlink.corpora.formats.format import Chunk
 from mstlink.corpora.formats.registry import ReadOptions
+from mstlink.corpora.formats.spacing import text_length
 from mstlink.corpora.io.compression import DAMAGE_ERRORS
 from mstlink.corpora.io.lines import (
     BLOCK_BYTES,
@@ -167,21 +168,38 @@ def _cut(shard: Shard, size: int, first: Chunk) -> Iterator[Shard]:
     with open_unpacked(shard.path) as stream:
         if stream.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, b"\0\0")):
             return
+        finished = None
+        # Where white space is recorded, blank lines go to the shard of the next line of text.
+        blanks, at_line_start = b"", True
         while stream.peek(1):
-            digest = hashlib.sha256()
-            lines = characters = 0
+            digest = hashlib.sha256(blanks)
+            lines, characters = count_lines(blanks), _characters(blanks)
             for block in _blocks(stream, size, first.ends_at_any_line):
                 digest.update(block)
                 lines += count_lines(block)
                 if first.format.running_text:
                     characters += _characters(block)
-            yield replace(shard, size=stream.tell() - shard.start, digest=digest.hexdigest())
+                if first.original is not None:
+                    length = max(text_length(block), 0 if at_line_start else block.find(b"\n") + 1)
+                    blanks = block[length:] if length else blanks + block
+                    at_line_start = block.endswith(b"\n")
+            end = stream.tell() - len(blanks)
+            if end == shard.start:
+                continue
+            if finished:
+                yield finished
+            finished = replace(shard, size=end - shard.start, digest=digest.hexdigest())
             shard = replace(
                 shard,
-                start=stream.tell(),
-                first_line=shard.first_line + lines,
-                first_character=shard.first_character + characters,
+                start=end,
+                first_line=shard.first_line + lines - count_lines(blanks),
+                first_character=shard.first_character + characters - _characters(blanks),
             )
+        if finished and blanks:  # no text follows them
+            last_digest = hashlib.sha256(finished.digest.encode() + blanks).hexdigest()
+            yield replace(finished, size=stream.tell() - finished.start, digest=last_digest)
+        elif finished:
+            yield finished
 
 
 def _blocks(stream: IO[bytes], size: int, by_line: bool) -> Iterator[bytes]:

@@ -3,5 +3,11 @@ from mstlink.corpora.column import Column
 
 def cut_tokens(data: bytes, exceptions: Ints) -> Ints: ...
 def write_conllu(
-    data: bytes, tokens: Ints, bounds: Ints, words: Column, headings: Column, prefix: bytes
+    data: bytes,
+    tokens: Ints,
+    bounds: Ints,
+    words: Column,
+    miscs: Column,
+    headings: Column,
+    prefix: bytes,
 ) -> tuple[bytes, Ints]: ...

@@ -42,31 +42,32 @@ def cut_tokens(bytes data, const int[::1] exceptions):
 
 
 cdef inline int add_row(string& out, int first, int last, const char* form, int size,
-                        bint joined) except -1 nogil:
+                        const char* misc, int misc_size) except -1 nogil:
     out.append(to_string(first))
     if last > first:
         out.push_back(b"-")
         out.append(to_string(last))
     out.push_back(b"\t")
     out.append(form, size)
-    if joined:
-        out.append(b"\t_\t_\t_\t_\t_\t_\t_\tSpaceAfter=No\n")
-    else:
-        out.append(b"\t_\t_\t_\t_\t_\t_\t_\t_\n")
+    out.append(b"\t_\t_\t_\t_\t_\t_\t_\t")
+    out.append(misc, misc_size)
+    out.push_back(b"\n")
     return 0
 
 
-def write_conllu(bytes data, const int[:, ::1] tokens, const int[::1] bounds, words,
+def write_conllu(bytes data, const int[:, ::1] tokens, const int[::1] bounds, words, miscs,
                  headings, bytes prefix):
     """CoNLL-U for the sentences of `cut_tokens`, and each token's number of words.
 
-    `words` is a column with each token's words, separated by tabs, and `headings` one with each
-    sentence's first comments. A sentence's ID is `prefix`, its line and its rank on that line,
-    which no other part of the text can change.
+    `words` is a column with each token's words, separated by tabs, `miscs` one with its MISC, and
+    `headings` one with each sentence's first comments. A sentence's ID is `prefix`, its line and
+    its rank on that line, which no other part of the text can change.
     """
     cdef const char* text = data
     cdef const char* word_text = <bytes>words.data
     cdef const int[:] word_starts = words.starts, word_ends = words.ends
+    cdef const char* misc_text = <bytes>miscs.data
+    cdef const int[:] misc_starts = miscs.starts, misc_ends = miscs.ends
     cdef const int[::1] starts = tokens[0], ends = tokens[1]
     cdef const int[::1] lines = tokens[2], paragraphs = tokens[3]
     cdef const char* heading_text = <bytes>headings.data
@@ -75,7 +76,6 @@ def write_conllu(bytes data, const int[:, ::1] tokens, const int[::1] bounds, wo
     size_array = np.ones(starts.shape[0], np.int32)
     cdef int[::1] sizes = size_array
     cdef int sentence, first, token, number, at, start, rank = 0
-    cdef bint joined
     cdef string out
     with nogil:
         for sentence in range(bounds.shape[0] - 1):
@@ -96,16 +96,16 @@ def write_conllu(bytes data, const int[:, ::1] tokens, const int[::1] bounds, wo
             for token in range(first, bounds[sentence + 1]):
                 for at in range(word_starts[token], word_ends[token]):
                     sizes[token] += word_text[at] == b"\t"
-                joined = token + 1 < starts.shape[0] and starts[token + 1] == ends[token]
                 add_row(out, number, number + sizes[token] - 1, text + starts[token],
-                        ends[token] - starts[token], joined)
+                        ends[token] - starts[token], misc_text + misc_starts[token],
+                        misc_ends[token] - misc_starts[token])
                 if sizes[token] == 1:
                     number += 1
                     continue
                 start = word_starts[token]
                 for at in range(start, word_ends[token] + 1):
                     if at == word_ends[token] or word_text[at] == b"\t":
-                        add_row(out, number, number, word_text + start, at - start, False)
+                        add_row(out, number, number, word_text + start, at - start, b"_", 1)
                         start = at + 1
                         number = number + 1
             out.push_back(b"\n")

@@ -113,17 +113,19 @@ class Tokenizer:
         )
         places = self._cut(normalised)
         starts, ends, lines, paragraphs = places
-        forms = Column(normalised.data, starts.copy(), ends.copy())
-        tokens = token_attributes(forms, runs_of(paragraphs))
-        bounds = self._sentence_bounds(tokens)
+        read = Column(normalised.data, starts.copy(), ends.copy())
+        tokens = token_attributes(read, runs_of(paragraphs))
+        is_split = chunk.options.newlines == "sentence"
+        bounds = tokens.bounds if is_split else self._sentence_bounds(tokens)
         places[:2] = normalised.original_spans(starts, ends)
         if text is not documents.text:
             places[:2] = original_offsets(places[:2], text, documents.text)
         lines[:] = documents.file_lines(starts, lines)
-        words = self._words(Column(documents.text, starts, ends), tokens)
+        forms = Column(documents.text, starts, ends)
+        words, miscs = self._words(forms, tokens), documents.spacing(forms, paragraphs)
         headings = documents.sentence_headings(starts[bounds[:-1]])
         prefix = b"%d-" % chunk.input_number if chunk.input_number > 1 else b""
-        conllu, sizes = write_conllu(documents.text, places, bounds, words, headings, prefix)
+        conllu, sizes = write_conllu(documents.text, places, bounds, words, miscs, headings, prefix)
         spans = np.repeat(documents.spans(starts, ends), sizes, axis=0)
         return Batch(Rows.converted(conllu, chunk.path, np.repeat(lines, sizes), spans))
 
