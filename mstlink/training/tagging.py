@@ -26,7 +26,7 @@ from mstlink.training.options import TrainingOptions
 
 _FOLDS = 5
 # The shares of the sentences that are copied in each style.
-_CAPITALS_SHARE, _TITLE_SHARE, _LOWER_SHARE = 0.06, 0.14, 0.08
+_CAPITALS_SHARE, _TITLE_SHARE, _LOWER_SHARE = 0.06, 0.2, 0.02
 _MIN_SENTENCES = 20  # with fewer, held-out tags are noise that teaches the parser nothing
 
 
