@@ -36,5 +36,5 @@ def tokenizer_for(
             "--tokenizer-from MODEL, or pass --no-spaces if the language is written without them."
         )
     sources = [] if options.raw_text is None else all_files(options.raw_text)
-    raw_text = (block for source in sources for _, block in read_blocks(source))
+    raw_text = (block for source in sources for _, block in read_blocks(source, options.encoding))
     return Tokenizer.train(text, options.no_spaces, options.seed, raw_text)

@@ -61,6 +61,17 @@ class Attributes:
         }
         return other
 
+    def with_forms(self, index: Array, forms: Column) -> Attributes:
+        """The same words, but with other forms at these indices. Only those are spelled again."""
+        assert isinstance(self.columns, Mapping)
+        column = self.columns["form"].replaced(index, forms)
+        other = Attributes({**self.columns, "form": column}, self.bounds)
+        hashes = spelling.hash_spellings(forms.data, forms.starts, forms.ends)
+        for name, values in zip(spelling.NAMES, hashes.T, strict=True):
+            other[name] = self[name].copy()
+            other[name][index] = values
+        return other
+
     def select(self, words: Ints, bounds: Ints) -> Attributes:
         """The attributes of the words at these indices, as sentences with these bounds."""
         assert isinstance(self.columns, Mapping)

@@ -29,7 +29,8 @@ class KnownWords:
             items["listed"] = self.lexicon.tag_sets(words["uncased"])
         # Where a sentence's style has hidden it, the casing of an unknown word must not look real.
         styles = items["style"]
-        hidden = (usage == 0) & (styles != PLAIN) & (words["mark"] == 0)
+        hidden = np.flatnonzero((usage == 0) & (styles != PLAIN) & (words["mark"] == 0))
         for name in ("casing", "shape"):
-            items[name] = np.where(hidden, joint_hashes([words[name], styles]), words[name])
+            items[name] = words[name].copy()
+            items[name][hidden] = joint_hashes([words[name][hidden], styles[hidden]])
         return items

@@ -173,8 +173,11 @@ class Lemmatizer:
         lemmatizer = cls(kept, scripts, dictionary_of(every), ranker, casing)
         return lemmatizer, with_casing(letters, casings)
 
-    def lemmas(self, words: Attributes, tags: Mapping[str, Column], known: KnownWords) -> Column:
-        tagged, words = words, _spelled(words, tags, self.kept)
+    def lemmas(
+        self, words: Attributes, tagged: Attributes, tags: Mapping[str, Column], known: KnownWords
+    ) -> Column:
+        """`tagged` is the words as the tagger left them, which saves hashing the `tags` again."""
+        words = _spelled(words, tags, self.kept)
         for name in ("upos", "tag", "style"):
             if name in tagged:
                 words[name] = tagged[name]
@@ -195,8 +198,10 @@ class Lemmatizer:
 
 def _spelled(words: Attributes, tags: Mapping[str, Column], kept: Sequence[str]) -> Attributes:
     """The words as their lemmas are spelled, with the capitals that were typed."""
-    forms = lemma_spelling(words.columns["typed"], kept)
-    return Attributes({**tags, "form": forms, "style": words.columns["style"]}, words.bounds)
+    typed = words.columns["typed"]
+    index = np.flatnonzero(typed.hashes() != words["form"])
+    tagged = words.retagged({**tags, **{name: words.columns[name] for name in ("form", "style")}})
+    return tagged.with_forms(index, lemma_spelling(typed[index], kept))
 
 
 def _candidates(

@@ -37,13 +37,12 @@ class Morphology:
 
     def predict(self, words: Attributes) -> dict[str, Column]:
         """A column for each field that was learned, from the forms alone."""
-        if self.known_words:
-            words = self.known_words.for_tagger(words)
-        columns = self.tagger.tag(words) if self.tagger else {}
+        items = self.known_words.for_tagger(words) if self.known_words else words
+        columns = self.tagger.tag(items) if self.tagger else {}
         tags = dict.fromkeys(TAG_FIELDS, Column.blank(len(words))) | columns
         if isinstance(self.lemmatizer, Lemmatizer):
             assert self.known_words
-            columns["lemma"] = self.lemmatizer.lemmas(words, tags, self.known_words)
+            columns["lemma"] = self.lemmatizer.lemmas(words, items, tags, self.known_words)
         elif self.lemmatizer:
             tagged = words.retagged({**tags, "form": words.columns["form"]})
             columns["lemma"] = self.lemmatizer.apply(tagged)
