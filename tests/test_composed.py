@@ -5,6 +5,7 @@ import pickle
 import shutil
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from itertools import permutations
 from pathlib import Path
 
@@ -239,6 +240,20 @@ def test_the_kernel_reads_from_bytes_what_the_floats_give(meals):
         listed = features(atom)
         assert listed[:, :, 1] == pytest.approx(embeddings[positions].clip(-7.94, 7.94), abs=0.04)
         assert (listed[:, :, 0] == listed[0, 0, 0] + np.arange(VECTOR_SIZE)).all()
+
+
+def test_a_table_that_the_kernel_would_overrun_is_refused(meals):
+    table = composed_table(mstlink.Links.load(meals).composed)
+    _, words = treebank_of(conllu("eat/X/0/root"))
+    model = FactoredModel.untrained({"arc": ["composed.score"]}, 12, words, {"composed": table})
+    for tables in (
+        {"composed": replace(table, vectors=table.vectors[:3])},
+        {"composed": replace(table, relations=table.relations[:6])},
+        {"composed": replace(table, vectors=table.vectors[:, :2].copy())},
+        {"composed": table, "other": table},
+    ):
+        with pytest.raises(ValueError, match="bad "):
+            replace(model, links=tables)
 
 
 def test_the_parser_attaches_by_what_only_the_vectors_know(meals):

@@ -51,6 +51,8 @@ class FactoredModel:
     def __post_init__(self) -> None:
         require(4 <= self.bits <= 28, "table size")
         require(all(0 <= table.limit <= _MAX_TAGS for table in self.vocabularies.values()), "tags")
+        composed = [table for table in self.links.values() if isinstance(table, ComposedTable)]
+        require(len(composed) <= 1, "number of composed tables")  # as a word has one row
         for table in self.links.values():
             if isinstance(table, ComposedTable):
                 check_composed(table)
