@@ -45,8 +45,10 @@ def report(
     families = {
         row: {
             "features": counts[row],
-            "words_per_second": median(size / trial[row]["seconds"] for trial in trials),
-            "relative_speed": median(t["baseline"]["seconds"] / t[row]["seconds"] for t in trials),
+            "words_per_second": median(size / trial[row]["cpu_seconds"] for trial in trials),
+            "relative_speed": median(
+                t["baseline"]["cpu_seconds"] / t[row]["cpu_seconds"] for t in trials
+            ),
             "peak_mb": max(trial[row]["peak_mb"] for trial in trials),
             "model_mb": study.model(preset, row).stat().st_size / 1e6,
         }
@@ -76,8 +78,8 @@ def report(
         "grandparent templates take on the gold training trees, with predicted tags. The "
         "features of the pruner and the labeller are not counted. The paper (Bansal 2015) counts "
         "on WSJ, and its count for a family may include the baseline's features. Speed is the "
-        f"median of {_ROUNDS} runs of the whole process on one core, on {size:,} tagged words of "
-        f"the corpus. Machine: {machine()}.",
+        f"median of {_ROUNDS} runs of the whole process on one core, by CPU time, on {size:,} "
+        f"tagged words of the corpus. Machine: {machine()}.",
         Table(
             "Features",
             [
