@@ -153,6 +153,34 @@ def score(models: tuple[Path, ...], gold: tuple[Path, ...], out: Path) -> None:
     _publish(compare(models, gold), out)
 
 
+@command.command("well-formed")
+@click.argument("treebanks", metavar="TREEBANK...", nargs=-1, required=True, type=_FOLDER)
+@click.option(
+    "-m",
+    "--model",
+    type=(str, _FILE),
+    multiple=True,
+    metavar="NAME MODEL",
+    help="Use this model for the TREEBANK folder of this name, and train none; may be repeated.",
+)
+@click.option("--split", type=click.Choice(["dev", "test"]), default="test")
+@_out
+def well_formed(
+    treebanks: tuple[Path, ...], model: tuple[tuple[str, Path], ...], split: str, out: Path
+) -> None:
+    """The UD validator's errors. Each folder's name starts with its language, as in en_ewt."""
+    from mstlink.bench.well_formed import report
+
+    models: dict[str, list[Path]] = {folder.resolve().name: [] for folder in treebanks}
+    for name, path in model:
+        check_choice("model", name, models)
+        if path.stem in [other.stem for other in models[name]]:
+            raise UsageError(f"Two models for {name} are called {path.stem}. Rename one.")
+        models[name].append(path)
+    out.mkdir(parents=True, exist_ok=True)
+    _publish(report(treebanks, models, split, out), out)
+
+
 @command.command()
 @click.argument("models", metavar="MODEL...", nargs=-1, required=True, type=_FILE)
 @click.option("--gold", type=_FILE, required=True, help="A treebank.")

@@ -24,6 +24,7 @@ from mstlink.stages.common.ranker import Ranker
 from mstlink.stages.common.tables import KeyTable, Lists
 from mstlink.stages.common.word_table import WordTable
 from mstlink.stages.parsing.calibration import Calibration
+from mstlink.stages.parsing.constraints import LabelConstraints, UsualTags
 from mstlink.stages.parsing.factored_model import FactoredModel
 from mstlink.stages.parsing.labeller import Labeller
 from mstlink.stages.parsing.parser import Parser
@@ -64,6 +65,8 @@ RECORDS = (
     CoarseModel,
     FactoredModel,
     Labeller,
+    LabelConstraints,
+    UsualTags,
     Calibration,
     Classifier,
     Lexicon,

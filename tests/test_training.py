@@ -1,5 +1,6 @@
 import logging
 import re
+from dataclasses import replace
 
 import pytest
 from helpers import BIRDS, DOGS, SAMPLE, conllu, is_tree, parsed, sentences_of, stream, with_cells
@@ -43,10 +44,14 @@ def test_the_seed_alone_decides_the_model(pipeline, tmp_path):
 
 def test_the_best_epoch_on_dev_is_kept(caplog):
     with caplog.at_level(logging.INFO, "mstlink"):
-        info = mstlink.train(DEV, TRAIN, tags="gold", epochs=6).info()
+        model = mstlink.train(DEV, TRAIN, tags="gold", epochs=6)
     scores = [float(score) for score in re.findall(r"Epoch \d of 6: dev UAS (\S+)", caplog.text)]
     assert len(scores) == 6
-    assert scores[info["training"]["epoch"] - 1] == max(scores) == info["dev"]["uas"]
+    assert scores[model.info()["training"]["epoch"] - 1] == max(scores)
+    # An epoch's score is the parser's alone, before any constraint on labels changes a tree.
+    unconstrained = replace(model, labeller=replace(model.labeller, constraints=None))
+    assert scores_on(unconstrained).uas == pytest.approx(max(scores), abs=0.01)
+    assert scores_on(model).uas == pytest.approx(model.info()["dev"]["uas"], abs=0.01)
 
 
 def test_without_dev_a_part_is_held_out_and_then_all_is_used(caplog):

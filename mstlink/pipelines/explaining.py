@@ -14,8 +14,11 @@ from mstlink.features.constants import PARTS
 from mstlink.features.templates import Template
 from mstlink.kernels.linear.scorer import Scorer
 from mstlink.stages.common.attributes import Attributes
+from mstlink.stages.parsing.constraints import Given
 from mstlink.stages.parsing.factored_model import FactoredModel
+from mstlink.stages.parsing.labeller import Labeller
 from mstlink.stages.parsing.parser import Parser
+from mstlink.stages.parsing.well_formed import labelled_trees, passed_over
 from mstlink.stages.text.preprocessor import WORD_FIELDS, Preprocessor
 from mstlink.storage.weights import Weights
 
@@ -108,14 +111,16 @@ class Explanation:
 
 
 def explain(
-    preprocessor: Preprocessor, parser: Parser, sentence: Sentence, word: int
+    preprocessor: Preprocessor, parser: Parser, labeller: Labeller, sentence: Sentence, word: int
 ) -> Explanation:
     if not 1 <= word <= len(sentence):
         raise UsageError(f"word is {word}. This sentence has {counted(len(sentence), 'word')}.")
     _, words, _ = preprocessor.prepare(batch_of_sentences([sentence]), retag=False)
     forms = sentence.forms
-    heads = parser.predict_heads(words)
-    (score, best), *others = parser.k_best(words, heads, fixed_heads=None, k=2, moved=word)[0]
+    heads, _ = labelled_trees(parser, labeller, words, Given.only_tags(len(words)))
+    (score, best), *others = parser.k_best(
+        words, heads, fixed_heads=None, k=2, moved=word, passed_over=passed_over(labeller)
+    )[0]
     if not others:
         return Explanation(
             forms, word, best[word - 1], runner_up=None, margin=0, pruner=0, reasons=[]

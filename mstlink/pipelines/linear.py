@@ -11,6 +11,7 @@ from mstlink.corpora.annotations import repeated, with_annotations
 from mstlink.corpora.arrays import Array, Ints, select_runs
 from mstlink.corpora.batch import Batch
 from mstlink.corpora.column import Column
+from mstlink.corpora.formats.columns import TAG_FIELDS
 from mstlink.corpora.options import byte_size
 from mstlink.corpora.records import stored_as
 from mstlink.corpora.sentence import Sentence
@@ -19,9 +20,11 @@ from mstlink.pipelines.pipeline import Pipeline
 from mstlink.runs.parse_options import ParseOptions
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.parsing.calibration import Calibration
+from mstlink.stages.parsing.constraints import Given
 from mstlink.stages.parsing.labeller import Labeller
 from mstlink.stages.parsing.long_sentences import length_warnings
 from mstlink.stages.parsing.parser import Parser
+from mstlink.stages.parsing.well_formed import labelled_trees, passed_over
 
 if TYPE_CHECKING:
     from mstlink.pipelines.explaining import Explanation
@@ -51,47 +54,66 @@ class LinearPipeline(Pipeline):
         self, batch: Batch, words: Attributes, options: ParseOptions
     ) -> tuple[Batch, dict[str, str]]:
         warnings = length_warnings(batch)
-        fixed_heads = fixed_labels = None
+        fixed_heads = None
         if options.keep_heads:
             batch = _with_labelled_roots_fixed(batch)
             check_constraints(batch)
-            fixed_heads, fixed_labels = batch.heads, batch["label"]
-        heads = self.parser.predict_heads(words, fixed_heads)
+            fixed_heads = batch.heads
+        given = self._given(batch, options)
+        predicted_fields = list(batch.predicted)
+        heads, labelling = labelled_trees(self.parser, self.labeller, words, given, fixed_heads)
         annotations: dict[str, Array] = {}
         if options.k_best is not None:
-            lists = self.parser.k_best(words, heads, fixed_heads, options.k_best)
+            lists = self.parser.k_best(
+                words, heads, fixed_heads, options.k_best, passed_over=passed_over(self.labeller)
+            )
             order = np.repeat(np.arange(len(lists)), list(map(len, lists)))
             copies, bounds = select_runs(batch.bounds, order)
             batch = repeated(batch, order)
-            words = words.select(copies, bounds)
+            words, given = words.select(copies, bounds), given.select(copies)
             if options.keep_heads:
-                fixed_heads, fixed_labels = batch.heads, batch["label"]
+                fixed_heads = batch.heads
             heads = np.array([h for trees in lists for _, tree in trees for h in tree], np.int32)
+            labelling = self.labeller.labelling(words, heads, given)
             annotations["rank"] = np.concatenate([np.arange(len(trees)) + 1 for trees in lists])
             annotations["score"] = np.array([score for trees in lists for score, _ in trees])
-        labels = self.labeller.label(words, heads)
-        if fixed_labels:
-            labels = labels.where(fixed_labels.is_blank(), fixed_labels)
-        batch = batch.with_trees(heads, labels)
+        labels, tags = labelling.labels, labelling.tags
+        label_column = self.labeller.column[labels]
+        if options.keep_heads:
+            label_column = label_column.where(given.labels < 0, batch["label"])
+        batch = batch.with_trees(heads, label_column)
+        if self.labeller.constraints and (tags >= 0).any():
+            columns = {name: batch[name] for name in predicted_fields}
+            usual_tags = self.labeller.constraints.usual_tags
+            batch = batch.with_columns(usual_tags.applied(columns, tags))
         if options.confidence:
-            annotations |= self._probabilities(words, heads, fixed_heads, fixed_labels)
+            annotations |= self._probabilities(words, heads, labels, fixed_heads, given)
             if self.calibration is None:
                 warnings["calibration"] = _UNCALIBRATED
         if annotations:
             batch = with_annotations(batch, annotations)
         return batch, warnings
 
+    def _given(self, batch: Batch, options: ParseOptions) -> Given:
+        given = Given.only_tags(len(batch))
+        if options.keep_heads:
+            given = given._replace(labels=self.labeller.numbers_of(batch["label"]))
+        if self.labeller.constraints and batch.predicted.keys() & TAG_FIELDS:
+            as_read = replace(batch, predicted={})
+            is_blank = np.logical_and.reduce([as_read[name].is_blank() for name in TAG_FIELDS])
+            given = given._replace(has_tags=~(is_blank | options.retag))
+        return given
+
     def _probabilities(
-        self, words: Attributes, heads: Ints, fixed_heads: Ints | None, fixed_labels: Column | None
+        self, words: Attributes, heads: Ints, labels: Ints, fixed_heads: Ints | None, given: Given
     ) -> dict[str, Array]:
         """The probability of each head, each label and each tree."""
         calibration = self.calibration or Calibration()
         (head_probs, _), (_, tree_probs) = self.parser.probabilities(
             words, heads, fixed_heads, temperatures=[calibration.head, calibration.tree]
         )
-        label_probs = self.labeller.probabilities(words, heads, [calibration.label])[0]
-        if fixed_labels:
-            label_probs = np.where(fixed_labels.is_blank(), label_probs, 1)
+        label_probs = self.labeller.probabilities(words, heads, [calibration.label], labels)[0]
+        label_probs = np.where(given.labels < 0, label_probs, 1)
         # Their temperatures differ, but a tree is no likelier than any of its heads.
         tree_probs = np.minimum(tree_probs, np.minimum.reduceat(head_probs, words.bounds[:-1]))
         return {"HeadProb": head_probs, "LabelProb": label_probs, "tree_prob": tree_probs}
@@ -135,7 +157,7 @@ class LinearPipeline(Pipeline):
         """
         from mstlink.pipelines.explaining import explain
 
-        return explain(self.preprocessor, self.parser, sentence, word)
+        return explain(self.preprocessor, self.parser, self.labeller, sentence, word)
 
     def compact(self, max_size: int | str | None = None) -> LinearPipeline:
         """Makes a copy that is smaller when saved, at a small cost in accuracy.

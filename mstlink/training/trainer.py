@@ -25,6 +25,7 @@ from mstlink.stages.text.preprocessor import Preprocessor
 from mstlink.training import treebank_stats
 from mstlink.training.calibrating import calibrate
 from mstlink.training.checkpoint import Checkpoint, checkpoint_in
+from mstlink.training.constraints import with_constraints
 from mstlink.training.known_words import known_words_for
 from mstlink.training.options import TrainingKeywords, TrainingOptions
 from mstlink.training.parsing import ParserTrainer, untrained_parser
@@ -196,7 +197,11 @@ class Trainer:
                 calibration = calibrate(trial, self._labeller(labeller, rest, trial), tenth)
             log.info(f"Training on all sentences for {counted(epochs, 'epoch')}")
         parser, epoch = ParserTrainer(parser, self.options, checkpoint).fit(train, dev, epochs)
-        labeller = self._labeller(labeller, train, parser)
+        labeller = with_constraints(
+            self._labeller(labeller, train, parser),
+            preprocessor.as_read(gold, retag=False),
+            fine_tuned=self.base is not None,
+        )
         training = {"sentences": len(train.sentences), "words": len(train), "epoch": epoch}
         if silver_words:
             training["silver_words"] = silver_words

@@ -10,6 +10,8 @@ from mstlink.corpora.treebank import Treebank
 from mstlink.pipelines.linear import LinearPipeline
 from mstlink.runs.progress import log
 from mstlink.stages.common.attributes import Attributes
+from mstlink.stages.parsing.constraints import Given
+from mstlink.stages.parsing.well_formed import labelled_trees
 
 
 def hits_of(pipeline: LinearPipeline, gold: Treebank) -> dict[str, Mask]:
@@ -19,8 +21,9 @@ def hits_of(pipeline: LinearPipeline, gold: Treebank) -> dict[str, Mask]:
     # The lemmas of `tagged` are the parser's spellings, and not those that would be written.
     predicted = pipeline.preprocessor.morphology.predict(Attributes(tagged, tagged.bounds))
     hits = {name: column.hashes() == gold[name].hashes() for name, column in predicted.items()}
-    heads = pipeline.parser.predict_heads(words)
-    labels = pipeline.labeller.label(words, heads).strings()
+    given = Given.only_tags(len(words))._replace(has_tags=np.full(len(words), not predicted))
+    heads, labelling = labelled_trees(pipeline.parser, pipeline.labeller, words, given)
+    labels = pipeline.labeller.column[labelling.labels].strings()
     arcs = score_attachments(gold.heads, heads, gold["label"].strings(), labels)
     return hits | {"uas": arcs.attached[arcs.scored], "las": arcs.labelled[arcs.scored]}
 

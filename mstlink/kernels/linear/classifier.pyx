@@ -77,6 +77,27 @@ cdef class GreedyClassifier:
                     self.write_history(item - start + 1, classes[item])
         return class_array
 
+    def scores(self, const int[::1] items):
+        """A row for each of these items, which are in order, with each candidate class's score.
+
+        The other classes get minus infinity. The classifier must have no history.
+        """
+        cdef int n_classes = self.component_bounds.shape[0] - 1, sequence = 0, start = -1
+        score_array = np.full((items.shape[0], n_classes), -np.inf, np.float32)
+        cdef float[:, ::1] scores = score_array
+        cdef int i, candidate
+        with nogil:
+            for i in range(items.shape[0]):
+                while self.bounds[sequence + 1] <= items[i]:
+                    sequence += 1
+                if start != self.bounds[sequence]:
+                    start = self.load(sequence)
+                self.list_candidates(items[i])
+                self.read_features(items[i] - start + 1)
+                for candidate in self.candidates:
+                    scores[i, candidate] = self.score(candidate) * self.unit[0]
+        return score_array
+
     def probabilities(self, const int[::1] classes, const double[::1] temperatures):
         """A row for each temperature, with each item's softmax probability of its class."""
         prob_array = np.ones((temperatures.shape[0], self.items.shape[0]), np.float32)

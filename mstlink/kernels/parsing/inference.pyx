@@ -66,6 +66,22 @@ cdef class TreeInference:
                     heads[start + m] = self.decoder.heads[m] if n_trees else m
         return head_array
 
+    def best_trees(self, int sentence, int k, const int[::1] fixed_heads=None):
+        """The scores of up to k trees for one sentence, best first, and a row of heads for each."""
+        cdef int start = self.bounds[sentence], n = self.bounds[sentence + 1] - start, i, m, n_trees
+        cdef const int* fixed = &fixed_heads[start] if fixed_heads is not None else NULL
+        score_array, head_array = np.empty(k, np.float32), np.empty((k, n), np.int32)
+        cdef float[::1] scores = score_array
+        cdef int[:, ::1] heads = head_array
+        with nogil:
+            n_trees = self.search(sentence, fixed, NULL, k)
+            for i in range(n_trees):
+                self.decoder.hill_climber.set_tree(&self.decoder.heads[i * n])
+                scores[i] = self.decoder.hill_climber.tree_score()
+                for m in range(n):
+                    heads[i, m] = self.decoder.heads[i * n + m]
+        return score_array[:n_trees], head_array[:n_trees]
+
     def score(self):
         """Scores every sentence's parts and decodes none, to time the two apart."""
         cdef int sentence

@@ -103,17 +103,20 @@ class Classifier:
         candidate_lists = np.ascontiguousarray(candidate_lists, np.int32)
         return GreedyClassifier(self, weights, matrix, items.bounds, candidate_lists)
 
+    def kernel(self, items: Attributes, candidate_lists: Ints) -> GreedyClassifier:
+        """For those who need more than `predict`, such as the scores of other classes."""
+        assert self.weights is not None
+        return self._kernel(self.weights, items, candidate_lists)
+
     def predict(self, items: Attributes, candidate_lists: Ints) -> Ints:
         """Each item's class. `candidate_lists` has a list's number, or a row of them, per item."""
-        assert self.weights is not None
-        return self._kernel(self.weights, items, candidate_lists).predict()
+        return self.kernel(items, candidate_lists).predict()
 
     def probabilities(
         self, items: Attributes, candidate_lists: Ints, temperatures: Sequence[float]
     ) -> Floats:
         """A row for each temperature, with the probability of each item's predicted class."""
-        assert self.weights is not None
-        kernel = self._kernel(self.weights, items, candidate_lists)
+        kernel = self.kernel(items, candidate_lists)
         return kernel.probabilities(kernel.predict(), np.array(temperatures, np.float64))
 
     def with_classes(self, class_components: Lists, candidate_classes: Lists) -> Classifier:

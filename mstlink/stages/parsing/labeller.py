@@ -10,7 +10,7 @@ import numpy as np
 
 from mstlink.corpora.arrays import Floats, Ints, Mask, run_starts
 from mstlink.corpora.column import Column
-from mstlink.corpora.records import stored_as
+from mstlink.corpora.records import Added, stored_as
 from mstlink.corpora.trees import parents_of
 from mstlink.features.constants import NOBODY_VALUE
 from mstlink.features.program import padded
@@ -19,6 +19,7 @@ from mstlink.stages.common.attributes import Attributes, take
 from mstlink.stages.common.classifier import Classifier, table_bits
 from mstlink.stages.common.lexicon import BackoffLevel, Lexicon
 from mstlink.stages.common.tables import KeyTable, Lists, by_frequency, joint_hashes
+from mstlink.stages.parsing.constraints import Given, LabelConstraints, Labelling
 from mstlink.storage.checks import require
 
 _EPOCHS, _FURTHER_EPOCHS = 5, 3
@@ -31,16 +32,25 @@ _LEVELS = [
 _KEYS = ["upos", "h.upos", "direction", "root"]
 
 
-@stored_as("Labeller", labels="labels", classifier="classifier", lexicon="lexicon")
+@stored_as(
+    "Labeller",
+    labels="labels",
+    classifier="classifier",
+    lexicon="lexicon",
+    constraints=Added(2, "constraints"),
+)
 @dataclass(frozen=True, eq=False)
 class Labeller:
     labels: Sequence[str]
     classifier: Classifier
     lexicon: Lexicon
+    constraints: LabelConstraints | None = None
 
     def __post_init__(self) -> None:
         require(len(self.labels) == len(self.classifier.class_components), "labels")
         require(self.lexicon.table.limit <= len(self.classifier.candidate_classes), "label lexicon")
+        if self.constraints:
+            require(len(self.constraints.by_head) <= len(self.labels), "label constraints")
 
     @classmethod
     def train(
@@ -77,9 +87,8 @@ class Labeller:
         arcs = describe_arcs(words, heads, _KEYS)
         gold = _classes(labels, words, known)
         lexicon, candidates = self.lexicon.merged(self.classifier.candidate_classes, arcs, gold)
-        return Labeller(
-            labels, self.classifier.with_classes(_components(labels), candidates), lexicon
-        )
+        classifier = self.classifier.with_classes(_components(labels), candidates)
+        return replace(self, labels=labels, classifier=classifier, lexicon=lexicon)
 
     def continued(
         self,
@@ -97,17 +106,48 @@ class Labeller:
         )
 
     @cached_property
-    def _column(self) -> Column:
-        return Column.of(self.labels)
+    def column(self) -> Column:
+        """The labels by their numbers, and then `_` for any other."""
+        return Column.of([*self.labels, "_"])
+
+    def numbers_of(self, labels: Column) -> Ints:
+        """Each label's number: -1 for `_`, and one past the last for an unknown label."""
+        numbers = KeyTable.of(Column.of(self.labels).hashes()).find(labels.hashes())
+        numbers[numbers < 0] = len(self.labels)
+        numbers[labels.is_blank()] = -1
+        return numbers
 
     def label(self, words: Attributes, heads: Ints) -> Column:
-        return self._column[self.classifier.predict(*self._inputs(words, heads))]
+        return self.column[self.labelling(words, heads, Given.only_tags(len(words))).labels]
+
+    def labelling(self, words: Attributes, heads: Ints, given: Given) -> Labelling:
+        """The best labels under the constraints, if there are any."""
+        kernel = self.classifier.kernel(*self._inputs(words, heads))
+        greedy = np.where(given.labels < 0, kernel.predict(), given.labels)
+        if self.constraints is None:
+            return Labelling.unconstrained(greedy, len(words.bounds) - 1)
+        return self.constraints.repair(words, heads, greedy, given, scores_of=kernel.scores)
 
     def probabilities(
-        self, words: Attributes, heads: Ints, temperatures: Sequence[float]
+        self,
+        words: Attributes,
+        heads: Ints,
+        temperatures: Sequence[float],
+        labels: Ints | None = None,
     ) -> Floats:
-        """A row for each temperature, with the probability of each label that `label` gives."""
-        return self.classifier.probabilities(*self._inputs(words, heads), temperatures)
+        """A row for each temperature, with the probability of each of these labels.
+
+        By default they are those that `label` gives. A label that the model lacks gets 0.
+        """
+        if labels is None:
+            labels = self.labelling(words, heads, Given.only_tags(len(words))).labels
+        is_known = labels < len(self.labels)
+        kernel = self.classifier.kernel(*self._inputs(words, heads))
+        probs = kernel.probabilities(
+            np.where(is_known, labels, 0), np.array(temperatures, np.float64)
+        )
+        probs[:, ~is_known] = 0
+        return probs
 
     def _inputs(self, words: Attributes, heads: Ints) -> tuple[Attributes, Ints]:
         arcs = describe_arcs(words, heads, [*self.classifier.columns, *_KEYS])

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import TypeAlias
 
@@ -29,6 +30,31 @@ _SHORT = 15  # up to this many words, a k-best list may try every arc
 _ROUNDING = 1e-3
 
 
+@dataclass(frozen=True, eq=False)
+class TreeSearch:
+    """A batch that has been pruned, and is ready to decode."""
+
+    inference: TreeInference
+    bounds: Ints
+    segments: Segments
+    fixed_heads: Ints | None
+
+    @cached_property
+    def _segment_fixed(self) -> Ints | None:
+        return self.segments.local_heads(self.fixed_heads)
+
+    def best_heads(self) -> Ints:
+        return self.segments.joined(self.inference.parse(self._segment_fixed), self.fixed_heads)
+
+    def best_trees(self, sentence: int, k: int) -> tuple[Floats, Ints]:
+        """The scores and heads of up to k trees, for a sentence that is one segment.
+
+        Only the differences between these scores mean anything.
+        """
+        segment = int(np.searchsorted(self.segments.bounds, self.bounds[sentence]))
+        return self.inference.best_trees(segment, k, self._segment_fixed)
+
+
 @stored_as("Parser", model="factors", pruner="pruner", projective="projective")
 @dataclass(frozen=True, eq=False)
 class Parser:
@@ -44,9 +70,13 @@ class Parser:
 
     def predict_heads(self, words: Attributes, fixed_heads: Ints | None = None) -> Ints:
         """Each word's head. Every sentence gets a tree with one root."""
+        return self.search(words, fixed_heads).best_heads()
+
+    def search(self, words: Attributes, fixed_heads: Ints | None = None) -> TreeSearch:
         segments = Segments(words)
-        segment_heads = self._decode(words, segments.bounds, segments.local_heads(fixed_heads))
-        return segments.joined(segment_heads, fixed_heads)
+        candidates = self._prune(words, segments.bounds, segments.local_heads(fixed_heads))
+        inference = self.inference(words, segments.bounds, candidates)
+        return TreeSearch(inference, words.bounds, segments, fixed_heads)
 
     def probabilities(
         self,
@@ -72,11 +102,18 @@ class Parser:
         return head_probs, tree_probs
 
     def k_best(
-        self, words: Attributes, heads: Ints, fixed_heads: Ints | None, k: int, moved: int = 0
+        self,
+        words: Attributes,
+        heads: Ints,
+        fixed_heads: Ints | None,
+        k: int,
+        moved: int = 0,
+        passed_over: int = 0,
     ) -> list[Ranking]:
         """Up to k trees for each sentence, the first of which is the one in `heads`.
 
-        In all the others, the word `moved`, if not 0, has another head.
+        In all the others, the word `moved`, if not 0, has another head. Up to `passed_over` trees
+        may score above the first, and are left out.
         """
         segments = Segments(words)
         segment_fixed = segments.local_heads(fixed_heads)
@@ -94,7 +131,9 @@ class Parser:
                 # If the candidates make too few trees, add the neighbours, or every head.
                 widest = Breadth.EVERY_HEAD if len(tree) <= _SHORT else Breadth.NEIGHBOURS
                 for breadth in (Breadth.CANDIDATES, widest):
-                    score, others = alternatives.k_best(segment, k, breadth, candidate_heads, moved)
+                    score, others = alternatives.k_best(
+                        segment, k + passed_over, breadth, candidate_heads, moved
+                    )
                     ranking = _ranked(score, tree, others, moved)[:k]
                     if len(ranking) == k:
                         break
