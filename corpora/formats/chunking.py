@@ -79,7 +79,7 @@ class _Head:
     """The start of an input, from which its format is guessed.
 
     If a pipe pauses before the head is complete, its sentences are given out on an early guess.
-    Should the whole head be read otherwise, the run fails: so timing never changes an output.
+    Should the whole head be read otherwise, the run fails: so timing never changes a tree.
     """
 
     start: Chunk

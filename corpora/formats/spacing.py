@@ -40,6 +40,9 @@ def text_length(lines: bytes) -> int:
 
 def original_length(lines: bytes, original: bytes, start: int = 0) -> int:
     """How much of `original`, from `start`, stands for `lines` up to their last line of text."""
+    text = lines.rstrip()
+    if text and original.startswith(text, start) and not text.endswith(BOM_UTF8):
+        return _line_end(original, start + len(text)) - start
     n_aligned = len(_aligned_bytes(lines))
     if not n_aligned:
         return 0

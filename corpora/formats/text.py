@@ -106,7 +106,8 @@ def newlines_doubt(text: bytes, options: FormatOptions) -> str:
 
 
 def _stripped_lines(text: str) -> list[str]:
-    return ["" if is_blank(line) else line.strip() for line in text.split("\n")]
+    lines = map(str.strip, text.split("\n"))
+    return [line if line.isascii() or not is_blank(line) else "" for line in lines]
 
 
 def _is_wrapped_throughout(sample: str) -> bool:

@@ -39,6 +39,8 @@ def wraps_of(lines: Sequence[str]) -> list[bool]:
 
 
 def _wraps_in_block(lines: Sequence[str]) -> list[bool]:
+    if len(lines) < 2:
+        return [False] * len(lines)
     # A URL overflows the width, and an unwrapped paragraph says nothing of it.
     lengths = [0 if len(line) > _MAX_WIDTH or _is_url(line) else len(line) for line in lines]
     wraps = [False] * len(lines)

@@ -7,7 +7,7 @@ import re
 
 import numpy as np
 
-from mstlink.corpora.arrays import Array, Hashes, Ints, Mask, bounds_of, run_starts
+from mstlink.corpora.arrays import Array, Ints, Mask, bounds_of, run_starts
 from mstlink.corpora.column import Column
 from mstlink.kernels.text import token_boundaries
 from mstlink.stages.common.attributes import Attributes
@@ -26,7 +26,9 @@ _SPAN = re.compile(
     + rb"|([~.]{0,2}/?%b(?<=\w\w)\.(?:[a-z][a-z\d]{0,4}|[A-Z]{2,4})(?!%b)(?:(?=/)%b)?))"
     % (_NAME, _LETTER, _URL_TAIL)
 )
-_CASE_WINDOW = 6  # tokens on each side
+_NO_CAPITALS, _MOSTLY_CAPITALS, _ORDINARY = range(3)
+_CASE_WINDOW = 10  # tokens on each side
+_SHORT_WORD_BYTES = 3  # Title Case leaves such words as they are
 _MAX_WORD_BYTES = 24
 _STOP, _APOSTROPHE, _SPACE, _LINE_END = b".' \n"
 
@@ -44,7 +46,7 @@ def _spellings(words: Column) -> Attributes:
 
 
 _CAPITALISED = _spellings(Column.of(["Word", "WORD", "I"]))["casing"]
-IN_CAPITALS = _CAPITALISED[1]
+IN_CAPITALS, _IN_LOWER_CASE = _spellings(Column.of(["WORD", "word"]))["casing"]
 
 
 def gap_attributes(text: bytes, exceptions: KeyTable | None) -> Attributes:
@@ -83,8 +85,10 @@ def add_gap_context(
     gaps["abbreviation"], gaps["next"] = abbreviation, following
 
 
-def add_token_context(tokens: Attributes, abbreviations: KeyTable) -> None:
-    """Adds `capitals`, `abbreviation` for a token that ends in a stop, and `bracketed`."""
+def in_context(plain: Attributes, abbreviations: KeyTable) -> Attributes:
+    """A copy with `capitals`, `abbreviation` for a token that ends in a stop, and `bracketed`."""
+    tokens = plain.retagged(plain.columns)
+    tokens["spaced"], tokens["usual"] = plain["spaced"], plain["usual"]
     forms = tokens.columns["form"]
     values = np.frombuffer(forms.data, np.uint8)
     last_bytes = values[forms.ends - 1]
@@ -96,7 +100,13 @@ def add_token_context(tokens: Attributes, abbreviations: KeyTable) -> None:
     )
     tokens["abbreviation"] = abbreviation
     firsts = run_starts(tokens.bounds)
-    tokens["capitals"] = _capitals_around(tokens, firsts)
+    styles = _case_styles(tokens, firsts)
+    tokens["capitals"] = joint_hashes([styles])
+    # Where a capital means something else, it has other weights, and leaves the usual ones alone.
+    unusual = np.flatnonzero(styles != _ORDINARY)
+    for name in ("casing", "shape"):
+        tokens[name] = tokens[name].copy()
+        tokens[name][unusual] = joint_hashes([styles[unusual], tokens[name][unusual]])
 
     # For a closing bracket, what comes before its opening one: a footnote follows a stop.
     opening = np.append(0, np.flatnonzero(_OPENING_BRACKET[last_bytes]))
@@ -106,6 +116,7 @@ def add_token_context(tokens: Attributes, abbreviations: KeyTable) -> None:
     marks = joint_hashes([tokens["mark"][before], tokens["spaced"][before], last_bytes[closing]])
     bracketed[closing] = np.where(before >= firsts[closing], marks, 1)
     tokens["bracketed"] = bracketed
+    return tokens
 
 
 def runs_of(values: Array) -> Ints:
@@ -127,7 +138,8 @@ def _span_kinds(text: bytes, offsets: Ints) -> Ints:
     in_name = (after == _STOP) & (following >= ord("A"))
     marks = offsets[in_name | (after == ord("@")) | ((after == ord(":")) & (following == ord("/")))]
     spaces = np.flatnonzero(values <= _SPACE)
-    stretches = np.unique(np.searchsorted(spaces, marks))
+    stretches = np.searchsorted(spaces, marks)
+    stretches = stretches[runs_of(stretches)[:-1]]
     starts = np.where(stretches > 0, spaces[stretches - 1] + 1, 0)
     spans = [(-1, -1, 0)]
     for start, end in zip(starts.tolist(), spaces[stretches].tolist(), strict=True):
@@ -148,7 +160,9 @@ def _closes_quote(values: Array, offsets: Ints) -> Mask:
     is_quote = values[marks] == _APOSTROPHE
     outside_words = ~(is_quote & follows_word & precedes_word)
     opens = (is_quote & precedes_word)[outside_words]
-    return np.isin(offsets, marks[outside_words][1:][opens[:-1]])
+    closes = np.zeros(len(values), bool)
+    closes[marks[outside_words][1:][opens[:-1]]] = True
+    return closes[offsets]
 
 
 def _abbreviation_classes(text: bytes, stops: Ints, abbreviations: KeyTable) -> Ints:
@@ -172,13 +186,16 @@ def _words_after(text: bytes, offsets: Ints) -> Column:
     return Column(text, starts.astype(np.int32), (starts + sizes).astype(np.int32))
 
 
-def _capitals_around(tokens: Attributes, firsts: Ints) -> Hashes:
-    """Whether any token of the paragraph starts with a capital, and whether most near ones do."""
-    casing = tokens["casing"]
-    totals = np.append(0, np.cumsum(np.logical_or.reduce([casing == x for x in _CAPITALISED])))
+def _case_styles(tokens: Attributes, firsts: Ints) -> Array:
+    """For each token, how the text around it uses capitals."""
+    casing, forms = tokens["casing"], tokens.columns["form"]
+    is_capitalised = np.logical_or.reduce([casing == value for value in _CAPITALISED])
+    is_lower = (casing == _IN_LOWER_CASE) & (forms.ends - forms.starts > _SHORT_WORD_BYTES)
+    n_capitalised = np.append(0, np.cumsum(is_capitalised))
+    balance = n_capitalised - 3 * np.append(0, np.cumsum(is_lower))
     positions = np.arange(len(tokens))
-    starts = np.maximum(positions - _CASE_WINDOW, firsts)
     paragraph_ends = np.repeat(tokens.bounds[1:], np.diff(tokens.bounds))
+    starts = np.maximum(positions - _CASE_WINDOW, firsts)
     ends = np.minimum(positions + _CASE_WINDOW + 1, paragraph_ends)
-    most = 2 * (totals[ends] - totals[starts]) > ends - starts
-    return joint_hashes([(totals[paragraph_ends] > totals[firsts]) + 2 * most])
+    styles = np.where(balance[ends] > balance[starts], _MOSTLY_CAPITALS, _ORDINARY)
+    return np.where(n_capitalised[paragraph_ends] > n_capitalised[firsts], styles, _NO_CAPITALS)

@@ -78,8 +78,8 @@ def _character_edits(text: bytes) -> list[tuple[int, int, str]]:
     values = np.frombuffer(text, np.uint8)
     starts = np.flatnonzero(values >= 0xC0)
     codes = np.frombuffer(values[values >= 0x80].tobytes().decode().encode("utf-32-le"), "<u4")
-    changing = [code for code in np.unique(codes).tolist() if _replacement(code) is not None]
-    changes = np.isin(codes, changing)
+    distinct, numbers = np.unique(codes, return_inverse=True)
+    changes = np.array([_replacement(code) is not None for code in distinct.tolist()])[numbers]
     edits: list[tuple[int, int, str]] = []
     in_emoji, previous, previous_end = False, 0, -1
     for start, code in zip(starts[changes].tolist(), codes[changes].tolist(), strict=True):

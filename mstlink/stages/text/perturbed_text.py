@@ -16,11 +16,6 @@ from mstlink.stages.text.abbreviations import CONTINUATION, END, NAME, NUMBER, f
 from mstlink.stages.text.normalised_text import CURRENCY, EMOJI, FOOTNOTE
 from mstlink.stages.text.running_text import Paragraph, SpacedSentence, SpacedToken
 
-_CASES: Sequence[Callable[[str], str]] = (
-    str.upper,
-    str.lower,
-    lambda form: form[0].upper() + form[1:] if len(form) > 3 else form,
-)
 _CASE_SHARE = 0.2  # of paragraphs
 _MISSING_SPACE_SHARE = 0.12  # of sentence ends, in a language that is written with spaces
 _ROMAN_NUMERALS = ("I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X", "XII", "XIV")
@@ -30,7 +25,7 @@ _NUMBER = re.compile(r"\d[\d.,]*")
 
 
 class Perturber:
-    """Each private method makes one kind of change to a sentence, in place, if it has room."""
+    """Each of `changes` alters a sentence in place, if the sentence has room for it."""
 
     def __init__(
         self, sentences: Sequence[SpacedSentence], abbreviations: Mapping[str, int], seed: int
@@ -59,7 +54,7 @@ class Perturber:
         self.final_abbreviations = [
             word
             for word, number in abbreviations.items()
-            if "." in word or follower_of(number) in (END, CONTINUATION)
+            if "." in word or follower_of(number) == END
         ]
         self.abbreviation_keeps_stop = _keeps_stop(
             [sentence[:-1] for sentence in sentences], abbreviations.__contains__
@@ -67,17 +62,19 @@ class Perturber:
         self.number_keeps_stop = _keeps_stop([sentence[:2] for sentence in sentences], str.isdigit)
         # Each change, with the share of sentences that it is tried on.
         self.changes = {
+            self._acronym_at_end: 0.04,
             self._dash_or_ellipsis: 0.08,
             self._missing_space_after_comma: 0.03,
             self._quoted_words: 0.05,
             self._speech: 0.4,
             self._currency: 0.05,
             self._emoji: 0.03,
-            self._span: 0.08,
-            self._abbreviation: 0.15,
+            self._span: 0.16,
+            self._abbreviation: 0.2,
+            self._unknown_abbreviation: 0.04,
             self._initial: 0.04,
-            self._name_with_prefix: 0.02,
-            self._footnote: 0.04,
+            self._name_with_prefix: 0.04,
+            self._footnote: 0.06,
             self._quoted_sentence: 0.02,
             self._list_marker: 0.05,
         }
@@ -95,9 +92,13 @@ class Perturber:
         for sentence, following in pairwise(sentences):
             self._missing_space(sentence, following)
         if self._chance(_CASE_SHARE):
-            case = self.random.choices(_CASES, weights=[1, 1, 2])[0]
+            case = self.random.choice([str.upper, str.lower, self._title_case, self._title_case])
             return [[SpacedToken(case(form), space) for form, space in s] for s in sentences]
         return sentences
+
+    def _title_case(self, form: str) -> str:
+        """Short words keep their case, and so do a few others, as styles differ."""
+        return form[0].upper() + form[1:] if len(form) > 3 and self._chance(0.9) else form
 
     def _chance(self, probability: float) -> bool:
         return self.random.random() < probability
@@ -226,6 +227,12 @@ class Perturber:
             word = min(words, key=lambda word: "." in word)
             sentence[at:at] = _with_stop(word, self.abbreviation_keeps_stop, self.space)
 
+    def _unknown_abbreviation(self, sentence: SpacedSentence) -> None:
+        """A new one shows itself by the lower case after it."""
+        if at := self._place(sentence, str.islower):
+            word = self._letters(2, 4).capitalize()
+            sentence[at:at] = _with_stop(word, self.abbreviation_keeps_stop, self.space)
+
     def _is_name(self, form: str) -> bool:
         return len(form) > 1 and form.istitle() and form.lower() not in self.lower_words
 
@@ -249,6 +256,10 @@ class Perturber:
             word = self.random.choice(self.final_abbreviations)
         keeps_stop = self.abbreviation_keeps_stop and "." in word
         sentence[-2:] = _with_stop(word, keeps_stop, sentence[-1].space)
+
+    def _acronym_at_end(self, sentence: SpacedSentence) -> None:
+        if len(sentence) > 3 and sentence[-1].form == "." and sentence[-3].space:
+            sentence[-2] = sentence[-2]._replace(form=self._letters(3, 4).upper())
 
     def _footnote(self, sentence: SpacedSentence) -> None:
         at = len(sentence) - 1

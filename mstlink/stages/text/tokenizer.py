@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -25,8 +26,8 @@ from mstlink.stages.text.abbreviations import find_abbreviations
 from mstlink.stages.text.boundary_attributes import (
     IN_CAPITALS,
     add_gap_context,
-    add_token_context,
     gap_attributes,
+    in_context,
     is_spaced,
     runs_of,
     token_attributes,
@@ -38,7 +39,7 @@ from mstlink.stages.text.running_text import GoldText, Paragraph, RunningText
 from mstlink.storage.checks import require
 
 _EPOCHS = 8
-_COPIES = 2  # of each paragraph
+_MIN_COPIED_SENTENCES = 400  # a smaller treebank gets more than one perturbed copy
 # Where this share of tokens starts at a plain gap, the language is written without spaces.
 _UNSPACED_SHARE = 0.2
 
@@ -80,7 +81,7 @@ class Tokenizer:
         tokens = token_attributes(gold.tokens, gold.paragraph_bounds)
         uncounted = np.append(gold.sentence_bounds[:-1], np.flatnonzero(is_copy).astype(np.int32))
         casing, tokens["usual"] = usual_casing(tokens, uncounted)
-        add_token_context(tokens, abbreviations)
+        tokens = in_context(tokens, abbreviations)
         sentence_splitter = binary_classifier(templates["splitter"], len(tokens), "end").fit(
             tokens, _last_of(tokens.bounds), _last_of(gold.sentence_bounds), _EPOCHS, seed
         )
@@ -151,7 +152,7 @@ class Tokenizer:
     def _sentence_bounds(self, tokens: Attributes) -> Ints:
         tokens["usual"] = self.usual_casing.of(tokens["lower"])
         if self.abbreviations is not None:
-            add_token_context(tokens, self.abbreviations)
+            tokens = in_context(tokens, self.abbreviations)
         last = self.sentence_splitter.predict(tokens, _last_of(tokens.bounds))
         return np.flatnonzero(np.append(1, last)).astype(np.int32)
 
@@ -180,13 +181,14 @@ def _with_copies(
 ) -> tuple[GoldText, Mask]:
     """The text with perturbed copies, and which tokens are in a copy.
 
-    Copies follow their paragraph, so that jackknifing leaves them out together with it.
+    A copy follows its paragraph, so that jackknifing leaves both out together.
     """
     perturber = Perturber([*chain.from_iterable(paragraphs)], abbreviations, seed)
+    n_copies = math.ceil(_MIN_COPIED_SENTENCES / sum(map(len, paragraphs)))
     gold = GoldText.of(
-        [each for one in paragraphs for each in (one, *map(perturber.copy, [one] * _COPIES))]
+        [each for one in paragraphs for each in (one, *map(perturber.copy, [one] * n_copies))]
     )
-    is_copy = np.tile([False, *[True] * _COPIES], len(paragraphs))
+    is_copy = np.tile([False, *[True] * n_copies], len(paragraphs))
     return gold, np.repeat(is_copy, np.diff(gold.paragraph_bounds))
 
 
