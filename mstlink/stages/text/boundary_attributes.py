@@ -47,6 +47,7 @@ def _spellings(words: Column) -> Attributes:
 
 _CAPITALISED = _spellings(Column.of(["Word", "WORD", "I"]))["casing"]
 IN_CAPITALS, _IN_LOWER_CASE = _spellings(Column.of(["WORD", "word"]))["casing"]
+_LOWER_CASE_SHAPE = _spellings(Column.of(["word"]))["shape"][0]
 
 
 def gap_attributes(text: bytes, exceptions: KeyTable | None) -> Attributes:
@@ -198,4 +199,8 @@ def _case_styles(tokens: Attributes, firsts: Ints) -> Array:
     starts = np.maximum(positions - _CASE_WINDOW, firsts)
     ends = np.minimum(positions + _CASE_WINDOW + 1, paragraph_ends)
     styles = np.where(balance[ends] > balance[starts], _MOSTLY_CAPITALS, _ORDINARY)
-    return np.where(n_capitalised[paragraph_ends] > n_capitalised[firsts], styles, _NO_CAPITALS)
+    # A script without case has no capitals to leave out.
+    n_cased = np.append(0, np.cumsum(tokens["shape"] == _LOWER_CASE_SHAPE))
+    is_cased = 3 * (n_cased[paragraph_ends] - n_cased[firsts]) > paragraph_ends - firsts
+    lacks_capitals = is_cased & (n_capitalised[paragraph_ends] == n_capitalised[firsts])
+    return np.where(lacks_capitals, _NO_CAPITALS, styles)
