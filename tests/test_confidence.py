@@ -3,6 +3,7 @@
 import pickle
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from dataclasses import replace
 from multiprocessing import get_context
 
 import numpy as np
@@ -26,6 +27,7 @@ from mstlink.kernels.decoding.decoder import Decoder
 from mstlink.kernels.decoding.graph import Graph
 from mstlink.kernels.decoding.marginals import ArcMarginals
 from mstlink.stages.parsing.calibration import TEMPERATURES, best_temperature
+from mstlink.stages.parsing.well_formed import passed_over
 
 TEXT = (SAMPLE / "text.txt").read_text()
 WORDS = ["The", "keeper", "found", "old", "boats"]
@@ -110,17 +112,22 @@ def test_a_models_k_best_and_confidence_are_exact(unpruned):
 
 def test_fixed_heads_give_the_best_tree_that_has_them(unpruned):
     model, scores = unpruned
+    unconstrained = replace(model, labeller=replace(model.labeller, constraints=None))
     random, trees = np.random.default_rng(0), np.array(list(scores))
     for tree in random.choice(trees, 40):
         fixed = random.random(len(WORDS)) < 0.4
-        (sentence,) = model.parse(
-            sentences_of(with_heads(np.where(fixed, tree, "_"))), keep_heads=True
-        )
+        given = sentences_of(with_heads(np.where(fixed, tree, "_")))
+        (sentence,) = unconstrained.parse(given, keep_heads=True)
         allowed = trees[(trees == tree)[:, fixed].all(axis=1)].tolist()
         assert sentence.heads in allowed
         assert scores[tuple(sentence.heads)] == pytest.approx(
             max(scores[tuple(t)] for t in allowed), abs=1e-3
         )
+        # Constraints on labels may pass over a few trees that have no good labelling.
+        (sentence,) = model.parse(given, keep_heads=True)
+        assert sentence.heads in allowed
+        better = [t for t in allowed if scores[tuple(t)] > scores[tuple(sentence.heads)] + 1e-3]
+        assert len(better) <= passed_over(model.labeller)
 
 
 @pytest.fixture(scope="module", params=["projective", "nonprojective"])

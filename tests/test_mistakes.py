@@ -51,7 +51,8 @@ def test_a_folder_of_shards_can_be_scored(cli, model):
 def test_only_a_readme_is_left_out_of_a_folder(pipeline, tmp_path):
     for name in ("README.md", "readme_corpus.txt"):
         (tmp_path / name).write_text(name)
-    assert [sentence.text for sentence in pipeline.parse_files(tmp_path)] == ["readme_corpus.txt"]
+    sentences = pipeline.parse_files(tmp_path, newlines="sentence")
+    assert [sentence.text for sentence in sentences] == ["readme_corpus.txt"]
 
 
 def test_a_run_of_only_bad_documents_keeps_the_old_output(cli, model):

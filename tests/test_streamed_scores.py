@@ -93,6 +93,7 @@ COMMANDS = {
 @pytest.mark.parametrize("name", COMMANDS)
 def test_memory_grows_by_a_few_numbers_a_sentence(cli, monkeypatch, name):
     monkeypatch.setattr(lines, "BLOCK_BYTES", 2048)
+    monkeypatch.setattr("mstlink.corpora.formats.chunking.SAMPLE_BYTES", 2048)
     monkeypatch.setattr(matching, "WINDOW_WORDS", 200)
     monkeypatch.setattr("mstlink.corpora.evaluation.scoring.p_value", lambda gains: 1.0)
     peaks = []
