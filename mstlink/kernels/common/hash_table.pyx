@@ -2,7 +2,12 @@
 
 from libc.stdint cimport uint64_t
 
+from mstlink.kernels.common.simd cimport prefetch
+
 import numpy as np
+
+cdef enum:
+    LOOKAHEAD = 8  # keys, whose entries are on their way to the cache during one search
 
 
 VALUE_MASK = (1 << VALUE_BITS) - 1
@@ -52,5 +57,7 @@ def find_keys(const uint64_t[::1] entries, const uint64_t[::1] keys):
     cdef Py_ssize_t i
     with nogil:
         for i in range(keys.shape[0]):
+            if i + LOOKAHEAD < keys.shape[0]:
+                prefetch(&entries[home_of(fingerprint_of(keys[i + LOOKAHEAD]), entries.shape[0])])
             out[i] = find_key(&entries[0], entries.shape[0], keys[i])
     return values

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from mstlink.kernels.common.interleaving import interleave
 import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
@@ -85,10 +86,7 @@ class Attributes:
 
     def matrix(self, names: Sequence[str]) -> Hashes:
         """A row per word, as kernels take them."""
-        matrix = np.empty((len(self), len(names)), np.uint32)
-        for index, name in enumerate(names):
-            matrix[:, index] = self[name]
-        return matrix
+        return interleave([self[name] for name in names], len(self))
 
     def _compute(self, name: str) -> Hashes:
         if name in spelling.NAMES:
@@ -129,7 +127,7 @@ class Attributes:
 
 def take(values: Array, index: Ints, missing: int) -> Hashes:
     """`values[index]`, with `missing` where the index is -1."""
-    taken: Hashes = np.append(values, np.uint32(missing))[index]
+    taken: Hashes = np.append(values, np.uint32(missing)).take(index)
     return taken
 
 

@@ -5,6 +5,7 @@ It is trained with averaged MIRA (Crammer and Singer, 2003).
 
 from __future__ import annotations
 
+from mstlink.kernels.common.interleaving import interleave
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -95,9 +96,9 @@ class Classifier:
     def _kernel(
         self, weights: Weights, items: Attributes, candidate_lists: Ints
     ) -> GreedyClassifier:
-        matrix = np.zeros((len(items), len(self.columns)), np.uint32)
-        for index in range(len(self.history), len(self.columns)):
-            matrix[:, index] = items[self.columns[index]]
+        history = [np.zeros(len(items), np.uint32) for _ in self.history]  # the kernel fills it
+        known = [items[name] for name in self.columns[len(history) :]]
+        matrix = interleave(history + known, len(items))
         if candidate_lists.ndim == 1:
             candidate_lists = candidate_lists[:, None]
         candidate_lists = np.ascontiguousarray(candidate_lists, np.int32)

@@ -1,0 +1,3 @@
+from mstlink.corpora.arrays import Array, Hashes
+
+def interleave(columns: list[Array], n_rows: int) -> Hashes: ...
