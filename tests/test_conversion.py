@@ -97,3 +97,9 @@ def test_the_official_validator_objects_only_to_the_labels(cli):
         StringIO(with_ud_labels)
     )
     assert state.passed(), report.getvalue()
+
+
+def test_a_tokenizer_trained_on_converted_trees_splits_off_punctuation(cli):
+    assert cli("convert", SAMPLE / "train.mrg", "-o", "trees").status == 0
+    assert "where its spaces are" in cli("train", "trees", "--epochs", 1, "-o", "m").err
+    assert mstlink.load("m").parse("The keeper slept.")[0].forms == ["The", "keeper", "slept", "."]

@@ -39,10 +39,15 @@ class RunningText:
         unmarked = all(token.space_after for tokens in tokenised for token in tokens)
         spaced, words = [], []
         n_inferred = 0
+        # A `# text` that always has a space between two tokens, as `convert` writes, says nothing.
+        in_comments = unmarked and any(
+            "" in (_spaces_from_comment(sentence, tokens) or [])[:-1]
+            for sentence, tokens in zip(sentences, tokenised, strict=True)
+        )
         for sentence, tokens in zip(sentences, tokenised, strict=True):
             spaces = [" " if token.space_after else "" for token in tokens]
             if unmarked:
-                from_comment = _spaces_from_comment(sentence, tokens)
+                from_comment = _spaces_from_comment(sentence, tokens) if in_comments else None
                 spaces = from_comment or _infer_spaces([token.form for token in tokens], no_spaces)
                 spaces[-1] = "" if no_spaces else " "
                 if from_comment is None:
