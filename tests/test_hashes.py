@@ -1,10 +1,12 @@
 """Hash values are part of the model format. If one of these changes, so must its version."""
 
 import numpy as np
+import pytest
 from helpers import DOGS, conllu, treebank_of
 
 from mstlink.corpora._strings import hash_string
 from mstlink.corpora.column import Column
+from mstlink.kernels.common.interleaving import interleave
 from mstlink.stages.common.tables import KeyTable, joint_hashes
 from mstlink.stages.parsing.factored_model import FactoredModel
 from mstlink.storage.weights import Weights
@@ -71,3 +73,9 @@ def test_distinct_strings_are_numbered_in_order():
     values, numbers = Column.of(strings).distinct()
     assert values.strings() == list(dict.fromkeys(strings))
     assert values[numbers].strings() == strings
+
+
+@pytest.mark.parametrize("n_rows", [0, 1, 64, 200])
+def test_interleaving_is_stacking_columns(n_rows):
+    columns = np.random.default_rng(0).integers(0, 1 << 32, (n_rows, 5), np.uint32)
+    assert np.array_equal(interleave(list(columns.T), n_rows), columns)

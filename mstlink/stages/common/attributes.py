@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from mstlink.kernels.common.interleaving import interleave
 import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
@@ -13,6 +12,7 @@ from mstlink.corpora._strings import hash_string
 from mstlink.corpora.arrays import Array, Hashes, Ints, bounds_of, run_starts
 from mstlink.corpora.column import Column, Columns
 from mstlink.corpora.text.normalisation import ESCAPES
+from mstlink.kernels.common.interleaving import interleave
 from mstlink.kernels.text import spelling
 from mstlink.kernels.text.casing import casings_of
 from mstlink.stages.common.tables import KeyTable, joint_hashes

@@ -5,7 +5,6 @@ It is trained with averaged MIRA (Crammer and Singer, 2003).
 
 from __future__ import annotations
 
-from mstlink.kernels.common.interleaving import interleave
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -16,6 +15,7 @@ from mstlink.corpora.arrays import Floats, Hashes, Ints
 from mstlink.corpora.records import stored_as
 from mstlink.features.program import Program, compile_program, lane_of, padded
 from mstlink.features.templates import Atom, Template
+from mstlink.kernels.common.interleaving import interleave
 from mstlink.kernels.linear.classifier import GreedyClassifier
 from mstlink.kernels.linear.mira import Mira
 from mstlink.stages.common.attributes import Attributes
