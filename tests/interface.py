@@ -23,7 +23,7 @@ MEMBERS = {
     "label_probs tree_prob rank score to_conllu to_tokenlist from_tokenlist",
     mstlink.Scores: "uas las upos xpos feats lemmas tokens words sentences against details to_dict",
     mstlink.Links: "load heads dependents counts rightward bits vectors index nearest "
-    "example_clusters coverage export to_keyed_vectors",
+    "example_clusters coverage export to_keyed_vectors composed_vector heads_of dependents_of",
     mstlink.Clusters: "load words bits counts",
     mstlink.LinkFeatures: "__init__",
     mstlink.Reranker: "load rerank save info",

@@ -17,16 +17,21 @@ from mstlink.storage.modelfile import model_digest, model_file_parts
 PROBABILITY = re.compile(r"(?<=Prob=)[\d.]+|(?<=prob = )\S+")
 
 
-def text_of(name):
-    return (RELEASED / name).read_text("utf-8")
+VERSIONS = [RELEASED, RELEASED.with_name("2")]
+each_version = pytest.mark.parametrize("folder", VERSIONS, ids=lambda folder: folder.name)
 
 
+def text_of(name, folder=RELEASED):
+    return (folder / name).read_text("utf-8")
+
+
+@each_version
 @pytest.mark.parametrize("name", ["pipeline", "compacted"])
-def test_a_pipeline_gives_the_same_trees_and_probabilities(name):
-    found = parsed(
-        mstlink.load(RELEASED / f"{name}.mstlink"), text_of("input.txt"), confidence=True
-    )
-    expected = text_of(f"{name}.out")
+def test_a_pipeline_gives_the_same_trees_and_probabilities(folder, name):
+    model = mstlink.load(folder / f"{name}.mstlink")
+    assert model.info()["format_version"] == int(folder.name)
+    found = parsed(model, text_of("input.txt", folder), confidence=True)
+    expected = text_of(f"{name}.out", folder)
     assert PROBABILITY.sub("", found) == PROBABILITY.sub("", expected)
     ours, theirs = (list(map(float, PROBABILITY.findall(text))) for text in (found, expected))
     assert ours == pytest.approx(theirs, abs=1e-3) and ours
@@ -58,13 +63,25 @@ def test_a_model_written_again_has_the_same_bytes(name):
     assert b"".join(model_file_parts(model)) == path.read_bytes()
 
 
+def test_a_model_of_version_2_written_again_has_the_same_bytes():
+    path = VERSIONS[1] / "pipeline.mstlink"
+    assert b"".join(model_file_parts(mstlink.load(path))) == path.read_bytes()
+
+
+def test_composed_vectors_are_the_same():
+    vector = mstlink.Links.load(VERSIONS[1] / "links").composed_vector("boat", "unseen", offset=-2)
+    expected = list(map(float, text_of("composed.out", VERSIONS[1]).split()))
+    assert vector.tolist() == pytest.approx(expected, abs=1e-5) and any(expected)
+
+
 def test_a_compacted_model_keeps_its_digest():
     digest = model_digest(mstlink.load(RELEASED / "compacted.mstlink"))
     assert digest.startswith("c55e234e0628ce5a9006fb47")
 
 
-def test_a_model_can_still_be_explained_and_fine_tuned():
-    pipeline = mstlink.load(RELEASED / "pipeline.mstlink")
+@each_version
+def test_a_model_can_still_be_explained_and_fine_tuned(folder):
+    pipeline = mstlink.load(folder / "pipeline.mstlink")
     assert pipeline.explain(pipeline.parse("The keeper slept.")[0], 1).reasons
     tuned = mstlink.train(stream(conllu(BIRDS)), init=pipeline)
     assert tuned.info()["earlier_training"][0]["sentences"] == 14
@@ -75,15 +92,17 @@ def test_a_reranker_chooses_the_same_trees():
     assert list(trees) == text_of("reranker.out").splitlines()
 
 
-def test_links_open_whole_and_take_more_text(tmp_path):
-    links = mstlink.Links.load(RELEASED / "links")
+@each_version
+def test_links_open_whole_and_take_more_text(folder, tmp_path):
+    links = mstlink.Links.load(folder / "links")
     rows = zip(
         links.heads, links.dependents, links.counts, links.rightward, links.bits, strict=True
     )
-    assert ["\t".join(map(str, row)) for row in rows] == text_of("links/links.tsv").splitlines()[1:]
+    lines = text_of("links/links.tsv", folder).splitlines()[1:]
+    assert ["\t".join(map(str, row)) for row in rows] == lines
     assert links.vectors.shape == (len(links), 4)
     assert sum(links.by_head.counts) == sum(links.by_dependent.counts) == sum(links.counts)
-    shutil.copytree(RELEASED / "links", tmp_path / "links")
+    shutil.copytree(folder / "links", tmp_path / "links")
     again = stream(text_of("input.conllu"))
     more = mstlink.build_link_embeddings(again, tmp_path / "links", add=True, min_count=1)
     assert {link: more.counts[row] for link, row in more.index.items()} == {
