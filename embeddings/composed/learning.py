@@ -73,10 +73,7 @@ def learn_vectors(
     portions = _portions(watch(paths[done:]), vocabulary, shuffled_arcs, options.seed, done)
     unsaved_arcs = 0
     with ThreadPoolExecutor(options.jobs) as pool:
-        upcoming = pool.submit(next, portions, None)
-        while portion := upcoming.result():
-            upcoming = pool.submit(next, portions, None)
-            done, blocks = portion
+        for done, blocks in _read_ahead(portions) if options.jobs > 1 else portions:
             loss = train_rounds(table, blocks, pool)
             unsaved_arcs += len(blocks) * BLOCK_SIZE
             if unsaved_arcs >= _ARCS_PER_SNAPSHOT or done == len(paths):
@@ -106,7 +103,7 @@ def blocks_of(arcs: Ints, random: np.random.Generator) -> Ints:
     """The arcs in random order, in blocks of one relation. A few repeat, to fill the last ones."""
     blocks = []
     for relation in np.unique(arcs[:, 2]):
-        members = random.permutation(np.flatnonzero(arcs[:, 2] == relation))
+        members = random.permutation(np.flatnonzero(arcs[:, 2] == relation).astype(np.int32))
         blocks.append(np.resize(members, (-(-len(members) // BLOCK_SIZE), BLOCK_SIZE)))
     indices = np.concatenate(blocks)
     shuffled: Ints = arcs.take(indices[random.permutation(len(indices))], axis=0)
@@ -123,6 +120,15 @@ def _train_slice(table: Floats, blocks: Ints) -> _Change:
     return _Change(rows, visits[rows], copy, loss)
 
 
+def _read_ahead(portions: Iterator[tuple[int, Ints]]) -> Iterator[tuple[int, Ints]]:
+    """One thread makes them all, since each thread keeps the most memory that it has ever used."""
+    with ThreadPoolExecutor(1) as reader:
+        upcoming = reader.submit(next, portions, None)
+        while portion := upcoming.result():
+            upcoming = reader.submit(next, portions, None)
+            yield portion
+
+
 def _portions(
     paths: Iterable[Path], vocabulary: RowVocabulary, size: int, seed: int, done: int
 ) -> Iterator[tuple[int, Ints]]:
@@ -137,7 +143,8 @@ def _portions(
                 break
         if not arcs:
             return
-        yield done, blocks_of(np.concatenate(arcs), np.random.default_rng([seed, done]))
+        arcs = [np.concatenate(arcs)]  # and popped, so that they are not held during the yield
+        yield done, blocks_of(arcs.pop(), np.random.default_rng([seed, done]))
 
 
 def _arcs_in(part: Part, vocabulary: RowVocabulary) -> Ints:
