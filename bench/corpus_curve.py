@@ -54,8 +54,8 @@ def report(study: Study, sizes: Sequence[int], seeds: int, epochs: int | None) -
         f"Gains in UAS over the {_PRESET} preset without resources, with predicted tags. Data: "
         f"{names}. Seeds averaged in each score: {seeds}. Epochs: {epochs or 'the default'}, of "
         "which the best on the dev set is kept. A smaller amount of text is drawn evenly from the "
-        "whole corpus. Building is the whole of `build-link-embeddings --method none --jobs "
-        f"{study.jobs}` on parsed text. Speed is a ratio of CPU times for about {_TIMED_WORDS:,} "
+        "whole corpus. Building is the whole of build-link-embeddings --method none --jobs "
+        f"{study.jobs} on parsed text. Speed is a ratio of CPU times for about {_TIMED_WORDS:,} "
         f"tagged words, the median of {_ROUNDS} rounds in which the models take turns in one "
         f"process. Machine: {machine()}.",
         Table(
