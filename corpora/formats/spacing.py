@@ -117,7 +117,7 @@ def _line_end(text: bytes, start: int) -> int:
 
 
 def _original_spans(tokens: Column, original: bytes) -> tuple[Array, Array]:
-    if tokens.data.startswith(original):
+    if tokens.data.replace(b"\v", b"\n").startswith(original):  # no byte has moved
         return tokens.starts, tokens.ends
     aligned = _aligned_bytes(tokens.data)
     shifts = _aligned_bytes(original) - aligned

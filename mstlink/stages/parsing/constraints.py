@@ -147,7 +147,9 @@ class LabelConstraints:
         costs = search.relabel(labels, free, scores, words.bounds, _PENALTY)
         tags = np.full(len(words), -1, np.int32)
         rows[retagged] = old_rows
-        tags[retagged] = np.where(np.isin(retagged, search.bad_tags(labels)), usual, -1)
+        is_misfit = np.zeros(len(words), bool)
+        is_misfit[search.bad_tags(labels)] = True
+        tags[retagged] = np.where(is_misfit[retagged], usual, -1)
         return Labelling(labels, tags, costs, broken)
 
     def tag_rows(self, words: Attributes) -> Ints:

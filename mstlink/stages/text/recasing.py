@@ -43,7 +43,9 @@ def with_casing(words: Column, casings: Array) -> Column:
 
 def is_long(words: Column) -> Mask:
     """Title Case may leave a word in lower case if it has up to three characters."""
-    return ~np.isin(Attributes({"form": words}, bounds_of([len(words)]))["length"], _SHORT_LENGTHS)
+    lengths = Attributes({"form": words}, bounds_of([len(words)]))["length"]
+    long: Mask = np.not_equal.outer(lengths, _SHORT_LENGTHS).all(axis=1)
+    return long
 
 
 def recased(forms: Column, bounds: Ints, counts: WordCounts) -> dict[str, Column]:
