@@ -10,7 +10,13 @@ from mstlink.corpora.arrays import Array
 
 # How each annotation is written. They are written in this order.
 COMMENT_FORMATS = {"rank": "{}", "score": "{:.3f}", "tree_prob": "{:.4g}"}
-MISC_FORMATS = {"HeadProb": "{:.4f}", "LabelProb": "{:.4f}", "TokenRange": "{0[0]}:{0[1]}"}
+MISC_FORMATS = {
+    "HeadProb": "{:.4f}",
+    "LabelProb": "{:.4f}",
+    "NextHead": "{}",
+    "NextHeadProb": "{:.4f}",
+    "TokenRange": "{0[0]}:{0[1]}",
+}
 _FORMATS = COMMENT_FORMATS | MISC_FORMATS
 _NUMBER = r" *(-?[0-9]+(\.[0-9]*)?(e-?[0-9]{1,3})?) *"
 

@@ -50,7 +50,7 @@ class Biaffine(nn.Module):
 
 
 class Network(nn.Module):
-    """`reader` is a `BiLSTM` or a `PretrainedEncoder`."""
+    """`reader` is a `BiLSTM` or a `PretrainedEncoder`. With `n_tags`, the network also tags."""
 
     def __init__(
         self,
@@ -58,11 +58,13 @@ class Network(nn.Module):
         architecture: Architecture,
         n_labels: int,
         hyperparameters: Hyperparameters,
+        n_tags: int = 0,
     ) -> None:
         super().__init__()
         self.reader = reader
         self.architecture = architecture
         self._top_dropout = hyperparameters.top_dropout
+        self.tagger = nn.Linear(reader.width, n_tags) if n_tags else None
         self.labeller = Biaffine(
             reader.width, architecture.biaffine_dim, n_labels, hyperparameters.dropout
         )

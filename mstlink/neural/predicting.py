@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -17,7 +17,7 @@ from mstlink.neural.architecture import ENCODER_HYPERPARAMETERS, Architecture
 from mstlink.neural.batching import padded_batches
 from mstlink.neural.bilstm import BiLSTM
 from mstlink.neural.network import Network
-from mstlink.neural.scores import vector_distances
+from mstlink.neural.scores import head_log_probs, vector_distances
 
 _CPU_BATCH_TOKENS = 1500
 _GPU_BATCH_TOKENS = 15_000
@@ -31,6 +31,18 @@ def device_named(name: str | None) -> torch.device:
     except (RuntimeError, AssertionError, ImportError) as error:
         raise UsageError(f"There is no device {name!r} here. Try cpu.") from error
     return device
+
+
+class Prediction(NamedTuple):
+    """An array over the words for each of these. Labels and tags are given by their numbers."""
+
+    heads: Ints
+    labels: Ints
+    tags: Ints  # 0 if the network does not tag
+    next_heads: Ints  # the likeliest head but for the one in the tree
+    head_probs: Floats  # from a softmax over the word's heads
+    next_head_probs: Floats
+    label_probs: Floats
 
 
 @dataclass(frozen=True)
@@ -47,6 +59,7 @@ class Predictor:
         vocabularies: Mapping[str, Sequence[str]],
         encoder: Mapping[str, Any] | None,
         tensors: Mapping[str, Array],
+        n_tags: int,
     ) -> Predictor:
         reader: Any
         try:
@@ -56,7 +69,7 @@ class Predictor:
                 reader = PretrainedEncoder(encoder)
             else:
                 reader = BiLSTM(architecture, vocabularies, ENCODER_HYPERPARAMETERS)
-            network = Network(reader, architecture, len(labels), ENCODER_HYPERPARAMETERS)
+            network = Network(reader, architecture, len(labels), ENCODER_HYPERPARAMETERS, n_tags)
             network.load_state_dict({n: torch.tensor(array) for n, array in tensors.items()})
         except Exception as error:  # a damaged header can raise any kind of exception
             cause = str(error).partition("\n")[0]
@@ -68,9 +81,10 @@ class Predictor:
         return _CPU_BATCH_TOKENS if self.network.device.type == "cpu" else _GPU_BATCH_TOKENS
 
     @torch.inference_mode()
-    def parse(self, columns: Columns, bounds: Ints) -> tuple[Ints, Ints]:
-        """Each word's head and the number of its label."""
-        heads, labels = np.zeros((2, bounds[-1]), np.int32)
+    def parse(self, columns: Columns, bounds: Ints) -> Prediction:
+        prediction = Prediction(
+            *np.zeros((4, bounds[-1]), np.int32), *np.zeros((3, bounds[-1]), np.float32)
+        )
         inputs = self.network.reader.to_ids(columns)
         for batch in padded_batches(
             bounds, self.network.reader.token_counts(inputs), self._batch_tokens
@@ -83,11 +97,19 @@ class Predictor:
             label_scores = self.network.labeller.score_given_heads(states, predicted_heads)
             if "root" in self.labels:
                 label_scores[:, :, self.labels.index("root")] = torch.where(
-                    predicted_heads == 0, torch.inf, -torch.inf
+                    predicted_heads == 0, 1e4, -1e4
                 )
-            heads[batch.words[is_word]] = trees[is_word]
-            labels[batch.words[is_word]] = label_scores.argmax(2).cpu().numpy()[is_word]
-        return heads, labels
+            label_probs, labels = label_scores.softmax(2).max(2)
+            tags = self.network.tagger(states).argmax(2) if self.network.tagger else 0 * labels
+            mask = torch.from_numpy(batch.mask).to(states.device)
+            probs = head_log_probs(scores, mask, temperature=1).exp()
+            in_tree = predicted_heads[:, :, None]
+            head_probs = probs.gather(2, in_tree)[:, :, 0]
+            next_probs, next_heads = probs.scatter(2, in_tree, 0).max(2)
+            results = predicted_heads, labels, tags, next_heads, head_probs, next_probs, label_probs
+            for array, result in zip(prediction, results, strict=True):
+                array[batch.words[is_word]] = result.cpu().numpy()[is_word]
+        return prediction
 
     @torch.inference_mode()
     def embed(self, columns: Columns, bounds: Ints) -> list[tuple[Floats, Floats]]:

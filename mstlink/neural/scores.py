@@ -7,6 +7,8 @@ The equations are those of Kádár et al. (2021).
 import torch
 from torch import Tensor
 
+_MASKED_SCORE = -1e9
+
 
 def vector_distances(vectors: Tensor, metric: str) -> Tensor:
     if metric == "l1":
@@ -37,3 +39,13 @@ def arc_scores(distances: Tensor) -> Tensor:
     """
     depths = distances[:, :, 0]
     return -(distances - 1).abs() - (depths[:, :, None] - depths[:, None, :] - 1).abs()
+
+
+def head_log_probs(scores: Tensor, mask: Tensor, temperature: float) -> Tensor:
+    """Eq. 13: a softmax over the other nodes of the sentence."""
+    return (scores / temperature).masked_fill(~other_nodes(mask), _MASKED_SCORE).log_softmax(2)
+
+
+def other_nodes(mask: Tensor) -> Tensor:
+    diagonal = torch.eye(mask.shape[1], dtype=torch.bool, device=mask.device)
+    return mask[:, None, :] & ~diagonal

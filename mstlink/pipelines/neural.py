@@ -3,21 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
 import numpy as np
 
-from mstlink.corpora.arrays import Array, Floats
+from mstlink.corpora.annotations import with_annotations
+from mstlink.corpora.arrays import Array, Floats, Ints
 from mstlink.corpora.batch import Batch
 from mstlink.corpora.column import Column
 from mstlink.corpora.errors import UsageError
+from mstlink.corpora.formats.columns import TAG_FIELDS
 from mstlink.corpora.formats.format import Chunk
 from mstlink.corpora.io.files import Source, all_files
 from mstlink.corpora.options import flag_of
-from mstlink.corpora.records import stored_as
+from mstlink.corpora.records import Added, stored_as
 from mstlink.corpora.sentence import Sentence, sentences_in
 from mstlink.neural.architecture import Architecture
 from mstlink.pipelines.pipeline import Pipeline
@@ -26,6 +28,7 @@ from mstlink.runs.run_stats import RunStats
 from mstlink.runs.streaming import chunks_of, meter_for, stream_through
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.parsing.long_sentences import MAX_WORDS, Segments, length_warnings
+from mstlink.stages.text.whole_tags import WholeTags, tag_columns
 from mstlink.storage.checks import require
 
 if TYPE_CHECKING:
@@ -53,6 +56,7 @@ class Embedding(NamedTuple):
     vocabularies="vocabularies",
     encoder="encoder",
     tensors="tensors",
+    tags=Added(2, "tags"),
 )
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class GeometryPipeline(Pipeline):
@@ -63,10 +67,13 @@ class GeometryPipeline(Pipeline):
     vocabularies: Mapping[str, Sequence[str]]  # of the BiLSTM's inputs
     encoder: Mapping[str, Any] | None  # a pretrained encoder's `config` and `tokenizer`, if used
     tensors: Mapping[str, Array]
+    tags: WholeTags | None = None  # if the network tags, as one with an encoder does
 
     def __post_init__(self) -> None:
         require(len(self.labels) > 0, "labels")
         require(all(tensor.dtype == np.float32 for tensor in self.tensors.values()), "tensors")
+        if self.tags is not None:
+            require(len({len(self.tags[name]) for name in TAG_FIELDS}) == 1, "tags")
 
     @cached_property
     def predictor(self) -> Predictor:
@@ -80,22 +87,57 @@ class GeometryPipeline(Pipeline):
             vocabularies=self.vocabularies,
             encoder=self.encoder,
             tensors=self.tensors,
+            n_tags=len(self.tags["upos"]) if self.tags else 0,
         )
+
+    def _retags_first(self, options: ParseOptions) -> bool:
+        if self.tags and self.preprocessor.morphology.tagger is None:
+            return False
+        return options.retag
 
     def add_trees(
         self, batch: Batch, words: Attributes, options: ParseOptions
     ) -> tuple[Batch, dict[str, str]]:
-        for name in ("keep_heads", "confidence", "k_best"):
+        for name in ("keep_heads", "k_best"):
             if getattr(options, name):
                 raise UsageError(f"{flag_of(name)} needs a model made by `mstlink train`.")
+        if options.confidence and self.architecture.scorer != "biaffine":
+            raise UsageError(
+                "--confidence needs a model made by `mstlink train`, or with --scorer biaffine."
+            )
         segments = Segments(words)
-        heads, labels = self.predictor.parse(words.columns, segments.bounds)
+        prediction = self.predictor.parse(words.columns, segments.bounds)
+        heads, labels = prediction.heads, prediction.labels
         joined = segments.joined(heads)
         # A segment's root that now has a head takes the commonest label instead of `root`.
         former_roots = (heads == 0) & (joined > 0)
         if former_roots.any():
             labels[former_roots] = np.bincount(labels[heads > 0], minlength=1).argmax()
-        return batch.with_trees(joined, Column.of(self.labels)[labels]), length_warnings(batch)
+        warnings = length_warnings(batch)
+        batch = self._tagged(batch, prediction.tags, options.retag)
+        batch = batch.with_trees(joined, Column.of(self.labels)[labels])
+        if options.confidence:
+            annotations = {
+                "HeadProb": np.where(former_roots, 0, prediction.head_probs),
+                "LabelProb": np.where(former_roots, 0, prediction.label_probs),
+                "NextHead": segments.sentence_heads(prediction.next_heads),
+                "NextHeadProb": prediction.next_head_probs,
+            }
+            batch = with_annotations(batch, annotations)
+        return batch, warnings
+
+    def _tagged(self, batch: Batch, tags: Ints, retag: bool) -> Batch:
+        """With the network's tags in place of any that the input lacks, or with `retag` of all."""
+        if self.tags is None:
+            return batch
+        as_read = replace(batch, predicted={})
+        untagged = as_read["upos"].is_blank() & as_read["xpos"].is_blank()
+        return batch.with_columns(
+            {
+                name: column[tags].where(retag | (untagged & as_read[name].is_blank()), batch[name])
+                for name, column in tag_columns(self.tags).items()
+            }
+        )
 
     def embed(
         self, inputs: Source | Sequence[Source], **options: Unpack[ParseKeywords]
@@ -153,6 +195,7 @@ class GeometryPipeline(Pipeline):
         return {
             "stages": [
                 "encoder" if self.encoder else "bilstm",
+                *(["tagger"] if self.tags else []),
                 self.architecture.scorer,
                 "labeller",
             ],

@@ -334,13 +334,17 @@ class Pipeline(ABC):
             raise UnfitInputError(chunk.path, chunk.first_line, cause, remedy)
         return self.preprocessor.tokenizer.tokenize(chunk)
 
+    def _retags_first(self, options: ParseOptions) -> bool:
+        """Whether the preprocessor is to replace the input's tags."""
+        return options.retag
+
     def annotate(self, batch: Batch, options: ParseOptions) -> tuple[Batch, dict[str, str]]:
         """The batch with its tags and trees, and warnings by their kind."""
         if not len(batch):
             return batch, {}
         stale_warnings = stale_annotations(batch, options.confidence, options.k_best is not None)
         stale_warnings |= stale_deps(batch, options.keep_heads)
-        batch, words, warnings = self.preprocessor.prepare(batch, options.retag)
+        batch, words, warnings = self.preprocessor.prepare(batch, self._retags_first(options))
         batch, parser_warnings = self.add_trees(batch, words, options)
         if options.offsets:
             batch = with_offsets(batch)

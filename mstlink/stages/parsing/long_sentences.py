@@ -42,11 +42,15 @@ class Segments:
         in_segment = (segment_heads > 0) & (segment_heads <= sizes)
         return np.select([in_segment, heads == 0], [segment_heads, 0], _NO_HEAD).astype(np.int32)
 
+    def sentence_heads(self, heads: Ints) -> Ints:
+        """The inverse of `local_heads`. Each segment's root keeps the head 0."""
+        return np.where(heads > 0, heads + self._offsets, 0).astype(np.int32)
+
     def joined(self, heads: Ints, fixed_heads: Ints | None = None) -> Ints:
         """One tree for each sentence, from its segments' trees. Any fixed heads are kept."""
         if not len(self._long):
             return heads
-        joined = np.where(heads > 0, heads + self._offsets, 0).astype(np.int32)
+        joined = self.sentence_heads(heads)
         for sentence in self._long:
             words = slice(*self._sentences[sentence : sentence + 2])
             if fixed_heads is None:

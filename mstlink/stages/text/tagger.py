@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -22,8 +21,9 @@ from mstlink.stages.common.lexicon import (
     frequencies,
     usual_casing,
 )
-from mstlink.stages.common.tables import Lists, by_frequency, joint_keys
+from mstlink.stages.common.tables import by_frequency, joint_keys
 from mstlink.stages.text.recasing import Copies
+from mstlink.stages.text.whole_tags import WholeTags, tag_columns, tag_components
 from mstlink.storage.checks import require
 
 _EPOCHS = 6
@@ -43,7 +43,7 @@ _MIN_TAG_SHARE = 0.004  # so that the commonest words, whose other tags are slip
 )
 @dataclass(frozen=True, eq=False)
 class Tagger:
-    tags: Mapping[str, Sequence[str]]  # for each field, its value in each class
+    tags: WholeTags
     classifier: Classifier
     lexicon: Lexicon
     ambiguity_classes: AmbiguityClasses  # each word's frequent tags: the attribute `known`
@@ -81,7 +81,7 @@ class Tagger:
         casing, usual = usual_casing(words, words.bounds[:-1])
         items, origins = copies
         items["known"], items["usual"] = known[origins], usual[origins]
-        components = _components(tags, np.bincount(gold).tolist())
+        components = tag_components(tags, np.bincount(gold).tolist())
         classifier = Classifier(
             templates,
             class_components=components,
@@ -95,7 +95,7 @@ class Tagger:
 
     @cached_property
     def columns(self) -> dict[str, Column]:
-        return {name: Column.of(tags) for name, tags in self.tags.items() if set(tags) != {"_"}}
+        return tag_columns(self.tags)
 
     def tag(self, words: Attributes) -> dict[str, Column]:
         """A column for each field that had values in training. Sets the words' `upos` and `tag`."""
@@ -105,18 +105,3 @@ class Tagger:
         for name, hashes in self.classifier.history.items():
             words[name] = hashes[classes]
         return {name: column[classes] for name, column in self.columns.items()}
-
-
-def _components(tags: Mapping[str, Sequence[str]], counts: Sequence[int]) -> Lists:
-    """Each tag's components, numbered from the commonest. Rare tags share them with others."""
-    bundles = []
-    totals = Counter[tuple[str, str]]()
-    for upos, xpos, feats, count in zip(*(tags[name] for name in TAG_FIELDS), counts, strict=True):
-        bundle = [("upos", upos), ("xpos", xpos), *(("feat", item) for item in feats.split("|"))]
-        morphemes = xpos.split("+")
-        if len(morphemes) > 1:
-            bundle += [("first", morphemes[0]), ("last", morphemes[-1])]
-        bundles.append(list(dict.fromkeys(bundle)))
-        totals.update(dict.fromkeys(bundle, count))
-    numbers = {component: number for number, (component, _) in enumerate(totals.most_common())}
-    return Lists.of([[numbers[component] for component in bundle] for bundle in bundles])

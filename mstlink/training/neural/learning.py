@@ -23,6 +23,7 @@ from mstlink.neural.predicting import Predictor
 from mstlink.neural.scores import tree_distances
 from mstlink.runs.progress import bar, log
 from mstlink.stages.common.tables import KeyTable
+from mstlink.stages.text.whole_tags import WholeTags, tag_numbers
 from mstlink.training.checkpoint import Checkpoint
 from mstlink.training.neural import losses
 from mstlink.training.neural.options import GeometryOptions
@@ -41,13 +42,19 @@ class Learner:
     """`options` must be settled. Each epoch has its own seed, so a resumed run is the same run."""
 
     def __init__(
-        self, network: Network, train: Treebank, labels: Sequence[str], options: GeometryOptions
+        self,
+        network: Network,
+        train: Treebank,
+        labels: Sequence[str],
+        tags: WholeTags | None,
+        options: GeometryOptions,
     ) -> None:
         self.network = network
         self._train = train
         self._options = options
         self._label_names = labels
         self._labels = KeyTable.of(Column.of(labels).hashes()).find(train["label"].hashes())
+        self._tags = tag_numbers(tags, train) if tags else None
         self._inputs = network.reader.to_ids(train)
         reader_parameters = list(network.reader.parameters())
         other_parameters = [
@@ -106,7 +113,7 @@ class Learner:
         return float(total) / len(batches)
 
     def _loss(self, batch: PaddedBatch, progress: float) -> Tensor:
-        """The mean over words of the head loss, the label loss and the sentence's weighted MAE."""
+        """The mean over words of the losses of heads, labels and tags, and the weighted MAE."""
         options = self._options
         device = self.network.device
         arrays = batch.pad(self._train.heads), batch.pad(self._labels), batch.lengths - 1
@@ -114,10 +121,11 @@ class Learner:
         mask = torch.from_numpy(batch.mask).to(device)
         states = self.network.encode(self._inputs, batch)
         scores, distances = self.network.score_arcs(states)
-        label_log_probs = self.network.labeller.score_given_heads(states, heads).log_softmax(2)
-        total = -(label_log_probs.take_along_dim(labels[:, :, None], 2)[:, :, 0] * mask)[:, 1:].sum(
-            1
-        )
+        label_scores = self.network.labeller.score_given_heads(states, heads)
+        total = losses.classification(label_scores, labels, mask)
+        if self.network.tagger and self._tags is not None:
+            tags = torch.from_numpy(batch.pad(self._tags)).long().to(device)
+            total = total + losses.classification(self.network.tagger(states), tags, mask)
         temperature = options.temperature or 1
         temperature = max(temperature, temperature ** min(progress / _ANNEALING, 1))
         if options.loss == "mle":
@@ -134,9 +142,9 @@ class Learner:
 
     def _score(self, dev: Treebank) -> dict[str, float]:
         predictor = Predictor(self.network.eval(), self._label_names)
-        heads, label_ids = predictor.parse(dev, dev.bounds)
-        labels = [self._label_names[label_id] for label_id in label_ids]
-        arcs = score_attachments(dev.heads, heads, dev["label"].strings(), labels)
+        prediction = predictor.parse(dev, dev.bounds)
+        labels = [self._label_names[label_id] for label_id in prediction.labels]
+        arcs = score_attachments(dev.heads, prediction.heads, dev["label"].strings(), labels)
         return {"uas": round(arcs.uas, 2), "las": round(arcs.las, 2)}
 
     def _tensors(self) -> dict[str, Array]:

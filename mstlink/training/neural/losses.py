@@ -6,20 +6,18 @@
 import torch
 from torch import Tensor
 
-from mstlink.neural.scores import arc_scores
-
-_MASKED_SCORE = -1e9
+from mstlink.neural.scores import arc_scores, head_log_probs, other_nodes
 
 
 def mae(distances: Tensor, gold_distances: Tensor, mask: Tensor) -> Tensor:
     """Eq. 7: the mean error over all pairs of nodes."""
-    pairs = _other_nodes(mask) & mask[:, :, None]
+    pairs = other_nodes(mask) & mask[:, :, None]
     return ((distances - gold_distances).abs() * pairs).sum((1, 2)) / pairs.sum((1, 2))
 
 
 def mle(scores: Tensor, heads: Tensor, mask: Tensor, temperature: float) -> Tensor:
     """Eq. 14: the sum over words of -log p(gold head)."""
-    probs = log_probs(scores, mask, temperature)
+    probs = head_log_probs(scores, mask, temperature)
     return _sum_over_words(-probs.gather(2, heads[:, :, None])[:, :, 0], mask)
 
 
@@ -34,18 +32,13 @@ def triplet(scores: Tensor, heads: Tensor, mask: Tensor, margin: float) -> Tenso
 
 def ce(scores: Tensor, gold_distances: Tensor, mask: Tensor, temperature: float) -> Tensor:
     """Eq. 16: the cross-entropy against the head probabilities of an isometric embedding."""
-    target_probs = log_probs(arc_scores(gold_distances), mask, temperature).exp()
-    return _sum_over_words(-(target_probs * log_probs(scores, mask, temperature)).sum(2), mask)
+    target_probs = head_log_probs(arc_scores(gold_distances), mask, temperature).exp()
+    return _sum_over_words(-(target_probs * head_log_probs(scores, mask, temperature)).sum(2), mask)
 
 
-def log_probs(scores: Tensor, mask: Tensor, temperature: float) -> Tensor:
-    """Eq. 13: a softmax over the other nodes of the sentence."""
-    return (scores / temperature).masked_fill(~_other_nodes(mask), _MASKED_SCORE).log_softmax(2)
-
-
-def _other_nodes(mask: Tensor) -> Tensor:
-    diagonal = torch.eye(mask.shape[1], dtype=torch.bool, device=mask.device)
-    return mask[:, None, :] & ~diagonal
+def classification(scores: Tensor, gold: Tensor, mask: Tensor) -> Tensor:
+    """The sum over words of -log p(gold label or tag)."""
+    return _sum_over_words(-scores.log_softmax(2).gather(2, gold[:, :, None])[:, :, 0], mask)
 
 
 def _sum_over_words(losses: Tensor, mask: Tensor) -> Tensor:

@@ -10,6 +10,7 @@ from typing import Any, Unpack
 
 from mstlink.corpora.column import Column
 from mstlink.corpora.errors import InputError, counted
+from mstlink.corpora.formats.columns import TAG_FIELDS
 from mstlink.corpora.io.files import Source, name_of
 from mstlink.corpora.treebank import Treebank
 from mstlink.embeddings.word2vec import read_vectors
@@ -18,6 +19,7 @@ from mstlink.neural.architecture import ENCODER_ARCHITECTURE, SIZES
 from mstlink.pipelines.neural import GeometryPipeline, check_installed
 from mstlink.runs.progress import log
 from mstlink.stages.text.preprocessor import WORD_FIELDS, Preprocessor
+from mstlink.stages.text.whole_tags import WholeTags, tag_columns, whole_tags
 from mstlink.training import treebank_stats
 from mstlink.training.checkpoint import checkpoint_in
 from mstlink.training.neural.options import GeometryKeywords, GeometryOptions
@@ -71,16 +73,20 @@ def train_geometry(
     )
     log.info(f"Read {counted(len(gold.sentences), 'sentence')}, {counted(len(gold), 'word')}")
     preprocessor = _preprocessor(gold, settings)
+    tag_cells = {name: gold[name] for name in TAG_FIELDS}
     gold = preprocessor.as_read(gold, retag=False)
+    tags = None
+    if settings.encoder and tag_columns(whole_tags(tag_cells)):  # it reads no tags, so learns them
+        gold, tags = gold.with_columns(tag_cells), whole_tags(tag_cells)
     labels = gold["label"].distinct()[0].strings()
-    network, network_fields = _network(gold, len(labels), preprocessor, settings)
+    network, network_fields = _network(gold, len(labels), tags, preprocessor, settings)
     recorded = {
         name: value for name, value in vars(settings).items() if name not in _UNRECORDED_OPTIONS
     }
     files = {name: Path(recorded[name]) for name in _FILE_OPTIONS if recorded[name]}
     with checkpoint_in(settings.checkpoint, [gold, gold_dev], recorded | files) as checkpoint:
         prepared_dev = gold_dev and preprocessor.as_read(gold_dev, retag=False)
-        best = Learner(network, gold, labels, settings).fit(prepared_dev, checkpoint)
+        best = Learner(network, gold, labels, tags, settings).fit(prepared_dev, checkpoint)
     recorded |= {name: file.name for name, file in files.items()}
     if settings.encoder and Path(settings.encoder).exists():
         recorded["encoder"] = Path(os.path.normpath(settings.encoder)).name
@@ -92,6 +98,7 @@ def train_geometry(
     return GeometryPipeline(
         preprocessor=preprocessor,
         labels=labels,
+        tags=tags,
         tensors=best["tensors"],
         metadata=metadata,
         **network_fields,
@@ -121,7 +128,11 @@ def _vector_words(words: Sequence[str], preprocessor: Preprocessor) -> list[str]
 
 
 def _network(
-    gold: Treebank, n_labels: int, preprocessor: Preprocessor, options: GeometryOptions
+    gold: Treebank,
+    n_labels: int,
+    tags: WholeTags | None,
+    preprocessor: Preprocessor,
+    options: GeometryOptions,
 ) -> tuple[Any, dict[str, Any]]:
     """The untrained network, and what a model file must hold to build it again."""
     import torch
@@ -153,7 +164,8 @@ def _network(
         reader = BiLSTM(architecture, vocabularies, options.hyperparameters)
         if vectors is not None:
             reader.set_pretrained(vectors)
-    network = Network(reader, architecture, n_labels, options.hyperparameters).to(device)
+    n_tags = len(tags["upos"]) if tags else 0
+    network = Network(reader, architecture, n_labels, options.hyperparameters, n_tags).to(device)
     return network, {
         "architecture": architecture,
         "vocabularies": vocabularies,
