@@ -10,7 +10,7 @@ from mstlink.corpora.batch import Batch
 from mstlink.corpora.formats.annotations import Annotations
 from mstlink.corpora.formats.conll import CONLLU
 from mstlink.corpora.formats.rows import Rows
-from mstlink.corpora.sentence import sentences_in
+from mstlink.corpora.tokens import token_spans
 
 
 def repeated(batch: Batch, order: Array) -> Batch:
@@ -23,26 +23,20 @@ def repeated(batch: Batch, order: Array) -> Batch:
             copy = "\n".join(row for row in rows if not row.startswith(("# newdoc", "# newpar")))
         copies.append(copy if sentence == previous else text)
         previous = sentence
-    return _rebuilt(batch, copies, select_runs(batch.bounds, order)[0])
+    return _rebuilt(batch, copies, order)
 
 
 def with_annotations(batch: Batch, arrays: Mapping[str, Array]) -> Batch:
     """The batch with these arrays added, under their names in `formats.annotations`."""
     if batch.format is not CONLLU:
         sentences = list(map(batch.to_conllu, range(batch.n_sentences)))
-        batch = _rebuilt(batch, sentences, np.arange(len(batch)))
+        batch = _rebuilt(batch, sentences, np.arange(batch.n_sentences))
     return replace(batch, annotations=Annotations({**batch.annotations.arrays, **arrays}))
 
 
 def with_offsets(batch: Batch) -> Batch:
     """The batch with `TokenRange=start:end` on each word."""
-    spans = [
-        (token.start, token.end)
-        for sentence in sentences_in(batch)
-        for token in sentence.tokens
-        for _ in token.words
-    ]
-    return with_annotations(batch, {"TokenRange": np.array(spans)})
+    return with_annotations(batch, {"TokenRange": token_spans(batch.rows)})
 
 
 def stale_annotations(batch: Batch, confidence: bool, k_best: bool) -> dict[str, str]:
@@ -69,9 +63,13 @@ def stale_deps(batch: Batch, keep_heads: bool) -> dict[str, str]:
     }
 
 
-def _rebuilt(batch: Batch, sentences: Sequence[str], words: Array) -> Batch:
+def _rebuilt(batch: Batch, sentences: Sequence[str], order: Array) -> Batch:
+    """A batch of CoNLL-U that stands for the sentences at these indices."""
+    words = select_runs(batch.bounds, order)[0]
     old_rows = batch.rows
     last_comments = old_rows.text[old_rows.text_bounds[-1] :]  # which no sentence follows
     spans = None if old_rows.spans is None else old_rows.spans[words]
     text = "".join(sentences).encode() + last_comments
-    return Batch(Rows.converted(text, old_rows.path, old_rows.lines[words], spans))
+    rows = Rows.converted(text, old_rows.path, old_rows.lines[words], spans)
+    doc_ids = [batch.doc_ids[sentence] for sentence in order.tolist()]
+    return Batch(rows, known_doc_ids=dict(enumerate(doc_ids)))

@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
-from mstlink.corpora.arrays import Ints
-from mstlink.corpora.column import Column, Columns
+from mstlink.corpora.arrays import Ints, run_indices, run_starts
+from mstlink.corpora.column import Column, Columns, StringLists
 from mstlink.corpora.errors import InputError, UnfitInputError
 from mstlink.corpora.formats._rows import read_numbers
-from mstlink.corpora.formats.annotations import Annotations
+from mstlink.corpora.formats.annotations import Annotations, number_in_misc
 from mstlink.corpora.formats.columns import FIELDS
 from mstlink.corpora.formats.conll import CONLLU
 from mstlink.corpora.formats.format import Chunk, Format
+from mstlink.corpora.formats.newdoc import doc_ids_of
 from mstlink.corpora.formats.rows import Rows
+from mstlink.corpora.tokens import token_spans, word_spans
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +33,8 @@ class Batch:
     predicted: Mapping[str, Column] = field(default_factory=dict)
     annotations: Annotations = field(default_factory=Annotations)  # only in CoNLL-U
     prefer_predicted: bool = False  # in CoNLL 2009, which keeps both gold and predicted cells
+    # By sentence, the documents that were named before these rows, such as the first sentence's.
+    known_doc_ids: Mapping[int, str | None] = field(default_factory=dict)
 
     def __len__(self) -> int:
         """The number of words."""
@@ -74,6 +78,47 @@ class Batch:
         """Heads counted from 1 in each sentence; 0 for the root, -1 for anything but a number."""
         column = self["head"]
         return read_numbers(column.data, column.starts, column.ends)
+
+    # These lists are for `Sentence` and `Word`. Each is made once, when it is first needed.
+
+    @cached_property
+    def strings(self) -> StringLists:
+        return StringLists(replace(self))  # a copy, since a cycle would delay freeing the batch
+
+    @cached_property
+    def word_ids(self) -> list[int]:
+        ids: list[int] = (np.arange(len(self)) - run_starts(self.bounds) + 1).tolist()
+        return ids
+
+    @cached_property
+    def parents(self) -> list[int]:
+        """The index in the batch of each word's head; -1 for the root, or for an invalid head."""
+        sentences = run_indices(self.bounds)
+        parents = self.bounds[sentences] + self.heads - 1
+        is_word = (self.heads > 0) & (parents < self.bounds[sentences + 1])
+        is_word &= parents != np.arange(len(self))
+        indices: list[int] = np.where(is_word, parents, -1).tolist()
+        return indices
+
+    @cached_property
+    def children(self) -> list[list[int]]:
+        return children_of(self.parents)
+
+    @cached_property
+    def spans(self) -> list[list[int]]:
+        """Each word's start and end, in characters."""
+        spans: list[list[int]] = word_spans(self.rows, token_spans(self.rows)).tolist()
+        return spans
+
+    @cached_property
+    def doc_ids(self) -> list[str | None]:
+        return doc_ids_of(self.rows, self.known_doc_ids)
+
+    def word_annotations(self, name: str, words: slice) -> list[float | None]:
+        """From the parse that made this batch, or else from the file's MISC column."""
+        if name in self.annotations:
+            return [*self.annotations.numbers(name, words)]
+        return [number_in_misc(name, misc) for misc in self.strings["misc"][words]]
 
     def words_in(self, sentence: int) -> slice:
         return slice(*self.bounds[sentence : sentence + 2].tolist())
@@ -125,7 +170,25 @@ def batch_of(chunk: Chunk) -> Batch:
         if chunk.data.lstrip().startswith(b"("):
             remedy += "; `mstlink convert` makes one from Penn Treebank brackets"
         raise UnfitInputError(chunk.path, chunk.first_line, cause, remedy)
-    return Batch(chunk.format.read(chunk), chunk.format.output_format)
+    rows = chunk.format.read(chunk)
+    return Batch(rows, chunk.format.output_format, known_doc_ids={0: chunk.doc_id})
+
+
+def children_of(parents: Sequence[int]) -> list[list[int]]:
+    """Each word's dependents, in order. A word with no head has the parent -1."""
+    children: list[list[int]] = [[] for _ in parents]
+    for word, parent in enumerate(parents):
+        if parent >= 0:
+            children[parent].append(word)
+    return children
+
+
+def subtree_of(word: int, children: Sequence[list[int]]) -> list[int]:
+    """The word and its descendants, in order. The heads may have a cycle."""
+    subtree = [word]
+    for descendant in subtree:
+        subtree += [child for child in children[descendant] if child != word]
+    return sorted(subtree)
 
 
 def coarse_tags(words: Columns) -> Column:

@@ -83,3 +83,15 @@ class Columns(Protocol):
     """A batch, a treebank or a plain dictionary."""
 
     def __getitem__(self, name: str, /) -> Column: ...
+
+
+class StringLists(dict[str, list[str]]):
+    """Columns as lists, each made when it is first asked for. Equal strings are one object."""
+
+    def __init__(self, columns: Columns) -> None:
+        self._columns = columns
+
+    def __missing__(self, name: str) -> list[str]:
+        distinct, numbers = self._columns[name].distinct()
+        self[name] = np.array(distinct.strings(), object)[numbers].tolist()
+        return self[name]

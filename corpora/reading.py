@@ -2,6 +2,7 @@
 
 import reprlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set, Sized
+from dataclasses import replace
 from itertools import count
 from typing import Any
 
@@ -10,6 +11,7 @@ from mstlink.corpora.errors import ArgumentTypeError, InputError
 from mstlink.corpora.formats.chunking import read_chunks
 from mstlink.corpora.formats.conll import CONLLU
 from mstlink.corpora.formats.format import Chunk
+from mstlink.corpora.formats.newdoc import with_open_documents
 from mstlink.corpora.formats.registry import ReadOptions
 from mstlink.corpora.formats.tokenlists import conllu_of_tokenlist, is_tokenlist
 from mstlink.corpora.formats.tokens import rows_of_words
@@ -27,10 +29,13 @@ def batches_of_sentences(sentences: Iterable[Any]) -> Iterator[Batch]:
     Messages count lists of words by the sentence, and the others by their lines of CoNLL-U.
     """
     first_number = first_line = 1
+    open_doc_id = None
     for group in _groups(sentences):
         if any(map(_has_columns, group)):
             texts = map(_conllu_of, group, count(first_number))
             batch = batch_of(Chunk(b"".join(texts), CONLLU, "<sentences>", first_line))
+            batch = replace(batch, known_doc_ids=_doc_ids(group, open_doc_id))
+            open_doc_id = batch.doc_ids[-1]
         else:
             batch = Batch(rows_of_words(group, "<words>", first_number))
         first_number += len(group)
@@ -67,6 +72,12 @@ def _groups(sentences: Iterable[Any]) -> Iterator[list[Any]]:
         yield group
 
 
+def _doc_ids(sentences: Sequence[Any], open_doc_id: str | None) -> dict[int, str | None]:
+    """A `Sentence` knows its document, even without the sentence that opened it."""
+    known = {i: each.doc_id for i, each in enumerate(sentences) if isinstance(each, Sentence)}
+    return {0: open_doc_id} | known
+
+
 def _has_columns(sentence: Any) -> bool:
     return is_tokenlist(sentence) or isinstance(sentence, Sentence)
 
@@ -95,7 +106,8 @@ def read_batches(
     source: Source, format: str = "auto", encoding: str | None = None
 ) -> Iterator[Batch]:
     options = ReadOptions(format=format, encoding=encoding)
-    return (batch_of(chunk) for file in all_files(source) for chunk in read_chunks(file, options))
+    chunks = (chunk for file in all_files(source) for chunk in read_chunks(file, options))
+    return map(batch_of, with_open_documents(chunks))
 
 
 def read(

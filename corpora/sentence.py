@@ -2,45 +2,34 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, NamedTuple
-
-import numpy as np
+from itertools import repeat
+from typing import TYPE_CHECKING, Any
 
 from mstlink.corpora.batch import Batch, batch_of
 from mstlink.corpora.errors import ArgumentTypeError, UsageError
-from mstlink.corpora.formats.annotations import misc_items, number_in_comments, number_in_misc
+from mstlink.corpora.formats.annotations import number_in_comments
 from mstlink.corpora.formats.conll import CONLLU
 from mstlink.corpora.formats.format import Chunk
 from mstlink.corpora.formats.registry import FORMATS
 from mstlink.corpora.formats.tokenlists import conllu_of_tokenlist, is_tokenlist
 from mstlink.corpora.io.lines import encoded
+from mstlink.corpora.noun_chunks import NounChunk, noun_chunks_of
+from mstlink.corpora.tokens import Token, tokens_of
+from mstlink.corpora.word import Word
 
 if TYPE_CHECKING:
     from conllu import TokenList
 
 
-_TOKEN_RANGE = re.compile(r"(?:^|\|)TokenRange=(\d{1,15}):(\d{1,15})")
-
-
-class Token(NamedTuple):
-    """A stretch of the text, which is one word or, as a multiword token, several."""
-
-    form: str
-    words: range  # indices into the sentence's lists
-    space_after: bool
-    start: int  # in characters of the parsed text or document, or else of `Sentence.text`
-    end: int
-
-
 class Sentence:
     """A sentence with its tags and its tree, as `read` and `Pipeline.parse` give it.
 
-    `forms`, `lemmas`, `upos`, `xpos`, `feats`, `heads` and `labels` are lists with one item for
-    each word. A string is ``"_"`` where the column has no value. ``len(sentence)`` is the number
-    of words, and ``str(sentence)`` is the sentence in the format that it was read from.
+    ``for word in sentence`` gives each `Word`. `forms`, `lemmas`, `upos`, `xpos`, `feats`, `heads`
+    and `labels` are lists with one item for each word. A string is ``"_"`` where the column has no
+    value. ``len(sentence)`` is the number of words, and ``str(sentence)`` is the sentence in the
+    format that it was read from.
 
     Examples
     --------
@@ -49,15 +38,22 @@ class Sentence:
     8
     >>> sentence.forms[2], sentence.upos[2], sentence.heads[2], sentence.labels[2]
     ('dog', 'NOUN', 4, 'nsubj')
+    >>> [word.form for word in sentence if word.head == sentence.root]
+    ['dog', 'bridge', 'slowly', '.']
     """
 
     def __init__(self, batch: Batch, index: int) -> None:
         self._batch = batch
         self._index = index
         self._words = batch.words_in(index)
+        self._views: tuple[Word, ...] | None = None
 
     def __len__(self) -> int:
         return int(self._words.stop - self._words.start)
+
+    # There is no `__getitem__`: with one, NumPy would take an array of sentences apart.
+    def __iter__(self) -> Iterator[Word]:
+        return map(Word, repeat(self._batch), range(self._words.start, self._words.stop))
 
     def __repr__(self) -> str:
         return f"<Sentence {self.text!r}>"
@@ -67,13 +63,7 @@ class Sentence:
         return self._batch.to_bytes(self._index).decode()
 
     def _strings(self, name: str) -> list[str]:
-        return self._batch[name][self._words].strings()
-
-    def _word_annotations(self, name: str) -> list[float | None]:
-        """From the parse that made this batch, or else from the file's MISC column."""
-        if name in self._batch.annotations:
-            return [*self._batch.annotations.numbers(name, self._words)]
-        return [number_in_misc(name, misc) for misc in self._strings("misc")]
+        return self._batch.strings[name][self._words]
 
     def _annotation(self, name: str) -> float | None:
         if name in self._batch.annotations:
@@ -84,6 +74,29 @@ class Sentence:
     def format(self) -> str:
         """The format that `str` gives: conllu, conllx, conll09 or mst."""
         return self._batch.format.name
+
+    @property
+    def words(self) -> tuple[Word, ...]:
+        """The words. The word with the `id` 1 is ``words[0]``."""
+        if self._views is None:
+            self._views = tuple(self)
+        return self._views
+
+    @property
+    def root(self) -> Word | None:
+        """The word whose head is 0, or None if the sentence has no tree."""
+        heads = self.heads
+        return Word(self._batch, self._words.start + heads.index(0)) if 0 in heads else None
+
+    @property
+    def noun_chunks(self) -> list[NounChunk]:
+        """The base noun phrases, in order. They need the tags and labels of UD."""
+        return noun_chunks_of(self.words, self.tokens)
+
+    @property
+    def doc_id(self) -> str | None:
+        """The name of the sentence's document, from the last ``# newdoc id``, or None."""
+        return self._batch.doc_ids[self._index]
 
     @property
     def forms(self) -> list[str]:
@@ -129,12 +142,12 @@ class Sentence:
     @property
     def head_probs(self) -> list[float | None]:
         """The probability of each word's head; each is None without ``confidence=True``."""
-        return self._word_annotations("HeadProb")
+        return self._batch.word_annotations("HeadProb", self._words)
 
     @property
     def label_probs(self) -> list[float | None]:
         """The probability of each word's label; each is None without ``confidence=True``."""
-        return self._word_annotations("LabelProb")
+        return self._batch.word_annotations("LabelProb", self._words)
 
     @property
     def tree_prob(self) -> float | None:
@@ -155,32 +168,7 @@ class Sentence:
     @property
     def tokens(self) -> list[Token]:
         """The surface tokens, with `form`, `words`, `space_after`, `start` and `end`."""
-        rows = self._batch.rows
-        first = self._words.start
-        low, high = np.searchsorted(rows.ranges[:, 0], [first, self._words.stop])
-        multiword = {word - first: rest for word, *rest in rows.ranges[low:high].tolist()}
-        spans = None if rows.spans is None else rows.spans[self._words].tolist()
-        forms, miscs = self.forms, self._strings("misc")
-        tokens = []
-        word = 0
-        offset = 0  # in `text`
-        while word < len(forms):
-            form, misc = forms[word], miscs[word]
-            n_words = 1
-            if word in multiword:
-                n_words, row_start, row_end = multiword[word]
-                _, form, *_, misc = rows.text[row_start:row_end].decode().split("\t")
-            if spans:
-                start, end = spans[word]
-            elif token_range := _TOKEN_RANGE.search(miscs[word]):
-                start, end = map(int, token_range.groups())
-            else:
-                start, end = offset, offset + len(form)
-            space_after = "SpaceAfter=No" not in misc_items(misc)
-            tokens.append(Token(form, range(word, word + n_words), space_after, start, end))
-            word += n_words
-            offset += len(form) + 1 if space_after else len(form)
-        return tokens
+        return tokens_of(self._batch.rows, self._index)
 
     @property
     def text(self) -> str:
@@ -252,7 +240,7 @@ class Sentence:
         """A pickle holds this sentence alone, and not its whole batch."""
         rows = self._batch.rows
         spans = None if rows.spans is None else rows.spans[self._words]
-        return _unpickled, (str(self), self.format, rows.path, spans)
+        return _unpickled, (str(self), self.format, rows.path, spans, self.doc_id)
 
     def _repr_svg_(self) -> str:
         """How Jupyter draws it."""
@@ -265,7 +253,9 @@ def sentences_in(batch: Batch) -> Iterator[Sentence]:
     return (Sentence(batch, index) for index in range(batch.n_sentences))
 
 
-def _unpickled(text: str, format: str, path: str, spans: Any) -> Sentence:
+def _unpickled(
+    text: str, format: str, path: str, spans: Any, doc_id: str | None = None
+) -> Sentence:
     """Saved pickles name this function, so it keeps its place and its arguments."""
-    batch = batch_of(Chunk(text.encode(), FORMATS[format], path))
+    batch = batch_of(Chunk(text.encode(), FORMATS[format], path, doc_id=doc_id))
     return Sentence(replace(batch, rows=replace(batch.rows, spans=spans)), 0)

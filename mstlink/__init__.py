@@ -14,8 +14,10 @@ if TYPE_CHECKING:
     from mstlink.corpora.errors import InputError, MstlinkError, MstlinkWarning, UsageError
     from mstlink.corpora.evaluation.evalb import BracketScores, evalb
     from mstlink.corpora.evaluation.scoring import Scores, evaluate
+    from mstlink.corpora.noun_chunks import NounChunk
     from mstlink.corpora.reading import read
     from mstlink.corpora.sentence import Sentence
+    from mstlink.corpora.word import Word
     from mstlink.embeddings.links import Links
     from mstlink.embeddings.paths import Clusters
     from mstlink.features.transformer import LinkFeatures
@@ -41,11 +43,13 @@ __all__ = [
     "Links",
     "MstlinkError",
     "MstlinkWarning",
+    "NounChunk",
     "Pipeline",
     "Reranker",
     "Scores",
     "Sentence",
     "UsageError",
+    "Word",
     "build_brown_clusters",
     "build_link_embeddings",
     "build_word_vectors",
@@ -72,6 +76,8 @@ _HOMES = {
     "corpora.reading": ("read",),
     "corpora.evaluation.scoring": ("Scores", "evaluate"),
     "corpora.sentence": ("Sentence",),
+    "corpora.word": ("Word",),
+    "corpora.noun_chunks": ("NounChunk",),
     "embeddings.links": ("Links",),
     "tools.building": ("build_brown_clusters", "build_link_embeddings", "build_word_vectors"),
     "embeddings.paths": ("Clusters",),

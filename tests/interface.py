@@ -20,7 +20,11 @@ MEMBERS = {
     mstlink.Pipeline: "parse parse_files write_parsed explain compact save info",
     GeometryPipeline: "embed",
     mstlink.Sentence: "forms lemmas upos xpos feats heads labels text tokens comments head_probs "
-    "label_probs tree_prob rank score to_conllu to_tokenlist from_tokenlist",
+    "label_probs tree_prob rank score to_conllu to_tokenlist from_tokenlist words root "
+    "noun_chunks doc_id",
+    mstlink.Word: "id form lemma upos xpos feats label head children subtree start end head_prob "
+    "label_prob",
+    mstlink.NounChunk: "text root start end words",
     mstlink.Scores: "uas las upos xpos feats lemmas tokens words sentences against details to_dict",
     mstlink.Links: "load heads dependents counts rightward bits vectors index nearest "
     "example_clusters coverage export to_keyed_vectors composed_vector heads_of dependents_of",

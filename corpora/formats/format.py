@@ -83,6 +83,7 @@ class Chunk:
     doubt: str = ""  # a warning, if the input's format or newlines may be wrongly guessed
     is_pause: bool = False  # it has no data: a pipe is quiet, and earlier results should be written
     original: bytes | None = None  # of running text, with its own white space, if that is recorded
+    doc_id: str | None = None  # of the document that is open where the chunk starts
 
     @property
     def ends_at_any_line(self) -> bool:

@@ -12,6 +12,7 @@ from mstlink.corpora.errors import InputError
 from mstlink.corpora.formats.conll import CONLLU
 from mstlink.corpora.formats.documents import Documents
 from mstlink.corpora.formats.format import Chunk, Format, FormatOptions
+from mstlink.corpora.formats.newdoc import heading_of
 from mstlink.corpora.formats.text import text_chunk
 from mstlink.corpora.io.lines import check_text
 
@@ -47,8 +48,7 @@ def _document(row: Chunk) -> tuple[Chunk, str]:
     """The text and the heading of one line of JSON."""
     try:
         text, name = _fields(json.loads(row.data, strict=False), row.options)
-        name = " ".join(name.split())
-        heading = f"# newdoc id = {name}\n" if name else "# newdoc\n"
+        heading = heading_of(name)
         check_text(heading.encode(errors="surrogatepass"), row.path, None)
         return text_chunk(text, row), heading
     except (ValueError, RecursionError) as error:

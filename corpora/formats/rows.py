@@ -52,11 +52,12 @@ class Rows:
         above = self.text[self.text_bounds[sentence] : self.cells[self.bounds[sentence], 0]]
         return [line for line in above.decode().split("\n") if line.startswith("#")]
 
-    def column(self, cell: int | None) -> Column:
-        """Every word's string in this cell, or blanks for a cell that the format lacks."""
+    def column(self, cell: int | None, words: slice = slice(None)) -> Column:
+        """The words' strings in this cell, or blanks for a cell that the format lacks."""
+        cells = self.cells[words]
         if cell is None:
-            return Column.blank(len(self.cells))
-        return Column(self.text, self.cells[:, cell], self.cells[:, cell + 1] - 1)
+            return Column.blank(len(cells))
+        return Column(self.text, cells[:, cell], cells[:, cell + 1] - 1)
 
     def rewrite(self, changes: Mapping[int, Column], sentence: int | None = None) -> bytes:
         """The text of one sentence, or of all, with new columns in some cells."""

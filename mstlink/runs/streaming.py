@@ -9,6 +9,7 @@ from typing import IO, TypeAlias, TypeVar
 
 from mstlink.corpora.formats.chunking import read_chunks
 from mstlink.corpora.formats.format import Chunk
+from mstlink.corpora.formats.newdoc import with_open_documents
 from mstlink.corpora.formats.registry import ReadOptions
 from mstlink.corpora.formats.skipping import map_skipping_bad
 from mstlink.corpora.io.files import Source, regular_file
@@ -26,6 +27,10 @@ def meter_for(sources: Sequence[Source]) -> ProgressMeter:
 
 
 def chunks_of(sources: Sequence[Source], options: ReadOptions) -> Iterator[Chunk]:
+    return with_open_documents(_chunks_of(sources, options))
+
+
+def _chunks_of(sources: Sequence[Source], options: ReadOptions) -> Iterator[Chunk]:
     for number, source in enumerate(sources, 1):
         if file := regular_file(source):
             with file.open("rb") as stream:

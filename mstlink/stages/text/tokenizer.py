@@ -128,7 +128,8 @@ class Tokenizer:
         prefix = b"%d-" % chunk.input_number if chunk.input_number > 1 else b""
         conllu, sizes = write_conllu(documents.text, places, bounds, words, miscs, headings, prefix)
         spans = np.repeat(documents.spans(starts, ends), sizes, axis=0)
-        return Batch(Rows.converted(conllu, chunk.path, np.repeat(lines, sizes), spans))
+        rows = Rows.converted(conllu, chunk.path, np.repeat(lines, sizes), spans)
+        return Batch(rows, known_doc_ids={0: chunk.doc_id})
 
     def split(self, forms: Column, paragraphs: Ints) -> Ints:
         """The sentence bounds among tokens that were cut elsewhere. Their data is the text."""
