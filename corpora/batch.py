@@ -154,6 +154,12 @@ class Batch:
         words = ["\t".join([str(number), *cells, "_", "_"]) for number, cells in numbered]
         return "\n".join([*self.comments(sentence), *words, "\n"])
 
+    def whole_conllu(self) -> str:
+        """All the sentences in CoNLL-U."""
+        if self.format is CONLLU:
+            return self.to_bytes().decode()
+        return "".join(map(self.to_conllu, range(self.n_sentences)))
+
     def place(self, word: int) -> str:
         """`file:line` of a word."""
         return f"{self.rows.path}:{self.rows.lines[word]}"

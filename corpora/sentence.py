@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import repeat
 from typing import TYPE_CHECKING, Any
@@ -242,11 +242,37 @@ class Sentence:
         spans = None if rows.spans is None else rows.spans[self._words]
         return _unpickled, (str(self), self.format, rows.path, spans, self.doc_id)
 
-    def _repr_svg_(self) -> str:
-        """How Jupyter draws it."""
+    def to_svg(self, marks: Mapping[int, str] | Iterable[int] | None = None) -> str:
+        """Draws the tree as `mstlink.view` does. An arc with a low `head_prob` looks uncertain.
+
+        Parameters
+        ----------
+        marks : dict or iterable, optional
+            The `id` of each word to mark. A dictionary also gives a name to write under each.
+
+        Returns
+        -------
+        str
+            An ``<svg>`` element, which can be saved as a file or put into a page.
+
+        Examples
+        --------
+        >>> sentence = next(mstlink.read("test.conllu"))
+        >>> sentence.to_svg({3: "subject"}).count('class="word marked"')
+        1
+        """
         from mstlink.corpora.drawing import figure, svg
 
-        return svg.draw([figure.Figure.of(self)])
+        if marks is not None and not isinstance(marks, Mapping):
+            marks = dict.fromkeys(marks, "")
+        for word in marks or ():
+            if word not in range(1, len(self) + 1):
+                raise UsageError(f"marks has {word!r}. Give each word's id, from 1 to {len(self)}.")
+        return svg.draw([figure.Figure.of(self, marks)])
+
+    def _repr_svg_(self) -> str:
+        """How Jupyter draws it."""
+        return self.to_svg()
 
 
 def sentences_in(batch: Batch) -> Iterator[Sentence]:

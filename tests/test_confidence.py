@@ -53,6 +53,10 @@ def test_marginals_are_exact(parts, projective, n, pruned):
                 weights @ (trees == trees[index]) / weights.sum(), abs=1e-5
             )
             assert tree_prob == pytest.approx(weights[index] / weights.sum(), abs=1e-5)
+            by_word = marginals.of_all_heads(trees[index].tolist(), temperature)
+            table = np.array([[probs.get(head, 0) for probs in by_word] for head in range(n + 1)])
+            expected = [weights @ (trees == head) / weights.sum() for head in range(n + 1)]
+            assert table == pytest.approx(np.array(expected), abs=1e-5)
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -66,6 +70,8 @@ def test_with_crossing_arcs_no_head_is_likelier_than_its_neighbours_allow(seed):
             np.exp(naive_score(other, scores) - naive_score(tree, scores)) for other in near
         )
         assert 0 < prob <= 1 / total + 1e-5
+        probs = ArcMarginals(decoder).of_all_heads(tree)[word]
+        assert (probs[tree[word]], sum(probs.values())) == pytest.approx((prob, 1), abs=1e-5)
 
 
 def test_the_temperature_that_made_the_data_is_found():

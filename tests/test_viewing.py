@@ -75,3 +75,31 @@ def test_details_of_the_mistakes(cli):
     assert "By arc length" in str(
         mstlink.evaluate("gold", stream(conllu(DOGS, BIRDS)), details=True)
     )
+
+
+def groups(svg, kind):
+    nodes = ElementTree.fromstring(svg).iterfind(f".//{{*}}g[@class='{kind}']")
+    return {int(node.get("data-id")): node for node in nodes}
+
+
+def test_uncertain_arcs_and_marked_words(cli):
+    rows = conllu(DOGS).replace("obj\t_\t_", "obj\t_\tHeadProb=0.8999|Mark=O")
+    Path("in").write_text(rows.replace("nsubj\t_\t_", "nsubj\t_\tHeadProb=0.9"))
+    assert "obj 89%  ◀ O\n" in cli("view", "in").out
+    (sentence,) = mstlink.read("in")
+    svg = sentence.to_svg()
+    assert svg == cli("view", "in", "--format", "svg").out
+    assert list(groups(svg, "arc uncertain")) == list(groups(svg, "word marked")) == [3]
+    assert sorted(groups(svg, "arc")) == list(groups(svg, "word")) == [1, 2, 4]
+    assert list(groups(sentence.to_svg([1, 2]), "word marked")) == [1, 2]
+    marked = groups(sentence.to_svg({4: HOSTILE[0]}), "word marked")
+    assert list(marked[4].itertext()) == [".", "PUNCT", HOSTILE[0]]
+    with pytest.raises(mstlink.UsageError, match="from 1 to 4"):
+        sentence.to_svg([0])
+
+
+@pytest.mark.parametrize(("first", "leftward"), [("כלבים", True), ("كلاب", True), ("Dogs", False)])
+def test_a_sentence_is_drawn_in_the_direction_of_its_script(first, leftward):
+    (sentence,) = sentences_of(conllu(f"{first}/NOUN/0/root a/X/1/dep"))
+    places = [int(word[1].get("x")) for word in groups(sentence.to_svg(), "word").values()]
+    assert places == sorted(places, reverse=leftward)

@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+import math
 import unicodedata
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from mstlink.corpora.sentence import Sentence
+
+_CERTAIN = 0.9  # an arc with a lower probability is drawn as uncertain
 
 
 @dataclass(frozen=True)
@@ -19,9 +24,14 @@ class Figure:
     labels: list[str]
     wrong_heads: dict[int, str] = field(default_factory=dict)  # the gold arc, by word from 1
     wrong_labels: dict[int, str] = field(default_factory=dict)
+    head_probs: dict[int, float] = field(default_factory=dict)
+    marks: dict[int, str] = field(default_factory=dict)  # a name, or "" for a mark without one
 
     @classmethod
-    def of(cls, sentence: Sentence) -> Figure:
+    def of(cls, sentence: Sentence, marks: Mapping[int, str] | None = None) -> Figure:
+        """Without `marks`, the words that have `Mark=NAME` in MISC are marked."""
+        marks = _marks_in(sentence) if marks is None else marks
+        probs = enumerate(sentence.head_probs, 1)
         tags = zip(sentence.upos, sentence.xpos, strict=True)
         heads = enumerate(sentence.heads, 1)
         size = len(sentence)
@@ -32,7 +42,25 @@ class Figure:
             [printable(next((tag for tag in pair if tag != "_"), "")) for pair in tags],
             [head if head <= size and head != word else -1 for word, head in heads],
             ["" if label == "_" else printable(label) for label in sentence.labels],
+            head_probs={word: prob for word, prob in probs if prob is not None},
+            marks={word: printable(name) for word, name in marks.items()},
         )
+
+    @property
+    def is_right_to_left(self) -> bool:
+        """Whether most of its letters are of a script that is written so."""
+        directions = Counter(map(unicodedata.bidirectional, "".join(self.forms)))
+        return directions["R"] + directions["AL"] > directions["L"]
+
+    def is_uncertain(self, word: int) -> bool:
+        return self.head_probs.get(word, 1) < _CERTAIN
+
+    def label(self, word: int) -> str:
+        """The label of the word's arc, with the head's probability if that is low."""
+        label = self.labels[word - 1]
+        if not self.is_uncertain(word):
+            return label
+        return f"{label} {math.floor(100 * max(self.head_probs[word], 0))}%".lstrip()
 
     def arcs(self) -> list[tuple[int, int, int]]:
         """(head, child, level), shortest first. An arc is above the earlier ones it overlaps."""
@@ -48,6 +76,15 @@ class Figure:
 
     def correction(self, word: int) -> str:
         return self.wrong_heads.get(word) or self.wrong_labels.get(word, "")
+
+
+def _marks_in(sentence: Sentence) -> dict[int, str]:
+    return {
+        word: item.removeprefix("Mark=")
+        for word, misc in enumerate(sentence._strings("misc"), 1)
+        for item in misc.split("|")
+        if item.startswith("Mark=")
+    }
 
 
 def printable(text: str) -> str:

@@ -6,12 +6,13 @@ _UP, _DOWN, _LEFT, _RIGHT = 1, 2, 4, 8
 _BOXES = " │││─╯╮┤─╰╭├─┴┬┼"  # by the sum of the sides that a cell joins
 _MAX_LEVELS = 40  # higher arcs share the outermost column
 _TIPS = {0: "●", -1: " "}  # for the root, and for a missing head
-_RED, _YELLOW, _PLAIN = "\x1b[31m", "\x1b[33m", "\x1b[0m"
+_RED, _YELLOW, _BOLD, _PLAIN = "\x1b[31m", "\x1b[33m", "\x1b[1m", "\x1b[0m"
 
 
 def draw(figure: Figure, colour: bool = False) -> str:
     lines = [figure.title]
-    texts = (figure.forms, figure.tags, figure.labels)
+    labels = [figure.label(word) for word in range(1, len(figure.forms) + 1)]
+    texts = (figure.forms, figure.tags, labels)
     widths = [min(max(map(display_width, column)), 30) for column in texts]
     digits = len(str(len(figure.forms)))
     for word, (margin, *cells) in enumerate(zip(_margin(figure), *texts, strict=True), 1):
@@ -19,6 +20,9 @@ def draw(figure: Figure, colour: bool = False) -> str:
             cell + " " * (n - display_width(cell)) for cell, n in zip(cells, widths, strict=True)
         ]
         text = f"{word:{digits}} {'  '.join(padded)}"
+        if word in figure.marks:
+            text = f"{text}  ◀ {figure.marks[word]}".rstrip()
+            text = f"{_BOLD}{text}{_PLAIN}" if colour else text
         if correction := figure.correction(word):
             text = f"{text}  ✗ {correction}"
             tint = _RED if word in figure.wrong_heads else _YELLOW

@@ -7,6 +7,7 @@ from mstlink.cli.shared import corpus_options, jobs_option, model_option, shard_
 from mstlink.corpora.io.compression import COMPRESSIONS
 from mstlink.corpora.io.outputs import check_output, names_folder
 from mstlink.loading import model_path
+from mstlink.runs.parse_options import LAST_STAGES
 
 
 @click.command("parse")
@@ -31,6 +32,17 @@ from mstlink.loading import model_path
 )
 @click.option("--k-best", metavar="N", type=int, help="Write the N best trees of each sentence.")
 @click.option("--offsets", is_flag=True, help="Add each token's character offsets in the text.")
+@click.option(
+    "--normalise-spaces",
+    is_flag=True,
+    help="Record only whether a space follows a token, and not the exact white space.",
+)
+@click.option(
+    "--until",
+    type=click.Choice(LAST_STAGES),
+    default="parser",
+    help="The last stage to run: only tokenise, or tag without parsing.",
+)
 @corpus_options
 @shard_options
 @click.option(

@@ -159,6 +159,11 @@ class LinearPipeline(Pipeline):
 
         return explain(self.preprocessor, self.parser, self.labeller, sentence, word)
 
+    def _possible_heads(self, words: Attributes) -> tuple[Ints, list[dict[int, float]]]:
+        heads, _ = labelled_trees(self.parser, self.labeller, words, Given.only_tags(len(words)))
+        temperature = (self.calibration or Calibration()).head
+        return heads, self.parser.possible_heads(words, heads, temperature)
+
     def compact(self, max_size: int | str | None = None) -> LinearPipeline:
         """Makes a copy that is smaller when saved, at a small cost in accuracy.
 

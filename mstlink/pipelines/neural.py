@@ -126,6 +126,12 @@ class GeometryPipeline(Pipeline):
             batch = with_annotations(batch, annotations)
         return batch, warnings
 
+    def add_tags(self, batch: Batch, words: Attributes, options: ParseOptions) -> Batch:
+        if self.tags is None:
+            return batch
+        prediction = self.predictor.parse(words.columns, Segments(words).bounds)
+        return self._tagged(batch, prediction.tags, options.retag)
+
     def _tagged(self, batch: Batch, tags: Ints, retag: bool) -> Batch:
         """With the network's tags in place of any that the input lacks, or with `retag` of all."""
         if self.tags is None:

@@ -6,28 +6,26 @@ import json
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
-from io import BytesIO
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, Unpack
 
 from mstlink.corpora.annotations import stale_annotations, stale_deps, with_offsets
+from mstlink.corpora.arrays import Ints
 from mstlink.corpora.batch import Batch, batch_of
-from mstlink.corpora.errors import UnfitInputError, UsageError
-from mstlink.corpora.formats.chunking import ending_in_text, split_chunk
+from mstlink.corpora.errors import ArgumentTypeError, UnfitInputError, UsageError
 from mstlink.corpora.formats.format import Chunk
-from mstlink.corpora.formats.text import TEXT, newlines_doubt, text_chunk
 from mstlink.corpora.io.files import PathLike, Source, all_files
-from mstlink.corpora.io.lines import encoded
 from mstlink.corpora.io.outputs import names_folder
 from mstlink.corpora.options import flag_of, split_options
-from mstlink.corpora.reading import batches_of_sentences
+from mstlink.corpora.reading import batch_of_sentences, batches_of_sentences
 from mstlink.corpora.records import format_version
 from mstlink.corpora.sentence import Sentence, sentences_in
 from mstlink.runs.parse_options import ParseKeywords, ParseOptions
 from mstlink.runs.run_stats import ProgressMeter, RunStats
-from mstlink.runs.streaming import chunks_of, meter_for, stream_through
+from mstlink.runs.streaming import chunks_of, chunks_of_string, meter_for, stream_through
 from mstlink.runs.threads import ordered_map
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.text.preprocessor import Preprocessor
@@ -38,6 +36,7 @@ if TYPE_CHECKING:
     from mstlink.runs.parsing import WriteKeywords
 
 Result = TypeVar("Result")
+_MIN_HEAD_PROB = 1e-4  # the least that CoNLL-U would show
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -62,6 +61,10 @@ class Pipeline(ABC):
         self, batch: Batch, words: Attributes, options: ParseOptions
     ) -> tuple[Batch, dict[str, str]]:
         """The tagged batch with its trees, and warnings by their kind."""
+
+    def add_tags(self, batch: Batch, words: Attributes, options: ParseOptions) -> Batch:
+        """For a run that stops before the trees: any tags that `add_trees` would have added."""
+        return batch
 
     @abstractmethod
     def describe(self) -> dict[str, Any]:
@@ -93,6 +96,45 @@ class Pipeline(ABC):
         2
         """
         raise UsageError("Only a model made by `mstlink train` has features to explain.")
+
+    def possible_heads(self, sentence: Sentence) -> list[dict[int, float]]:
+        """Gives the heads that each word could have, with their probabilities.
+
+        A head's probability is its marginal, as with ``confidence=True``. A model made by
+        `train_geometry` raises `UsageError`.
+
+        Parameters
+        ----------
+        sentence : Sentence
+            It is parsed again, with the tags that it has.
+
+        Returns
+        -------
+        list of dict
+            For each word, a dictionary from a head's `id`, or 0 for the root, to its probability,
+            likeliest first. Apart from the parser's choice, heads below 0.0001 are left out.
+
+        Examples
+        --------
+        >>> pipeline = mstlink.load()
+        >>> heads = pipeline.possible_heads(pipeline.parse("The keeper slept.")[0])
+        >>> next(iter(heads[0])), round(sum(heads[0].values()), 2)
+        (2, 1.0)
+        """
+        if not isinstance(sentence, Sentence):
+            raise ArgumentTypeError(f"Give one `Sentence`, not {type(sentence).__name__}.")
+        _, words, _ = self.preprocessor.prepare(batch_of_sentences([sentence]), retag=False)
+        heads, by_word = self._possible_heads(words)
+        possible = []
+        for chosen, probs in zip(heads.tolist(), by_word, strict=True):
+            kept = {head: prob for head, prob in probs.items() if prob >= _MIN_HEAD_PROB}
+            kept[chosen] = probs.get(chosen, 0.0)
+            possible.append(dict(sorted(kept.items(), key=lambda item: -item[1])))
+        return possible
+
+    def _possible_heads(self, words: Attributes) -> tuple[Ints, list[dict[int, float]]]:
+        """One sentence's tree, and the probabilities of each word's candidate heads."""
+        raise UsageError("Only a model made by `mstlink train` can list a word's possible heads.")
 
     def compact(self, max_size: int | str | None = None) -> Pipeline:
         """Makes a smaller copy of the model, with coarser weights and perhaps fewer links.
@@ -182,6 +224,7 @@ class Pipeline(ABC):
             - `keep_heads`: keep the input's heads and labels, and predict only the missing ones.
             - `confidence`: add the probability of each head, label and tree.
             - `k_best`: return up to this many trees for each sentence, best first.
+            - `until`: "tokenizer" to tokenise alone, or "tagger" to tag without parsing.
             - `jobs`: the number of threads, which never changes the result.
 
         Returns
@@ -197,27 +240,44 @@ class Pipeline(ABC):
         >>> pipeline.parse([["She", "slept", "."]])[0].labels
         ['nsubj', 'root', 'punct']
         """
+        return list(chain.from_iterable(self._parsed(text, options, sentences_in)))
+
+    def parse_to_conllu(self, text: str | Iterable[Any], **options: Unpack[ParseKeywords]) -> str:
+        r"""Parses as `parse` does, and returns CoNLL-U. It is faster than joining the sentences.
+
+        Parameters
+        ----------
+        text : str or iterable
+            A string, or sentences that are already split into words, as for `parse`.
+        **options
+            The options of `parse`.
+
+        Returns
+        -------
+        str
+            Each sentence's `Sentence.to_conllu`, in order.
+
+        Examples
+        --------
+        >>> conllu = mstlink.load().parse_to_conllu("She slept.", until="tagger")
+        >>> conllu.splitlines()[4].split("\t")[:4]
+        ['2', 'slept', 'sleep', 'VERB']
+        """
+        return "".join(self._parsed(text, options, Batch.whole_conllu))
+
+    def _parsed(
+        self, text: str | Iterable[Any], options: ParseKeywords, finish: Callable[[Batch], Result]
+    ) -> Iterator[Result]:
+        """What `finish` makes of each parsed batch of a string, or of sentences."""
         settings = self._settings(options)
         meter = ProgressMeter()
-        if isinstance(text, str) and (
-            settings.skip_bad or settings.format not in ("auto", TEXT.name)
-        ):
-            stream = BytesIO(text.encode(errors="surrogatepass"))
-            options["encoding"] = None
-            options["format"] = TEXT.name if settings.format == "auto" else settings.format
-            return list(self.parse_files(stream, **options))
         if isinstance(text, str):
-            data = encoded(text, "<text>")
-            chunk = text_chunk(text, Chunk(b"", TEXT, options=settings))
-            if doubt := newlines_doubt(data, settings):
-                chunk = replace(chunk, doubt=f"{chunk.path}: {doubt}")
-            return list(self._sentences(ending_in_text(split_chunk(chunk)), settings, meter))
-        sentences: list[Sentence] = []
+            yield from self._finished(chunks_of_string(text, settings), settings, meter, finish)
+            return
         work = partial(self.annotate, options=settings)
         for batch, warnings in ordered_map(work, batches_of_sentences(text), settings.jobs):
             meter.count_and_warn(RunStats(warnings=warnings))
-            sentences += sentences_in(batch)
-        return sentences
+            yield finish(batch)
 
     def parse_files(
         self, inputs: Source | Sequence[Source], **options: Unpack[ParseKeywords]
@@ -245,7 +305,9 @@ class Pipeline(ABC):
         """
         settings = self._settings(options)
         sources = all_files(inputs)
-        return self._sentences(chunks_of(sources, settings), settings, meter_for(sources))
+        chunks = chunks_of(sources, settings)
+        batches = self._finished(chunks, settings, meter_for(sources), sentences_in)
+        return (sentence for sentences in batches for sentence in sentences)
 
     def write_parsed(
         self,
@@ -308,23 +370,26 @@ class Pipeline(ABC):
         exact_text = tokenizer is not None and not tokenizer.is_version_1
         return ParseOptions(**options, exact_text=exact_text)
 
-    def _sentences(
-        self, chunks: Iterable[Chunk], options: ParseOptions, meter: ProgressMeter
-    ) -> Iterator[Sentence]:
-        work = partial(self.parse_chunk, options=options, finish=sentences_in)
+    def _finished(
+        self,
+        chunks: Iterable[Chunk],
+        options: ParseOptions,
+        meter: ProgressMeter,
+        finish: Callable[[Batch], Result],
+    ) -> Iterator[Result]:
+        work = partial(self.parse_chunk, options=options, finish=finish)
         with meter:
-            for sentences in stream_through(work, chunks, options.jobs, meter.add):
-                yield from sentences
+            yield from stream_through(work, chunks, options.jobs, meter.add)
 
     def parse_chunk(
         self, chunk: Chunk, options: ParseOptions, finish: Callable[[Batch], Result]
     ) -> tuple[Result, RunStats]:
         """Reads and parses a chunk, and applies `finish` to the result in the same thread."""
-        batch = self.words_of(chunk)
+        batch = self.words_of(chunk, options.normalise_spaces)
         parsed, warnings = self.annotate(batch, options)
         return finish(parsed), RunStats.of(chunk, batch, warnings)
 
-    def words_of(self, chunk: Chunk) -> Batch:
+    def words_of(self, chunk: Chunk, normalise_spaces: bool = False) -> Batch:
         """Reads a chunk, with the tokenizer if it is raw text."""
         if not chunk.format.needs_tokenizer:
             return batch_of(chunk)
@@ -332,7 +397,7 @@ class Pipeline(ABC):
             cause = "this is plain text, and the model has no tokenizer"
             remedy = "Give CoNLL-U, or use a model that was trained to read text"
             raise UnfitInputError(chunk.path, chunk.first_line, cause, remedy)
-        return self.preprocessor.tokenizer.tokenize(chunk)
+        return self.preprocessor.tokenizer.tokenize(chunk, normalise_spaces)
 
     def _retags_first(self, options: ParseOptions) -> bool:
         """Whether the preprocessor is to replace the input's tags."""
@@ -342,10 +407,18 @@ class Pipeline(ABC):
         """The batch with its tags and trees, and warnings by their kind."""
         if not len(batch):
             return batch, {}
-        stale_warnings = stale_annotations(batch, options.confidence, options.k_best is not None)
-        stale_warnings |= stale_deps(batch, options.keep_heads)
-        batch, words, warnings = self.preprocessor.prepare(batch, self._retags_first(options))
-        batch, parser_warnings = self.add_trees(batch, words, options)
+        warnings: dict[str, str] = {}
+        if options.until == "parser":
+            warnings |= stale_annotations(batch, options.confidence, options.k_best is not None)
+            warnings |= stale_deps(batch, options.keep_heads)
+            batch, words, tag_warnings = self.preprocessor.prepare(
+                batch, self._retags_first(options)
+            )
+            batch, parser_warnings = self.add_trees(batch, words, options)
+            warnings |= tag_warnings | parser_warnings
+        elif options.until == "tagger":
+            batch, words, _ = self.preprocessor.prepare(batch, self._retags_first(options))
+            batch = self.add_tags(batch, words, options)
         if options.offsets:
             batch = with_offsets(batch)
-        return batch, stale_warnings | warnings | parser_warnings
+        return batch, warnings

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 from mstlink.corpora.errors import UsageError
 from mstlink.corpora.formats.registry import ReadKeywords, ReadOptions
-from mstlink.corpora.options import check_at_least
+from mstlink.corpora.options import check_at_least, check_choice, flag_of
 
 MAX_K_BEST = 1000
+LAST_STAGES = ("tokenizer", "tagger", "parser")
 
 
 class ParseKeywords(ReadKeywords, total=False):
@@ -18,6 +19,8 @@ class ParseKeywords(ReadKeywords, total=False):
     confidence: bool
     k_best: int | None
     offsets: bool
+    normalise_spaces: bool
+    until: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,12 +33,23 @@ class ParseOptions(ReadOptions):
     confidence: bool = False
     k_best: int | None = None
     offsets: bool = False
+    normalise_spaces: bool = False
+    until: str = "parser"
 
     def __post_init__(self) -> None:
         super().__post_init__()
         check_at_least(1, jobs=self.jobs, k_best=self.k_best)
         if self.k_best is not None and self.k_best > MAX_K_BEST:
             raise UsageError(f"k_best is {self.k_best}. Give {MAX_K_BEST} at most.")
+        check_choice("until", self.until, LAST_STAGES)
+        needs = dict.fromkeys(("keep_heads", "confidence", "k_best"), "parser") | {
+            "retag": "tagger"
+        }
+        for name, stage in needs.items():
+            if getattr(self, name) and LAST_STAGES.index(self.until) < LAST_STAGES.index(stage):
+                raise UsageError(
+                    f"{flag_of(name)} needs the {stage}. Leave out --until {self.until}."
+                )
 
     @property
     def adds_annotations(self) -> bool:

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from io import BytesIO
 from operator import attrgetter
 from typing import IO, TypeAlias, TypeVar
 
-from mstlink.corpora.formats.chunking import read_chunks
+from mstlink.corpora.formats.chunking import ending_in_text, read_chunks, split_chunk
 from mstlink.corpora.formats.format import Chunk
 from mstlink.corpora.formats.newdoc import with_open_documents
 from mstlink.corpora.formats.registry import ReadOptions
 from mstlink.corpora.formats.skipping import map_skipping_bad
+from mstlink.corpora.formats.text import TEXT, newlines_doubt, text_chunk
 from mstlink.corpora.io.files import Source, regular_file
+from mstlink.corpora.io.lines import encoded
 from mstlink.runs.run_stats import ProgressMeter, RunStats
 from mstlink.runs.threads import ordered_map
 
@@ -37,6 +40,19 @@ def _chunks_of(sources: Sequence[Source], options: ReadOptions) -> Iterator[Chun
                 yield from with_weights(read_chunks(stream, options, input_number=number), stream)
         else:
             yield from read_chunks(source, options, input_number=number, live=True)
+
+
+def chunks_of_string(text: str, options: ReadOptions) -> Iterator[Chunk]:
+    """A string is plain text, unless the options give another format."""
+    if options.skip_bad or options.format not in ("auto", TEXT.name):
+        format = TEXT.name if options.format == "auto" else options.format
+        stream = BytesIO(text.encode(errors="surrogatepass"))
+        return chunks_of([stream], replace(options, encoding=None, format=format))
+    data = encoded(text, "<text>")
+    chunk = text_chunk(text, Chunk(b"", TEXT, options=options))
+    if doubt := newlines_doubt(data, options):
+        chunk = replace(chunk, doubt=f"{chunk.path}: {doubt}")
+    return ending_in_text(split_chunk(chunk))
 
 
 def with_weights(chunks: Iterable[Chunk], stream: IO[bytes]) -> Iterator[Chunk]:

@@ -3,7 +3,8 @@
 Projective trees are summed by inside-outside over Eisner's chart, and first-order trees with
 crossing arcs by the matrix-tree theorem (Koo et al. 2007). Both are exact. No fast sum exists for
 second-order trees with crossing arcs. There an arc gets the lower of two numbers: its marginal
-among projective trees, and its probability given the heads of all the other words.
+among projective trees, and its probability given the heads of all the other words. The
+word's other heads get their probabilities from the same one of those two distributions.
 """
 
 cimport cython
@@ -18,6 +19,7 @@ import numpy as np
 # An arc's logit, relative to its word's best arc, is raised to this if it is lower. If all arcs
 # into a cycle were weaker still, the determinant would be lost in rounding.
 cdef double MIN_LOGIT = -25
+cdef double MAX_LOGIT = 500  # a sum of such weights is still finite
 
 
 @cython.final
@@ -36,6 +38,15 @@ cdef class ArcMarginals:
         self.prepare(heads.data())
         return prob_array, self.compute(temperature, &probs[0])
 
+    def of_all_heads(self, vector[int] heads, double temperature=1):
+        """For each word, a dictionary with the probability of each of its candidate heads."""
+        self.of(heads, temperature)
+        by_word = [{} for _ in range(self.graph.n)]
+        for a in range(self.graph.arcs.size()):
+            arc = self.graph.arcs[a]
+            by_word[arc.child - 1][arc.head] = clip_probability(self.marginals[a])
+        return by_word
+
     cdef int prepare(self, const int* heads) except -1 nogil:
         """Does the work that is the same at every temperature."""
         cdef int n = self.graph.n, m, other
@@ -50,13 +61,16 @@ cdef class ArcMarginals:
         return 0
 
     cdef double compute(self, double temperature, float* probs) except -1 nogil:
-        """Sets the probability of each word's head, and returns the tree's."""
+        """Sets the probability of each word's head, and returns the tree's.
+
+        It leaves the probability of every arc of the graph in `marginals`.
+        """
         cdef double tree_prob = 1, log_total
         cdef int m
+        self.marginals.assign(self.graph.arcs.size(), 0)
         if self.decoder.uses_chu_liu_edmonds():
             return self.matrix_tree(temperature, probs)
         if self.has_chart:
-            self.marginals.assign(self.graph.arcs.size(), 0)
             log_total = self.decoder.eisner.sum_product(temperature, self.marginals)
             if not self.any_crossed:
                 tree_prob = min(exp(self.hill_climber.tree_score() / temperature - log_total), 1)
@@ -71,14 +85,22 @@ cdef class ArcMarginals:
     cdef double limit_by_neighbours(self, double temperature, float* probs) except -1 nogil:
         """Caps each probability at p(head | all other heads), and returns the product of those."""
         cdef double tree_prob = 1
-        cdef int m
-        self.weights.assign(self.graph.n + 1, 1)
+        cdef double total
+        cdef int m, i
+        self.weights.assign(self.graph.arcs.size(), 0)  # relative to the word's arc in the tree
         self.hill_climber.list_moves(-INFINITY)
         for move in self.hill_climber.moves:
-            self.weights[self.graph.arcs[move.second].child] += exp(-move.first / temperature)
+            self.weights[move.second] = exp(min(-move.first / temperature, MAX_LOGIT))
         for m in range(1, self.graph.n + 1):
-            probs[m - 1] = min(probs[m - 1], 1 / self.weights[m])
-            tree_prob /= self.weights[m]
+            self.weights[self.hill_climber.current_arcs[m]] = 1
+            total = 0
+            for i in range(self.graph.first_into[m], self.graph.first_into[m + 1]):
+                total += self.weights[self.graph.into[i]]
+            tree_prob /= total
+            if 1 / total <= probs[m - 1]:
+                probs[m - 1] = 1 / total
+                for i in range(self.graph.first_into[m], self.graph.first_into[m + 1]):
+                    self.marginals[self.graph.into[i]] = self.weights[self.graph.into[i]] / total
         return tree_prob
 
     cdef double matrix_tree(self, double temperature, float* probs) except -1 nogil:
@@ -111,15 +133,18 @@ cdef class ArcMarginals:
             self.matrix[2 * n * m + n + m] = 1
         log_weight -= eliminate(self.matrix.data(), n)
         cdef double* inverse
-        for m in range(n):
-            a = self.hill_climber.current_arcs[m + 1]
+        for a in range(<int>self.graph.arcs.size()):
+            m = self.graph.arcs[a].child - 1
             inverse = &self.matrix[2 * n * m + n]
             h = self.graph.arcs[a].head - 1
             if h < 0:
                 derivative = inverse[0]
             else:
                 derivative = (inverse[m] if m > 0 else 0) - (inverse[h] if h > 0 else 0)
-            probs[m] = clip_probability(self.weights[a] * derivative)
+            self.marginals[a] = self.weights[a] * derivative
+        for m in range(n):
+            a = self.hill_climber.current_arcs[m + 1]
+            probs[m] = clip_probability(self.marginals[a])
             log_weight += log(self.weights[a])
         return clip_probability(exp(log_weight))
 

@@ -50,6 +50,12 @@ cdef class TreeAlternatives:
                         temperatures[t], &head_probs[t, start])
         return arrays
 
+    def all_heads(self, int sentence, double temperature):
+        """For each word of a sentence, the probability of each of its candidate heads."""
+        cdef int start = self.score(sentence, CANDIDATES)
+        heads = list(self.heads[start:start + self.graph.n])
+        return ArcMarginals(self.decoder).of_all_heads(heads, temperature)
+
     def k_best(self, int sentence, int k, int breadth, const int[:, ::1] candidate_heads,
                int moved=0):
         """The predicted tree's score, and (score, heads) for a list that includes the k best.

@@ -101,6 +101,23 @@ class Parser:
             tree_probs = np.where(uncut, tree_probs[:, first_segments[:-1]], 0)
         return head_probs, tree_probs
 
+    def possible_heads(
+        self, words: Attributes, heads: Ints, temperature: float
+    ) -> list[dict[int, float]]:
+        """For each word of one sentence, the marginal probability of each candidate head.
+
+        In a sentence that is cut into segments, the head 0 stands for any outside the segment.
+        """
+        bounds = Segments(words).bounds
+        if len(bounds) > len(words.bounds):
+            heads = self._decode(words, bounds, None)
+        alternatives = self._alternatives(words, bounds, heads, None)
+        return [
+            {start + head if head else 0: prob for head, prob in probs.items()}
+            for segment, start in enumerate(bounds[:-1].tolist())
+            for probs in alternatives.all_heads(segment, temperature)
+        ]
+
     def k_best(
         self,
         words: Attributes,

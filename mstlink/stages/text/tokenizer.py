@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 
 import numpy as np
@@ -104,10 +104,12 @@ class Tokenizer:
         """Such a tokenizer reads characters as they are typed, and records no white space."""
         return self.abbreviations is None
 
-    def tokenize(self, chunk: Chunk) -> Batch:
-        """Bare CoNLL-U for a chunk of text or of JSON Lines."""
+    def tokenize(self, chunk: Chunk, normalise_spaces: bool = False) -> Batch:
+        """Bare CoNLL-U for a chunk of text or of documents."""
         assert chunk.format.read_documents
         documents = chunk.format.read_documents(chunk)
+        if normalise_spaces:
+            documents = replace(documents, originals=None)
         text = composed(documents.text)
         normalised = (
             NormalisedText.unchanged(text) if self.is_version_1 else NormalisedText.of(text)
