@@ -4,20 +4,70 @@ import random
 
 import numpy as np
 import pytest
-from helpers import SAMPLE
+from helpers import SAMPLE, stream
 
 import mstlink
 from mstlink.corpora.column import Column
 from mstlink.corpora.formats.format import Chunk
 from mstlink.corpora.formats.text import TEXT, text_chunk
 from mstlink.corpora.reading import read
+from mstlink.stages.common.tables import KeyTable
 from mstlink.stages.text.abbreviations import NAME, NUMBER, find_abbreviations, follower_of
+from mstlink.stages.text.boundary_attributes import in_context, token_attributes
 from mstlink.stages.text.normalised_text import NormalisedText, as_typed
 from mstlink.stages.text.running_text import GoldText, RunningText, SpacedToken
 from mstlink.stages.text.tokenizer import Tokenizer
 
 INVISIBLE = "\u00ad\u200b\u200e\u2060"
 DELETE_INVISIBLE = dict.fromkeys(map(ord, INVISIBLE))
+
+
+def running_text(*sentences):
+    """Each sentence is a string of tokens, with | between a token's words and ¶ for a paragraph."""
+    lines = []
+    for sentence in sentences:
+        lines += ["# newpar"] * sentence.startswith("¶")
+        number = 1
+        for token in sentence.lstrip("¶").split():
+            words = token.split("|")
+            if len(words) > 1:
+                lines.append(f"{number}-{number + len(words) - 1}\t{''.join(words)}" + "\t_" * 8)
+            lines += [f"{number + at}\t{word}" + "\t_" * 8 for at, word in enumerate(words)]
+            number += len(words)
+        lines.append("")
+    return RunningText.of(list(read(stream("\n".join(lines) + "\n"))), no_spaces=False)
+
+
+def test_the_paragraphs_of_a_treebank_are_kept():
+    text = running_text("¶Hello", "¶It rains .", "It pours .", "¶Bye")
+    assert GoldText.of(text.passages[0]).tokens.data == b"Hello\nIt rains. It pours.\nBye\n"
+
+
+def test_a_short_word_before_a_clitic_keeps_its_case():
+    text = running_text(
+        *["it|'ll go", "they|'ll go", "John|'ll go", "is|n't it", "does|n't it"] * 6
+    )
+    tokenizer = Tokenizer.train(text, no_spaces=False, seed=0)
+    words = tokenizer.expand(Column.of(["It'll", "go", "Isn't", "it"]), np.array([0, 2, 4], "i4"))
+    assert words.strings() == ["It\t'll", "go", "Is\tn't", "it"]
+
+
+def test_tokens_of_one_kind_may_differ_in_shape():
+    groups = [
+        ["http://a.org/b", "https://www.Example.com/2024/x-y.html"],
+        ["ann@a.org", "Bob.Lee2@b.co.uk"],
+        ["1/2/2001", "10/12/01"],
+        ["10:30"],
+        ["!!", "!!!!!"],
+        ["!"],
+        ["word"],
+    ]
+    forms = Column.of([piece for group in groups for form in group for piece in (form, " ")])[::2]
+    tokens = token_attributes(forms, np.array([0, len(forms)], np.int32))
+    tokens["usual"] = tokens["casing"]
+    kinds = in_context(tokens, KeyTable.of(np.array([1])))["kind"].tolist()
+    numbers = [list(dict.fromkeys(kinds)).index(kind) for kind in kinds]
+    assert numbers == [number for number, group in enumerate(groups) for _ in group]
 
 
 def test_tokens_cut_elsewhere_are_expanded_into_words(pipeline, tmp_path):

@@ -7,7 +7,7 @@ import re
 
 import numpy as np
 
-from mstlink.corpora.arrays import Array, Ints, Mask, bounds_of, run_starts
+from mstlink.corpora.arrays import Array, Hashes, Ints, Mask, bounds_of, run_starts
 from mstlink.corpora.column import Column
 from mstlink.kernels.text import token_boundaries
 from mstlink.stages.common.attributes import Attributes
@@ -19,10 +19,10 @@ _LETTER = rb"(?:\w|[\xc3-\xd4][\x80-\xbf])"
 _IN_URL = rb"(?:%b|[-/=#&%%~+@$*]|\([\w,.%%-]{1,80}\))" % _LETTER
 _URL_TAIL = rb"(?:[.,:;!?']{0,3}%b)+" % _IN_URL
 _NAME = rb"%b{1,64}+(?:[-+./\\]%b{1,64}+){0,16}" % (_LETTER, _LETTER)
-# A URL, an e-mail address, or the name of a file or a host.
+# A URL, an e-mail address (which an archive may shorten with dots), or a file's or a host's name.
 _SPAN = re.compile(
     rb"(?<!\w)(?:((?i:[a-z]{2,12}://|www\.|mailto:)%b)" % _URL_TAIL
-    + rb"|(%b@%b)" % (_NAME, _NAME)
+    + rb"|(%b\.{0,3}@%b)" % (_NAME, _NAME)
     + rb"|([~.]{0,2}/?%b(?<=\w\w)\.(?:[a-z][a-z\d]{0,4}|[A-Z]{2,4})(?!%b)(?:(?=/)%b)?))"
     % (_NAME, _LETTER, _URL_TAIL)
 )
@@ -39,6 +39,10 @@ def _byte_class(pattern: bytes) -> Mask:
 
 IN_WORD = _byte_class(rb"[\w\x80-\xff]")
 _OPENING_BRACKET, _CLOSING_BRACKET = _byte_class(rb"[(\[{]"), _byte_class(rb"[)\]}]")
+# The marks inside a token that tell addresses, file names, dates and times apart. Each has a bit.
+_HAS_STOP, _HAS_SLASH, _HAS_AT, _HAS_COLON, _HAS_HYPHEN = 1, 2, 4, 8, 16
+_MARK_BITS = np.zeros(256, np.uint8)
+_MARK_BITS[list(b"./@:-")] = _HAS_STOP, _HAS_SLASH, _HAS_AT, _HAS_COLON, _HAS_HYPHEN
 
 
 def _spellings(words: Column) -> Attributes:
@@ -87,7 +91,7 @@ def add_gap_context(
 
 
 def in_context(plain: Attributes, abbreviations: KeyTable) -> Attributes:
-    """A copy with `capitals`, `abbreviation` for a token that ends in a stop, and `bracketed`."""
+    """A copy with `capitals`, `kind`, `bracketed`, and for a final stop `abbreviation`."""
     tokens = plain.retagged(plain.columns)
     tokens["spaced"], tokens["usual"] = plain["spaced"], plain["usual"]
     forms = tokens.columns["form"]
@@ -108,6 +112,7 @@ def in_context(plain: Attributes, abbreviations: KeyTable) -> Attributes:
     for name in ("casing", "shape"):
         tokens[name] = tokens[name].copy()
         tokens[name][unusual] = joint_hashes([styles[unusual], tokens[name][unusual]])
+    tokens["kind"] = _kinds(tokens, values)
 
     # For a closing bracket, what comes before its opening one: a footnote follows a stop.
     opening = np.append(0, np.flatnonzero(_OPENING_BRACKET[last_bytes]))
@@ -129,6 +134,15 @@ def runs_of(values: Array) -> Ints:
 def is_spaced(forms: Column) -> Mask:
     spaced: Mask = np.append(forms.starts[1:], -1)[: len(forms)] != forms.ends
     return spaced
+
+
+def _kinds(tokens: Attributes, values: Array) -> Hashes:
+    """Coarser than `shape`: all URLs are of one kind, and so are all longer runs of one mark."""
+    inside = np.bitwise_or.reduceat(_MARK_BITS.take(values), tokens.columns["form"].starts)
+    address = np.where(inside & _HAS_STOP, inside & (_HAS_SLASH | _HAS_AT), 0)
+    words = np.where(address, address, tokens["casing"] + inside)
+    marks = tokens["suffix1"] + (tokens["suffix1"] != tokens["suffix2"])
+    return joint_hashes([np.where(tokens["mark"], marks, words)])
 
 
 def _span_kinds(text: bytes, offsets: Ints) -> Ints:

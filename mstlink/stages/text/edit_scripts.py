@@ -5,10 +5,12 @@ An edit script can be a class for a classifier to predict (Chrupała, 2006).
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
+from itertools import chain, starmap
 from os.path import commonprefix
 from typing import NamedTuple
 
@@ -55,6 +57,30 @@ def script_between(source: str, target: str) -> EditScript:
     )
 
 
+def splitting_scripts(pairs: Sequence[tuple[str, str]]) -> list[EditScript]:
+    """For each token and its words, the script that serves the most tokens.
+
+    So `It'll` keeps `It` and rewrites the clitic, and does not teach a script that writes `It`.
+    """
+    choices = [_keeping_one_word(token, words) for token, words in pairs]
+    counts = Counter(chain.from_iterable(choices))
+    return [max(scripts, key=counts.__getitem__) for scripts in choices]
+
+
+def _keeping_one_word(token: str, words: str) -> list[EditScript]:
+    """A script for each of the words, or only one if they do not spell the token."""
+    if words.replace("\t", "") != token:
+        return [script_between(token, words)]
+    scripts = []
+    start = 0
+    for n_tabs, word in enumerate(words.split("\t")):
+        end = start + len(word)
+        prefix, suffix = words[: start + n_tabs], words[end + n_tabs :]
+        scripts.append(EditScript(False, start, len(token) - end, prefix, suffix))
+        start = end
+    return scripts
+
+
 @stored_as("EditScripts", cuts="cuts", affixes="affixes")
 @dataclass(frozen=True, eq=False)
 class EditScripts:
@@ -71,24 +97,22 @@ class EditScripts:
 
     @classmethod
     def between(
-        cls, sources: Column, targets: Column, uncased: bool = True
+        cls, sources: Column, targets: Column, splitting: bool = False
     ) -> tuple[EditScripts, Ints]:
-        """The scripts, and the number of the one that turns each source into its target."""
-        if uncased:
+        """The scripts, and the number of the one that turns each source into its target.
+
+        Case is ignored, unless the scripts are for `splitting` tokens into words.
+        """
+        if not splitting:
             lower = np.full(len(sources), LOWER_CASE)
             sources, targets = with_casing(sources, lower), with_casing(targets, lower)
         _, examples, pairs = np.unique(
             joint_keys([sources.hashes(), targets.hashes()]), return_index=True, return_inverse=True
         )
+        distinct = list(zip(sources[examples].strings(), targets[examples].strings(), strict=True))
+        found = splitting_scripts(distinct) if splitting else starmap(script_between, distinct)
         numbers = {EditScript(): 0}
-        scripts = [
-            0
-            if source == target
-            else numbers.setdefault(script_between(source, target), len(numbers))
-            for source, target in zip(
-                sources[examples].strings(), targets[examples].strings(), strict=True
-            )
-        ]
+        scripts = [numbers.setdefault(script, len(numbers)) for script in found]
         cuts = [(script.lower, script.cut_front, script.cut_back) for script in numbers]
         affixes = [affix for script in numbers for affix in (script.prefix, script.suffix)]
         return cls(np.array(cuts, np.int32), affixes), np.array(scripts, np.int32)[pairs]
@@ -159,7 +183,7 @@ class EditScriptClassifier:
     @classmethod
     def expander(cls, tokens: Attributes, words: Column, seed: int) -> EditScriptClassifier:
         """`words` has each token's words, separated by tabs."""
-        scripts, gold = EditScripts.between(tokens.columns["form"], words, uncased=False)
+        scripts, gold = EditScripts.between(tokens.columns["form"], words, splitting=True)
         rare = rare_words(tokens)
         levels = [BackoffLevel("lower", min_count=3), *scripts.affix_levels(gold, rare, "")]
         lexicon, candidates = Lexicon.learn(levels, tokens, gold)

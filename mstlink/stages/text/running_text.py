@@ -13,7 +13,7 @@ from mstlink.corpora.column import Column
 from mstlink.corpora.sentence import Sentence, Token
 from mstlink.stages.text.normalised_text import as_read
 
-_PARAGRAPH_SENTENCES = 12
+_PASSAGE_SENTENCES = 12
 
 
 class SpacedToken(NamedTuple):
@@ -27,9 +27,9 @@ Paragraph = list[SpacedSentence]
 
 @dataclass(frozen=True, eq=False)
 class RunningText:
-    """Sentences run together in paragraphs, so that their ends must be predicted."""
+    """Sentences run together, so that their ends must be predicted."""
 
-    paragraphs: list[Paragraph]
+    passages: list[list[Paragraph]]  # a few sentences each, cut where the treebank marks paragraphs
     words: Column  # of each token, separated by tabs
     inferred_spacing: bool  # whether most sentences did not say where their spaces are
 
@@ -55,9 +55,7 @@ class RunningText:
             spaced.append(list(map(SpacedToken, [as_read(token.form) for token in tokens], spaces)))
             forms = list(map(as_read, sentence.forms))
             words += ["\t".join(forms[token.words.start : token.words.stop]) for token in tokens]
-        size = _PARAGRAPH_SENTENCES
-        paragraphs = [spaced[start : start + size] for start in range(0, len(spaced), size)]
-        return cls(paragraphs, Column.of(words), 2 * n_inferred > len(sentences))
+        return cls(_passages(sentences, spaced), Column.of(words), 2 * n_inferred > len(sentences))
 
 
 class GoldText(NamedTuple):
@@ -78,6 +76,19 @@ class GoldText(NamedTuple):
             bounds_of([len(sentence) for paragraph in paragraphs for sentence in paragraph]),
             bounds_of([sum(map(len, paragraph)) for paragraph in paragraphs]),
         )
+
+
+def _passages(
+    sentences: Sequence[Sentence], spaced: Sequence[SpacedSentence]
+) -> list[list[Paragraph]]:
+    passages: list[list[Paragraph]] = []
+    for number, (sentence, tokens) in enumerate(zip(sentences, spaced, strict=True)):
+        if number % _PASSAGE_SENTENCES == 0:
+            passages.append([[]])
+        elif any(comment.startswith(("# newdoc", "# newpar")) for comment in sentence.comments):
+            passages[-1].append([])
+        passages[-1][-1].append(tokens)
+    return passages
 
 
 def _spaces_from_comment(sentence: Sentence, tokens: Sequence[Token]) -> list[str] | None:

@@ -38,7 +38,8 @@ from mstlink.stages.text.perturbed_text import Perturber
 from mstlink.stages.text.running_text import GoldText, Paragraph, RunningText
 from mstlink.storage.checks import require
 
-_EPOCHS = 8
+_TOKEN_EPOCHS = 8
+_SENTENCE_EPOCHS = 5
 _MIN_COPIED_SENTENCES = 400  # a smaller treebank gets more than one perturbed copy
 # Where this share of tokens starts at a plain gap, the language is written without spaces.
 _UNSPACED_SHARE = 0.2
@@ -73,17 +74,17 @@ class Tokenizer:
     ) -> Tokenizer:
         """`raw_text` is blocks of whole lines, in which to count abbreviations."""
         templates = built_in("raw_text")
-        original = GoldText.of(text.paragraphs)
+        original = GoldText.of([*chain.from_iterable(text.passages)])
         classes = find_abbreviations(original, raw_text)
         abbreviations = KeyTable.of(Column.of(classes).hashes(), np.array([*classes.values()]))
-        gold, is_copy = _with_copies(text.paragraphs, classes, seed)
+        gold, is_copy = _with_copies(text.passages, classes, seed)
 
         tokens = token_attributes(gold.tokens, gold.paragraph_bounds)
         uncounted = np.append(gold.sentence_bounds[:-1], np.flatnonzero(is_copy).astype(np.int32))
         casing, tokens["usual"] = usual_casing(tokens, uncounted)
         tokens = in_context(tokens, abbreviations)
         sentence_splitter = binary_classifier(templates["splitter"], len(tokens), "end").fit(
-            tokens, _last_of(tokens.bounds), _last_of(gold.sentence_bounds), _EPOCHS, seed
+            tokens, _last_of(tokens.bounds), _last_of(gold.sentence_bounds), _SENTENCE_EPOCHS, seed
         )
 
         exceptions = None if no_spaces else _irregular_trigrams(original)
@@ -91,7 +92,7 @@ class Tokenizer:
         add_gap_context(gaps, gold.tokens.data, abbreviations, casing)
         cuts = _starts_token(gaps, gold).astype(np.int32)
         token_splitter = binary_classifier(templates["tokenizer"], len(gaps), "cut")
-        token_splitter = token_splitter.fit(gaps, np.zeros_like(cuts), cuts, _EPOCHS, seed)
+        token_splitter = token_splitter.fit(gaps, np.zeros_like(cuts), cuts, _TOKEN_EPOCHS, seed)
 
         expander = None
         if b"\t" in text.words.data:
@@ -180,18 +181,22 @@ class Tokenizer:
 
 
 def _with_copies(
-    paragraphs: Sequence[Paragraph], abbreviations: Mapping[str, int], seed: int
+    passages: Sequence[Sequence[Paragraph]], abbreviations: Mapping[str, int], seed: int
 ) -> tuple[GoldText, Mask]:
     """The text with perturbed copies, and which tokens are in a copy.
 
-    A copy follows its paragraph, so that jackknifing leaves both out together.
+    A copy follows its passage, so that jackknifing leaves both out together. It is one paragraph,
+    like a text that has lost its line ends.
     """
-    perturber = Perturber([*chain.from_iterable(paragraphs)], abbreviations, seed)
-    n_copies = math.ceil(_MIN_COPIED_SENTENCES / sum(map(len, paragraphs)))
-    gold = GoldText.of(
-        [each for one in paragraphs for each in (one, *map(perturber.copy, [one] * n_copies))]
-    )
-    is_copy = np.tile([False, *[True] * n_copies], len(paragraphs))
+    joined = [[*chain.from_iterable(passage)] for passage in passages]
+    perturber = Perturber([*chain.from_iterable(joined)], abbreviations, seed)
+    n_copies = math.ceil(_MIN_COPIED_SENTENCES / sum(map(len, joined)))
+    paragraphs: list[Paragraph] = []
+    is_copy = []
+    for passage, sentences in zip(passages, joined, strict=True):
+        paragraphs += [*passage, *(perturber.copy(sentences) for _ in range(n_copies))]
+        is_copy += [False] * len(passage) + [True] * n_copies
+    gold = GoldText.of(paragraphs)
     return gold, np.repeat(is_copy, np.diff(gold.paragraph_bounds))
 
 
