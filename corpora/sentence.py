@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import repeat
 from typing import TYPE_CHECKING, Any
 
+from mstlink.corpora.arrays import Array
 from mstlink.corpora.batch import Batch, batch_of
 from mstlink.corpora.errors import ArgumentTypeError, UsageError
 from mstlink.corpora.formats.annotations import number_in_comments
@@ -238,9 +239,8 @@ class Sentence:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A pickle holds this sentence alone, and not its whole batch."""
-        rows = self._batch.rows
-        spans = None if rows.spans is None else rows.spans[self._words]
-        return _unpickled, (str(self), self.format, rows.path, spans, self.doc_id)
+        path = self._batch.rows.path
+        return _unpickled, (str(self), self.format, path, tokenizer_spans(self), self.doc_id)
 
     def to_svg(self, marks: Mapping[int, str] | Iterable[int] | None = None) -> str:
         """Draws the tree as `mstlink.view` does. An arc with a low `head_prob` looks uncertain.
@@ -277,6 +277,12 @@ class Sentence:
 
 def sentences_in(batch: Batch) -> Iterator[Sentence]:
     return (Sentence(batch, index) for index in range(batch.n_sentences))
+
+
+def tokenizer_spans(sentence: Sentence) -> Array | None:
+    """The start and end of each word's token, if the sentence was cut from raw text."""
+    spans = sentence._batch.rows.spans
+    return None if spans is None else spans[sentence._words]
 
 
 def _unpickled(

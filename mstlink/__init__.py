@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from mstlink.corpora.evaluation.evalb import BracketScores, evalb
     from mstlink.corpora.evaluation.scoring import Scores, evaluate
     from mstlink.corpora.noun_chunks import NounChunk
+    from mstlink.corpora.query.request import RequestError
     from mstlink.corpora.reading import read
     from mstlink.corpora.sentence import Sentence
     from mstlink.corpora.word import Word
@@ -32,6 +33,8 @@ if TYPE_CHECKING:
     )
     from mstlink.tools.geometry_report import report_geometry
     from mstlink.tools.mstparser import run_mstparser
+    from mstlink.tools.searching import Match, search
+    from mstlink.tools.tables import table, write_table
     from mstlink.training.neural.trainer import train_geometry
     from mstlink.training.trainer import train
 
@@ -41,10 +44,12 @@ __all__ = [
     "InputError",
     "LinkFeatures",
     "Links",
+    "Match",
     "MstlinkError",
     "MstlinkWarning",
     "NounChunk",
     "Pipeline",
+    "RequestError",
     "Reranker",
     "Scores",
     "Sentence",
@@ -60,10 +65,13 @@ __all__ = [
     "read",
     "report_geometry",
     "run_mstparser",
+    "search",
+    "table",
     "train",
     "train_geometry",
     "train_reranker",
     "view",
+    "write_table",
 ]
 
 _HOMES = {
@@ -82,6 +90,9 @@ _HOMES = {
     "tools.building": ("build_brown_clusters", "build_link_embeddings", "build_word_vectors"),
     "embeddings.paths": ("Clusters",),
     "corpora.drawing.viewing": ("view",),
+    "corpora.query.request": ("RequestError",),
+    "tools.searching": ("Match", "search"),
+    "tools.tables": ("table", "write_table"),
     "tools.geometry_report": ("report_geometry",),
     "training.neural.trainer": ("train_geometry",),
     "tools.mstparser": ("run_mstparser",),

@@ -60,6 +60,8 @@ CASES = {
     "parse/": Case("parse trees -m model -o OUT/", written="000000-1-trees.conllu"),
     "evaluate": Case("evaluate gold trees --against other", "trees", prints=True),
     "view": Case("view trees --gold gold -o OUT", "trees", streams=True),
+    "search": Case("search pattern{X->Y} trees -o OUT", "trees", streams=True),
+    "table": Case("table trees -o OUT", "trees", streams=True, needs="pyarrow"),
     "explain": Case("explain trees -m model", "trees", prints=True),
     "build-link-embeddings": Case(
         f"build-link-embeddings trees --method svd --dimensions 2 {SMALL}",

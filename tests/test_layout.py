@@ -22,6 +22,7 @@ corpora
 corpora.constituency
 corpora.evaluation
 corpora.drawing
+corpora.query
 embeddings
 features
 storage

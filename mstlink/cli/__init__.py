@@ -11,6 +11,8 @@ _COMMANDS = {
     "parse": "cli.parse:command",
     "evaluate": "cli.evaluate:command",
     "view": "cli.view:command",
+    "search": "cli.search:command",
+    "table": "cli.table:command",
     "explain": "cli.explain:command",
     "build-link-embeddings": "cli.build:links",
     "build-brown-clusters": "cli.build:brown",

@@ -1,0 +1,1 @@
+"""Questions asked of parsed text: Grew's requests, and tables of words. Neither needs a model."""

@@ -1,0 +1,112 @@
+"""Batches of text that is already parsed, from files or from `Sentence`s, with progress."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, groupby, islice, tee
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from mstlink.corpora.batch import Batch, batch_of
+from mstlink.corpora.errors import ArgumentTypeError, UnfitInputError
+from mstlink.corpora.formats.format import Chunk
+from mstlink.corpora.formats.registry import ReadOptions
+from mstlink.corpora.io.files import Source, all_files
+from mstlink.corpora.reading import batches_of_sentences
+from mstlink.corpora.sentence import Sentence, tokenizer_spans
+from mstlink.corpora.trees import check_trees
+from mstlink.runs.run_stats import RunStats
+from mstlink.runs.streaming import chunks_of, meter_for, stream_through
+
+# The lists of sentences are the documents of `Pipeline.parse_documents`.
+Parsed: TypeAlias = Source | Iterable[Source] | Sentence | Iterable[Sentence | Sequence[Sentence]]
+_JOINED_CHUNKS = 4
+
+
+class ParsedBatch(NamedTuple):
+    batch: Batch  # whose heads are in range and form no cycle, though some may be missing
+    sentences: list[Sentence] | None  # the caller's own, unless the batch was read from a file
+
+
+def parsed_batches(
+    parsed: Parsed, encoding: str | None = None, output: Source | None = None
+) -> Iterator[ParsedBatch]:
+    """Missing files are refused at once, as is an `output` that is one of them."""
+    items: Any = parsed
+    if isinstance(parsed, Sentence) or _is_source(parsed):
+        items = [parsed]
+    if not isinstance(items, Iterable):
+        raise _type_error(items)
+    items = iter(items)
+    first = list(islice(items, 1))
+    if first and _is_source(first[0]):
+        return _read(all_files([*first, *items], output), ReadOptions(encoding=encoding))
+    return _gathered(_sentences_in(chain(first, items)))
+
+
+def _is_source(item: object) -> bool:
+    return isinstance(item, str | os.PathLike) or hasattr(item, "read")
+
+
+def _type_error(item: object) -> ArgumentTypeError:
+    return ArgumentTypeError(f"Give parsed files or `Sentence`s, not {type(item).__name__}.")
+
+
+def _read(files: Sequence[Source], options: ReadOptions) -> Iterator[ParsedBatch]:
+    chunks = _enlarged(chunks_of(files, options))
+    with meter_for(files) as meter:
+        for batch in stream_through(_checked_batch, chunks, 1, meter.add):
+            if len(batch):
+                yield ParsedBatch(batch, None)
+
+
+def _enlarged(chunks: Iterable[Chunk]) -> Iterator[Chunk]:
+    """Joins a file's chunks, since so little is done for a word that each batch's cost counts."""
+    for _, run in groupby(chunks, lambda chunk: (chunk.input_number, chunk.is_pause)):
+        group: list[Chunk] = []
+        for chunk in run:
+            group.append(chunk)
+            if len(group) == _JOINED_CHUNKS:
+                yield _joined(group)
+                group = []
+        if group:
+            yield _joined(group)
+
+
+def _joined(chunks: Sequence[Chunk]) -> Chunk:
+    data = b"".join(chunk.data for chunk in chunks)
+    return replace(chunks[0], data=data, weight=sum(chunk.weight for chunk in chunks))
+
+
+def _checked_batch(chunk: Chunk) -> tuple[Batch, RunStats]:
+    if chunk.format.by_lines:
+        cause = "this is text that has not been parsed"
+        remedy = "Run `mstlink parse` on it first; `mstlink convert` reads Penn Treebank brackets"
+        raise UnfitInputError(chunk.path, chunk.first_line, cause, remedy)
+    batch = replace(batch_of(chunk), prefer_predicted=True)
+    check_trees(batch, partial=True)
+    return batch, RunStats(words=len(batch), sentences=batch.n_sentences)
+
+
+def _sentences_in(items: Iterable[Any]) -> Iterator[Sentence]:
+    for item in items:
+        for sentence in item if isinstance(item, list | tuple) else [item]:
+            if not isinstance(sentence, Sentence):
+                raise _type_error(sentence)
+            yield sentence
+
+
+def _gathered(sentences: Iterator[Sentence]) -> Iterator[ParsedBatch]:
+    """The sentences may come from any batches in any order, so they are copied into new ones."""
+    to_copy, originals = tee(sentences)
+    for batch in batches_of_sentences(to_copy):
+        check_trees(batch, partial=True)
+        members = list(islice(originals, batch.n_sentences))
+        spans = np.full((len(batch), 2), -1, np.int64)
+        for index, sentence in enumerate(members):
+            if (own_spans := tokenizer_spans(sentence)) is not None:
+                spans[batch.words_in(index)] = own_spans
+        yield ParsedBatch(replace(batch, rows=replace(batch.rows, spans=spans)), members)

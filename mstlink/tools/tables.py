@@ -1,0 +1,126 @@
+"""Parsed text as a table with a row for each word: in memory, or as Parquet, CSV or TSV."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from mstlink.corpora.batch import Batch
+from mstlink.corpora.errors import UsageError
+from mstlink.corpora.io.compression import COMPRESSIONS
+from mstlink.corpora.io.files import Source, name_of, path_of
+from mstlink.corpora.io.outputs import open_output
+from mstlink.corpora.options import check_choice
+from mstlink.runs.parsed_input import Parsed, parsed_batches
+
+if TYPE_CHECKING:
+    import pyarrow
+
+TABLE_FORMATS = ("parquet", "csv", "tsv")
+
+
+def table(parsed: Parsed, *, encoding: str | None = None) -> pyarrow.Table:
+    """Makes a table with a row for each word, which pandas, Polars and DuckDB all take.
+
+    The columns are those of R's `udpipe` package. This needs the extra `tables`.
+
+    Parameters
+    ----------
+    parsed : Sentences, or paths and binary streams
+        Sentences, the documents of `Pipeline.parse_documents`, or parsed files and folders.
+    encoding : str, optional
+        The files' encoding, if it is not UTF-8 and they have no byte-order mark.
+
+    Returns
+    -------
+    pyarrow.Table
+
+    Examples
+    --------
+    >>> words = mstlink.table("test.conllu")
+    >>> words.select(["sentence_id", "token", "head_token_id", "dep_rel"]).to_pylist()[2]
+    {'sentence_id': 'test-1', 'token': 'dog', 'head_token_id': 4, 'dep_rel': 'nsubj'}
+    """
+    _check_pyarrow()
+    import pyarrow
+
+    from mstlink.corpora.query.word_table import SCHEMA, decoded, table_pieces
+
+    batches = (batch for batch, _ in parsed_batches(parsed, encoding))
+    return pyarrow.Table.from_batches(decoded(table_pieces(batches)), SCHEMA)
+
+
+def write_table(
+    parsed: Parsed,
+    output: Source,
+    *,
+    format: str | None = None,
+    raw: bool = False,
+    encoding: str | None = None,
+) -> int:
+    """Writes the rows of `table` to a file, in memory that does not grow with their number.
+
+    Parameters
+    ----------
+    parsed : Sentences, or paths and binary streams
+        As for `table`.
+    output : path or binary stream
+        Where to write the table. ``"-"`` is standard output.
+    format : {"parquet", "csv", "tsv"}, optional
+        By default it follows the output's extension. Without one, it is ``"tsv"``.
+    raw : bool
+        In CSV and TSV, put no apostrophe before a cell that a spreadsheet would run as a formula.
+    encoding : str, optional
+        The encoding of the parsed files. The output is UTF-8.
+
+    Returns
+    -------
+    int
+        The number of rows.
+
+    Examples
+    --------
+    >>> mstlink.write_table(next(mstlink.read("test.conllu")), "words.parquet")
+    8
+    """
+    format = format or _format_of(output)
+    check_choice("format", format, TABLE_FORMATS)
+    _check_pyarrow()
+    from mstlink.corpora.query.word_table import table_pieces, write_delimited, write_parquet
+
+    batches = parsed_batches(parsed, encoding, output)
+    n_words = 0
+
+    def counted_batches() -> Iterator[Batch]:
+        nonlocal n_words
+        for batch, _ in batches:
+            n_words += len(batch)
+            yield batch
+
+    pieces = table_pieces(counted_batches())
+    with open_output(output) as stream:
+        if format == "parquet":
+            write_parquet(pieces, stream)
+        else:
+            write_delimited(pieces, stream, "," if format == "csv" else "\t", raw)
+    return n_words
+
+
+def _format_of(output: Source) -> str:
+    path = path_of(output) or Path("stream")
+    if path.suffix[1:].lower() in COMPRESSIONS:
+        path = path.with_suffix("")
+    extension = path.suffix[1:].lower() or "tsv"
+    if extension not in TABLE_FORMATS:
+        raise UsageError(
+            f"{name_of(output)}: a table cannot be written as .{extension}. "
+            "Use .parquet, .csv or .tsv, or choose one of those with --format."
+        )
+    return extension
+
+
+def _check_pyarrow() -> None:
+    if not find_spec("pyarrow"):
+        raise UsageError("A table needs pyarrow. Install mstlink with the extra `tables`.")
