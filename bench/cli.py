@@ -262,6 +262,21 @@ def scale(data: Path | None, corpus: tuple[Path, ...], sizes: str, **options: An
 
 
 @command.command()
+@_data
+@_out
+@_corpus
+@click.option("-m", "--model", type=_FILE, help="[default: the English model]")
+@click.option("--documents", type=_COUNT, default=20_000, help="How many sentences to parse.")
+@click.option("--rounds", type=_COUNT, default=3, help="How many times to time each way.")
+@click.option("--against", type=_FILE, help="A Python with another mstlink, to compare start-up.")
+def documents(data: Path | None, corpus: tuple[Path, ...], out: Path, **options: Any) -> None:
+    """The speed of many short documents, of reading words in Python, and of start-up."""
+    from mstlink.bench.timing.documents import report
+
+    _publish(report(corpus_of(data, corpus), out, **options), out)
+
+
+@command.command()
 @_all_data
 @_out
 @click.option("--treebanks", default="en_ewt,tr_imst,hu_szeged", help="Folder names under ud/.")

@@ -64,6 +64,11 @@ class InputError(MstlinkError):
         place = self.path if self.line is None else f"{self.path}:{self.line}"
         return f"{place}: {self.cause}. {self.remedy}."
 
+    def ending_file(self) -> "InputError":
+        """The same error, for a run that skips it, and with it all that follows in its file."""
+        cause = f"{self.cause}, so the rest of this file cannot be read"
+        return InputError(self.path, self.line, cause, self.remedy)
+
 
 class UnfitInputError(InputError):
     """The whole input is unusable, so skipping bad documents would not help."""

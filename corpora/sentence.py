@@ -16,12 +16,13 @@ from mstlink.corpora.formats.format import Chunk
 from mstlink.corpora.formats.registry import FORMATS
 from mstlink.corpora.formats.tokenlists import conllu_of_tokenlist, is_tokenlist
 from mstlink.corpora.io.lines import encoded
-from mstlink.corpora.noun_chunks import NounChunk, noun_chunks_of
 from mstlink.corpora.tokens import Token, tokens_of
 from mstlink.corpora.word import Word
 
 if TYPE_CHECKING:
     from conllu import TokenList
+
+    from mstlink.corpora.noun_chunks import NounChunk
 
 
 class Sentence:
@@ -92,6 +93,8 @@ class Sentence:
     @property
     def noun_chunks(self) -> list[NounChunk]:
         """The base noun phrases, in order. They need the tags and labels of UD."""
+        from mstlink.corpora.noun_chunks import noun_chunks_of
+
         return noun_chunks_of(self.words, self.tokens)
 
     @property

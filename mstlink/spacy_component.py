@@ -11,12 +11,13 @@ from typing import Any, TypeAlias
 import numpy as np
 from spacy.language import Language
 from spacy.parts_of_speech import IDS
-from spacy.tokens import Doc, Token
+from spacy.tokens import Doc, Span, Token
 from spacy.util import minibatch
 
 from mstlink.corpora.arrays import bounds_of
 from mstlink.corpora.column import Column
 from mstlink.corpora.errors import UsageError
+from mstlink.corpora.noun_chunks import chunk_bounds
 from mstlink.corpora.sentence import Sentence
 from mstlink.loading import from_bytes, load
 from mstlink.pipelines.pipeline import Pipeline
@@ -47,12 +48,12 @@ class Component:
     def __call__(self, doc: Doc) -> Doc:
         return next(self.pipe([doc]))
 
-    def pipe(self, docs: Iterable[Doc], batch_size: int = 64) -> Iterator[Doc]:
+    def pipe(self, docs: Iterable[Doc], batch_size: int = 1000) -> Iterator[Doc]:
         if self.pipeline.preprocessor.morphology.tagger is None:
             raise UsageError("spaCy needs a model with a tagger. Train it without --tags gold.")
         for batch in minibatch(docs, batch_size):
-            by_doc = [self._sentences(doc) for doc in batch]
-            words = [self._words(tokens) for sentences in by_doc for tokens in sentences]
+            by_doc = self._sentences(batch)
+            words = self._words([tokens for sentences in by_doc for tokens in sentences])
             parsed = self.pipeline.parse([list(chain.from_iterable(forms)) for forms in words])
             analyses = zip(words, parsed, strict=True)
             for doc, sentences in zip(batch, by_doc, strict=True):
@@ -63,43 +64,47 @@ class Component:
                     _set_tags(tokens, sentence, bounds)
                     arcs |= _token_arcs(tokens, sentence, bounds)
                 _set_tree(doc, arcs)
+                doc.noun_chunks_iterator = noun_chunks
             yield from batch
 
-    def _sentences(self, doc: Doc) -> list[list[Token]]:
-        """A start that is set on white space belongs to the next word. None means undecided."""
-        tokens = [token for token in doc if not token.is_space]
-        if not tokens:
-            return []
-        is_start = [
-            any(token.is_sent_start for token in doc[a.i + 1 : b.i]) or b.is_sent_start
-            for a, b in pairwise(tokens)
-        ]
-        predicted = self._predicted_starts(tokens) if None in is_start else set()
-        starts = [
-            index
-            for index, given in enumerate(is_start, 1)
-            if given or (given is None and index in predicted)
-        ]
-        return [tokens[start:end] for start, end in pairwise([0, *starts, len(tokens)])]
+    def _sentences(self, docs: Sequence[Doc]) -> list[list[list[Token]]]:
+        """Each document's sentences, as their tokens that are not white space."""
+        by_doc = [[token for token in doc if not token.is_space] for doc in docs]
+        given = [_given_starts(tokens) for tokens in by_doc]
+        undecided = [tokens for tokens, starts in zip(by_doc, given, strict=True) if None in starts]
+        predictions = iter(self._predicted_starts(undecided))
+        sentences = []
+        for tokens, is_start in zip(by_doc, given, strict=True):
+            if None in is_start:
+                pairs = zip(is_start, next(predictions), strict=True)
+                is_start = [predicted if start is None else start for start, predicted in pairs]
+            starts = [index for index, start in enumerate(is_start) if start]
+            sentences.append([tokens[a:b] for a, b in pairwise([*starts, len(tokens)])])
+        return sentences
 
-    def _predicted_starts(self, tokens: Sequence[Token]) -> set[int]:
+    def _predicted_starts(self, by_doc: Sequence[Sequence[Token]]) -> list[list[bool]]:
+        """For each token of each document, whether it starts a sentence."""
+        doc_bounds = bounds_of(list(map(len, by_doc)))
+        is_start = np.zeros(doc_bounds[-1], bool)
         tokenizer = self.pipeline.preprocessor.tokenizer
-        if tokenizer is None:
-            return set()
-        gaps = [a.doc[a.i + 1 : b.i].text_with_ws + a.whitespace_ for a, b in pairwise(tokens)]
-        # The sentence splitter reads the white space between the forms, so it is stored with them.
-        forms_and_gaps = zip(map(_form, tokens), [*gaps, ""], strict=True)
-        forms = Column.of(text for pair in forms_and_gaps for text in pair)[::2]
-        breaks = [0, *(i + 1 for i, gap in enumerate(gaps) if gap.count("\n") > 1), len(tokens)]
-        bounds = tokenizer.split(forms, bounds_of([b - a for a, b in pairwise(breaks)]))
-        return set(bounds.tolist())
+        if tokenizer and by_doc:
+            gaps = [gap for tokens in by_doc for gap in _gaps_after(tokens)]
+            # The sentence splitter reads the white space between forms, so it is stored with them.
+            forms_and_gaps = zip(map(_form, chain.from_iterable(by_doc)), gaps, strict=True)
+            forms = Column.of(chain.from_iterable(forms_and_gaps))[::2]
+            breaks = [0, *(index for index, gap in enumerate(gaps, 1) if gap.count("\n") > 1)]
+            is_start[tokenizer.split(forms, np.array(breaks, np.int32))[:-1]] = True
+        return [is_start[start:end].tolist() for start, end in pairwise(doc_bounds)]
 
-    def _words(self, tokens: Sequence[Token]) -> list[list[str]]:
+    def _words(self, sentences: Sequence[Sequence[Token]]) -> list[list[list[str]]]:
         """Each token's words as the model's treebank has them, such as `à les` for `aux`."""
-        forms = list(map(_form, tokens))
-        if tokenizer := self.pipeline.preprocessor.tokenizer:
-            forms = tokenizer.expand(Column.of(forms), bounds_of([len(forms)])).strings()
-        return [form.split("\t") for form in forms]
+        forms = list(map(_form, chain.from_iterable(sentences)))
+        bounds = bounds_of(list(map(len, sentences)))
+        tokenizer = self.pipeline.preprocessor.tokenizer
+        if tokenizer and forms:
+            forms = tokenizer.expand(Column.of(forms), bounds).strings()
+        words = [form.split("\t") for form in forms]
+        return [words[start:end] for start, end in pairwise(bounds.tolist())]
 
     def to_disk(self, path: str | Path, exclude: Sequence[str] = ()) -> None:
         Path(path).mkdir(parents=True, exist_ok=True)
@@ -119,7 +124,39 @@ class Component:
 
 @Language.factory("mstlink", default_config={"model": None}, assigns=_ASSIGNS)
 def make_component(nlp: Language, name: str, model: Any) -> Component:
+    # A document takes this from its vocabulary when it comes from a file or another process.
+    nlp.vocab.get_noun_chunks = noun_chunks  # type: ignore[assignment]
     return Component(model)
+
+
+def noun_chunks(doclike: Doc | Span) -> Iterator[tuple[int, int, int]]:
+    """In place of spaCy's own rules, which for most languages expect other labels than UD's."""
+    if not doclike.doc.has_annotation("DEP"):
+        raise ValueError("Noun chunks need a parse. Run the component `mstlink` on this text.")
+    tokens = [token for token in doclike if not token.is_space]
+    places = {token.i: place for place, token in enumerate(tokens)}
+    parents = [-1 if token.head == token else places.get(token.head.i, -1) for token in tokens]
+    tags, labels = [token.pos_ for token in tokens], [token.dep_ for token in tokens]
+    label = doclike.doc.vocab.strings.add("NP")
+    for start, end, _ in chunk_bounds(tags, parents, labels):
+        yield tokens[start].i, tokens[end - 1].i + 1, label
+
+
+def _given_starts(tokens: Sequence[Token]) -> list[bool | None]:
+    """A start that is set on white space belongs to the next word. None means undecided."""
+    starts: list[bool | None] = [True] if tokens else []
+    for before, token in pairwise(tokens):
+        is_set_before = any(token.doc[i].is_sent_start for i in range(before.i + 1, token.i))
+        starts.append(is_set_before or token.is_sent_start)
+    return starts
+
+
+def _gaps_after(tokens: Sequence[Token]) -> Iterator[str]:
+    """The white space after each token. A blank line stands for the end of the document."""
+    for token, following in pairwise(tokens):
+        spaces = (token.doc[i].text_with_ws for i in range(token.i + 1, following.i))
+        yield "".join(spaces) + token.whitespace_
+    yield "\n\n"
 
 
 def _form(token: Token) -> str:

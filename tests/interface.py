@@ -10,7 +10,7 @@ from mstlink.cli import cli
 from mstlink.embeddings.options import BrownOptions, LinkOptions, SkipGramOptions
 from mstlink.pipelines.neural import GeometryPipeline
 from mstlink.runs.parse_options import ParseOptions
-from mstlink.runs.sharding import ShardOptions
+from mstlink.runs.shard_options import ShardOptions
 from mstlink.training.neural.options import GeometryOptions
 from mstlink.training.options import TrainingOptions
 
@@ -18,7 +18,7 @@ OPTIONS = (TrainingOptions, ParseOptions, ShardOptions, GeometryOptions)
 OPTIONS += (LinkOptions, SkipGramOptions, BrownOptions)
 MEMBERS = {
     mstlink.Pipeline: "parse parse_files write_parsed explain compact save info parse_to_conllu "
-    "possible_heads",
+    "possible_heads parse_documents",
     GeometryPipeline: "embed",
     mstlink.Sentence: "forms lemmas upos xpos feats heads labels text tokens comments head_probs "
     "label_probs tree_prob rank score to_conllu to_tokenlist from_tokenlist words root "

@@ -10,7 +10,7 @@ import mstlink
 from mstlink.corpora import reading
 from mstlink.embeddings.options import BrownOptions, LinkOptions, SkipGramOptions
 from mstlink.runs.parse_options import ParseOptions
-from mstlink.runs.sharding import ShardOptions
+from mstlink.runs.shard_options import ShardOptions
 from mstlink.training.neural.options import GeometryOptions
 from mstlink.training.options import TrainingOptions
 

@@ -45,6 +45,12 @@ def test_scale(bench, model):
     assert data["dask"][1]["words"] == data["sizes"][0]["parse"]["words"] and "estimate" in out
 
 
+def test_documents(bench, model):
+    options = ["--corpus", SAMPLE / "text.txt", "-m", model, "--documents", 9, "--rounds", 1]
+    data, out = bench("documents", *options, "-o", "out")
+    assert "the 9 documents" in out and [len(data[name]) for name in data] == [3, 2, 1]
+
+
 def test_silver(bench):
     data, _ = bench("silver", *FOLDERS, "--silver", SAMPLE / "train.conllu", "--sizes", "100,9999")
     assert data["predicted-0"]["words"] == 0 < data["predicted-100"]["words"] < 150

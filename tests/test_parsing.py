@@ -58,7 +58,7 @@ def test_a_parser_alone_says_what_it_needs():
 
 def test_threads_and_batches_change_nothing(pipeline, monkeypatch):
     whole = parsed(pipeline, TEXT * 3)
-    monkeypatch.setattr(chunking, "_TEXT_BYTES", 300)
+    monkeypatch.setattr(chunking, "TEXT_CHUNK_BYTES", 300)
     monkeypatch.setattr(lines, "BLOCK_BYTES", 700)
     assert parsed(pipeline, TEXT * 3, jobs=3) == whole
 

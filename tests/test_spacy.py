@@ -5,6 +5,7 @@ import pytest
 import spacy
 from helpers import SAMPLE, conllu, stream
 from spacy.matcher import DependencyMatcher
+from spacy.tokens import Doc
 
 import mstlink
 
@@ -117,3 +118,19 @@ def test_the_model_sees_the_words_of_a_multiword_token(
     nlp.add_pipe("mstlink", config={"model": str(tmp_path / "model")})
     doc = nlp(text)
     assert set(expected) <= set(trees(doc)) and len(doc) == len(nlp.make_doc(text))
+
+
+def test_noun_chunks_are_those_of_the_sentences(nlp, pipeline):
+    text = "The old\nkeeper found a boat in the  harbour.\n\nShe slept."
+    parsed = nlp(text)
+    words = [[token.text for token in span if not token.is_space] for span in parsed.sents]
+    expected = [chunk.text for sentence in pipeline.parse(words) for chunk in sentence.noun_chunks]
+    assert "the harbour" in expected
+    for doc in (parsed, Doc(nlp.vocab).from_bytes(parsed.to_bytes())):
+        assert [" ".join(chunk.text.split()) for chunk in doc.noun_chunks] == expected
+    assert [chunk.text for chunk in parsed[-3:].noun_chunks] == ["She"]
+
+
+def test_a_batch_of_documents_is_parsed_as_each_is_alone(nlp):
+    texts = ["no stop", "", "He left. She", "slept.", " \n", "Hi", TEXT]
+    assert list(map(trees, nlp.pipe(texts))) == [trees(nlp(text)) for text in texts]

@@ -9,7 +9,7 @@ from helpers import SAMPLE
 
 from mstlink import InputError
 from mstlink.corpora.errors import StorageError
-from mstlink.runs import shards
+from mstlink.runs import cutting, shards
 
 TEXT = SAMPLE / "text.txt"
 
@@ -32,7 +32,7 @@ def test_a_shard_that_could_not_be_read_stays_undone(cli, model, monkeypatch):
 def test_a_fault_while_cutting_does_not_change_the_plan(cli, model, monkeypatch):
     command = ["parse", TEXT, "-m", model, "--skip-bad", "--shard-size", "100B", "-o", "out/"]
     with monkeypatch.context() as patch:
-        patch.setattr(shards, "_blocks", fail)
+        patch.setattr(cutting, "_blocks", fail)
         assert cli(*command).status == 1
     assert cli(*command).status == 0 and len(list(Path("out").glob("0*"))) > 1
 

@@ -74,7 +74,7 @@ def test_the_text_is_restored_however_it_is_cut(pipeline, monkeypatch, seed, new
 
     whole = outputs()
     assert list(map(restored, whole)) == [text, text]
-    monkeypatch.setattr("mstlink.corpora.formats.chunking._TEXT_BYTES", 20)
+    monkeypatch.setattr("mstlink.corpora.formats.chunking.TEXT_CHUNK_BYTES", 20)
     monkeypatch.setattr("mstlink.corpora.formats.chunking.SAMPLE_BYTES", 20)
     monkeypatch.setattr("mstlink.corpora.io.lines.BLOCK_BYTES", 150)
     assert outputs() == whole

@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from itertools import chain
 
 from mstlink.corpora.errors import InputError, StorageError, UnfitInputError
-from mstlink.corpora.formats.format import Chunk
+from mstlink.corpora.formats.format import TEXT_CHUNK_BYTES, Chunk
 from mstlink.corpora.formats.guessing import checked_guess, guessed
-from mstlink.corpora.formats.registry import ReadOptions
+from mstlink.corpora.formats.registry import FORMATS, ReadOptions
 from mstlink.corpora.formats.spacing import original_length, text_length
 from mstlink.corpora.formats.text import TEXT, paragraph_lines
 from mstlink.corpora.io.files import Source, name_of
@@ -23,7 +23,6 @@ from mstlink.corpora.io.lines import (
 )
 from mstlink.corpora.io.pipes import is_terminal
 
-_TEXT_BYTES = 1 << 16
 _UP_TO_LAST_BLANK_LINE = re.compile(rb".*\n[ \t]*\n", re.DOTALL)
 _UNFINISHED_LINE = re.compile(r"[\w,][ \t]*\n\Z")
 
@@ -50,6 +49,10 @@ def read_chunks(
         input_number=input_number,
         options=options,
     )
+    if options.is_table:
+        from mstlink.corpora.formats.tables.reading import table_chunks
+
+        return table_chunks(source, replace(start, format=FORMATS[options.format]))
     line_ends: list[bytes] | None = [] if options.exact_text else None
     check = not options.skip_bad
     numbered = read_blocks(source, options.encoding, first_line, check, live, line_ends)
@@ -70,8 +73,7 @@ def _all_chunks(head: _Head, blocks: Iterator[bytes]) -> Iterator[Chunk]:
     except InputError as error:
         if not options.skip_bad or isinstance(error, StorageError) or head.is_misread:
             raise
-        cause = f"{error.cause}, so the rest of this file cannot be read"
-        yield replace(start, fault=InputError(error.path, error.line, cause, error.remedy))
+        yield replace(start, fault=error.ending_file())
 
 
 @dataclass
@@ -205,12 +207,12 @@ def _parts(chunk: Chunk) -> Iterable[Chunk]:
 
 
 def split_chunk(chunk: Chunk) -> Iterator[Chunk]:
-    """Splits a chunk of text, which has ten times a treebank's words, to fit the CPU cache."""
+    """Splits a chunk of text to fit the CPU cache."""
     data, original = chunk.data, chunk.original
     chunk = replace(chunk, original=None)
     start = original_start = 0
     while start < len(data):
-        end = data.find(b"\n", start + _TEXT_BYTES) + 1 or len(data)
+        end = data.find(b"\n", start + TEXT_CHUNK_BYTES) + 1 or len(data)
         front, chunk = replace(chunk, data=data[start:end]).cut(end - start)
         if original is not None:
             size = len(original)

@@ -51,7 +51,7 @@ def uncommented_lines(sample: str) -> list[str]:
     return [line for line in lines if line and not line.startswith("#")]
 
 
-def _first_word_cells(sample: str) -> list[str]:
+def first_word_cells(sample: str) -> list[str]:
     """The cells of the first row, if that is a word's; otherwise none."""
     rows = uncommented_lines(sample)
     cells = rows[0].split("\t") if rows else []
@@ -61,11 +61,11 @@ def _first_word_cells(sample: str) -> list[str]:
 
 
 def _is_conll09(sample: str) -> bool:
-    return len(_first_word_cells(sample)) >= CONLL09_COLUMNS.min_cells
+    return len(first_word_cells(sample)) >= CONLL09_COLUMNS.min_cells
 
 
 def _is_conllx(sample: str) -> bool:
-    cells = _first_word_cells(sample)
+    cells = first_word_cells(sample)
     has_projective_head = len(cells) == 10 and cells[8].isdigit()
     return not sample.lstrip().startswith("#") and (len(cells) == 8 or has_projective_head)
 
@@ -73,7 +73,7 @@ def _is_conllx(sample: str) -> bool:
 def _is_conllu(sample: str) -> bool:
     """A broken CoNLL file counts too, so that it is refused and not parsed as prose."""
     lines = sample.strip().split("\n")
-    if not lines[0] or _first_word_cells(sample) or any(map(_CONLLU_COMMENT.match, lines[:20])):
+    if not lines[0] or first_word_cells(sample) or any(map(_CONLLU_COMMENT.match, lines[:20])):
         return True
     return _is_broken_conll(uncommented_lines(sample))
 

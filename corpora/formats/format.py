@@ -17,6 +17,7 @@ from mstlink.corpora.option_types import check_types
 from mstlink.corpora.options import check_choice
 
 NEWLINES = ("auto", "break", "space", "wrapped", "sentence")
+TEXT_CHUNK_BYTES = 1 << 16  # text has ten times a treebank's words, and these fit the CPU cache
 # A shard of either size takes a few seconds to parse.
 _TEXT_SHARD_BYTES = 4_000_000
 _TREEBANK_SHARD_BYTES = 40_000_000
@@ -35,10 +36,16 @@ class Format:
     by_lines: bool = False  # each line stands alone; otherwise only a blank line ends a sentence
     running_text: bool = False  # the file is one text, whose lines may be wrapped
     document_per_line: bool = False
+    is_table: bool = False  # its rows are turned into JSON Lines as the file is cut into chunks
 
     @property
     def needs_tokenizer(self) -> bool:
         return self.read is None
+
+    @property
+    def is_one_document(self) -> bool:
+        """Whether it is bare text, with no way to name documents itself."""
+        return self.by_lines and not self.document_per_line
 
     @property
     def output_format(self) -> Format:
@@ -84,6 +91,7 @@ class Chunk:
     is_pause: bool = False  # it has no data: a pipe is quiet, and earlier results should be written
     original: bytes | None = None  # of running text, with its own white space, if that is recorded
     doc_id: str | None = None  # of the document that is open where the chunk starts
+    doc_line: int = 0  # where a whole file of text is that document: the line of its first word
 
     @property
     def ends_at_any_line(self) -> bool:

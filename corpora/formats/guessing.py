@@ -7,14 +7,17 @@ and one that may not be gets a note with the option that settles it.
 import re
 from collections import Counter
 from dataclasses import replace
+from pathlib import Path
 
-from mstlink.corpora.errors import UnfitInputError
-from mstlink.corpora.formats.conll import uncommented_lines
+from mstlink.corpora.errors import InputError, UnfitInputError
+from mstlink.corpora.formats.conll import CONLLU, first_word_cells, uncommented_lines
 from mstlink.corpora.formats.format import Chunk
-from mstlink.corpora.formats.registry import FORMATS, detect_format
+from mstlink.corpora.formats.registry import CSV, FORMATS, PARQUET, TSV, ReadOptions, detect_format
 from mstlink.corpora.formats.text import TEXT, newlines_doubt, newlines_of
 from mstlink.corpora.formats.tokens import TOKENS, may_be_prose, may_be_tokenised
-from mstlink.corpora.io.lines import sample_of
+from mstlink.corpora.io.compression import COMPRESSIONS
+from mstlink.corpora.io.files import Source, name_of, regular_file
+from mstlink.corpora.io.lines import read_blocks, sample_of
 
 _CHECKED_CHARACTERS = 8000  # more would slow a folder of small files
 _BRACKETED_WORD = re.compile(r"\([^\s()]+ +[^\s()]+ ?\)")
@@ -25,6 +28,32 @@ _COLUMN_NAME = r'"?[^\W\d][\w -]{0,30}"?'
 _TABLE_HEADING = re.compile(rf"[,;]?{_COLUMN_NAME}([,;])({_COLUMN_NAME}\1?){{1,50}}+\n.*\1")
 _MARKUP = re.compile(r"<(\?xml|!doctype|html)", re.IGNORECASE)
 _TREEBANKS = "CoNLL-U, CoNLL-X, CoNLL 2009 or MSTParser's format"
+_TABLE_EXTENSIONS = {".csv": CSV, ".tsv": TSV, ".tab": TSV, ".parquet": PARQUET, ".pq": PARQUET}
+
+
+def options_for(source: Source, options: ReadOptions) -> ReadOptions:
+    """The options with a table's format, if none is given and the source's name shows one."""
+    name = Path(name_of(source).lower())
+    if name.suffix.removeprefix(".") in COMPRESSIONS:
+        name = name.with_suffix("")
+    format = _TABLE_EXTENSIONS.get(name.suffix)
+    if options.format != "auto" or format is None:
+        return options
+    file = regular_file(source)
+    if format is not PARQUET and file and _has_other_format(file, options):
+        return options
+    return replace(options, format=format.name)
+
+
+def _has_other_format(file: Path, options: ReadOptions) -> bool:
+    """A treebank is often saved as .tsv."""
+    try:
+        _, head = next(read_blocks(file, options.encoding, check=False), (1, b""))
+    except InputError:  # which reading it will report
+        return False
+    sample = sample_of(head)
+    format = detect_format(sample)
+    return bool(first_word_cells(sample)) if format is CONLLU else format not in (TEXT, TOKENS)
 
 
 def guessed(start: Chunk, format_name: str, head: bytes) -> Chunk:
@@ -69,8 +98,11 @@ def _not_prose(sample: str) -> tuple[str, str] | None:
 
 def _format_doubt(guess: Chunk, sample: str) -> str:
     if kind := _other_kind(sample):
+        remedy = (
+            "Pass --format csv to read one column" if kind == "a table" else "Give only the text"
+        )
         return (
-            f"this may be {kind}, but all of it is parsed as sentences. Give only the text, or "
+            f"this may be {kind}, but all of it is parsed as sentences. {remedy}, or "
             f"pass --format {guess.format.name} if it is meant so."
         )
     if guess.format is TOKENS and may_be_prose(sample):

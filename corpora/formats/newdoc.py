@@ -2,13 +2,18 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
 
+from mstlink.corpora.errors import InputError
 from mstlink.corpora.formats.format import Chunk
 from mstlink.corpora.formats.rows import Rows
+from mstlink.corpora.formats.spacing import is_blank
+from mstlink.corpora.io.lines import check_text
 
 # The line end before it is checked apart, since a pattern that starts with it is far slower.
 _NEWDOC = re.compile(rb"#(?<![^\n]#) *newdoc(?:[ _]+id *=(.*)|[ \t]*)$", re.MULTILINE)
@@ -19,6 +24,32 @@ def heading_of(doc_id: str) -> str:
     """The comment that opens a document, which may have no name."""
     doc_id = " ".join(doc_id.split())
     return f"# newdoc id = {doc_id}\n" if doc_id else "# newdoc\n"
+
+
+def file_heading(chunk: Chunk) -> str:
+    """The comment for a chunk of a file that is one document, if the chunk opens it."""
+    return heading_of(chunk.doc_id) if chunk.doc_id and chunk.first_line <= chunk.doc_line else ""
+
+
+def as_one_document(chunks: Iterable[Chunk], doc_id: str, doc_line: int = 0) -> Iterator[Chunk]:
+    """Names a file of text. `doc_line` is that of its first word, if earlier chunks had it."""
+    for chunk in chunks:
+        if chunk.format.is_one_document:
+            doc_line = doc_line or first_good_line(chunk)
+            chunk = replace(chunk, doc_id=doc_id, doc_line=doc_line)
+        yield chunk
+
+
+def first_good_line(chunk: Chunk) -> int:
+    """The first line of text that has a word and will not be skipped as bad, or else 0."""
+    line = chunk.first_line
+    for paragraph in BytesIO(chunk.data):
+        with suppress(InputError):
+            check_text(paragraph, chunk.path, line)
+            if not is_blank(paragraph.decode()):
+                return line
+        line += chunk.lines_in(paragraph)
+    return 0
 
 
 def doc_ids_of(rows: Rows, known: Mapping[int, str | None]) -> list[str | None]:

@@ -1,6 +1,6 @@
 """The formats that mstlink reads, and the choice among them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypedDict
 
 from mstlink.corpora.formats.conll import CONLL09, CONLLU, CONLLX
@@ -11,8 +11,14 @@ from mstlink.corpora.formats.text import TEXT
 from mstlink.corpora.formats.tokens import TOKENS
 from mstlink.corpora.options import check_choice
 
+# A table is known by its file's name, and never by its content.
+CSV, TSV, PARQUET = (
+    replace(JSONL, name=name, recognises=lambda sample: False, is_table=True)
+    for name in ("csv", "tsv", "parquet")
+)
 # A file has the first of these formats that recognises it. Plain text takes whatever is left.
 FORMATS = {format.name: format for format in (JSONL, MST, CONLL09, CONLLX, CONLLU, TOKENS, TEXT)}
+FORMATS |= {format.name: format for format in (CSV, TSV, PARQUET)}
 
 
 class ReadKeywords(TypedDict, total=False):
@@ -33,6 +39,10 @@ class ReadOptions(FormatOptions):
     def __post_init__(self) -> None:
         super().__post_init__()
         check_choice("format", self.format, ("auto", *FORMATS))
+
+    @property
+    def is_table(self) -> bool:
+        return self.format != "auto" and FORMATS[self.format].is_table
 
 
 def detect_format(sample: str) -> Format:

@@ -10,6 +10,7 @@ from mstlink.corpora.formats import wrapping
 from mstlink.corpora.formats.conll import CONLLU
 from mstlink.corpora.formats.documents import Documents
 from mstlink.corpora.formats.format import Chunk, Format, FormatOptions
+from mstlink.corpora.formats.newdoc import file_heading
 from mstlink.corpora.formats.spacing import is_blank
 from mstlink.corpora.io.lines import check_text, sample_of
 
@@ -22,7 +23,7 @@ def _read_documents(chunk: Chunk) -> Documents:
     return Documents(
         text=chunk.data,
         starts=np.zeros(1, np.int32),
-        headings=[""],
+        headings=[file_heading(chunk)],
         first_line=chunk.first_line,
         first_character=chunk.first_character,
         originals=None if chunk.original is None else [chunk.original],

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from mstlink.corpora.errors import InputError
 from mstlink.corpora.formats.conll import CONLLU, uncommented_lines
 from mstlink.corpora.formats.format import Chunk, Format
+from mstlink.corpora.formats.newdoc import file_heading
 from mstlink.corpora.formats.rows import Rows
 
 _NO_VALUES = "\t_" * 8 + "\n"
@@ -35,15 +36,20 @@ def may_be_tokenised(sample: str) -> bool:
 def _read(chunk: Chunk) -> Rows:
     sentences = ([word.decode() for word in line.split()] for line in chunk.data.split(b"\n"))
     id_prefix = f"{chunk.input_number}-" if chunk.input_number > 1 else ""
-    return rows_of_words(sentences, chunk.path, chunk.first_line, id_prefix)
+    return rows_of_words(sentences, chunk.path, chunk.first_line, id_prefix, file_heading(chunk))
 
 
 def rows_of_words(
-    sentences: Iterable[Sequence[str]], path: str, first_line: int = 1, id_prefix: str | None = None
+    sentences: Iterable[Sequence[str]],
+    path: str,
+    first_line: int = 1,
+    id_prefix: str | None = None,
+    heading: str = "",
 ) -> Rows:
     """CoNLL-U rows of bare words, from sentences on consecutive lines.
 
-    With `id_prefix`, each has a `sent_id`, made as for a sentence of raw text.
+    With `id_prefix`, each has a `sent_id`, made as for a sentence of raw text. `heading` goes above
+    the first.
     """
     rows, lines = [], []
     for line, words in enumerate(sentences, first_line):
@@ -57,7 +63,8 @@ def rows_of_words(
             rows += [f"{i}\t{word}{_NO_VALUES}" for i, word in enumerate(words, 1)]
             rows.append("\n")
             lines += [line] * len(words)
-    return Rows.converted("".join(rows).encode(), path, lines)
+    text = heading + "".join(rows) if rows else ""
+    return Rows.converted(text.encode(), path, lines)
 
 
 TOKENS = Format(

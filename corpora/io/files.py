@@ -85,6 +85,26 @@ def all_files(inputs: Source | Sequence[Source], output: Source | None = None) -
     return files
 
 
+def document_names(inputs: Sequence[Source], files: Sequence[Source]) -> list[str]:
+    """A name for each of the inputs' files: its path from the folder that holds all the inputs.
+
+    A file that is the only input gets "", as do inputs that are all streams.
+    """
+    paths = [path.absolute() for path in map(path_of, inputs) if path]
+    folders = [path if path.is_dir() else path.parent for path in paths if not path.is_fifo()]
+    if not paths or (len(inputs) == 1 and not paths[0].is_dir()):
+        return [""] * len(files)
+    n_common = len(os.path.commonprefix([_parts(folder) for folder in folders]))
+    return [
+        name_of(Path(*_parts(path)[n_common:]).as_posix() if path else file)
+        for file, path in zip(files, map(regular_file, files), strict=True)
+    ]
+
+
+def _parts(path: Path) -> tuple[str, ...]:
+    return Path(os.path.normpath(path.absolute())).parts
+
+
 def check_not_input(output: Source, source: Source) -> None:
     """Refuses an output that is this input, or lies in this input folder.
 

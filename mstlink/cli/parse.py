@@ -49,7 +49,7 @@ from mstlink.runs.parse_options import LAST_STAGES
     "--compress", type=click.Choice(COMPRESSIONS), help="Compress each shard in this format."
 )
 def command(inputs: tuple[str, ...], model: str | None, output: str, **options: Any) -> None:
-    """Parse files, folders or standard input: text, JSON Lines or treebanks."""
+    """Parse files, folders or standard input: text, JSON Lines, tables or treebanks."""
     if not names_folder(output):
         check_output(output, [model_path(model)])
     mstlink.load(model).write_parsed(inputs or "-", output, **options)

@@ -14,7 +14,7 @@ format_option = click.option(
     "--format",
     type=click.Choice(["auto", *FORMATS]),
     default="auto",
-    help="The input's format; auto detects it from the content.",
+    help="The input's format; auto detects it from the content, or a table from its name.",
 )
 encoding_option = click.option(
     "--encoding", metavar="NAME", help="The input's encoding, if not UTF-8. Output is UTF-8."
@@ -57,12 +57,12 @@ corpus_options = stacked(
         "--text-field",
         metavar="NAME",
         default="text",
-        help="The JSON Lines field that holds the text.",
+        help="The JSON Lines field, or the table's column, that holds the text.",
     ),
     click.option(
         "--id-field",
         metavar="NAME",
-        help="The JSON Lines field that holds the document's ID.  [default: id, if present]",
+        help="The field or column that holds the document's ID.  [default: id, if present]",
     ),
     click.option(
         "--skip-bad", is_flag=True, help="Skip bad documents and list them, instead of stopping."

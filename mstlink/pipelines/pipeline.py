@@ -17,7 +17,7 @@ from mstlink.corpora.arrays import Ints
 from mstlink.corpora.batch import Batch, batch_of
 from mstlink.corpora.errors import ArgumentTypeError, UnfitInputError, UsageError
 from mstlink.corpora.formats.format import Chunk
-from mstlink.corpora.io.files import PathLike, Source, all_files
+from mstlink.corpora.io.files import PathLike, Source, all_files, as_sources, document_names
 from mstlink.corpora.io.outputs import names_folder
 from mstlink.corpora.options import flag_of, split_options
 from mstlink.corpora.reading import batch_of_sentences, batches_of_sentences
@@ -279,6 +279,35 @@ class Pipeline(ABC):
             meter.count_and_warn(RunStats(warnings=warnings))
             yield finish(batch)
 
+    def parse_documents(
+        self, texts: Iterable[str | tuple[object, str]], **options: Unpack[ParseKeywords]
+    ) -> Iterator[list[Sentence]]:
+        """Parses many texts in batches, which is much faster than calling `parse` on each.
+
+        Parameters
+        ----------
+        texts : iterable
+            Strings, or pairs of an id and a string. They are read lazily, some thousands of words
+            ahead of the results. An id, as a string, becomes each sentence's `doc_id`.
+        **options
+            The options of `parse`, such as `jobs`, and `skip_bad`.
+
+        Returns
+        -------
+        iterator of list of Sentence
+            A list for each text, in order, with offsets into that text. It is empty for a text
+            that has no words, or that was skipped.
+
+        Examples
+        --------
+        >>> documents = mstlink.load().parse_documents([("a", "She slept. He left."), ("b", "Go.")])
+        >>> [[sentence.doc_id for sentence in document] for document in documents]
+        [['a', 'a'], ['b']]
+        """
+        from mstlink.runs.documents import parsed_documents
+
+        return parsed_documents(self, texts, self._settings(options))
+
     def parse_files(
         self, inputs: Source | Sequence[Source], **options: Unpack[ParseKeywords]
     ) -> Iterator[Sentence]:
@@ -304,8 +333,9 @@ class Pipeline(ABC):
         True
         """
         settings = self._settings(options)
+        inputs = as_sources(inputs)
         sources = all_files(inputs)
-        chunks = chunks_of(sources, settings)
+        chunks = chunks_of(sources, settings, document_names(inputs, sources))
         batches = self._finished(chunks, settings, meter_for(sources), sentences_in)
         return (sentence for sentences in batches for sentence in sentences)
 
@@ -351,18 +381,22 @@ class Pipeline(ABC):
         >>> stats.sentences == len(list(mstlink.read("parsed.conllu")))
         True
         """
-        from mstlink.runs.parsing import parse_to_file, parse_to_folder
-        from mstlink.runs.sharding import ShardOptions
+        from mstlink.runs.parsing import parse_to_file
+        from mstlink.runs.shard_options import ShardOptions
 
         sharding, others = split_options(ShardOptions, options)
         settings = self._settings(others)
+        inputs = as_sources(inputs)
         sources = all_files(inputs, output)
+        names = document_names(inputs, sources)
         if isinstance(output, str | os.PathLike) and names_folder(output):
-            return parse_to_folder(self, sources, Path(output), settings, sharding, compress)
+            from mstlink.runs.parsing_shards import parse_to_folder
+
+            return parse_to_folder(self, sources, names, Path(output), settings, sharding, compress)
         for name, value in {**vars(sharding), "compress": compress}.items():
             if value is not None:
                 raise UsageError(f"{flag_of(name)} is for shards. Name a folder, as in -o DIR/.")
-        return parse_to_file(self, sources, output, settings)
+        return parse_to_file(self, sources, names, output, settings)
 
     def _settings(self, options: Mapping[str, Any]) -> ParseOptions:
         """The user's options, with text read as this model's format version reads it."""

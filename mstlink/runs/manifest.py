@@ -16,13 +16,15 @@ from pathlib import Path
 from typing import Any
 
 from mstlink.corpora.errors import InputError
+from mstlink.corpora.formats.guessing import options_for
 from mstlink.corpora.formats.registry import ReadOptions
 from mstlink.corpora.io.store import Store, file_stamp
 from mstlink.corpora.io.temporary import remove_leftovers
 from mstlink.corpora.options import flag_of
 from mstlink.corpora.records import from_stored, stored_fields
+from mstlink.runs.cutting import cut_file
 from mstlink.runs.run_stats import RunStats
-from mstlink.runs.shards import Shard, cut_file
+from mstlink.runs.shards import Shard
 
 _KEY = "[0-9a-f]{24}"  # what `_hash` gives
 
@@ -76,7 +78,10 @@ class Manifest:
         """Cuts each (path, name) into shards. A file is read again only if it has changed."""
         shards = []
         for number, (file, name) in enumerate(files, 1):
-            cut_settings = [options.format, options.encoding, options.newlines, size]
+            file_options = options_for(file, options)
+            cut_settings = [file_options.format, options.encoding, options.newlines, size]
+            if file_options.is_table:
+                cut_settings += [options.text_field, options.id_field]
             if options.exact_text:
                 cut_settings.append("exact_text")
             key = _hash([str(file.resolve()), file_stamp(file), *cut_settings])
@@ -85,7 +90,7 @@ class Manifest:
                     from_stored(Shard, members) for members in self._plans.read_json(key)
                 ]
             except (OSError, ValueError, TypeError, KeyError, AttributeError):
-                file_shards = cut_file(file, name, options, size)
+                file_shards = cut_file(file, name, file_options, size)
                 self._plans.write_json(key, list(map(stored_fields, file_shards)))
             shards += [replace(shard, name=name, input_number=number) for shard in file_shards]
         return shards
@@ -137,10 +142,18 @@ def tasks_of(shards: Iterable[Shard], settings: Mapping[str, Any]) -> list[Task]
 def mismatch_reason(old: Task, tasks: Sequence[Task]) -> str:
     """Says why a finished task is not one of this run's tasks."""
     settings = tasks[0].settings if tasks else old.settings
-    for name in sorted(settings.keys() - {"output"}):
+    for name in sorted(settings.keys() - {"output", "doc_id"}):
         if old.settings.get(name) != settings[name]:
             phrases = {"model": "another model", "version": "another version of mstlink"}
             return f"it was made with {phrases.get(name, f'another {flag_of(name)}')}"
+    for task in tasks:
+        if (
+            replace(task, settings={**task.settings, "doc_id": old.settings.get("doc_id")}).key
+            == old.key
+        ):
+            return (
+                f"it was made with other inputs, which gave {old.shard.name} another `# newdoc id`"
+            )
     if any(task.shard.path == old.shard.path for task in tasks):
         return f"it was made before {old.shard.name} changed or moved in the list of inputs"
     return f"it was made from {old.shard.name}, which is not an input now"

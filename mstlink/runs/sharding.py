@@ -2,22 +2,20 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields, replace
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, TypeAlias, TypedDict
+from typing import Any, TypeAlias
 
 from mstlink.corpora.errors import UsageError, counted
 from mstlink.corpora.formats.registry import ReadOptions
-from mstlink.corpora.option_types import check_types
-from mstlink.corpora.options import byte_size
 from mstlink.runs.manifest import Manifest, Record, Task
 from mstlink.runs.progress import log
 from mstlink.runs.run_stats import ProgressMeter, RunStats
+from mstlink.runs.shard_options import ShardOptions
 from mstlink.runs.streaming import Listener
 from mstlink.runs.workers import ThisProcess, WorkerContext, Workers
 from mstlink.storage.modelfile import model_digest
@@ -25,40 +23,6 @@ from mstlink.version import __version__
 
 # Does one task, reports each chunk to the listener, and returns the files that it wrote.
 TaskRunner: TypeAlias = Callable[[WorkerContext, Task, Listener], Sequence[Path]]
-
-
-class ShardKeywords(TypedDict, total=False):
-    """The keywords of `ShardOptions`, for editors and type checkers."""
-
-    shard: str | None
-    shard_size: int | str | None
-    scheduler: str | None
-
-
-@dataclass(frozen=True, kw_only=True)
-class ShardOptions:
-    """How a run is divided. `Pipeline.write_parsed` describes the options."""
-
-    shard: str | None = None  # I/N
-    shard_size: int | str | None = None
-    scheduler: str | None = None
-
-    def __post_init__(self) -> None:
-        check_types(self)
-        _ = self.share, self.size  # each raises an error if its option is invalid
-
-    @property
-    def size(self) -> int | None:
-        return None if self.shard_size is None else byte_size("shard_size", self.shard_size)
-
-    @property
-    def share(self) -> slice:
-        """Job arrays count from 0 or from 1, so 0/N and N/N name the same share."""
-        match = re.fullmatch(r"([0-9]{1,9})/([1-9][0-9]{0,8})", self.shard or "1/1")
-        if not match or int(match[1]) > int(match[2]):
-            raise UsageError(f"shard is {self.shard!r}. Give I/N, with I from 1 to N, such as 2/8.")
-        number, n_shares = map(int, match.groups())
-        return slice((number - 1) % n_shares, None, n_shares)
 
 
 def settings_of(model: Any, options: ReadOptions, sharding: ShardOptions) -> dict[str, Any]:

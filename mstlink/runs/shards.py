@@ -1,9 +1,7 @@
-"""Cuts files into shards, each of which any process can read on its own."""
+"""A shard is a stretch of a file that any process can read on its own."""
 
 from __future__ import annotations
 
-import codecs
-import hashlib
 import io
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -13,22 +11,19 @@ from typing import IO, Any
 from mstlink.corpora.errors import UnfitInputError
 from mstlink.corpora.formats.chunking import read_chunks
 from mstlink.corpora.formats.format import Chunk
-from mstlink.corpora.formats.registry import ReadOptions
-from mstlink.corpora.formats.spacing import text_length
-from mstlink.corpora.io.compression import DAMAGE_ERRORS
+from mstlink.corpora.formats.newdoc import first_good_line
+from mstlink.corpora.formats.registry import FORMATS, PARQUET, ReadOptions
+from mstlink.corpora.formats.tables.delimited import lines_of, read_header
+from mstlink.corpora.formats.tables.parquet import parquet_records
+from mstlink.corpora.formats.tables.reading import readable_chunks
 from mstlink.corpora.io.lines import (
     BLOCK_BYTES,
-    count_characters,
     count_lines,
     open_unpacked,
 )
 from mstlink.corpora.io.store import file_stamp
 from mstlink.corpora.records import stored_as
 from mstlink.runs.streaming import with_weights
-
-# To read a shard of a compressed file, a worker must decompress all that comes before it.
-_MAX_COMPRESSED_SHARDS = 32
-_LINE_BYTES = 1 << 16  # a longer line is read in several steps
 
 
 @stored_as(
@@ -58,7 +53,7 @@ class Shard:
     newlines: str
     digest: str = ""  # of the content
     start: int = 0  # in unpacked bytes
-    size: int | None = None  # None for a whole file
+    size: int | None = None  # None for a whole file; in Parquet, the number of rows
     first_line: int = 1
     first_character: int = 0
     weight: int = 0  # its share of the file's size on disk
@@ -67,22 +62,66 @@ class Shard:
 
     def chunks(self, options: ReadOptions) -> Iterator[Chunk]:
         self._check_unchanged()
-        doubt = self._doubt(options)
-        options = replace(options, format=self.format, newlines=self.newlines)
+        settled = replace(options, format=self.format, newlines=self.newlines)
+        if self.format == PARQUET.name:
+            yield from self._parquet_chunks(settled)
+        else:
+            doubt = "" if settled.is_table else self._doubt(options)
+            for chunk in self._excerpt_chunks(settled):
+                yield replace(chunk, doubt=chunk.doubt if settled.is_table else doubt)
+        self._check_unchanged()
+
+    def earlier_text_line(self, options: ReadOptions) -> int:
+        """For a shard of text, the line of its file's first word if that is in an earlier shard."""
+        if not self.start:
+            return 0
+        earlier = replace(self, start=0, size=self.start, first_line=1, first_character=0)
+        options = replace(options, format=self.format, newlines=self.newlines, skip_bad=True)
+        return next(filter(None, map(first_good_line, earlier._excerpt_chunks(options))), 0)
+
+    def _excerpt_chunks(self, options: ReadOptions) -> Iterator[Chunk]:
         with open_unpacked(self.path, unpack=self.size is not None) as stream:
             _skip(stream, self.start)
             size = self.weight if self.size is None else self.size
             excerpt = io.BufferedReader(_Excerpt(stream, size, self.name))
-            chunks = read_chunks(
-                excerpt,
-                options,
-                input_number=self.input_number,
-                first_line=self.first_line,
-                first_character=self.first_character,
-            )
+            if options.is_table and self.start:
+                chunks = self._chunks_under_header(excerpt, options)
+            else:
+                chunks = read_chunks(
+                    excerpt,
+                    options,
+                    input_number=self.input_number,
+                    first_line=self.first_line,
+                    first_character=self.first_character,
+                )
             for chunk in with_weights(chunks, excerpt):
-                yield replace(chunk, weight=chunk.weight * self.weight // size, doubt=doubt)
-        self._check_unchanged()
+                yield replace(chunk, weight=chunk.weight * self.weight // size)
+
+    def _chunks_under_header(self, excerpt: IO[bytes], options: ReadOptions) -> Iterator[Chunk]:
+        """The header is read from the top of the file, where a bad row is another shard's fault."""
+        start = self.first_chunk(options)
+        top = replace(start, first_line=1, options=replace(options, skip_bad=True))
+        header, _ = read_header(self.path, top)
+        assert header
+        rows = header.dialect.rows(lines_of(excerpt, start), self.first_line)
+        return readable_chunks(header.records(rows, self.name), start)
+
+    def _parquet_chunks(self, options: ReadOptions) -> Iterator[Chunk]:
+        start = self.first_chunk(options)
+        for chunk in readable_chunks(parquet_records(self.path, start, self.size), start):
+            share = count_lines(chunk.data) / self.size if self.size else 0
+            yield replace(chunk, weight=int(share * self.weight))
+
+    def first_chunk(self, options: ReadOptions) -> Chunk:
+        """An empty chunk of a table, at the start of this shard."""
+        return Chunk(
+            b"",
+            FORMATS[self.format],
+            self.name,
+            self.first_line,
+            input_number=self.input_number,
+            options=options,
+        )
 
     def _doubt(self, options: ReadOptions) -> str:
         """The first shard of a file carries any doubt about the guess of its format."""
@@ -128,98 +167,3 @@ class _Excerpt(io.RawIOBase):
         buffer[: len(data)] = data
         self._position += len(data)
         return len(data)
-
-
-def cut_file(file: Path, name: str, options: ReadOptions, size: int | None) -> list[Shard]:
-    """Shards of about `size` bytes, which end where a paragraph or a sentence does."""
-    stamp = file_stamp(file)
-    weight = file.stat().st_size
-    first = next(read_chunks(file, replace(options, skip_bad=True)), None)
-    if first is None:
-        return []
-    format = options.format if first.fault else first.format.name
-    whole_file = Shard(
-        path=str(file.resolve()),
-        name=name,
-        stamp=stamp,
-        format=format,
-        newlines=first.options.newlines,
-        weight=weight,
-    )
-    with file.open("rb") as stream:
-        whole_file = replace(
-            whole_file, file_digest=hashlib.file_digest(stream, "sha256").hexdigest()
-        )
-    size = size or first.format.shard_bytes
-    try:
-        shards = [] if options.encoding or first.fault else list(_cut(whole_file, size, first))
-    except DAMAGE_ERRORS:  # the worker that reads the whole file will report it
-        shards = []
-    if not shards:
-        return [replace(whole_file, digest=whole_file.file_digest)]
-    unpacked_size = shards[-1].start + (shards[-1].size or 0)
-    if unpacked_size != weight and len(shards) > _MAX_COMPRESSED_SHARDS:
-        shards = list(_cut(whole_file, unpacked_size // _MAX_COMPRESSED_SHARDS + 1, first))
-    return [replace(shard, weight=(shard.size or 0) * weight // unpacked_size) for shard in shards]
-
-
-def _cut(shard: Shard, size: int, first: Chunk) -> Iterator[Shard]:
-    """Yields the shards of a file, or nothing if it starts like UTF-16 or UTF-32."""
-    with open_unpacked(shard.path) as stream:
-        if stream.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, b"\0\0")):
-            return
-        finished = None
-        # Where white space is recorded, blank lines go to the shard of the next line of text.
-        blanks, at_line_start = b"", True
-        while stream.peek(1):
-            digest = hashlib.sha256(blanks)
-            lines, characters = count_lines(blanks), _characters(blanks)
-            for block in _blocks(stream, size, first.ends_at_any_line):
-                digest.update(block)
-                lines += count_lines(block)
-                if first.format.running_text:
-                    characters += _characters(block)
-                if first.original is not None:
-                    length = max(text_length(block), 0 if at_line_start else block.find(b"\n") + 1)
-                    blanks = block[length:] if length else blanks + block
-                    at_line_start = block.endswith(b"\n")
-            end = stream.tell() - len(blanks)
-            if end == shard.start:
-                continue
-            if finished:
-                yield finished
-            finished = replace(shard, size=end - shard.start, digest=digest.hexdigest())
-            shard = replace(
-                shard,
-                start=end,
-                first_line=shard.first_line + lines - count_lines(blanks),
-                first_character=shard.first_character + characters - _characters(blanks),
-            )
-        if finished and blanks:  # no text follows them
-            last_digest = hashlib.sha256(finished.digest.encode() + blanks).hexdigest()
-            yield replace(finished, size=stream.tell() - finished.start, digest=last_digest)
-        elif finished:
-            yield finished
-
-
-def _blocks(stream: IO[bytes], size: int, by_line: bool) -> Iterator[bytes]:
-    """`size` bytes, and then those up to the next place where a shard may end."""
-    at_line_end = True
-    while size > 0:
-        block = stream.read(min(size, BLOCK_BYTES)) + stream.readline(_LINE_BYTES)
-        if not block:
-            break
-        size -= len(block)
-        at_line_end = block.endswith(b"\n")
-        yield block
-    while not (by_line and at_line_end) and (line := stream.readline(_LINE_BYTES)):
-        yield line
-        if at_line_end and line.endswith(b"\n") and not line.strip(b" \t\r\n"):
-            break
-        at_line_end = line.endswith(b"\n")
-
-
-def _characters(block: bytes) -> int:
-    """Counts as the reader does: without CRs before an LF, or byte-order marks after one."""
-    dropped = block.count(b"\r\n") + block.count(b"\r\r\n")
-    return count_characters(block) - dropped - (b"\n" + block).count(b"\n" + codecs.BOM_UTF8)

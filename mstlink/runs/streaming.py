@@ -3,19 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from io import BytesIO
+from itertools import chain, count, repeat
 from operator import attrgetter
-from typing import IO, TypeAlias, TypeVar
+from typing import IO, Protocol, TypeAlias, TypeVar
 
+from mstlink.corpora.batch import Batch
 from mstlink.corpora.formats.chunking import ending_in_text, read_chunks, split_chunk
 from mstlink.corpora.formats.format import Chunk
-from mstlink.corpora.formats.newdoc import with_open_documents
+from mstlink.corpora.formats.guessing import options_for
+from mstlink.corpora.formats.newdoc import as_one_document, with_open_documents
 from mstlink.corpora.formats.registry import ReadOptions
 from mstlink.corpora.formats.skipping import map_skipping_bad
 from mstlink.corpora.formats.text import TEXT, newlines_doubt, text_chunk
 from mstlink.corpora.io.files import Source, regular_file
 from mstlink.corpora.io.lines import encoded
+from mstlink.runs.parse_options import ParseOptions
 from mstlink.runs.run_stats import ProgressMeter, RunStats
 from mstlink.runs.threads import ordered_map
 
@@ -24,22 +29,36 @@ Result = TypeVar("Result")
 Listener: TypeAlias = Callable[[RunStats, int], None]
 
 
+class ChunkParser(Protocol):
+    """What a run needs of a pipeline."""
+
+    def parse_chunk(
+        self, chunk: Chunk, options: ParseOptions, finish: Callable[[Batch], Result]
+    ) -> tuple[Result, RunStats]: ...
+
+
 def meter_for(sources: Sequence[Source]) -> ProgressMeter:
     files = list(map(regular_file, sources))
     return ProgressMeter(sum(file.stat().st_size for file in files if file) if all(files) else None)
 
 
-def chunks_of(sources: Sequence[Source], options: ReadOptions) -> Iterator[Chunk]:
-    return with_open_documents(_chunks_of(sources, options))
+def chunks_of(
+    sources: Sequence[Source], options: ReadOptions, names: Sequence[str] = ()
+) -> Iterator[Chunk]:
+    """With `names`, each file of text is a document of that name."""
+    by_source = map(_chunks_of, sources, repeat(options), count(1), chain(names, repeat("")))
+    return with_open_documents(chain.from_iterable(by_source))
 
 
-def _chunks_of(sources: Sequence[Source], options: ReadOptions) -> Iterator[Chunk]:
-    for number, source in enumerate(sources, 1):
+def _chunks_of(source: Source, options: ReadOptions, number: int, name: str) -> Iterator[Chunk]:
+    options = options_for(source, options)
+    with ExitStack() as stack:
         if file := regular_file(source):
-            with file.open("rb") as stream:
-                yield from with_weights(read_chunks(stream, options, input_number=number), stream)
+            stream = stack.enter_context(file.open("rb"))
+            chunks = with_weights(read_chunks(stream, options, input_number=number), stream)
         else:
-            yield from read_chunks(source, options, input_number=number, live=True)
+            chunks = read_chunks(source, options, input_number=number, live=True)
+        yield from as_one_document(chunks, name) if name else chunks
 
 
 def chunks_of_string(text: str, options: ReadOptions) -> Iterator[Chunk]:
@@ -71,18 +90,29 @@ def stream_through(
     listener: Listener,
 ) -> Iterator[Result]:
     """Runs `work` on each chunk with `jobs` threads, and yields the results in order."""
+    for _, results in chunk_results(work, chunks, jobs, listener):
+        yield from results
 
-    def work_or_skip(chunk: Chunk) -> tuple[list[Result], RunStats, int]:
+
+def chunk_results(
+    work: Callable[[Chunk], tuple[Result, RunStats]],
+    chunks: Iterable[Chunk],
+    jobs: int,
+    listener: Listener,
+) -> Iterator[tuple[Chunk, list[Result]]]:
+    """Each chunk with its one result, or with those of the parts between its bad documents."""
+
+    def work_or_skip(chunk: Chunk) -> tuple[list[Result], RunStats, Chunk]:
         if chunk.is_pause:
-            return [], RunStats(), 0
+            return [], RunStats(), chunk
         outcomes, errors = map_skipping_bad(work, chunk)
         total = RunStats(skipped=list(map(str, errors)))
         if chunk.doubt:
             total.warnings["guess"] = chunk.doubt
         for _, stats in outcomes:
             total.add(stats)
-        return [result for result, _ in outcomes], total, chunk.weight
+        return [result for result, _ in outcomes], total, chunk
 
-    for results, stats, weight in ordered_map(work_or_skip, chunks, jobs, attrgetter("is_pause")):
-        listener(stats, weight)
-        yield from results
+    for results, stats, chunk in ordered_map(work_or_skip, chunks, jobs, attrgetter("is_pause")):
+        listener(stats, chunk.weight)
+        yield chunk, results

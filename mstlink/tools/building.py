@@ -38,7 +38,7 @@ from mstlink.loading import load
 from mstlink.pipelines.pipeline import Pipeline
 from mstlink.runs.progress import bar
 from mstlink.runs.run_stats import RunStats
-from mstlink.runs.sharding import ShardKeywords, ShardOptions
+from mstlink.runs.shard_options import ShardKeywords, ShardOptions
 from mstlink.runs.streaming import chunks_of, meter_for, stream_through
 from mstlink.runs.workers import WorkerContext
 from mstlink.tools.link_counting import COUNTS, LinkCounts, count_links, trees_of

@@ -25,7 +25,8 @@ from mstlink.pipelines.pipeline import Pipeline
 from mstlink.runs.manifest import Manifest, Record, Task, mismatch_reason, tasks_of
 from mstlink.runs.parse_options import ParseOptions
 from mstlink.runs.run_stats import RunStats
-from mstlink.runs.sharding import ShardOptions, run_tasks, settings_of
+from mstlink.runs.shard_options import ShardOptions
+from mstlink.runs.sharding import run_tasks, settings_of
 from mstlink.runs.shards import Shard
 from mstlink.runs.streaming import Listener, stream_through
 from mstlink.runs.workers import WorkerContext

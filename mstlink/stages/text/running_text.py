@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from mstlink.corpora.arrays import Ints, bounds_of
 from mstlink.corpora.column import Column
-from mstlink.corpora.sentence import Sentence, Token
+from mstlink.corpora.sentence import Sentence
+from mstlink.corpora.tokens import Token
 from mstlink.stages.text.normalised_text import as_read
 
 _PASSAGE_SENTENCES = 12

@@ -1,0 +1,1 @@
+"""Tables with a document in each row: CSV, TSV, Parquet, and pairs from Python."""
