@@ -11,9 +11,19 @@ from setuptools import Extension, find_packages, setup
 FOLDERS = {"mstlink": "mstlink"} | {
     f"mstlink.{folder}": folder for folder in ("corpora", "embeddings", "features", "bench")
 }
-HEADERS = ["corpora/hash.h", "features/constants.h", "mstlink/kernels/common/simd.h"]
+HEADERS = [
+    "corpora/hash.h",
+    "features/constants.h",
+    "mstlink/kernels/common/simd.h",
+    "mstlink/kernels/network/arithmetic.h",
+]
 # A fused multiply-add rounds differently, and a model must parse alike on every machine.
-FLAGS = ["/O2"] if sys.platform == "win32" else ["-O3", "-g0", "-ffp-contract=off"]
+# Without traps, which changes no result, a loop that compares floats can be vectorised.
+FLAGS = (
+    ["/O2"]
+    if sys.platform == "win32"
+    else ["-O3", "-g0", "-ffp-contract=off", "-fno-trapping-math"]
+)
 # For fuzzing: every index is checked, by Cython, by the C++ library or by AddressSanitizer.
 CHECKED = bool(os.environ.get("MSTLINK_CHECKED"))
 CHECKS = ["-O1", "-g1", "-fsanitize=address", "-D_GLIBCXX_ASSERTIONS"] if CHECKED else []

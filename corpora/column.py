@@ -32,6 +32,12 @@ class Column:
         return cls(b"_", np.zeros(length, np.int32), np.ones(length, np.int32))
 
     @classmethod
+    def of_rows(cls, rows: Array) -> Column:
+        """A column whose strings are the rows of a matrix of bytes, which need not be text."""
+        starts = np.arange(len(rows), dtype=np.int32) * np.int32(rows.shape[1])
+        return cls(rows.tobytes(), starts, starts + np.int32(rows.shape[1]))
+
+    @classmethod
     def join(cls, columns: Sequence[Column]) -> Column:
         shifts = bounds_of([len(column.data) for column in columns])
         return cls(
@@ -49,6 +55,12 @@ class Column:
     def strings(self) -> list[str]:
         spans = zip(self.starts.tolist(), self.ends.tolist(), strict=True)
         return [self.data[start:end].decode() for start, end in spans]
+
+    def rows(self) -> Array:
+        """The inverse of `of_rows`, for any selection of one or more of its strings."""
+        width = int(self.ends[0] - self.starts[0])
+        matrix = np.frombuffer(self.data, np.uint8).reshape(-1, width)
+        return matrix.take(self.starts // width, axis=0)
 
     def hashes(self) -> Hashes:
         return hash_strings(self.data, self.starts, self.ends)

@@ -23,10 +23,15 @@ from mstlink.stages.common.lexicon import AmbiguityClasses, Lexicon
 from mstlink.stages.common.ranker import Ranker
 from mstlink.stages.common.tables import KeyTable, Lists
 from mstlink.stages.common.word_table import WordTable
+from mstlink.stages.network.dense import Dense
+from mstlink.stages.network.inputs import NetworkInputs
+from mstlink.stages.network.network import Network
+from mstlink.stages.network.outputs import ArcLayers, LabelLayers, NetworkTagger
 from mstlink.stages.parsing.calibration import Calibration
 from mstlink.stages.parsing.constraints import LabelConstraints, UsualTags
 from mstlink.stages.parsing.factored_model import FactoredModel
 from mstlink.stages.parsing.labeller import Labeller
+from mstlink.stages.parsing.network_pruner import NetworkPruner
 from mstlink.stages.parsing.parser import Parser
 from mstlink.stages.parsing.pruner import CoarseModel, Pruner
 from mstlink.stages.text.edit_scripts import EditScriptClassifier, EditScripts
@@ -60,6 +65,13 @@ RECORDS = (
     KnownWords,
     WordCounts,
     Ranker,
+    Network,
+    NetworkInputs,
+    Dense,
+    NetworkTagger,
+    ArcLayers,
+    LabelLayers,
+    NetworkPruner,
     Parser,
     Pruner,
     CoarseModel,

@@ -19,7 +19,7 @@ from mstlink.embeddings.composed import learning
 from mstlink.embeddings.composed._sgd import BLOCK_SIZE, VECTOR_SIZE, train_blocks
 from mstlink.embeddings.composed.vectors import relations_of
 from mstlink.embeddings.composed.vocabulary import UNKNOWN_ROW
-from mstlink.stages.parsing.composed_rows import composed_rows
+from mstlink.stages.common.composed_rows import composed_rows
 from mstlink.stages.parsing.factored_model import FactoredModel
 from mstlink.storage.weights import Weights
 from mstlink.training.composed import composed_table, word_embeddings

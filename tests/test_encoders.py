@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 import transformers
-from helpers import DOGS, conllu, is_tree, stream
+from helpers import DOGS, conllu, is_tree, parsed, sentences_of, stream, with_cells
 from transformers.models.auto.configuration_auto import model_type_to_module_name
 
 import mstlink
@@ -113,3 +113,22 @@ def test_no_accepted_architecture_downloads_kernels():
     for model_type in MODEL_TYPES:
         for path in (models / model_type_to_module_name(model_type)).glob("modeling_*.py"):
             assert not re.search(r"\b(get|lazy_load)_kernel\(", path.read_text("utf-8")), model_type
+
+
+def test_a_teacher_tags_and_gives_its_probabilities(tmp_path):
+    folder = save_encoder("teacher", "bert")
+    gold = conllu(DOGS) * 10
+    options = {"encoder": folder, "scorer": "biaffine", "epochs": 12, "jobs": 1}
+    mstlink.train_geometry(stream(gold), **options).save(tmp_path / "teacher.mstlink")
+    teacher = mstlink.load(tmp_path / "teacher.mstlink")
+    right, wrong = ["NOUN", "VERB", "NOUN", "PUNCT"], with_cells(conllu(DOGS), {3: "X"})
+    assert teacher.parse([["Dogs", "chase", "cats", "."]])[0].upos == right
+    assert sentences_of(parsed(teacher, wrong))[0].upos == ["X"] * 4
+    output = parsed(teacher, wrong, retag=True, confidence=True)
+    (sentence,) = sentences_of(output)
+    assert sentence.upos == right
+    seconds = re.findall(r"NextHead=(\d)\|NextHeadProb=([\d.]+)", output)
+    for head, prob, (next_head, next_prob) in zip(
+        sentence.heads, sentence.head_probs, seconds, strict=True
+    ):
+        assert int(next_head) != head and 0 < prob + float(next_prob) <= 1.0001

@@ -30,15 +30,17 @@ kernels kernels.common
 kernels.text
 kernels.decoding
 kernels.linear
+kernels.network
 kernels.parsing
 stages stages.common
+stages.network
 stages.text
 stages.parsing
 runs
 neural
 pipelines
 loading
-training
+training training.network
 training.neural
 rerank
 tools

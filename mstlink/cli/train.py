@@ -8,6 +8,7 @@ from mstlink.corpora.io.outputs import check_writable
 from mstlink.loading import model_path
 from mstlink.runs.progress import log
 from mstlink.training.checkpoint import checkpoint_beside
+from mstlink.training.network.sizes import NETWORK_SIZES
 from mstlink.training.options import (
     DECODERS,
     LINK_FEATURES,
@@ -103,6 +104,18 @@ option = options_of(TrainingOptions)
 )
 @option("--silver-words", "Read at most this many words of the --silver trees.", type=int)
 @option("--silver-epochs", "The number of passes over the --silver trees.", type=int)
+@option(
+    "--network-size",
+    "The size of --preset accurate's network.",
+    type=click.Choice(list(NETWORK_SIZES)),
+)
+@option(
+    "--network-epochs",
+    "The number of the network's passes over TRAIN; with --init, 0 leaves the network as it is.  "
+    "[default: by the size of TRAIN]",
+    type=int,
+)
+@option("--device", "Where the network trains, such as cpu or cuda:1.  [default: a GPU, if any]")
 @option("--last-epoch", "Keep the last epoch, and hold out no sentences.", is_flag=True)
 @option(
     "--punct-loss/--no-punct-loss", "Whether a punctuation mark's wrong head counts as a mistake."

@@ -53,9 +53,11 @@ class Explanation:
     margin : float
         The difference between the two trees' scores: the reasons' weights plus `pruner`.
     pruner : float
-        The part of the margin that comes from the pruner's scores.
+        The part of the margin that comes from the pruner's scores, or from the network's.
     reasons : list of Reason
         The features that differ between the two trees, with the largest weights first.
+    has_network : bool
+        Whether the model has a network, which is then its pruner.
 
     Examples
     --------
@@ -72,6 +74,7 @@ class Explanation:
     margin: float
     pruner: float
     reasons: list[Reason]
+    has_network: bool = False
 
     def to_dict(self) -> dict[str, Any]:
         """Converts the explanation to plain values, ready for JSON.
@@ -104,7 +107,8 @@ class Explanation:
         if rest:
             total = sum(reason.weight for reason in rest)
             lines.append(f"{total:+8.3f}  {counted(len(rest), 'smaller feature')}")
-        return "\n".join([*lines, f"{self.pruner:+8.3f}  the pruner"])
+        pruner = "network" if self.has_network else "pruner"
+        return "\n".join([*lines, f"{self.pruner:+8.3f}  the {pruner}"])
 
     def __str__(self) -> str:
         return self.to_text()
@@ -116,14 +120,21 @@ def explain(
     if not 1 <= word <= len(sentence):
         raise UsageError(f"word is {word}. This sentence has {counted(len(sentence), 'word')}.")
     _, words, _ = preprocessor.prepare(batch_of_sentences([sentence]), retag=False)
-    forms = sentence.forms
+    forms, has_network = sentence.forms, preprocessor.network is not None
     heads, _ = labelled_trees(parser, labeller, words, Given.only_tags(len(words)))
     (score, best), *others = parser.k_best(
         words, heads, fixed_heads=None, k=2, moved=word, passed_over=passed_over(labeller)
     )[0]
     if not others:
         return Explanation(
-            forms, word, best[word - 1], runner_up=None, margin=0, pruner=0, reasons=[]
+            forms,
+            word,
+            best[word - 1],
+            runner_up=None,
+            margin=0,
+            pruner=0,
+            reasons=[],
+            has_network=has_network,
         )
     ((other_score, other),) = others
     parts = Counter(_parts_of(best))
@@ -131,7 +142,9 @@ def explain(
     reasons = sorted(_reasons(parser.model, words, parts), key=lambda r: -abs(r.weight))
     margin = score - other_score
     rest = margin - sum(reason.weight for reason in reasons)
-    return Explanation(forms, word, best[word - 1], other[word - 1], margin, rest, reasons)
+    return Explanation(
+        forms, word, best[word - 1], other[word - 1], margin, rest, reasons, has_network
+    )
 
 
 def _parts_of(heads: Sequence[int]) -> Iterator[Part]:

@@ -27,8 +27,8 @@ from mstlink.runs.parse_options import ParseKeywords, ParseOptions
 from mstlink.runs.run_stats import RunStats
 from mstlink.runs.streaming import chunks_of, meter_for, stream_through
 from mstlink.stages.common.attributes import Attributes
+from mstlink.stages.common.whole_tags import WholeTags, tag_columns
 from mstlink.stages.parsing.long_sentences import MAX_WORDS, Segments, length_warnings
-from mstlink.stages.text.whole_tags import WholeTags, tag_columns
 from mstlink.storage.checks import require
 
 if TYPE_CHECKING:

@@ -17,6 +17,7 @@ from mstlink.embeddings.links import Links
 from mstlink.pipelines.pipeline import Pipeline
 from mstlink.stages.parsing.decoding import DECODINGS
 from mstlink.storage.modelfile import model_digest
+from mstlink.training.network.sizes import NETWORK_SIZES
 from mstlink.training.presets import PRESETS, Preset
 
 PARTS = ("arc", "sibling", "grandparent")
@@ -39,8 +40,9 @@ _FILES = (
 _STRUCTURE = (
     *("preset", "parts", "decoder", "templates", "no_spaces", "brown", "word_vectors", "links"),
     *("vector_features", "max_vectors", "link_features", "max_links", "bit_prefixes"),
-    *("bucket_width", "bucket_value", "standardise", "raw_text", "lexicon"),
+    *("bucket_width", "bucket_value", "standardise", "raw_text", "lexicon", "network_size"),
 )
+_NETWORK_OPTIONS = ("network_size", "network_epochs", "device")
 VECTOR_FEATURES = ("bucket", "bits")
 
 
@@ -81,6 +83,9 @@ class TrainingKeywords(TypedDict, total=False):
     silver: PathLike | Sequence[PathLike] | None
     silver_words: int | None
     silver_epochs: int
+    network_size: str
+    network_epochs: int | None
+    device: str | None
     last_epoch: bool
     punct_loss: bool
     checkpoint: PathLike | None
@@ -124,6 +129,9 @@ class TrainingOptions:
     silver: PathLike | Sequence[PathLike] | None = None
     silver_words: int | None = None
     silver_epochs: int = 2
+    network_size: str = "medium"
+    network_epochs: int | None = None
+    device: str | None = None
     last_epoch: bool = False
     punct_loss: bool = True
     checkpoint: PathLike | None = None
@@ -145,6 +153,7 @@ class TrainingOptions:
             )
         check_at_least(2, folds=self.folds)
         check_at_least(1, max_vectors=self.max_vectors)
+        self._check_network()
         self._check_silver()
         self._check_known_words()
         if self.link_features is not None and self.links is None:
@@ -154,6 +163,17 @@ class TrainingOptions:
         check_at_least(1e-6, bucket_width=self.bucket_width, bucket_value=self.bucket_value)
         if not all(size.isdecimal() and int(size) for size in listed(self.bit_prefixes) or [""]):
             raise UsageError("bit_prefixes must be lengths of 1 or more, such as 4,6,8,12.")
+
+    def _check_network(self) -> None:
+        check_choice("network_size", self.network_size, NETWORK_SIZES)
+        check_at_least(1 if self.init is None else 0, network_epochs=self.network_epochs)
+        if self.init is None:  # or else the model's preset is not known yet
+            self._refuse_network_options()
+
+    def _refuse_network_options(self) -> None:
+        for name in _NETWORK_OPTIONS:
+            if not self.settings.network and getattr(self, name) != getattr(TrainingOptions, name):
+                raise UsageError(f"{flag_of(name)} is for the network of --preset accurate.")
 
     def _check_known_words(self) -> None:
         for name in ("raw_text", "lexicon"):
@@ -177,7 +197,7 @@ class TrainingOptions:
             raise UsageError("--silver cannot drop rare features. Pass --min-count 0.")
         paths = map(path_of, as_sources(self.silver))
         piped = any(path is None or path.is_fifo() for path in paths)
-        if piped and (self.silver_epochs > 1 or self.folds):
+        if piped and (self.silver_epochs > 1 or self.folds or self.settings.network):
             raise UsageError("--silver is read more than once. Give files, not a pipe.")
 
     @property
@@ -213,7 +233,9 @@ class TrainingOptions:
             if changed:
                 raise UsageError(f"Fine-tuning keeps the model's {flag_of(name)}. Leave it out.")
         kept = {name: earlier[name] for name in ("preset", "parts")}
-        return replace(self, **kept, min_count=self.min_count or 0)
+        options = replace(self, **kept, min_count=self.min_count or 0)
+        options._refuse_network_options()
+        return options
 
     def files(self) -> list[PathLike]:
         """The files that these options name."""
@@ -242,7 +264,9 @@ class TrainingOptions:
         recorded |= {name: _last_name(recorded[name]) for name in _FILES}
         if earlier:
             recorded |= {name: earlier.get(name) for name in (*_STRUCTURE, "tags")}
-        unrelated = ("jobs", "format", "encoding", "licence", "checkpoint")
+        unrelated = ["jobs", "format", "encoding", "licence", "checkpoint", "device"]
+        if not self.settings.network:
+            unrelated += _NETWORK_OPTIONS
         return {name: value for name, value in recorded.items() if name not in unrelated}
 
 

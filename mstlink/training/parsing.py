@@ -24,7 +24,7 @@ from mstlink.stages.common.classifier import table_bits
 from mstlink.stages.parsing.decoding import Decoding
 from mstlink.stages.parsing.factored_model import FactoredModel
 from mstlink.stages.parsing.parser import Parser
-from mstlink.stages.parsing.pruner import Candidates
+from mstlink.stages.parsing.pruner import Candidates, Pruner
 from mstlink.training.checkpoint import Checkpoint
 from mstlink.training.options import TrainingOptions
 from mstlink.training.presets import Preset
@@ -46,7 +46,7 @@ def untrained_parser(
     unconditional = [text for texts in parts.values() for text in texts if " if:" not in text]
     bits = table_bits(size * len(unconditional) * preset.slots_per_feature, preset.max_bits)
     pruner = None
-    if preset.pruning:
+    if preset.pruning and not preset.network:
         pruner = untrained_pruner(templates, links, words, size, preset.pruning, decoding)
     model = FactoredModel.untrained(parts, bits, words, links)
     return Parser(model, pruner, decoding.projective)
@@ -65,7 +65,11 @@ class ParserLearner:
     def mira_trainer(
         self, words: Attributes, gold: Ints, candidates: Candidates | None
     ) -> MiraTrainer:
-        inference = self.parser.inference(words, words.bounds, candidates, self.mira.weights)
+        parser, pruning = self.parser, self._options.settings.pruning
+        if parser.pruner and pruning and pruning.training_weight is not None:
+            pruner = replace(parser.pruner, pruner_weight=pruning.training_weight)
+            parser = replace(parser, pruner=pruner)
+        inference = parser.inference(words, words.bounds, candidates, self.mira.weights)
         scored = gold if self._options.punct_loss else np.where(_is_punctuation(words), -1, gold)
         return MiraTrainer(inference, self.mira, gold, scored)
 
@@ -124,15 +128,17 @@ class ParserTrainer:
         words = Attributes(train, train.bounds)
         parser = self.start
         candidates = None
-        if pruning and parser.pruner:
+        if pruning and isinstance(parser.pruner, Pruner):
             log.info("Training the pruner")
             pruner_learner = PrunerLearner(parser.pruner, self.options.seed)
             pruner = self.checkpoint.get(
                 "pruner", lambda: pruner_learner.learn(words, train.heads, pruning.epochs)
             )
             parser = replace(parser, pruner=pruner)
+        if pruning and parser.pruner:
+            threshold, max_heads = pruning.training_threshold, pruning.training_max_heads
             candidates = training_candidates(
-                pruner, words, train.heads, pruning.training_threshold, pruning.training_max_heads
+                parser.pruner, words, train.heads, threshold, max_heads
             )
         learner = ParserLearner(parser, self.options)
         mira_trainer = learner.mira_trainer(words, train.heads, candidates)

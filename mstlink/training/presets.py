@@ -15,6 +15,7 @@ class Pruning:
     pruner_weight: float = 0.2  # the share of the pruner's score that is added to an arc's
     nonprojective_penalty: float = 1.0  # for an arc that is scored outside any projective tree
     epochs: int = 2
+    training_weight: float | None = None  # in place of `pruner_weight`, while a new parser learns
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,6 +29,7 @@ class Preset:
     min_count: int = 0  # of a feature on gold arcs, for it to get a weight
     slots_per_feature: float = 0.5  # the table's size, over the features that the gold trees fire
     max_bits: int = 21
+    network: bool = False  # which then tags and prunes, and adds to the scores of arcs and labels
 
 
 PRESETS = {
@@ -49,6 +51,21 @@ PRESETS = {
         parts=("arc", "sibling", "grandparent"),
         epochs=6,
         pruning=Pruning(coarse_threshold=6, fine_threshold=5.25, training_threshold=10),
+    ),
+    "accurate": Preset(
+        templates="default",
+        parts=("arc", "sibling", "grandparent"),
+        epochs=4,
+        pruning=Pruning(
+            coarse_threshold=5,
+            fine_threshold=5,
+            training_threshold=14,
+            max_heads=4,
+            training_max_heads=6,
+            pruner_weight=0.4,
+            training_weight=0.05,
+        ),
+        network=True,
     ),
     "mstparser": Preset(
         templates="mstparser",

@@ -12,8 +12,10 @@ from mstlink.features.links import LinkSource
 from mstlink.kernels.parsing.pruning import AdaGrad
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.common.classifier import table_bits
+from mstlink.stages.network.outputs import ArcLayers
 from mstlink.stages.parsing.decoding import Decoding
 from mstlink.stages.parsing.factored_model import FactoredModel
+from mstlink.stages.parsing.network_pruner import NetworkPruner
 from mstlink.stages.parsing.pruner import Candidates, CoarseModel, Pruner
 from mstlink.training.presets import Pruning
 
@@ -51,6 +53,16 @@ def untrained_pruner(
     )
 
 
+def network_pruner(layers: ArcLayers, pruning: Pruning, decoding: Decoding) -> NetworkPruner:
+    return NetworkPruner(
+        layers=layers,
+        threshold=pruning.fine_threshold,
+        nonprojective_penalty=decoding.pruner_penalty(pruning.nonprojective_penalty),
+        max_heads=pruning.max_heads,
+        pruner_weight=pruning.pruner_weight,
+    )
+
+
 class PrunerLearner:
     """`pruner` starts as the one given, trained or not, and `learn` updates its weights."""
 
@@ -77,16 +89,11 @@ class PrunerLearner:
 
 
 def training_candidates(
-    pruner: Pruner, words: Attributes, gold: Ints, fine_threshold: float, max_heads: int
+    pruner: Pruner | NetworkPruner, words: Attributes, gold: Ints, threshold: float, max_heads: int
 ) -> Candidates:
     """The candidate heads for training the parser, which include the gold heads.
 
     A pruner is far more confident on its training sentences than on new ones, so they are pruned
     more loosely. Otherwise the parser would have few mistakes to learn from.
     """
-    return replace(
-        pruner,
-        coarse_threshold=fine_threshold + 1,
-        fine_threshold=fine_threshold,
-        max_heads=max_heads,
-    ).prune(words, words.bounds, gold)
+    return pruner.widened(threshold, max_heads).prune(words, words.bounds, gold)

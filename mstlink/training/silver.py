@@ -9,6 +9,7 @@ from itertools import chain
 import numpy as np
 
 from mstlink.corpora.batch import Batch
+from mstlink.corpora.column import Column
 from mstlink.corpora.errors import InputError, counted
 from mstlink.corpora.io.files import all_files, name_of
 from mstlink.corpora.reading import read_batches
@@ -19,7 +20,8 @@ from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.parsing.labeller import Labeller
 from mstlink.stages.parsing.long_sentences import MAX_WORDS
 from mstlink.stages.parsing.parser import Parser
-from mstlink.stages.text.preprocessor import WORD_FIELDS, Preprocessor
+from mstlink.stages.parsing.pruner import Pruner
+from mstlink.stages.text.preprocessor import Preprocessor
 from mstlink.training.options import TrainingOptions
 from mstlink.training.parsing import ParserLearner
 from mstlink.training.pruning import PrunerLearner, training_candidates
@@ -41,23 +43,24 @@ def learn_silver(
     Without it the weights drift to the silver text, and the gold epochs that follow undo much of
     what was learned.
     """
-    pruner_learner = PrunerLearner(parser.pruner, options.seed) if parser.pruner else None
-    learner = ParserLearner(
-        replace(parser, pruner=pruner_learner.pruner if pruner_learner else None), options
-    )
+    pruner_learner = None
+    if isinstance(parser.pruner, Pruner):
+        pruner_learner = PrunerLearner(parser.pruner, options.seed)
+        parser = replace(parser, pruner=pruner_learner.pruner)
+    learner = ParserLearner(parser, options)
     random = np.random.default_rng(options.seed)
     pruning = options.settings.pruning
 
     def train_on(trees: Treebank, is_gold: bool) -> None:
         words = Attributes(trees, trees.bounds)
         candidates = None
-        if pruner_learner and pruning:
+        if parser.pruner and pruning:
             if is_gold:
                 threshold, max_heads = pruning.training_threshold, pruning.training_max_heads
             else:
                 threshold, max_heads = pruning.fine_threshold + _EXTRA_THRESHOLD, pruning.max_heads
             candidates = training_candidates(
-                pruner_learner.pruner, words, trees.heads, threshold, max_heads
+                parser.pruner, words, trees.heads, threshold, max_heads
             )
         title = "Gold trees" if is_gold else "Silver trees"
         order = random.permutation(len(trees.sentences)).astype(np.int32)
@@ -67,9 +70,10 @@ def learn_silver(
 
     if pruner_learner:  # an untrained pruner cannot rank candidates
         pruner_learner.learn(Attributes(gold, gold.bounds), gold.heads, epochs=1)
-    for epoch in range(1, options.silver_epochs + 1):
+    passes = 1 if preprocessor.network else options.silver_epochs  # the network has had them all
+    for epoch in range(1, passes + 1):
         n_words = 0
-        for block in _blocks(preprocessor, options):
+        for block in map(preprocessor.as_read, silver_blocks(options)):
             sampled = random.random(len(gold.sentences)) < len(block) / len(gold)
             if sampled.any():
                 train_on(gold.select(sampled), is_gold=True)
@@ -77,16 +81,16 @@ def learn_silver(
             words = Attributes(block, block.bounds)
             labeller = labeller.continued(words, block.heads, options.seed, epochs=1)
             n_words += len(block)
-            log.info(f"Pass {epoch} of {options.silver_epochs}: {counted(n_words, 'silver word')}")
+            log.info(f"Pass {epoch} of {passes}: {counted(n_words, 'silver word')}")
     return learner.averaged(), labeller, n_words
 
 
-def _blocks(preprocessor: Preprocessor, options: TrainingOptions) -> Iterator[Treebank]:
-    """The silver trees as the parser reads them: with predicted tags, if there is a tagger."""
-    assert options.silver is not None
+def silver_blocks(options: TrainingOptions) -> Iterator[Treebank]:
+    """The silver trees, if there are any, with their own tags and their column `misc`."""
+    if options.silver is None:
+        return
     sources = all_files(options.silver)
     words_left = options.silver_words or float("inf")
-    retag = preprocessor.morphology.tagger is not None
     buffer: list[Batch] = []
     batches = filter(len, chain.from_iterable(map(read_batches, sources)))
     batch = next(batches, None)
@@ -94,16 +98,16 @@ def _blocks(preprocessor: Preprocessor, options: TrainingOptions) -> Iterator[Tr
         raise InputError(name_of(sources[0]), None, "no sentences in the file", "Give parsed text")
     while batch is not None:
         check_trees(batch)
-        _, words, _ = preprocessor.prepare(batch, retag)
-        buffer.append(batch.with_columns({name: words.columns[name] for name in WORD_FIELDS}))
+        buffer.append(batch)
         size = sum(map(len, buffer))
         batch = next(batches, None) if size < words_left else None
         if size >= BLOCK_WORDS or batch is None:
-            block = Treebank.of(buffer)
+            miscs = Column.join([each["misc"] for each in buffer])
+            block = Treebank.of(buffer).with_columns({"misc": miscs})
             block = block.select(
                 (np.diff(block.bounds) <= MAX_WORDS) & (block.bounds[:-1] < words_left)
             )
             buffer = []
             words_left -= size
             if len(block):
-                yield preprocessor.with_tables(block)
+                yield block

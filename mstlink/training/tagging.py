@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -36,12 +36,13 @@ def checkpointed_morphology(
     templates: Sequence[str],
     options: TrainingOptions,
     checkpoint: Checkpoint,
+    tags: Mapping[str, Column] | None = None,
 ) -> tuple[Morphology, Treebank]:
     """`train_morphology`, unless an interrupted run has done it."""
 
     def fit() -> tuple[Morphology, dict[str, Any]]:
         morphology, tagged = train_morphology(
-            preprocessor, gold, templates, options.seed, options.jobs
+            preprocessor, gold, templates, options.seed, options.jobs, tags
         )
         distinct = {name: tagged[name].distinct() for name in ("lemma", *TAG_FIELDS)}
         columns = {name: (values.strings(), index) for name, (values, index) in distinct.items()}
@@ -53,19 +54,25 @@ def checkpointed_morphology(
 
 
 def train_morphology(
-    preprocessor: Preprocessor, gold: Treebank, templates: Sequence[str], seed: int, jobs: int
+    preprocessor: Preprocessor,
+    gold: Treebank,
+    templates: Sequence[str],
+    seed: int,
+    jobs: int,
+    tags: Mapping[str, Column] | None = None,
 ) -> tuple[Morphology, Treebank]:
     """The morphology, and the treebank with each fold tagged by a model of the other folds.
 
     A parser trained on gold tags would rely on tags too much, since predicted ones have errors.
-    The preprocessor supplies the known words.
+    The preprocessor supplies the known words. If it has a tagger already, `tags` are those that
+    it gives the treebank.
     """
     morphology, known_words = preprocessor.morphology, preprocessor.morphology.known_words
     assert known_words
     is_small = len(gold.sentences) < _MIN_SENTENCES
     train = preprocessor.with_tables(gold)
-    columns = {name: gold[name] for name in TAG_FIELDS}
-    if not set(TAG_FIELDS) <= set(preprocessor.blank_fields):
+    columns = {name: (tags or gold)[name] for name in TAG_FIELDS}
+    if tags is None and not set(TAG_FIELDS) <= set(preprocessor.blank_fields):
         if is_small:
             tagger = train_tagger(preprocessor, gold, templates, seed)
         else:

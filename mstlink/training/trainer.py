@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Unpack
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -13,12 +13,14 @@ from mstlink.corpora.batch import coarse_tags
 from mstlink.corpora.errors import UsageError, counted
 from mstlink.corpora.io.files import Source, name_of
 from mstlink.corpora.treebank import Treebank
+from mstlink.features.composed import ComposedTable
 from mstlink.features.templates import built_in
 from mstlink.loading import load_linear
 from mstlink.pipelines.linear import LinearPipeline
 from mstlink.runs.progress import log
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.parsing.labeller import Labeller
+from mstlink.stages.parsing.long_sentences import MAX_WORDS
 from mstlink.stages.parsing.parser import Parser
 from mstlink.stages.text.morphology import Morphology
 from mstlink.stages.text.preprocessor import Preprocessor
@@ -27,8 +29,18 @@ from mstlink.training.calibrating import calibrate
 from mstlink.training.checkpoint import Checkpoint, checkpoint_in
 from mstlink.training.constraints import with_constraints
 from mstlink.training.known_words import known_words_for
+from mstlink.training.network.parts import NetworkParts
+from mstlink.training.network.trainer import (
+    as_if_unseen,
+    check_torch,
+    fine_tuned_network,
+    network_templates,
+    trained_network,
+)
+from mstlink.training.network.weighing import weighed
 from mstlink.training.options import TrainingKeywords, TrainingOptions
 from mstlink.training.parsing import ParserTrainer, untrained_parser
+from mstlink.training.pruning import network_pruner
 from mstlink.training.resources import Resources
 from mstlink.training.silver import learn_silver
 from mstlink.training.splits import training_files
@@ -60,8 +72,9 @@ def train(
         The flags of `mstlink train`, with `_` in place of `-`. `mstlink train --help` describes
         them all. The commonest are:
 
-        preset : {"default", "fast", "mstparser"}
-            The features and the settings of the learner.
+        preset : {"default", "fast", "accurate", "mstparser"}
+            The features and the settings of the learner. "accurate" adds a small network, which
+            needs PyTorch to train but not to parse.
         tags : {"predicted", "gold"}
             With "gold", no tokenizer or tagger is trained, and the parser needs tagged input.
         epochs : int
@@ -94,6 +107,8 @@ def _train(
     base = None if options.init is None else load_linear(options.init)
     if base:
         options = options.continuing(base.metadata["options"])
+    elif options.settings.network:
+        check_torch()
     gold = Treebank.read(sources, options.format, options.encoding, options.partial)
     gold_dev = None
     if dev:
@@ -160,12 +175,13 @@ class Trainer:
         self.templates = self.resources.with_templates(templates)
         if options.lexicon is not None:
             self.templates["tagger"] += self.templates["tagger_lexicon"]
+        self.templates["network"] = network_templates(self.templates, blank, options)
         self.decoding = treebank_stats.decoding_for(gold, options.decoder)
         if options.templates is not None:
             used = [*self.decoding.parts(options.settings.parts), "labeller"]
-            if options.settings.pruning:
+            if options.settings.pruning and not options.settings.network:
                 used += ["pruner", "as_child", "as_head"]
-            if options.tags == "predicted":
+            if options.tags == "predicted" and not options.settings.network:
                 used.append("tagger")
             self.templates = with_user_templates(
                 options.templates,
@@ -179,32 +195,45 @@ class Trainer:
         self, gold: Treebank, dev: Treebank | None, checkpoint: Checkpoint, hold_out: bool
     ) -> LinearPipeline:
         """A pipeline without its tokenizer. With `hold_out`, a part of `gold` may stand for dev."""
-        preprocessor, train = self._tagged(gold, checkpoint)
+        hold_out = hold_out and not dev and not self.options.last_epoch
+        if hold_out and self.options.settings.network and len(gold.sentences) >= _MIN_TO_HOLD_OUT:
+            # A trial run would cost a second network, so these sentences stay out.
+            log.info("No dev file: a tenth of the sentences serves as one, and is not trained on")
+            gold, dev = _without_tenth(gold)
+            hold_out = False
+        network = self._network(gold, dev, checkpoint)
+        preprocessor, train = self._tagged(gold, network, checkpoint)
         train = treebank_stats.without_long_sentences(train)
         if dev:
             dev = preprocessor.as_read(dev)
-        parser, labeller, silver_words = self._start(preprocessor, train, checkpoint)
+        parser, labeller, silver_words = self._start(preprocessor, train, network, checkpoint)
         epochs = self.options.settings.epochs
         calibration = self.base.calibration if self.base else None
-        can_hold_out = len(train.sentences) >= _MIN_TO_HOLD_OUT and not self.options.last_epoch
-        if hold_out and can_hold_out and not dev:
+        if hold_out and len(train.sentences) >= _MIN_TO_HOLD_OUT:
             log.info("No dev file: holding out a tenth of the sentences to choose the epoch")
-            held_out = np.arange(len(train.sentences)) // 10 % 10 == 4  # ten in every hundred
-            rest, tenth = train.select(~held_out), train.select(held_out)
-            if (tenth.heads >= 0).any():
+            rest, tenth = _without_tenth(train)
+            if tenth:
                 parser_trainer = ParserTrainer(parser, self.options, checkpoint.within("trial"))
                 trial, epochs = parser_trainer.fit(rest, tenth, epochs)
                 calibration = calibrate(trial, self._labeller(labeller, rest, trial), tenth)
             log.info(f"Training on all sentences for {counted(epochs, 'epoch')}")
         parser, epoch = ParserTrainer(parser, self.options, checkpoint).fit(train, dev, epochs)
-        labeller = with_constraints(
-            self._labeller(labeller, train, parser),
-            preprocessor.as_read(gold, retag=False),
-            fine_tuned=self.base is not None,
-        )
-        training = {"sentences": len(train.sentences), "words": len(train), "epoch": epoch}
+        labeller = self._labeller(labeller, train, parser)
+        if network:
+            labeller = network.in_labeller(labeller)
+            if dev:
+                parser, labeller = weighed(parser, labeller, dev)
+        with_gold_tags = replace(preprocessor, network=None).as_read(gold, retag=False)
+        labeller = with_constraints(labeller, with_gold_tags, fine_tuned=self.base is not None)
+        training: dict[str, Any] = {
+            "sentences": len(train.sentences),
+            "words": len(train),
+            "epoch": epoch,
+        }
         if silver_words:
             training["silver_words"] = silver_words
+        if network and network.dev_uas:
+            training["network_dev_uas"] = network.dev_uas
         return LinearPipeline(
             preprocessor=preprocessor,
             parser=parser,
@@ -213,23 +242,48 @@ class Trainer:
             metadata={"training": training},
         )
 
-    def _tagged(self, gold: Treebank, checkpoint: Checkpoint) -> tuple[Preprocessor, Treebank]:
+    def _network(
+        self, gold: Treebank, dev: Treebank | None, checkpoint: Checkpoint
+    ) -> NetworkParts | None:
+        if not self.options.settings.network:
+            return None
+        gold, dev = _without_long(gold), dev and _without_long(dev)
+        if self.base:
+            start = NetworkParts.of(self.base)
+            return fine_tuned_network(start, self.preprocessor, gold, dev, self.options, checkpoint)
+        links = self.resources.links.get("composed")
+        assert links is None or isinstance(links, ComposedTable)
+        return trained_network(
+            self.preprocessor, gold, dev, self.templates["network"], links, self.options, checkpoint
+        )
+
+    def _tagged(
+        self, gold: Treebank, network: NetworkParts | None, checkpoint: Checkpoint
+    ) -> tuple[Preprocessor, Treebank]:
         """The preprocessor, and the treebank with the tags that the parser is to learn on."""
+        preprocessor = network.in_preprocessor(self.preprocessor) if network else self.preprocessor
         if self.base or self.options.tags == "gold":
-            retag = self.options.tags == "predicted"
-            return self.preprocessor, self.preprocessor.as_read(gold, retag)
+            return preprocessor, preprocessor.as_read(gold, self.options.tags == "predicted")
+        unseen = as_if_unseen(preprocessor, gold, self.options.seed) if network else None
         morphology, tagged = checkpointed_morphology(
-            self.preprocessor,
+            replace(preprocessor, network=None),
             gold,
             self.templates["tagger"],
             self.options,
             checkpoint,
+            tags=unseen.columns if unseen else None,
         )
-        preprocessor = replace(self.preprocessor, morphology=morphology)
+        if unseen:
+            tagged = tagged.with_columns({"states": unseen["states"]})
+        preprocessor = replace(preprocessor, morphology=morphology)
         return preprocessor, preprocessor.with_spelled_lemmas(tagged)
 
     def _start(
-        self, preprocessor: Preprocessor, train: Treebank, checkpoint: Checkpoint
+        self,
+        preprocessor: Preprocessor,
+        train: Treebank,
+        network: NetworkParts | None,
+        checkpoint: Checkpoint,
     ) -> tuple[Parser, Labeller | None, int]:
         """The parser and labeller before the gold epochs, and the number of silver words."""
         options = self.options
@@ -237,12 +291,17 @@ class Trainer:
         labeller = None
         if self.base:
             parser, labeller = self.base.parser, self.base.labeller
+            if network:
+                parser, labeller = network.in_parser(parser), network.in_labeller(labeller)
         else:
             words = Attributes(train, train.bounds)
             size = _UNBOUNDED_SIZE if has_silver else len(train)
             parser = untrained_parser(
                 self.templates, self.resources.links, options.settings, self.decoding, words, size
             )
+            if network and options.settings.pruning:
+                pruner = network_pruner(network.arcs, options.settings.pruning, self.decoding)
+                parser = replace(parser, pruner=pruner)
         if not has_silver:
             return parser, labeller, 0
         first = labeller or self._labeller(None, train)
@@ -280,3 +339,20 @@ class Trainer:
             hits.append(hits_of(pipeline, gold.select(folds == fold)))
             percentages(f"Fold {fold + 1}", hits[-1:])
         return percentages(f"Over {count} folds", hits)
+
+
+def _without_tenth(trees: Treebank) -> tuple[Treebank, Treebank | None]:
+    """The rest, and ten sentences of every hundred, unless those have no heads."""
+    held_out = np.arange(len(trees.sentences)) // 10 % 10 == 4
+    tenth = trees.select(held_out)
+    if (tenth.heads < 0).all():
+        return trees, None
+    return trees.select(~held_out), tenth
+
+
+def _without_long(trees: Treebank) -> Treebank:
+    """Without the warning, which comes when the parser is trained."""
+    is_short = np.diff(trees.bounds) <= MAX_WORDS
+    return (
+        trees.select(is_short) if is_short.any() else treebank_stats.without_long_sentences(trees)
+    )

@@ -34,7 +34,13 @@ class _Classifier(Protocol):
 
 class GreedyClassifier:
     def __init__(
-        self, classifier: _Classifier, weights: Weights, items: Hashes, bounds: Ints, list_ids: Ints
+        self,
+        classifier: _Classifier,
+        weights: Weights,
+        items: Hashes,
+        bounds: Ints,
+        list_ids: Ints,
+        priors: Floats | None = None,
     ) -> None: ...
     def predict(self) -> Ints: ...
     def scores(self, items: Ints) -> Floats: ...

@@ -20,6 +20,8 @@ from mstlink.kernels.common.simd cimport add_rows
 
 import numpy as np
 
+cdef float MAX_PRIOR = 1e8  # in the units of the weights, so that a score cannot overflow
+
 
 @cython.final
 cdef class GreedyClassifier:
@@ -27,11 +29,14 @@ cdef class GreedyClassifier:
 
     An item's row of `list_ids` names lists of candidate classes; -1 names none. The lists are read
     in order until there are `max_candidates` classes. An item with one candidate is not scored.
+    `priors`, if given, has another model's score of each class for each item, which is added.
     """
 
     cdef PaddedSentence sequence_items
     cdef const int8_t[::1] w
     cdef const float[::1] unit
+    cdef const float[:, ::1] priors
+    cdef const float* item_priors  # of the item whose candidates are listed
     cdef const uint32_t[:, ::1] items, history_attributes
     cdef const int[:, ::1] list_ids
     cdef const int[::1] bounds, list_bounds, list_classes, component_bounds, components
@@ -41,7 +46,8 @@ cdef class GreedyClassifier:
     cdef vector[int] candidates
     cdef vector[char] is_candidate
 
-    def __init__(self, classifier, weights, items, bounds, list_ids):
+    def __init__(self, classifier, weights, items, bounds, list_ids, priors=None):
+        self.priors = priors
         self.sequence_items = PaddedSentence(classifier.program)
         self.w, self.unit = weights.values, weights.unit
         self.items = items
@@ -140,7 +146,7 @@ cdef class GreedyClassifier:
                                 predicted = gold[item]
                             self.list_features(gold[item], competitor, 1, mira)
                             self.list_features(competitor, gold[item], -1, mira)
-                            mira.add_constraint(1)
+                            mira.add_constraint(1 - self.prior(gold[item]) + self.prior(competitor))
                         mira.step()
                     self.write_history(item - start + 1, predicted)
 
@@ -152,6 +158,8 @@ cdef class GreedyClassifier:
 
     cdef int list_candidates(self, int item) except -1 nogil:
         cdef int i, j, list_id, candidate
+        if self.priors is not None:
+            self.item_priors = &self.priors[item, 0]
         self.candidates.clear()
         for i in range(self.list_ids.shape[1]):
             list_id = self.list_ids[item, i]
@@ -178,9 +186,14 @@ cdef class GreedyClassifier:
             self.slots[t] >>= self.shift
         add_rows(&self.w[0], self.slots.data(), self.n_templates, self.shared, self.sums.data())
 
+    cdef inline float prior(self, int candidate) noexcept nogil:
+        return self.item_priors[candidate] if self.item_priors else 0
+
     cdef inline int score(self, int candidate) noexcept nogil:
         cdef int total = 0
         cdef int i, t, component
+        if self.item_priors:
+            total = <int>min(max(self.prior(candidate) / self.unit[0], -MAX_PRIOR), MAX_PRIOR)
         for i in range(self.component_bounds[candidate], self.component_bounds[candidate + 1]):
             component = self.components[i]
             if component < self.shared:

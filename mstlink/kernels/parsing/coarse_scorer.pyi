@@ -1,7 +1,9 @@
 from collections.abc import Sequence
 from typing import Protocol
 
+from mstlink.corpora.arrays import Hashes
 from mstlink.features.program import Program
+from mstlink.kernels.parsing.arc_scorer import ArcScorer
 from mstlink.storage.weights import Weights
 
 class _CoarseModel(Protocol):
@@ -20,5 +22,5 @@ class _CoarseModel(Protocol):
     @property
     def as_head(self) -> Sequence[str]: ...
 
-class CoarseScorer:
-    def __init__(self, model: _CoarseModel, weights: Weights | None) -> None: ...
+class CoarseScorer(ArcScorer):
+    def __init__(self, model: _CoarseModel, weights: Weights | None, words: Hashes) -> None: ...

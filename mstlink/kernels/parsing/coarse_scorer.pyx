@@ -19,6 +19,7 @@ from features.constants cimport DISTANCES, PAIR_WIDTH, ROOT_VALUE, distance_bin
 from mstlink.kernels.common.padded_sentence cimport PaddedSentence
 from mstlink.kernels.linear.mira cimport Feature
 from mstlink.kernels.common.simd cimport add_rows
+from mstlink.kernels.parsing.arc_scorer cimport ArcScorer
 
 cdef enum:
     TAG, MARK  # the first two attributes
@@ -29,10 +30,11 @@ cdef inline int between_index(int side, int marks, int same_tag) noexcept nogil:
 
 
 @cython.final
-cdef class CoarseScorer:
+cdef class CoarseScorer(ArcScorer):
     """One thread's workspace for a `stages.parsing.pruner.CoarseModel` and its weights."""
 
-    def __init__(self, model, weights):
+    def __init__(self, model, weights, words):
+        self.words = words
         self.sentence = PaddedSentence(model.program)
         self.w = weights.values
         self.shift = 32 - model.bits
@@ -45,12 +47,12 @@ cdef class CoarseScorer:
             raise ValueError("the weights do not fit the templates")
         self.tag_counts.resize(self.tags)
 
-    cdef int load(self, const uint32_t* words, int n) except -1 nogil:
+    cdef int load(self, int start, int n) except -1 nogil:
         cdef int i, t, shift = self.shift
         cdef uint32_t* slots
         cdef int* sums
         self.n = n
-        self.sentence.load(words, n, ROOT_VALUE)
+        self.sentence.load(&self.words[start, 0], n, ROOT_VALUE)
         if <int>self.tag.size() <= n:
             self.slots.resize((n + 1) * self.lanes)
             self.word_scores.resize((n + 1) * 2 * self.width)

@@ -1,6 +1,6 @@
 from mstlink.corpora.arrays import Floats, Hashes, Ints
 from mstlink.kernels.linear.scorer import Scorer
-from mstlink.kernels.parsing.coarse_scorer import CoarseScorer
+from mstlink.kernels.parsing.arc_scorer import ArcScorer
 from mstlink.storage.weights import Weights
 
 class AdaGrad:
@@ -11,10 +11,9 @@ class AdaGrad:
 class PruningCascade:
     def __init__(
         self,
-        coarse_scorer: CoarseScorer,
-        coarse_words: Hashes,
-        scorer: Scorer,
-        fine_words: Hashes,
+        coarse_scorer: ArcScorer,
+        scorer: Scorer | None,
+        fine_words: Hashes | None,
         bounds: Ints,
         coarse_threshold: float,
         nonprojective_penalty: float,

@@ -9,6 +9,7 @@ also judged on its own, less a penalty. The better of the two is its gap, which 
                     arc(h, m) - m's best arc - nonprojective_penalty)
 
 Both models learn p(h | m) ~ exp(arc(h, m)) for each word, by AdaGrad (Duchi et al. 2011).
+In a model with a network, the network's scores make the coarse pass, which is the only one.
 """
 
 cimport cython
@@ -21,7 +22,7 @@ from features.constants cimport ARC
 from mstlink.kernels.decoding.max_marginals cimport MaxMarginals
 from mstlink.kernels.linear.mira cimport Feature, to_byte
 from mstlink.kernels.linear.scorer cimport Part, Scorer
-from mstlink.kernels.parsing.coarse_scorer cimport CoarseScorer
+from mstlink.kernels.parsing.arc_scorer cimport LOGIT, ArcScorer
 
 import numpy as np
 
@@ -32,7 +33,6 @@ cdef float MIN_GRADIENT = 0.02
 cdef float INITIAL_SQUARES = 0.1  # keeps AdaGrad's first step on a tiny gradient small
 
 cdef enum:
-    LOGIT = 64  # in the units of the weights, and of the chart
     MIN_SCORE = -40 * LOGIT  # relative to the word's best arc
     FIXED_BONUS = 80 * LOGIT  # for a head that the user gave
 
@@ -84,22 +84,21 @@ cdef class AdaGrad:
 
 @cython.final
 cdef class PruningCascade:
-    """One thread's workspace. Each model has its own matrix of the words' attributes."""
+    """One thread's workspace. Without a `scorer` for `fine_words`, there is no fine pass."""
 
-    cdef CoarseScorer coarse_scorer
+    cdef ArcScorer coarse_scorer
     cdef Scorer scorer
-    cdef const uint32_t[:, ::1] coarse_words, fine_words
+    cdef const uint32_t[:, ::1] fine_words
     cdef const int[::1] bounds
     cdef int coarse_threshold, nonprojective_penalty
     cdef MaxMarginals chart
     cdef vector[int] coarse_scores, ends  # word m's shortlist is listed[ends[m - 1]:ends[m]]
     cdef vector[ScoredArc] shortlist
 
-    def __init__(self, CoarseScorer coarse_scorer, coarse_words, Scorer scorer, fine_words,
-                 bounds, float coarse_threshold, float nonprojective_penalty):
+    def __init__(self, ArcScorer coarse_scorer, Scorer scorer, fine_words, bounds,
+                 float coarse_threshold, float nonprojective_penalty):
         """The coarse pass shortlists the arcs whose gap is within `coarse_threshold` logits."""
         self.coarse_scorer = coarse_scorer
-        self.coarse_words = coarse_words
         self.bounds = bounds
         self.scorer = scorer
         self.fine_words = fine_words
@@ -115,8 +114,9 @@ cdef class PruningCascade:
         are always kept. With `fix_gold`, the other arcs are judged by the trees that contain as
         many of them as a projective tree can.
         """
-        head_array = np.full((self.coarse_words.shape[0], max_heads + 1), -1, np.int32)
-        score_array = np.zeros((self.coarse_words.shape[0], max_heads + 1), np.float32)
+        cdef int n_words = self.bounds[self.bounds.shape[0] - 1]
+        head_array = np.full((n_words, max_heads + 1), -1, np.int32)
+        score_array = np.zeros((n_words, max_heads + 1), np.float32)
         cdef int[:, ::1] heads = head_array
         cdef float[:, ::1] relative_scores = score_array
         cdef int sentence, start, m, i, word, kept, gold_head
@@ -162,7 +162,7 @@ cdef class PruningCascade:
         cdef int start = self.bounds[sentence], n = self.bounds[sentence + 1] - start
         cdef int m, h, max_score, relative_score, gap, gold_head, count = 0
         cdef int* scores
-        self.coarse_scorer.load(&self.coarse_words[start, 0], n)
+        self.coarse_scorer.load(start, n)
         self.chart.reset(n)
         if <int>self.ends.size() <= n:
             self.coarse_scores.resize((n + 1) * (n + 1))
@@ -210,7 +210,7 @@ cdef class PruningCascade:
         """Adds the scorer's features to the shortlisted arcs, and finds their gaps again."""
         cdef int n = self.coarse_scorer.n, m, i, max_score, min_score
         cdef ScoredArc* arc
-        if self.scorer.groups[<int>ARC].empty():
+        if self.scorer is None or self.scorer.groups[<int>ARC].empty():
             return 0
         self.scorer.load(&self.fine_words[self.bounds[sentence], 0], n)
         self.chart.reset(n)

@@ -113,6 +113,8 @@ class Attributes:
             first, last = (size, size + 1) if match[2] == "@" else (0, size)
             starts, ends = (np.minimum(column.starts + at, column.ends) for at in (first, last))
             return Column(column.data, starts, ends).hashes()
+        if name == "states":  # a row of bytes for each word, and not a hash
+            return self.columns[name].rows()
         if name == "typed":
             return joint_hashes([casings_of(self.columns["typed"])])
         if name == "nest":

@@ -94,7 +94,7 @@ class Classifier:
         return np.ascontiguousarray(rows.reshape(len(self.history), len(self.class_components)).T)
 
     def _kernel(
-        self, weights: Weights, items: Attributes, candidate_lists: Ints
+        self, weights: Weights, items: Attributes, candidate_lists: Ints, priors: Floats | None
     ) -> GreedyClassifier:
         history = [np.zeros(len(items), np.uint32) for _ in self.history]  # the kernel fills it
         known = [items[name] for name in self.columns[len(history) :]]
@@ -102,12 +102,14 @@ class Classifier:
         if candidate_lists.ndim == 1:
             candidate_lists = candidate_lists[:, None]
         candidate_lists = np.ascontiguousarray(candidate_lists, np.int32)
-        return GreedyClassifier(self, weights, matrix, items.bounds, candidate_lists)
+        return GreedyClassifier(self, weights, matrix, items.bounds, candidate_lists, priors)
 
-    def kernel(self, items: Attributes, candidate_lists: Ints) -> GreedyClassifier:
+    def kernel(
+        self, items: Attributes, candidate_lists: Ints, priors: Floats | None = None
+    ) -> GreedyClassifier:
         """For those who need more than `predict`, such as the scores of other classes."""
         assert self.weights is not None
-        return self._kernel(self.weights, items, candidate_lists)
+        return self._kernel(self.weights, items, candidate_lists, priors)
 
     def predict(self, items: Attributes, candidate_lists: Ints) -> Ints:
         """Each item's class. `candidate_lists` has a list's number, or a row of them, per item."""
@@ -133,14 +135,20 @@ class Classifier:
         return replace(wider, weights=Weights(values, self.weights.unit))
 
     def fit(
-        self, items: Attributes, candidate_lists: Ints, gold: Ints, epochs: int, seed: int
+        self,
+        items: Attributes,
+        candidate_lists: Ints,
+        gold: Ints,
+        epochs: int,
+        seed: int,
+        priors: Floats | None = None,
     ) -> Classifier:
         """Trains from the current weights, if any. Items whose gold class is -1 are skipped."""
         mira = Mira(self.size)
         random = np.random.default_rng(seed)
         if self.weights:
             mira.start_from(self.weights)
-        kernel = self._kernel(mira.weights, items, candidate_lists)
+        kernel = self._kernel(mira.weights, items, candidate_lists, priors)
         for _ in range(epochs):
             order = random.permutation(len(items.bounds) - 1).astype(np.int32)
             kernel.train(np.ascontiguousarray(gold, np.int32), order, mira)

@@ -17,8 +17,8 @@ from mstlink.features.links import LinkSource
 from mstlink.features.templates import Template
 from mstlink.kernels.linear.scorer import Scorer
 from mstlink.stages.common.attributes import Attributes
+from mstlink.stages.common.composed_rows import check_composed, composed_rows
 from mstlink.stages.common.tables import KeyTable, by_frequency
-from mstlink.stages.parsing.composed_rows import check_composed, composed_rows
 from mstlink.storage.checks import require, require_array, require_below
 from mstlink.storage.weights import Weights
 

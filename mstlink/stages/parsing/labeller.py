@@ -19,6 +19,7 @@ from mstlink.stages.common.attributes import Attributes, take
 from mstlink.stages.common.classifier import Classifier, table_bits
 from mstlink.stages.common.lexicon import BackoffLevel, Lexicon
 from mstlink.stages.common.tables import KeyTable, Lists, by_frequency, joint_hashes
+from mstlink.stages.network.outputs import LabelLayers
 from mstlink.stages.parsing.constraints import Given, LabelConstraints, Labelling
 from mstlink.storage.checks import require
 
@@ -38,6 +39,7 @@ _KEYS = ["upos", "h.upos", "direction", "root"]
     classifier="classifier",
     lexicon="lexicon",
     constraints=Added(2, "constraints"),
+    network=Added(2, "network"),
 )
 @dataclass(frozen=True, eq=False)
 class Labeller:
@@ -45,6 +47,7 @@ class Labeller:
     classifier: Classifier
     lexicon: Lexicon
     constraints: LabelConstraints | None = None
+    network: LabelLayers | None = None  # whose scores are added to the classifier's
 
     def __post_init__(self) -> None:
         require(len(self.labels) == len(self.classifier.class_components), "labels")
@@ -99,10 +102,10 @@ class Labeller:
         epochs: int = _FURTHER_EPOCHS,
     ) -> Labeller:
         """A copy after more training. Words with a label that it lacks are skipped."""
-        arcs, candidate_lists = self._inputs(words, heads)
+        arcs, candidate_lists, priors = self._inputs(words, heads)
         gold = _classes(self.labels, words, known)
         return replace(
-            self, classifier=self.classifier.fit(arcs, candidate_lists, gold, epochs, seed)
+            self, classifier=self.classifier.fit(arcs, candidate_lists, gold, epochs, seed, priors)
         )
 
     @cached_property
@@ -149,9 +152,10 @@ class Labeller:
         probs[:, ~is_known] = 0
         return probs
 
-    def _inputs(self, words: Attributes, heads: Ints) -> tuple[Attributes, Ints]:
+    def _inputs(self, words: Attributes, heads: Ints) -> tuple[Attributes, Ints, Floats | None]:
         arcs = describe_arcs(words, heads, [*self.classifier.columns, *_KEYS])
-        return arcs, self.lexicon.candidate_lists(arcs)
+        priors = self.network.scores(words, heads, self.labels) if self.network else None
+        return arcs, self.lexicon.candidate_lists(arcs), priors
 
 
 def _components(labels: Sequence[str]) -> Lists:

@@ -22,12 +22,14 @@ from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.parsing.decoding import NONPROJECTIVE, PROJECTIVE, Decoding
 from mstlink.stages.parsing.factored_model import FactoredModel
 from mstlink.stages.parsing.long_sentences import MAX_WORDS, Segments
+from mstlink.stages.parsing.network_pruner import NetworkPruner
 from mstlink.stages.parsing.pruner import Candidates, Pruner
 from mstlink.storage.weights import Weights
 
 Ranking: TypeAlias = list[tuple[float, list[int]]]  # scores and heads, best first
 _SHORT = 15  # up to this many words, a k-best list may try every arc
 _ROUNDING = 1e-3
+_WIDE_THRESHOLD, _WIDE_MAX_HEADS = 10.0, 12  # of the pruner, for marginals and k-best lists
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +63,7 @@ class Parser:
     """In every method, `fixed_heads` has the heads that must be kept, and -1 for the others."""
 
     model: FactoredModel
-    pruner: Pruner | None
+    pruner: Pruner | NetworkPruner | None
     projective: bool
 
     @property
@@ -178,7 +180,7 @@ class Parser:
     ) -> Candidates | None:
         if self.pruner is None:
             return None
-        pruner = self.pruner.widened() if wide else self.pruner
+        pruner = self.pruner.widened(_WIDE_THRESHOLD, _WIDE_MAX_HEADS) if wide else self.pruner
         return pruner.prune(words, bounds, fixed_heads, constrain=fixed_heads is not None)
 
     def _alternatives(

@@ -24,7 +24,6 @@ from mstlink.storage.checks import require
 from mstlink.storage.weights import Weights
 
 FORBIDDING_PENALTY = 1000.0
-_WIDE_THRESHOLD, _WIDE_MAX_HEADS = 10.0, 12
 
 
 class Candidates(NamedTuple):
@@ -111,23 +110,19 @@ class Pruner:
         cascade = self.cascade(words, bounds)
         return Candidates(*cascade.prune(self.max_heads, self.fine_threshold, gold, constrain))
 
-    def widened(self) -> Pruner:
-        """A copy that also keeps unlikely heads, for marginals and k-best lists."""
+    def widened(self, threshold: float, max_heads: int) -> Pruner:
+        """A copy that also keeps unlikely heads."""
         return replace(
-            self,
-            coarse_threshold=_WIDE_THRESHOLD + 1,
-            fine_threshold=_WIDE_THRESHOLD,
-            max_heads=_WIDE_MAX_HEADS,
+            self, coarse_threshold=threshold + 1, fine_threshold=threshold, max_heads=max_heads
         )
 
     def cascade(self, words: Attributes, bounds: Ints) -> PruningCascade:
         fine_words = self.fine_model.encode(words)  # also numbers the tags for the coarse pass
         coarse_words = words.matrix(self.coarse_model.columns)
-        coarse_scorer = CoarseScorer(self.coarse_model, self.coarse_model.weights)
+        coarse_scorer = CoarseScorer(self.coarse_model, self.coarse_model.weights, coarse_words)
         scorer = self.fine_model.scorer()
         return PruningCascade(
             coarse_scorer,
-            coarse_words,
             scorer,
             fine_words,
             bounds,

@@ -8,6 +8,7 @@ from mstlink.corpora.column import Column
 from mstlink.corpora.formats.columns import TAG_FIELDS
 from mstlink.corpora.records import Added, stored_as
 from mstlink.stages.common.attributes import Attributes
+from mstlink.stages.network.outputs import NetworkTagger
 from mstlink.stages.text.edit_scripts import EditScriptClassifier
 from mstlink.stages.text.known_words import KnownWords
 from mstlink.stages.text.lemmatizer import Lemmatizer
@@ -20,7 +21,7 @@ from mstlink.storage.checks import require
 )
 @dataclass(frozen=True, eq=False)
 class Morphology:
-    tagger: Tagger | None = None
+    tagger: Tagger | NetworkTagger | None = None
     lemmatizer: Lemmatizer | EditScriptClassifier | None = None  # the second in format version 1
     known_words: KnownWords | None = None
 
@@ -35,9 +36,12 @@ class Morphology:
             fields.append("lemma")
         return fields
 
+    def for_tagger(self, words: Attributes) -> Attributes:
+        return self.known_words.for_tagger(words) if self.known_words else words
+
     def predict(self, words: Attributes) -> dict[str, Column]:
         """A column for each field that was learned, from the forms alone."""
-        items = self.known_words.for_tagger(words) if self.known_words else words
+        items = self.for_tagger(words)
         columns = self.tagger.tag(items) if self.tagger else {}
         tags = dict.fromkeys(TAG_FIELDS, Column.blank(len(words))) | columns
         if isinstance(self.lemmatizer, Lemmatizer):

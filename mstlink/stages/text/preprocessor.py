@@ -1,4 +1,4 @@
-"""All that comes before a parser: the tokenizer, tables of words, the tagger and lemmatizer."""
+"""All that comes before a parser: the tokenizer, tables of words, any network, and the taggers."""
 
 from __future__ import annotations
 
@@ -19,6 +19,7 @@ from mstlink.corpora.treebank import Treebank
 from mstlink.stages.common.attributes import BLANK, Attributes
 from mstlink.stages.common.tables import KeyTable
 from mstlink.stages.common.word_table import WordTable, columns_from
+from mstlink.stages.network.network import Network
 from mstlink.stages.text.morphology import Morphology
 from mstlink.stages.text.recasing import recased
 from mstlink.stages.text.tokenizer import Tokenizer
@@ -34,6 +35,7 @@ WORD_FIELDS = ("form", "lemma", "upos", "xpos", "feats")
     word_tables="word_tables",
     morphology="morphology",
     normalises=Added(2, "normalises"),
+    network=Added(2, "network"),
 )
 @dataclass(frozen=True, eq=False)
 class Preprocessor:
@@ -43,11 +45,13 @@ class Preprocessor:
     word_tables: Mapping[str, WordTable] = field(default_factory=dict)
     morphology: Morphology = field(default_factory=Morphology)
     normalises: bool = False  # whether the stages read the normalised spelling of each word
+    network: Network | None = None
 
     @property
     def stages(self) -> list[str]:
         stages = {
             "tokenizer": self.tokenizer,
+            "network": self.network,
             "tagger": self.morphology.tagger,
             "lemmatizer": self.morphology.lemmatizer,
         }
@@ -63,6 +67,7 @@ class Preprocessor:
         given |= columns_from(self.word_tables, words)
         blanks = dict.fromkeys(self.blank_fields, Column.blank(len(batch)))
         words = words.retagged(given)
+        given |= self._states(words)
         written, read = self._tag(batch, words, retag)
         columns = given | read | blanks
         columns["lemma"] = self._lemmas(columns["lemma"], words)
@@ -85,7 +90,13 @@ class Preprocessor:
         return columns | columns_from(self.word_tables, Attributes(columns, bounds))
 
     def with_tables(self, treebank: Treebank) -> Treebank:
-        return treebank.with_columns(self.word_columns(treebank["form"], treebank.bounds))
+        treebank = treebank.with_columns(self.word_columns(treebank["form"], treebank.bounds))
+        return treebank.with_columns(self._states(Attributes(treebank, treebank.bounds)))
+
+    def _states(self, words: Attributes) -> dict[str, Column]:
+        if self.network is None:
+            return {}
+        return {"states": self.network.states(self.morphology.for_tagger(words))}
 
     def as_read(self, treebank: Treebank, retag: bool = True) -> Treebank:
         """A treebank as the parser reads it: with predicted tags, if there is a tagger."""

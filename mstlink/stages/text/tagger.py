@@ -22,8 +22,8 @@ from mstlink.stages.common.lexicon import (
     usual_casing,
 )
 from mstlink.stages.common.tables import by_frequency, joint_keys
+from mstlink.stages.common.whole_tags import WholeTags, tag_columns, tag_components
 from mstlink.stages.text.recasing import Copies
-from mstlink.stages.text.whole_tags import WholeTags, tag_columns, tag_components
 from mstlink.storage.checks import require
 
 _EPOCHS = 6

@@ -23,7 +23,7 @@ from mstlink.neural.predicting import Predictor
 from mstlink.neural.scores import tree_distances
 from mstlink.runs.progress import bar, log
 from mstlink.stages.common.tables import KeyTable
-from mstlink.stages.text.whole_tags import WholeTags, tag_numbers
+from mstlink.stages.common.whole_tags import WholeTags, tag_numbers
 from mstlink.training.checkpoint import Checkpoint
 from mstlink.training.neural import losses
 from mstlink.training.neural.options import GeometryOptions

@@ -18,8 +18,8 @@ from mstlink.loading import load
 from mstlink.neural.architecture import ENCODER_ARCHITECTURE, SIZES
 from mstlink.pipelines.neural import GeometryPipeline, check_installed
 from mstlink.runs.progress import log
+from mstlink.stages.common.whole_tags import WholeTags, tag_columns, whole_tags
 from mstlink.stages.text.preprocessor import WORD_FIELDS, Preprocessor
-from mstlink.stages.text.whole_tags import WholeTags, tag_columns, whole_tags
 from mstlink.training import treebank_stats
 from mstlink.training.checkpoint import checkpoint_in
 from mstlink.training.neural.options import GeometryKeywords, GeometryOptions

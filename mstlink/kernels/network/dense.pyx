@@ -1,0 +1,102 @@
+"""A dense layer, on activations and weights of one byte each.
+
+    value[j] = scale[j] * (sum over i of weight[j][i] * (input[i] - ZERO)) + bias[j]
+
+The sum is exact, and the scales are fixed in training. So a row's values do not depend on the rows
+that are multiplied with it. arithmetic.h has the loops.
+"""
+
+cimport cython
+from libc.stdint cimport int8_t, uint8_t
+from libc.string cimport memcpy
+from libcpp.algorithm cimport max_element
+from libcpp.vector cimport vector
+
+from mstlink.kernels.network.arithmetic cimport (
+    MAX_BYTE, STEPS_PER_ONE, TILE_INPUTS, TILE_OUTPUTS, ZERO_BYTE, multiply, quantise, rescale,
+)
+
+import numpy as np
+
+ZERO, STEPS, HIGHEST, INPUT_MULTIPLE = ZERO_BYTE, STEPS_PER_ONE, MAX_BYTE, TILE_INPUTS
+
+
+@cython.final
+cdef class PackedMatrix:
+    """Weights in the order in which they are read. A row of sums has `stride` places."""
+
+    cdef int pack(self, const int8_t* weights, int n_outputs, int n_inputs) except -1 nogil:
+        cdef int j, i, total
+        cdef int8_t* tile
+        self.n_inputs = n_inputs
+        self.stride = (n_outputs + <int>TILE_OUTPUTS - 1) // <int>TILE_OUTPUTS * <int>TILE_OUTPUTS
+        self.tiles.resize(self.stride * n_inputs)
+        self.starts.resize(self.stride)
+        for j in range(n_outputs):
+            tile = &self.tiles[j // <int>TILE_OUTPUTS * <int>TILE_OUTPUTS * n_inputs
+                               + j % <int>TILE_OUTPUTS * <int>TILE_INPUTS]
+            for i in range(n_inputs // <int>TILE_INPUTS):
+                memcpy(tile + i * TILE_INPUTS * TILE_OUTPUTS, weights + i * TILE_INPUTS,
+                       TILE_INPUTS)
+            total = 0
+            for i in range(n_inputs):
+                total += weights[i]
+            self.starts[j] = -<int>ZERO_BYTE * total  # as if ZERO were taken off each input
+            weights += n_inputs
+        return 0
+
+    cdef void multiply(self, const uint8_t* inputs, int n_rows, int* sums) noexcept nogil:
+        multiply(self.tiles.data(), self.starts.data(), self.n_inputs, self.stride, inputs, n_rows,
+                 sums)
+
+
+@cython.final
+cdef class DenseKernel:
+    """Runs a `stages.network.layers.Dense`. It never changes, so threads may share it."""
+
+    def __init__(self, const int8_t[:, ::1] weights, scales, biases):
+        self.n_outputs, self.n_inputs = weights.shape[0], weights.shape[1]
+        self.scales, self.biases = scales, biases
+        self.matrix = PackedMatrix()
+        self.matrix.pack(&weights[0, 0], self.n_outputs, self.n_inputs)
+
+    def values(self, inputs):
+        """A row of floats for each row of inputs."""
+        return self.run(inputs, VALUES, np.empty((len(inputs), self.n_outputs), np.float32))
+
+    def activations(self, inputs, bint relu=False):
+        """The values as bytes, which another layer can read."""
+        output = np.empty((len(inputs), self.n_outputs), np.uint8)
+        return self.run(inputs, RELU if relu else ACTIVATIONS, output)
+
+    def best(self, inputs):
+        """The index of each row's highest value."""
+        return self.run(inputs, BEST, np.empty((len(inputs), 1), np.int32))[:, 0]
+
+    cdef void row_values(self, const int* sums, int row, float* values) noexcept nogil:
+        rescale(sums + row * self.matrix.stride, &self.scales[0], &self.biases[0], self.n_outputs,
+                values)
+
+    cdef object run(self, const uint8_t[:, ::1] inputs, Result result, output):
+        if inputs.shape[1] != self.n_inputs:
+            raise ValueError("the inputs do not fit the layer")
+        cdef uint8_t[:, ::1] out = output.view(np.uint8)
+        cdef vector[int] sums = vector[int](BLOCK_ROWS * self.matrix.stride)
+        cdef vector[float] values = vector[float](self.n_outputs)
+        cdef int row, in_block, best, n_rows = inputs.shape[0]
+        with nogil:
+            for row in range(n_rows):
+                in_block = row % <int>BLOCK_ROWS
+                if in_block == 0:
+                    self.matrix.multiply(&inputs[row, 0], min(<int>BLOCK_ROWS, n_rows - row),
+                                         sums.data())
+                self.row_values(sums.data(), in_block, values.data())
+                if result == VALUES:
+                    memcpy(&out[row, 0], values.data(), out.shape[1])
+                elif result == BEST:
+                    best = max_element(values.begin(), values.end()) - values.begin()
+                    memcpy(&out[row, 0], &best, sizeof(best))
+                else:
+                    quantise(values.data(), self.n_outputs,
+                             <int>ZERO_BYTE if result == RELU else 0, &out[row, 0])
+        return output

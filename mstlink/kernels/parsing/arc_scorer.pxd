@@ -1,0 +1,14 @@
+from libcpp.vector cimport vector
+
+from mstlink.kernels.linear.mira cimport Feature
+
+cdef enum:
+    LOGIT = 64  # in the units of the scores
+
+
+cdef class ArcScorer:
+    cdef int n
+
+    cdef int load(self, int start, int n) except -1 nogil
+    cdef void score_heads(self, int m, int* scores) noexcept nogil
+    cdef int list_features(self, int h, int m, float value, vector[Feature]* out) except -1 nogil

@@ -1,0 +1,1 @@
+"""The network of the `accurate` preset, as a model file holds it. It needs no PyTorch."""

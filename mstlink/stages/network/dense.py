@@ -1,0 +1,56 @@
+"""A dense layer with 8-bit weights: see kernels/network/dense.pyx."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from mstlink.corpora.arrays import Array, Floats
+from mstlink.corpora.records import stored_as
+from mstlink.kernels.network.dense import INPUT_MULTIPLE, STEPS, DenseKernel
+from mstlink.storage.checks import require, require_array
+
+_MAX_INPUTS = 4096
+_MAX_VALUE = 1e6
+
+
+@stored_as("Dense", weights="weights", scales="scales", biases="biases")
+@dataclass(frozen=True, eq=False)
+class Dense:
+    weights: Array  # a row of bytes for each output
+    scales: Floats
+    biases: Floats
+
+    def __post_init__(self) -> None:
+        require_array(self.weights, np.int8, (None, None), "a layer's weights")
+        require(self.n_outputs > 0 and 0 < self.n_inputs <= _MAX_INPUTS, "size of a layer")
+        require(self.n_inputs % INPUT_MULTIPLE == 0, "size of a layer")
+        for array in (self.scales, self.biases):
+            require_array(array, np.float32, (self.n_outputs,), "a layer's scales")
+            require((np.abs(array) < _MAX_VALUE).all(), "scales of a layer")
+
+    @classmethod
+    def quantised(cls, weights: Array, biases: Array) -> Dense:
+        """Each row of the weights is scaled to fill a byte."""
+        units = np.maximum(np.abs(weights).max(axis=1), 1e-9) / 127
+        rounded = np.ascontiguousarray(np.rint(weights / units[:, None]), np.int8)
+        return cls(rounded, (units / STEPS).astype(np.float32), biases.astype(np.float32))
+
+    @property
+    def float_weights(self) -> Array:
+        weights: Array = self.weights * (self.scales[:, None] * STEPS)
+        return weights
+
+    @property
+    def n_outputs(self) -> int:
+        return len(self.weights)
+
+    @property
+    def n_inputs(self) -> int:
+        return int(self.weights.shape[1])
+
+    @cached_property
+    def kernel(self) -> DenseKernel:
+        return DenseKernel(self.weights, self.scales, self.biases)

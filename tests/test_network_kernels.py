@@ -1,0 +1,151 @@
+"""The 8-bit network against its twin in NumPy, and against the float network that it came from."""
+
+import hashlib
+import os
+import subprocess
+import sys
+from dataclasses import replace
+from itertools import pairwise
+from pathlib import Path
+
+import naive_network as naive
+import numpy as np
+import pytest
+
+from mstlink.corpora.arrays import bounds_of
+from mstlink.stages.common.tables import KeyTable
+from mstlink.stages.network.dense import Dense
+from mstlink.stages.network.inputs import NetworkInputs
+from mstlink.stages.network.network import Network
+from mstlink.stages.network.outputs import ArcLayers, arc_positions
+from mstlink.storage.weights import Weights
+
+LENGTHS = [1, 40, 2, 7, 7, 19, *range(1, 33)]  # more sentences than are stepped together
+BOUNDS = bounds_of(LENGTHS)
+INPUTS = NetworkInputs(["lower", "shape"], KeyTable.of(np.arange(48), np.arange(48) + 2))
+ROWS = np.random.default_rng(0).integers(0, 50, (BOUNDS[-1], 2), np.int32)
+NO_LINKS = np.zeros((BOUNDS[-1], 0), np.uint8)
+
+
+def layer(n_outputs, n_inputs, seed=0):
+    random = np.random.default_rng([seed, n_outputs, n_inputs])
+    weights = random.normal(0, 2 / n_inputs**0.5, (n_outputs, n_inputs))
+    return Dense.quantised(weights, random.normal(size=n_outputs))
+
+
+def random_network():
+    table = np.random.default_rng(1).integers(-127, 128, 50 * 32, np.int8)
+    forward, backward = ([layer(96, n + 24, seed) for n in (32, 48, 48)] for seed in (1, 2))
+    embeddings = Weights(table, np.float32([0.01]))
+    return Network(inputs=INPUTS, embeddings=embeddings, forward=forward, backward=backward)
+
+
+def digest():
+    return hashlib.sha256(random_network().run(ROWS, NO_LINKS, BOUNDS)).hexdigest()
+
+
+@pytest.mark.parametrize("n_rows", [1, 3, 4, 17, 39])
+@pytest.mark.parametrize(("n_outputs", "n_inputs"), [(1, 4), (31, 12), (48, 100), (130, 388)])
+def test_a_dense_layer_equals_its_twin(n_rows, n_outputs, n_inputs):
+    dense = layer(n_outputs, n_inputs)
+    inputs = np.random.default_rng(n_rows).integers(0, 128, (n_rows, n_inputs), np.uint8)
+    values = naive.values(dense, inputs)
+    assert np.array_equal(dense.kernel.values(inputs), values)
+    assert np.array_equal(dense.kernel.activations(inputs), naive.activations(values))
+    assert np.array_equal(
+        dense.kernel.activations(inputs, relu=True), naive.activations(values, 64)
+    )
+    assert np.array_equal(dense.kernel.best(inputs), values.argmax(axis=1))
+
+
+def test_the_largest_products_do_not_saturate():
+    weights = np.repeat(np.int8([[127], [-128]]), 64, axis=1)
+    dense = Dense(weights, np.ones(2, np.float32), np.zeros(2, np.float32))
+    values = dense.kernel.values(np.full((5, 64), 127, np.uint8))
+    assert values.tolist() == [[127 * 63 * 64, -128 * 63 * 64]] * 5
+
+
+def test_the_quick_tanh_is_close_to_tanh():
+    x = np.linspace(-30, 30, 6001, dtype=np.float32)
+    assert np.abs(naive.tanh(x) - np.tanh(x)).max() < 0.0014
+
+
+def test_each_sentence_of_a_batch_equals_the_twin_of_that_sentence_alone():
+    network = random_network()
+    states = network.run(ROWS, NO_LINKS, BOUNDS)
+    assert len(np.unique(states)) > 100
+    for start, end in pairwise(BOUNDS):
+        expected = naive.states(network, ROWS[start:end], NO_LINKS[start:end])
+        assert np.array_equal(states[start:end], expected)
+
+
+def test_arc_scores_equal_their_twin():
+    layers = ArcLayers(layer(32, 48, 1), layer(32, 48, 2), layer(31, 48))
+    states = random_network().run(ROWS, NO_LINKS, BOUNDS)
+    scorer = layers.scorer(states)
+    for start, end in pairwise(BOUNDS[:8]):
+        expected = naive.arc_scores(layers, states[start:end])
+        assert scorer.scores(start, end - start) == pytest.approx(expected, abs=2 / 64)
+
+
+def test_the_portable_code_gives_the_same_bytes():
+    command = [sys.executable, "-c", "import test_network_kernels as t; print(t.digest())"]
+    options = {"env": os.environ | {"MSTLINK_SIMD": "off"}, "cwd": Path(__file__).parent}
+    assert subprocess.check_output(command, text=True, **options).strip() == digest()
+
+
+def test_layers_that_do_not_fit_together_are_refused():
+    network = random_network()
+    with pytest.raises(ValueError, match="size of a layer"):
+        replace(network, backward=network.backward[::-1])
+    with pytest.raises(ValueError, match="embeddings"):
+        replace(network, embeddings=Weights.zeros(50 * 32 - 1))
+    with pytest.raises(ValueError, match="scales"):
+        replace(layer(2, 4), scales=np.float32([1, np.nan]))
+    with pytest.raises(ValueError, match="do not fit"):
+        layer(2, 4).kernel.values(np.zeros((1, 8), np.uint8))
+
+
+def test_rounding_is_all_that_parts_it_from_the_float_network():
+    import torch
+
+    from mstlink.training.network.examples import Vocabulary
+    from mstlink.training.network.float_network import FloatNetwork, as_floats
+    from mstlink.training.network.quantising import load_quantised, quantised
+    from mstlink.training.network.sizes import NetworkSize
+
+    def untrained(seed):
+        torch.manual_seed(seed)
+        size = NetworkSize(embedding=32, layers=3, hidden=24, outputs=32)
+        return FloatNetwork(size, 50, 0, torch.eye(3), n_labels=4).eval().requires_grad_(False)
+
+    def outputs(floats):
+        """Of the second sentence of a batch, which has padding."""
+        rows = torch.tensor(ROWS[:80]).long().view(2, 40, 2)
+        states = floats.states(rows, torch.zeros(2, 40, 0), torch.tensor([40, 25]))[1:, :25]
+        positions = as_floats(torch.tensor(arc_positions(heads - 1)))[None]
+        labels = floats.label_scores(states, torch.tensor(heads).long()[None], positions)
+        scores = states, floats.tag_scores(states), floats.arc_scores(states).mT, labels
+        return [tensor[0].numpy() for tensor in scores]
+
+    def assert_close(found, expected):
+        assert np.abs(found - expected).mean() < 0.1 * expected.std()
+
+    floats, heads = untrained(1), np.arange(25, dtype=np.int32) // 2
+    for name, parameter in floats.named_parameters():
+        parameter.normal_(std=0.5 if "embeddings" in name else 0.15)
+    tags = dict.fromkeys(("upos", "xpos", "feats"), tuple("ABC"))
+    parts = quantised(floats, Vocabulary(INPUTS, tags, list("abcd")))
+    states = parts.network.run(ROWS[40:65], NO_LINKS[:25], bounds_of([25]))
+    words = type("Words", (dict,), {"bounds": bounds_of([25])})(states=states)
+    rounded = [
+        (states - 64.0) / 32,
+        parts.tagger.output.kernel.values(parts.tagger.hidden.kernel.activations(states)),
+        parts.arcs.scorer(states).scores(0, 25)[:, 1:],
+        parts.labels.logits(words, heads),
+    ]
+    again = untrained(2)
+    load_quantised(again, parts)
+    for expected, in_bytes, in_floats in zip(outputs(floats), rounded, outputs(again), strict=True):
+        assert_close(in_bytes, expected)
+        assert_close(in_floats, expected)
