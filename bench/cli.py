@@ -277,6 +277,18 @@ def documents(data: Path | None, corpus: tuple[Path, ...], out: Path, **options:
 
 
 @command.command()
+@click.argument("parsed", type=_FILE)
+@_out
+@click.option("--words", type=_COUNT, default=400_000, help="A second input has ten times as many.")
+@click.option("--rounds", type=_COUNT, default=3, help="How many rounds to time.")
+def search(parsed: Path, out: Path, words: int, rounds: int) -> None:
+    """Time `search` and `table` on a CoNLL-U file, which is repeated if need be."""
+    from mstlink.bench.timing.search import SearchBenchmark
+
+    _publish(SearchBenchmark(parsed, out, words, rounds).report(), out)
+
+
+@command.command()
 @_all_data
 @_out
 @click.option("--treebanks", default="en_ewt,tr_imst,hu_szeged", help="Folder names under ud/.")

@@ -51,6 +51,14 @@ def test_documents(bench, model):
     assert "the 9 documents" in out and [len(data[name]) for name in data] == [3, 2, 1]
 
 
+def test_search(bench):
+    pytest.importorskip("pyarrow")
+    data, out = bench("search", SAMPLE / "train.conllu", "--words", 400, "--rounds", 1, "-o", "out")
+    assert data["large"]["table to Parquet"]["words"] >= 4000
+    assert 400 <= data["small"]["conllu loop"]["words"] < 4000
+    assert "times as many words" in out
+
+
 def test_silver(bench):
     data, _ = bench("silver", *FOLDERS, "--silver", SAMPLE / "train.conllu", "--sizes", "100,9999")
     assert data["predicted-0"]["words"] == 0 < data["predicted-100"]["words"] < 150

@@ -31,6 +31,7 @@ PRINTED = {
     "docs/geometry.md": ["# sent_id = test-1", "DSpr"],
     "docs/python.md": ["[2, 3, 0, 5, 3, 3]"],
     "docs/reranking.md": [" 100.0\n"],
+    "docs/search.md": ["The old [S keeper] [V lit] the [O lamp].", "'doc_id': 'first'"],
     "docs/toolchain.md": ["['find', 'boat']", "nsubj", "Labeled Accuracy"],
     "docs/training.md": ["boat(5) is under found(3)"],
     "docs/tutorial.md": ["boat obj found", "Against the other system"],

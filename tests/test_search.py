@@ -68,6 +68,7 @@ def test_a_request_means_what_the_manual_says(clauses, expected):
     ("request_", "cause"),
     [
         ("pattern { e‸: X -> Y }", "named edges"),
+        ("pattern {\n\te ‸: X -> Y }", "named edges"),
         ("pattern { ‸e:X -> Y }", "named edges"),
         ("pattern { X >‸< Y }", "crossing"),
         ("pattern { X‸$ [] }", "`X$`"),

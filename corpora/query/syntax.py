@@ -104,7 +104,7 @@ _LEFT_OUT = {
 # The spellings of those that the grammar cannot read. One of them must cover the fault.
 _UNREADABLE = {
     "crossing of edges (`><`)": r"><",
-    "named edges": r"(?<=[{;\n]) *\w+ *:",
+    "named edges": r"(?<=[{;\n])\s*\w+\s*:",
     "`X$`": r"\$",
     "lexicons": r'#BEGIN|\( *\w+ +from +"|(?<=[=>]) *[a-z]\w*\.\w+ *[],]',
     "`global` and metadata": r"\b(global|meta)\b",
@@ -163,7 +163,8 @@ def _syntax_error(text: str, error: UnexpectedCharacters | UnexpectedToken) -> R
         _TERMINALS.get(t) or f"`{_parser().get_terminal(t).pattern.value}`" for t in terminals
     }
     remedy = f"Write {' or '.join(sorted(expected))}"
-    if not _PUNCTUATION.match(found) and terminals & {"STRING", "VBAR"}:
+    is_at_value = "STRING" in terminals or {"VBAR", "RSQB"} <= terminals
+    if is_at_value and not _PUNCTUATION.match(found):
         remedy += ". A value with other than letters and digits goes in double quotes"
     return RequestError(text, offset, cause, remedy)
 
