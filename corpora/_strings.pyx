@@ -56,3 +56,14 @@ def number_strings(bytes data, const int[:] starts, const int[:] ends):
                 n_distinct += 1
             number[i] = table[slot]
     return firsts[:n_distinct], numbers
+
+
+def shared_strings(bytes data, const int[:] starts, const int[:] ends):
+    """The strings as a list, in which equal ones are the same object."""
+    cdef const int[::1] firsts, numbers
+    firsts, numbers = number_strings(data, starts, ends)
+    cdef const char* text = data
+    cdef Py_ssize_t i
+    cdef list distinct = [text[starts[firsts[i]]:ends[firsts[i]]].decode()
+                          for i in range(firsts.shape[0])]
+    return [distinct[numbers[i]] for i in range(numbers.shape[0])]

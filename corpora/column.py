@@ -8,7 +8,7 @@ from typing import Protocol
 
 import numpy as np
 
-from mstlink.corpora._strings import hash_strings, number_strings
+from mstlink.corpora._strings import hash_strings, number_strings, shared_strings
 from mstlink.corpora.arrays import Array, Hashes, Ints, Mask, bounds_of
 
 
@@ -104,6 +104,6 @@ class StringLists(dict[str, list[str]]):
         self._columns = columns
 
     def __missing__(self, name: str) -> list[str]:
-        distinct, numbers = self._columns[name].distinct()
-        self[name] = np.array(distinct.strings(), object)[numbers].tolist()
+        column = self._columns[name]
+        self[name] = shared_strings(column.data, column.starts, column.ends)
         return self[name]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from itertools import repeat
 from typing import TYPE_CHECKING, Any
 
 from mstlink.corpora.arrays import Array
@@ -17,7 +16,7 @@ from mstlink.corpora.formats.registry import FORMATS
 from mstlink.corpora.formats.tokenlists import conllu_of_tokenlist, is_tokenlist
 from mstlink.corpora.io.lines import encoded
 from mstlink.corpora.tokens import Token, tokens_of
-from mstlink.corpora.word import Word
+from mstlink.corpora.word import Word, words_at
 
 if TYPE_CHECKING:
     from conllu import TokenList
@@ -55,7 +54,7 @@ class Sentence:
 
     # There is no `__getitem__`: with one, NumPy would take an array of sentences apart.
     def __iter__(self) -> Iterator[Word]:
-        return map(Word, repeat(self._batch), range(self._words.start, self._words.stop))
+        return iter(words_at(self._batch, range(self._words.start, self._words.stop)))
 
     def __repr__(self) -> str:
         return f"<Sentence {self.text!r}>"

@@ -29,12 +29,16 @@ PRINTED = {
     "docs/alternatives.md": ["HeadProb=", "# rank = 3", "[2, 0, 4, 2, 7, 7, 4, 2] nmod"],
     "docs/commands.md": ["# text = Dogs chase cats.", '"las":', "Against the other system"],
     "docs/geometry.md": ["# sent_id = test-1", "DSpr"],
-    "docs/python.md": ["[2, 3, 0, 5, 3, 3]"],
+    "docs/python.md": ["[2, 3, 0, 5, 3, 3]", "r1 find ['The keeper', 'a small boat']"],
     "docs/reranking.md": [" 100.0\n"],
     "docs/search.md": ["The old [S keeper] [V lit] the [O lamp].", "'doc_id': 'first'"],
     "docs/toolchain.md": ["['find', 'boat']", "nsubj", "Labeled Accuracy"],
     "docs/training.md": ["boat(5) is under found(3)"],
-    "docs/tutorial.md": ["boat obj found", "Against the other system"],
+    "docs/tutorial.md": [
+        "Harbour Inn 5 room is clean",
+        "boat obj found",
+        "Against the other system",
+    ],
 }
 
 

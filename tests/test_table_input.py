@@ -55,6 +55,7 @@ EXPORTS = {
     "tabs.TSV": table(delimiter="\t", quoting=csv.QUOTE_ALL).rstrip(),
     "marked.csv": "\ufeff" + table(quoting=csv.QUOTE_ALL),
     "wide.tsv": table(delimiter="\t").encode("utf-16"),
+    "mac.csv": table(lineterminator="\r", quoting=csv.QUOTE_ALL),
     "packed.csv.gz": gzip.compress(table().encode()),
     "title.csv": 'Reviews, as text\n"Made on\nMonday",\n,\n\n' + table(),
     "title named text.csv": "Text,\n" + table(),
@@ -74,7 +75,7 @@ def test_an_export_gives_its_documents_in_a_file_and_in_shards(parse, pipeline, 
     assert parse(name, None, "-o", "out/", "--shard-size", "1B").status == 0
     shards = sorted(Path("out").glob("*.conllu"))
     assert "".join(shard.read_bytes().decode() for shard in shards) == out
-    assert len(shards) >= len(ROWS) or name == "wide.tsv"
+    assert len(shards) >= len(ROWS) or name in ("wide.tsv", "mac.csv")
 
 
 def test_a_stream_needs_its_format_and_sentences_are_numbered_by_line(pipeline):

@@ -17,7 +17,7 @@ from mstlink.bench.process import machine, measure
 from mstlink.corpora.io.outputs import make_folder
 from mstlink.tools.report import Report, Table
 
-_LOOPED_DOCUMENTS = 500  # a call of `parse` for each is too slow to time on them all
+_LOOPED_DOCUMENTS = 200  # a call of `parse` for each is too slow to time on them all
 _STARTS_PER_ROUND = 5
 
 

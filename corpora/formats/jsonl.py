@@ -2,7 +2,6 @@
 
 import json
 import re
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,10 +12,11 @@ from mstlink.corpora.formats.conll import CONLLU
 from mstlink.corpora.formats.documents import Documents
 from mstlink.corpora.formats.format import Chunk, Format, FormatOptions
 from mstlink.corpora.formats.newdoc import heading_of
-from mstlink.corpora.formats.text import text_chunk
+from mstlink.corpora.formats.text import text_lines
 from mstlink.corpora.io.lines import check_text
 
 _JSON_OBJECT = re.compile(r'\s*\{\s*"(?:[^"\\]|\\.)*"\s*:')
+_json_value = json.JSONDecoder(strict=False).decode
 
 
 def _is_jsonl(sample: str) -> bool:
@@ -28,29 +28,31 @@ def _is_jsonl(sample: str) -> bool:
 
 
 def _read_documents(chunk: Chunk) -> Documents:
-    texts, headings, lines = [], [], []
+    texts, originals, headings, lines = [], [], [], []
     for line, row in enumerate(chunk.data.split(b"\n"), chunk.first_line):
         if row.strip():
-            text, heading = _document(replace(chunk, data=row, first_line=line))
+            original, text, heading = _document(row, chunk, line)
             texts.append(text)
+            if chunk.options.exact_text:
+                originals.append(original.encode())
             headings.append(heading)
             lines.append(line)
     return Documents(
-        text=b"".join(text.data for text in texts),
-        starts=bounds_of([len(text.data) for text in texts])[:-1],
+        text=b"".join(texts),
+        starts=bounds_of(list(map(len, texts)))[:-1],
         headings=headings,
         lines=np.array(lines, np.int32),
-        originals=[text.original or b"" for text in texts] if chunk.options.exact_text else None,
+        originals=originals if chunk.options.exact_text else None,
     )
 
 
-def _document(row: Chunk) -> tuple[Chunk, str]:
-    """The text and the heading of one line of JSON."""
+def _document(row: bytes, chunk: Chunk, line: int) -> tuple[str, bytes, str]:
+    """The text of one line of JSON, the same with a line for each paragraph, and its heading."""
     try:
-        text, name = _fields(json.loads(row.data, strict=False), row.options)
+        text, name = _fields(_json_value(row.decode(errors="surrogatepass")), chunk.options)
         heading = heading_of(name)
-        check_text(heading.encode(errors="surrogatepass"), row.path, None)
-        return text_chunk(text, row), heading
+        check_text(heading.encode(errors="surrogatepass"), chunk.path, None)
+        return text, text_lines(text, chunk.options, chunk.path, line), heading
     except (ValueError, RecursionError) as error:
         cause = f"this line is not JSON ({getattr(error, 'msg', 'it is too deep or too large')})"
         remedy = "Give one JSON object on each line, with no title, and no array around them"
@@ -59,7 +61,7 @@ def _document(row: Chunk) -> tuple[Chunk, str]:
     except InputError:
         cause = "this document is too long, or holds a NUL or half of a surrogate pair"
         remedy = "Mend or remove it"
-    raise InputError(row.path, row.first_line, cause, remedy)
+    raise InputError(chunk.path, line, cause, remedy)
 
 
 def _fields(document: Any, options: FormatOptions) -> tuple[str, str]:

@@ -43,12 +43,18 @@ TEXT = Format(
 def text_chunk(text: str, origin: Chunk) -> Chunk:
     """A string as a chunk of text, in which every character keeps its offset."""
     original = text.encode(errors="surrogatepass") if origin.options.exact_text else None
+    data = text_lines(text, origin.options, origin.path, origin.first_line)
+    return replace(origin, data=data, format=TEXT, original=original)
+
+
+def text_lines(text: str, options: FormatOptions, path: str, first_line: int) -> bytes:
+    """A line for each paragraph of a string, checked, with every character at its own offset."""
     if text.startswith("\ufeff"):
         text = " " + text[1:]
     plain = text.replace("\r\n", " \n").replace("\r", "\n")
-    data = paragraph_lines(plain.encode(errors="surrogatepass"), origin.options)
-    check_text(data, origin.path, origin.first_line, wrapped=True)
-    return replace(origin, data=data + b"\n", format=TEXT, original=original)
+    data = paragraph_lines(plain.encode(errors="surrogatepass"), options)
+    check_text(data, path, first_line, wrapped=True)
+    return data + b"\n"
 
 
 def paragraph_lines(text: bytes, options: FormatOptions) -> bytes:

@@ -15,7 +15,7 @@ from mstlink.corpora.formats.chunking import read_chunks
 from mstlink.corpora.formats.format import Chunk
 from mstlink.corpora.formats.registry import PARQUET, ReadOptions
 from mstlink.corpora.formats.spacing import text_length
-from mstlink.corpora.formats.tables.delimited import read_header
+from mstlink.corpora.formats.tables.delimited import ends_rows_with_cr, read_header
 from mstlink.corpora.formats.tables.parquet import parquet_records
 from mstlink.corpora.formats.tables.records import Record
 from mstlink.corpora.io.compression import DAMAGE_ERRORS
@@ -84,7 +84,8 @@ def _cut_rows(shard: Shard, start: Chunk, size: int) -> Iterator[Shard]:
     """The shards of CSV or TSV. The first has the header, and every digest covers it."""
     header, rows = read_header(shard.path, start)
     with open_unpacked(shard.path) as stream:
-        if header is None or _is_wide(stream) or b"\n" not in stream.peek(1):
+        first_line = stream.peek(1).partition(b"\n")[0].decode("latin-1")
+        if header is None or _is_wide(stream) or ends_rows_with_cr(first_line):
             return
         digest = hashlib.sha256(repr(header).encode())
         for row in rows:

@@ -7,6 +7,7 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from io import StringIO
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -135,10 +136,19 @@ class Header:
 def read_header(source: Source, start: Chunk) -> tuple[Header | None, Iterator[Row]]:
     """The header, or None for an empty file; and the rows, from the top of the file."""
     lines = lines_of(source, start)
+    first = next(lines, "")
+    lines = chain([first], lines)
+    if ends_rows_with_cr(first):
+        lines = (part for line in lines for part in StringIO(line, newline=""))
     top = list(islice(lines, _HEADER_LINES))
     header = _header_in(top, start)
     dialect = header.dialect if header else Dialect(",")
     return header, dialect.rows(chain(top, lines))
+
+
+def ends_rows_with_cr(first_line: str) -> bool:
+    """Excel for Mac has done so, while it broke the lines inside a cell with LF."""
+    return "\r" in first_line.rstrip("\r\n")
 
 
 def lines_of(source: Source, start: Chunk) -> Iterator[str]:

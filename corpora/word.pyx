@@ -1,12 +1,15 @@
-"""One word of a batch."""
+"""One word of a batch. It is compiled because users loop over millions of words."""
 
-from __future__ import annotations
+cimport cython
 
-from mstlink.corpora.batch import Batch, subtree_of
+from mstlink.corpora.batch import subtree_of
 from mstlink.corpora.formats.annotations import misc_items
 
 
-class Word:
+@cython.final
+@cython.freelist(16)
+@cython.no_gc  # a batch never refers to its words
+cdef class Word:
     """A word of a `Sentence`, with its tags and its place in the tree.
 
     It is a read-only view, so making one costs little. A string is ``"_"`` where the column has no
@@ -22,80 +25,100 @@ class Word:
     ['The', 'old', 'dog']
     """
 
-    __slots__ = ("_batch", "_index")
+    cdef object _batch
+    cdef object _strings  # the batch's own, kept here to spare a look-up
+    cdef list _parents
+    cdef Py_ssize_t _index
 
-    def __init__(self, batch: Batch, index: int) -> None:
+    def __init__(self, batch, Py_ssize_t index):
         self._batch = batch
+        self._strings = batch.strings
+        self._parents = batch.parents
         self._index = index
 
-    def __repr__(self) -> str:
+    cdef Word at(self, Py_ssize_t index):
+        """Another word of the same batch."""
+        cdef Word word = Word.__new__(Word)
+        word._batch = self._batch
+        word._strings = self._strings
+        word._parents = self._parents
+        word._index = index
+        return word
+
+    cdef string(self, name):
+        """Looks in the dictionary itself first, which is much faster than its subclass."""
+        column = (<dict>self._strings).get(name) or self._strings[name]
+        return column[self._index]
+
+    def __repr__(self):
         return f"<Word {self.id} {self.form!r}>"
 
-    def __str__(self) -> str:
+    def __str__(self):
         return self.form
 
-    def __eq__(self, other: object) -> bool:
+    def __eq__(self, other):
         if not isinstance(other, Word):
             return NotImplemented
-        return self._batch is other._batch and self._index == other._index
+        return self._batch is (<Word>other)._batch and self._index == (<Word>other)._index
 
-    def __hash__(self) -> int:
+    def __hash__(self):
         return hash((id(self._batch), self._index))
 
     @property
-    def id(self) -> int:
+    def id(self):
         """The word's number in its sentence, from 1."""
         return self._batch.word_ids[self._index]
 
     @property
-    def form(self) -> str:
+    def form(self):
         """The word as it is written."""
-        return self._batch.strings["form"][self._index]
+        return self.string("form")
 
     @property
-    def lemma(self) -> str:
+    def lemma(self):
         """Its lemma."""
-        return self._batch.strings["lemma"][self._index]
+        return self.string("lemma")
 
     @property
-    def upos(self) -> str:
+    def upos(self):
         """Its universal part-of-speech tag."""
-        return self._batch.strings["upos"][self._index]
+        return self.string("upos")
 
     @property
-    def xpos(self) -> str:
+    def xpos(self):
         """Its treebank-specific part-of-speech tag."""
-        return self._batch.strings["xpos"][self._index]
+        return self.string("xpos")
 
     @property
-    def feats(self) -> dict[str, str]:
+    def feats(self):
         """Its morphological features, such as ``{"Number": "Sing"}``."""
-        items = misc_items(self._batch.strings["feats"][self._index])
-        return {name: value for name, _, value in (item.partition("=") for item in items)}
+        items = misc_items(self.string("feats"))
+        pairs = [item.partition("=") for item in items]
+        return {name: value for name, _, value in pairs}
 
     @property
-    def label(self) -> str:
+    def label(self):
         """The dependency label of the arc from its head."""
-        return self._batch.strings["label"][self._index]
+        return self.string("label")
 
     @property
-    def head(self) -> Word | None:
+    def head(self):
         """The word that it depends on. It is None for the root word, and if the head is missing."""
-        parent = self._batch.parents[self._index]
-        return None if parent < 0 else Word(self._batch, parent)
+        cdef Py_ssize_t parent = self._parents[self._index]
+        return None if parent < 0 else self.at(parent)
 
     @property
-    def children(self) -> list[Word]:
+    def children(self):
         """The words that depend on it, in the sentence's order."""
-        return [Word(self._batch, child) for child in self._batch.children[self._index]]
+        return words_at(self._batch, self._batch.children[self._index])
 
     @property
-    def subtree(self) -> list[Word]:
+    def subtree(self):
         """The word itself and all its descendants, in the sentence's order."""
-        return [Word(self._batch, word) for word in subtree_of(self._index, self._batch.children)]
+        return words_at(self._batch, subtree_of(self._index, self._batch.children))
 
     @property
-    def start(self) -> int:
+    def start(self):
         """The offset of its first character in the parsed text, or else in `Sentence.text`.
 
         Words that do not spell their multiword token, as `à les` do not spell `aux`, each have
@@ -104,16 +127,21 @@ class Word:
         return self._batch.spans[self._index][0]
 
     @property
-    def end(self) -> int:
+    def end(self):
         """The offset after its last character."""
         return self._batch.spans[self._index][1]
 
     @property
-    def head_prob(self) -> float | None:
+    def head_prob(self):
         """The probability of its head, or None without ``confidence=True``."""
         return self._batch.word_annotations("HeadProb", slice(self._index, self._index + 1))[0]
 
     @property
-    def label_prob(self) -> float | None:
+    def label_prob(self):
         """The probability of its label, or None without ``confidence=True``."""
         return self._batch.word_annotations("LabelProb", slice(self._index, self._index + 1))[0]
+
+
+def words_at(batch, indices):
+    cdef Word first = Word(batch, 0)
+    return [first.at(index) for index in indices]
