@@ -59,7 +59,7 @@ setup(
     package_dir=FOLDERS,
     package_data={
         "": ["*.pyi", "py.typed", "*.txt"],
-        "mstlink": ["sample/*", "english/*.md", "english/*.mstlink"],
+        "mstlink": ["sample/*", "english/*.md", "english/*.mstlink", "english/*.json"],
     },
     include_package_data=False,
     ext_modules=cythonize(

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,6 +16,7 @@ from mstlink.corpora.io.files import PathLike
 from mstlink.features.composed import ComposedTable
 from mstlink.features.links import LinkTable
 from mstlink.neural.architecture import Architecture
+from mstlink.pipelines.label_names import LabelNames
 from mstlink.pipelines.linear import LinearPipeline
 from mstlink.pipelines.neural import GeometryPipeline
 from mstlink.pipelines.pipeline import Pipeline
@@ -77,6 +80,7 @@ RECORDS = (
     CoarseModel,
     FactoredModel,
     Labeller,
+    LabelNames,
     LabelConstraints,
     UsualTags,
     Calibration,
@@ -91,14 +95,19 @@ RECORDS = (
     Weights,
 )
 _TRIAL_SENTENCE = b"1\tA\ta\tX\tX\t_\t_\t_\t_\t_\n2\tb\tb\tX\tX\t_\t_\t_\t_\t_\n\n"
+_ENGLISH = Path(__file__).with_name("english") / "en.mstlink"
+# For each name of that model, whether it writes multiword tokens and which labels it renames.
+_ENGLISH_NAMES = json.loads(_ENGLISH.with_name("names.json").read_bytes())
 Kind = TypeVar("Kind", bound=Pipeline)
 
 
 def model_path(path: PathLike | None) -> PathLike:
-    """Resolves None to the English model's file, and `english` too unless a file has that name."""
-    if path is None or (path == "english" and not Path(path).is_file()):
-        return Path(__file__).with_name("english") / "en.mstlink"
-    return path
+    """The English model's file for None or one of its names, unless a file has that name."""
+    return _ENGLISH if path is None or _names_english(path) else path
+
+
+def _names_english(path: PathLike) -> bool:
+    return isinstance(path, str) and path in _ENGLISH_NAMES and not Path(path).is_file()
 
 
 def load(path: PathLike | None = None) -> Pipeline:
@@ -108,7 +117,9 @@ def load(path: PathLike | None = None) -> Pipeline:
     ----------
     path : str or path, optional
         A file written by `Pipeline.save`, `mstlink train` or `mstlink geometry train`. By default,
-        the English model that comes with mstlink. "english" also names that model.
+        the English model that comes with mstlink. "english" also names that model, which has the
+        labels of UD 2.2. "english-ud2.16" gives the same trees with the labels and the multiword
+        tokens of UD 2.16.
 
     Returns
     -------
@@ -126,8 +137,20 @@ def load(path: PathLike | None = None) -> Pipeline:
     >>> pipeline.parse("She slept.")[0].upos
     ['PRON', 'VERB', 'PUNCT']
     """
-    path = model_path(path)
-    return _checked(read_model(path, RECORDS), str(path))
+    file = model_path(path)
+    pipeline = _checked(read_model(file, RECORDS), str(file))
+    if path is None or _names_english(path):
+        return _in_scheme(pipeline, **_ENGLISH_NAMES[path or "english"])
+    return pipeline
+
+
+def _in_scheme(pipeline: Pipeline, multiword_tokens: bool, labels: dict[str, str]) -> Pipeline:
+    assert isinstance(pipeline, LinearPipeline)
+    preprocessor, tokenizer = pipeline.preprocessor, pipeline.preprocessor.tokenizer
+    if tokenizer and tokenizer.mwt_expander and not multiword_tokens:
+        preprocessor = replace(preprocessor, tokenizer=replace(tokenizer, words_are_tokens=True))
+    label_names = LabelNames(labels).only(pipeline.labeller.labels)
+    return replace(pipeline, preprocessor=preprocessor, label_names=label_names)
 
 
 def load_linear(model: Pipeline | PathLike | None) -> LinearPipeline:

@@ -16,7 +16,7 @@ from mstlink.storage.modelfile import model_kind
 def command(model: str | None, as_json: bool) -> None:
     """Show what a model holds and how it was trained; by default, the English one."""
     check_output("-", [model_path(model)])
-    if model and model_kind(model) == "Reranker":
+    if model and model_kind(model_path(model)) == "Reranker":
         info = mstlink.Reranker.load(model).info()
     else:
         info = mstlink.load(model).info()

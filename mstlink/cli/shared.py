@@ -30,7 +30,7 @@ model_option = click.option(
     "-m",
     "--model",
     metavar="MODEL",
-    help="The model file.  [default: the English model that comes with mstlink]",
+    help="The model file, or `english-ud2.16` for English in today's UD.  [default: english]",
 )
 jobs_option = click.option(
     "--jobs", default=1, help="The number of threads. It never changes the output."

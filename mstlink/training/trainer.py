@@ -41,6 +41,7 @@ from mstlink.training.network.weighing import weighed
 from mstlink.training.options import TrainingKeywords, TrainingOptions
 from mstlink.training.parsing import ParserTrainer, untrained_parser
 from mstlink.training.pruning import network_pruner
+from mstlink.training.renamed_labels import with_own_labels, without_renaming_used
 from mstlink.training.resources import Resources
 from mstlink.training.silver import learn_silver
 from mstlink.training.splits import training_files
@@ -116,6 +117,9 @@ def _train(
     log.info(f"Read {counted(len(gold.sentences), 'sentence')}, {counted(len(gold), 'word')}")
     if (options.folds or 0) > len(gold.sentences):
         raise UsageError(f"folds is {options.folds}. Give no more than there are sentences.")
+    if base:
+        base = without_renaming_used(base, gold)
+        gold, gold_dev = with_own_labels(base, gold), gold_dev and with_own_labels(base, gold_dev)
     trainer = Trainer(gold, options, base)
     if gold_dev:
         treebank_stats.check_tags(gold, coarse_tags(gold_dev).strings(), "the dev file")
@@ -143,6 +147,7 @@ def _train(
         pipeline,
         preprocessor=replace(pipeline.preprocessor, tokenizer=tokenizer),
         metadata=metadata,
+        label_names=base.label_names if base else None,
     )
 
 

@@ -131,6 +131,10 @@ class Labeller:
             return Labelling.unconstrained(greedy, len(words.bounds) - 1)
         return self.constraints.repair(words, heads, greedy, given, scores_of=kernel.scores)
 
+    def scores(self, words: Attributes, heads: Ints, selected: Ints) -> Floats:
+        """For the words at these rising indices, each label's score; -inf if it is no candidate."""
+        return self.classifier.kernel(*self._inputs(words, heads)).scores(selected)
+
     def probabilities(
         self,
         words: Attributes,

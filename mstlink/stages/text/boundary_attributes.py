@@ -50,7 +50,7 @@ def _spellings(words: Column) -> Attributes:
 
 
 _CAPITALISED = _spellings(Column.of(["Word", "WORD", "I"]))["casing"]
-IN_CAPITALS, _IN_LOWER_CASE = _spellings(Column.of(["WORD", "word"]))["casing"]
+_IN_LOWER_CASE = _spellings(Column.of(["word"]))["casing"][0]
 _LOWER_CASE_SHAPE = _spellings(Column.of(["word"]))["shape"][0]
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import accumulate, chain
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from mstlink.corpora.formats.rows import Rows
 from mstlink.corpora.records import Added, stored_as
 from mstlink.corpora.text.nfc import composed, composed_column, original_offsets
 from mstlink.features.templates import built_in
+from mstlink.kernels.text.casing import CAPITALS, MIXED, casings_of
 from mstlink.kernels.text.tokens import cut_tokens, write_conllu
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.common.classifier import Classifier, binary_classifier
@@ -24,7 +25,6 @@ from mstlink.stages.common.lexicon import AmbiguityClasses, usual_casing
 from mstlink.stages.common.tables import KeyTable
 from mstlink.stages.text.abbreviations import find_abbreviations
 from mstlink.stages.text.boundary_attributes import (
-    IN_CAPITALS,
     add_gap_context,
     gap_attributes,
     in_context,
@@ -53,6 +53,7 @@ _UNSPACED_SHARE = 0.2
     usual_casing="usual",
     mwt_expander="expander",
     abbreviations=Added(2, "abbreviations"),
+    words_are_tokens=Added(2, "words_are_tokens"),
 )
 @dataclass(frozen=True, eq=False)
 class Tokenizer:
@@ -63,6 +64,7 @@ class Tokenizer:
     usual_casing: AmbiguityClasses
     mwt_expander: EditScriptClassifier | None
     abbreviations: KeyTable | None = None  # the class of each; None in format version 1
+    words_are_tokens: bool = False  # `don't` is then written as two tokens, and has no range
 
     def __post_init__(self) -> None:
         for splitter in (self.token_splitter, self.sentence_splitter):
@@ -126,7 +128,12 @@ class Tokenizer:
             places[:2] = original_offsets(places[:2], text, documents.text)
         lines[:] = documents.file_lines(starts, lines)
         forms = Column(documents.text, starts, ends)
-        words, miscs = self._words(forms, tokens), documents.spacing(forms, paragraphs)
+        words = self._words(forms, tokens)
+        if self.words_are_tokens:
+            places, bounds = _cut_into_words(places, bounds, forms, words)
+            starts, ends, lines, paragraphs = places
+            forms = words = Column(documents.text, starts, ends)
+        miscs = documents.spacing(forms, paragraphs)
         headings = documents.sentence_headings(starts[bounds[:-1]])
         prefix = b"%d-" % chunk.input_number if chunk.input_number > 1 else b""
         conllu, sizes = write_conllu(documents.text, places, bounds, words, miscs, headings, prefix)
@@ -171,13 +178,30 @@ class Tokenizer:
             return words
         multiword = np.flatnonzero(~is_word)
         typed_otherwise = forms[multiword].hashes() != tokens["form"][multiword]
-        retyped = multiword[typed_otherwise | (tokens["casing"][multiword] == IN_CAPITALS)]
+        has_inner_capitals = np.isin(casings_of(forms[multiword]), [CAPITALS, MIXED])
+        retyped = multiword[typed_otherwise | has_inner_capitals]
         if not len(retyped):
             return words
         spelled = Column.of(map(as_typed, words[retyped].strings(), forms[retyped].strings()))
         index = np.arange(len(words))
         index[retyped] = len(words) + np.arange(len(retyped))
         return Column.join([words, spelled])[index]
+
+
+def _cut_into_words(places: Ints, bounds: Ints, forms: Column, words: Column) -> tuple[Ints, Ints]:
+    """The places and sentence bounds of the words. A token that they do not spell stays whole."""
+    multiword = np.flatnonzero(words.ends - words.starts > forms.ends - forms.starts)
+    spellings = (forms.starts[multiword].tolist(), forms[multiword].strings())
+    cuts: list[int] = []
+    for start, form, parts in zip(*spellings, words[multiword].strings(), strict=True):
+        if parts.replace("\t", "") == form:
+            sizes = map(len, parts.encode().split(b"\t")[:-1])
+            cuts += [start + size for size in accumulate(sizes)]
+    starts = np.sort(np.append(forms.starts, cuts))
+    owners = np.searchsorted(forms.starts, starts, "right") - 1
+    places = places.take(owners, axis=1)
+    places[:2] = starts, np.sort(np.append(forms.ends, cuts))
+    return places, np.searchsorted(owners, bounds).astype(np.int32)
 
 
 def _with_copies(
