@@ -267,7 +267,7 @@ def scale(data: Path | None, corpus: tuple[Path, ...], sizes: str, **options: An
 @_corpus
 @click.option("-m", "--model", type=_FILE, help="[default: the English model]")
 @click.option("--documents", type=_COUNT, default=20_000, help="How many sentences to parse.")
-@click.option("--rounds", type=_COUNT, default=3, help="How many times to time each way.")
+@click.option("--rounds", type=_COUNT, default=3, help="Repeats, for words and start-up.")
 @click.option("--against", type=_FILE, help="A Python with another mstlink, to compare start-up.")
 def documents(data: Path | None, corpus: tuple[Path, ...], out: Path, **options: Any) -> None:
     """The speed of many short documents, of reading words in Python, and of start-up."""

@@ -7,7 +7,6 @@ their values is a feature. docs/features.md lists the atoms.
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from importlib import resources
 from typing import NamedTuple
 
 from mstlink.corpora._strings import hash_string
@@ -92,6 +91,8 @@ def _variants_of(line: str) -> list[str]:
 
 def built_in(name: str) -> dict[str, list[str]]:
     """The sections of one of this package's template files."""
+    from importlib import resources  # slow to import, and parsing does not need it
+
     text = resources.files("mstlink.features").joinpath(f"{name}.txt").read_text("utf-8")
     sections: dict[str, list[str]] = {}
     for _, section, template in read_templates(enumerate(text.splitlines(), 1)):

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import sys
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from importlib.util import find_spec
 from io import BytesIO
 from itertools import islice
@@ -14,10 +16,12 @@ from typing import Any
 
 import mstlink
 from mstlink.bench.process import machine, measure
+from mstlink.bench.result_cache import ResultCache
 from mstlink.corpora.io.outputs import make_folder
 from mstlink.tools.report import Report, Table
 
-_LOOPED_DOCUMENTS = 200  # a call of `parse` for each is too slow to time on them all
+_TURN_SENTENCES = 2000
+_LOOP_STEP = 100  # a call of `parse` for each document is too slow to time on them all
 _STARTS_PER_ROUND = 5
 
 
@@ -33,23 +37,27 @@ def report(
     pipeline = mstlink.load(model)
     sentences = pipeline.parse_files(corpus, newlines="break", until="tokenizer")
     texts = [sentence.text for sentence in islice(sentences, documents)]
+    settings = {"documents": documents, "rounds": rounds, "against": str(against)}
+    cache = ResultCache(out / "documents", [*corpus, *filter(None, [model])], settings)
+    n_starts = rounds * _STARTS_PER_ROUND
     data = {
-        "parsing": _parsing_speeds(pipeline, texts, rounds),
-        "reading": _reading_speeds(pipeline, texts, rounds),
-        "start": _start_times(out, model, against, rounds * _STARTS_PER_ROUND),
+        "parsing": cache.get("parsing", partial(_parsing_speeds, pipeline, texts)),
+        "reading": cache.get("reading", partial(_reading_speeds, pipeline, texts, rounds)),
+        "start": cache.get("start", partial(_start_times, cache.folder, model, against, n_starts)),
     }
     blocks: list[str | Table] = [
         f"Each of the {len(texts):,} documents is one sentence of raw text. Times are CPU time on "
-        f"one thread. The ways in a table take turns for {rounds} rounds, and each figure is a "
-        f"median. Machine: {machine()}.",
+        f"one thread. Machine: {machine()}.",
         _speed_table("Parsing", data["parsing"]),
-        "The long text has the same sentences, each on a line. The loop runs over the first "
-        f"{min(_LOOPED_DOCUMENTS, len(texts)):,} documents.",
+        f"One call of parse_documents gets all the documents. After every {_TURN_SENTENCES:,} of "
+        "them, the same sentences are parsed as one long text, with a line for each, and one in "
+        f"{_LOOP_STEP} by a call of its own.",
         _speed_table("Reading each word's form, label and head's form", data["reading"]),
-        "Each round reads newly made sentences, so it includes making their Python strings. "
-        "spaCy's tokens have the same words and trees, in a `Doc` for each sentence.",
+        f"Medians of {rounds} rounds, taken in turn. Each round reads new sentences, so it "
+        "includes making their Python strings. spaCy has the same words and trees, in a Doc for "
+        "each sentence.",
         Table(
-            "`mstlink parse` on one sentence, as a whole process",
+            f"mstlink parse on one sentence, as a whole process: medians of {n_starts} runs",
             ["Version", "CPU ms"],
             [[name, round(1000 * seconds)] for name, seconds in data["start"].items()],
         ),
@@ -57,22 +65,23 @@ def report(
     return Report("documents", "Short documents, words and start-up", blocks, data)
 
 
-def _parsing_speeds(
-    pipeline: mstlink.Pipeline, texts: Sequence[str], rounds: int
-) -> dict[str, float]:
-    long_text = "\n".join(texts)
-    ways: dict[str, Callable[[], Iterable[list[mstlink.Sentence]]]] = {
-        "one long text": lambda: [pipeline.parse(long_text, newlines="break")],
-        "`parse_documents`": lambda: pipeline.parse_documents(texts),
-        "`parse` in a loop": lambda: map(pipeline.parse, texts[:_LOOPED_DOCUMENTS]),
-    }
-    speeds: dict[str, list[float]] = {name: [] for name in ways}
-    for _ in range(rounds):
-        for name, parse in ways.items():
-            start = time.process_time()
-            n_words = sum(len(sentence) for document in parse() for sentence in document)
-            speeds[name].append(n_words / (time.process_time() - start))
-    return {name: median(values) for name, values in speeds.items()}
+def _parsing_speeds(pipeline: mstlink.Pipeline, texts: Sequence[str]) -> dict[str, float]:
+    """Short turns keep the comparison fair on a machine whose speed changes by the minute."""
+    words: Counter[str] = Counter()
+    seconds: dict[str, float] = defaultdict(float)
+
+    def consume(name: str, documents: Iterable[list[mstlink.Sentence]]) -> None:
+        start = time.process_time()
+        words[name] += sum(len(sentence) for document in documents for sentence in document)
+        seconds[name] += time.process_time() - start
+
+    documents = pipeline.parse_documents(texts)
+    for first in range(0, len(texts), _TURN_SENTENCES):
+        turn = texts[first : first + _TURN_SENTENCES]
+        consume("long text", map(partial(pipeline.parse, newlines="break"), ["\n".join(turn)]))
+        consume("parse_documents", islice(documents, len(turn)))
+        consume("parse in a loop", map(pipeline.parse, turn[::_LOOP_STEP]))
+    return {name: words[name] / seconds[name] for name in words}
 
 
 def _reading_speeds(
@@ -85,8 +94,8 @@ def _reading_speeds(
         sentences = list(mstlink.read(BytesIO(conllu)))
         n_words = sum(map(len, sentences))
         if docs:
-            speeds.setdefault("spaCy's `Token`", []).append(n_words / _read_tokens(docs))
-        speeds.setdefault("`Word`", []).append(n_words / _read_words(sentences))
+            speeds.setdefault("spaCy's Token", []).append(n_words / _read_tokens(docs))
+        speeds.setdefault("Word", []).append(n_words / _read_words(sentences))
     return {name: median(values) for name, values in speeds.items()}
 
 
@@ -130,7 +139,7 @@ def _start_times(
     text.write_text("Dogs chase cats.\n", "utf-8")
     pythons: dict[str, object] = {"this one": sys.executable}
     if against:
-        pythons["that of `--against`"] = against
+        pythons["that of --against"] = against
     arguments = ["-P", "-m", "mstlink", "parse", *(("-m", model) if model else ()), text]
     times: dict[str, list[float]] = {name: [] for name in pythons}
     for _ in range(rounds):

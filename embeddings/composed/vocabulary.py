@@ -7,14 +7,16 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeAlias, TypeVar
+from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
 import numpy as np
 
 from mstlink.corpora.arrays import Ints
 from mstlink.corpora.text.normalisation import normalised
 from mstlink.embeddings.forms import ROOT
-from mstlink.embeddings.spool import Part
+
+if TYPE_CHECKING:
+    from mstlink.embeddings.spool import Part
 
 Ending: TypeAlias = tuple[str | bool, ...]
 Key = TypeVar("Key")
