@@ -106,8 +106,8 @@ class Batch:
 
     @cached_property
     def spans(self) -> list[list[int]]:
-        """Each word's start and end, in characters."""
-        spans: list[list[int]] = word_spans(self.rows, token_spans(self.rows)).tolist()
+        """Two lists: the words' starts and their ends, in characters."""
+        spans: list[list[int]] = word_spans(self.rows, token_spans(self.rows)).T.tolist()
         return spans
 
     @cached_property

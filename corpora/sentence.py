@@ -138,6 +138,16 @@ class Sentence:
         return self._strings("label")
 
     @property
+    def starts(self) -> list[int]:
+        """Each word's `Word.start`: the offset of its first character."""
+        return self._batch.spans[0][self._words]
+
+    @property
+    def ends(self) -> list[int]:
+        """Each word's `Word.end`: the offset after its last character."""
+        return self._batch.spans[1][self._words]
+
+    @property
     def comments(self) -> list[str]:
         """The comment lines above the words, each with its `#`."""
         return self._batch.comments(self._index)

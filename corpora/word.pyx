@@ -124,12 +124,12 @@ cdef class Word:
         Words that do not spell their multiword token, as `à les` do not spell `aux`, each have
         the offsets of the whole token.
         """
-        return self._batch.spans[self._index][0]
+        return self._batch.spans[0][self._index]
 
     @property
     def end(self):
         """The offset after its last character."""
-        return self._batch.spans[self._index][1]
+        return self._batch.spans[1][self._index]
 
     @property
     def head_prob(self):

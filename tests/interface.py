@@ -18,11 +18,11 @@ OPTIONS = (TrainingOptions, ParseOptions, ShardOptions, GeometryOptions)
 OPTIONS += (LinkOptions, SkipGramOptions, BrownOptions)
 MEMBERS = {
     mstlink.Pipeline: "parse parse_files write_parsed explain compact save info parse_to_conllu "
-    "possible_heads parse_documents",
+    "possible_heads parse_documents parse_lazily",
     GeometryPipeline: "embed",
     mstlink.Sentence: "forms lemmas upos xpos feats heads labels text tokens comments head_probs "
     "label_probs tree_prob rank score to_conllu to_tokenlist from_tokenlist words root "
-    "noun_chunks doc_id to_svg",
+    "noun_chunks doc_id to_svg starts ends",
     mstlink.Word: "id form lemma upos xpos feats label head children subtree start end head_prob "
     "label_prob",
     mstlink.NounChunk: "text root start end words",

@@ -43,7 +43,8 @@ def _shapes(figure: Figure) -> tuple[str, int, int]:
     """One sentence's SVG elements, with their width and height."""
     arcs = figure.arcs()
     *centres, width = _word_centres(figure)
-    if figure.is_right_to_left:
+    is_right_to_left = figure.is_right_to_left
+    if is_right_to_left:
         centres = [width - centre for centre in centres]
     baseline = _MARGIN + _LEVEL_HEIGHT * (max((level for *_, level in arcs), default=0) + 1) + 8
     shapes = [f"<title>{escape(figure.title)}</title>"]
@@ -53,7 +54,7 @@ def _shapes(figure: Figure) -> tuple[str, int, int]:
         head_x = centres[head] if head else None
         shapes.append(_arc(figure, child, centres[child], head_x, baseline, level))
     words = range(1, len(figure.forms) + 1)
-    shapes += [_word(figure, word, centres[word], baseline) for word in words]
+    shapes += [_word(figure, word, centres[word], baseline, is_right_to_left) for word in words]
     n_notes = max((len(_notes(figure, word)) for word in words), default=0)
     return "\n".join(shapes), width, baseline + 44 + _NOTE_HEIGHT * n_notes
 
@@ -83,16 +84,19 @@ def _arc(figure: Figure, child: int, x: int, head_x: int | None, baseline: int, 
     )
 
 
-def _word(figure: Figure, word: int, x: int, baseline: int) -> str:
+def _word(figure: Figure, word: int, x: int, baseline: int, is_right_to_left: bool) -> str:
     """A word's form, tag and notes, on a box that shows if the word is marked."""
     notes = _notes(figure, word)
     kind, fill = ("word marked", _MARK) if word in figure.marks else ("word", "white")
     half = _half_width(figure, word) + 4
     height = 36 + _NOTE_HEIGHT * len(notes)
+    form = _text(x, baseline + 17, figure.forms[word - 1], _WORD_FONT, _BLACK, fill)
+    if is_right_to_left:  # which mirrors its brackets
+        form = form.replace("<text ", '<text direction="rtl" ', 1)
     shapes = [
         f'<rect x="{x - half}" y="{baseline + 2}" width="{2 * half}" height="{height}" rx="4" '
         f'fill="{fill}"/>',
-        _text(x, baseline + 17, figure.forms[word - 1], _WORD_FONT, _BLACK, fill),
+        form,
         _text(x, baseline + 32, figure.tags[word - 1], _SMALL_FONT, _GREY, fill),
     ]
     for row, note in enumerate(notes, 1):

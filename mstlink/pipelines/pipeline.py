@@ -240,7 +240,33 @@ class Pipeline(ABC):
         >>> pipeline.parse([["She", "slept", "."]])[0].labels
         ['nsubj', 'root', 'punct']
         """
-        return list(chain.from_iterable(self._parsed(text, options, sentences_in)))
+        return list(self.parse_lazily(text, **options))
+
+    def parse_lazily(
+        self, text: str | Iterable[Any], **options: Unpack[ParseKeywords]
+    ) -> Iterator[Sentence]:
+        """Yields the sentences that `parse` returns, and parses only a few paragraphs ahead.
+
+        So a long text needs little memory, and you can stop early.
+
+        Parameters
+        ----------
+        text : str or iterable
+            A string, or sentences that are already split into words, as for `parse`.
+        **options
+            The options of `parse`.
+
+        Returns
+        -------
+        iterator of Sentence
+            The parsed sentences, in order.
+
+        Examples
+        --------
+        >>> next(mstlink.load().parse_lazily("She slept. He left.")).forms
+        ['She', 'slept', '.']
+        """
+        return chain.from_iterable(self._parsed(text, options, sentences_in))
 
     def parse_to_conllu(self, text: str | Iterable[Any], **options: Unpack[ParseKeywords]) -> str:
         r"""Parses as `parse` does, and returns CoNLL-U. It is faster than joining the sentences.
