@@ -60,6 +60,7 @@ setup(
     package_data={
         "": ["*.pyi", "py.typed", "*.txt"],
         "mstlink": ["sample/*", "english/*.md", "english/*.mstlink", "english/*.json"],
+        "mstlink.server": ["static/*"],
     },
     include_package_data=False,
     ext_modules=cythonize(

@@ -13,7 +13,7 @@ from mstlink.bench.study import FAMILIES, ROWS
 from mstlink.corpora.errors import UsageError
 from mstlink.corpora.evaluation.scoring import CONVENTIONS
 from mstlink.corpora.io.outputs import check_output
-from mstlink.corpora.options import check_choice, listed
+from mstlink.corpora.options import byte_size, check_choice, listed
 from mstlink.neural.architecture import SIZES
 from mstlink.runs.progress import log
 from mstlink.tools.report import Report, check_matplotlib
@@ -286,6 +286,27 @@ def search(parsed: Path, out: Path, words: int, rounds: int) -> None:
     from mstlink.bench.timing.search import SearchBenchmark
 
     _publish(SearchBenchmark(parsed, out, words, rounds).report(), out)
+
+
+@command.command()
+@_data
+@_out
+@_corpus
+@click.option("-m", "--model", type=_FILE, help="[default: the English model]")
+@click.option("--requests", type=_COUNT, default=1000, help="How many small requests to time.")
+@click.option("--size", default="2MB", help="The text in a large request.")
+@click.option("--rounds", type=_COUNT, default=3, help="How often to time a large request.")
+@click.option("--clients", type=_COUNT, default=50, help="How many call at once.")
+@click.option("--seconds", type=_COUNT, default=60, help="For how long they call.")
+def serve(
+    data: Path | None, out: Path, corpus: tuple[Path, ...], size: str, **options: Any
+) -> None:
+    """The server's latency, its speed, and its memory under many clients."""
+    from mstlink.bench.timing.serve import ServerBenchmark
+
+    out.mkdir(parents=True, exist_ok=True)
+    texts = corpus_of(data, corpus)
+    _publish(ServerBenchmark(texts, size=byte_size("size", size), **options).report(), out)
 
 
 @command.command()

@@ -59,6 +59,14 @@ def test_search(bench):
     assert "times as many words" in out
 
 
+def test_serve(bench, model):
+    sizes = ["--size", "5kB", "--requests", 3, "--rounds", 1, "--clients", 3, "--seconds", 1]
+    data, _ = bench("serve", "--corpus", SAMPLE / "text.txt", "-m", model, *sizes, "-o", "out")
+    load = data["load"]
+    assert load["equal"] > 0 == load["different"] and load["hang-ups"] > 0
+    assert load["after"]["requests waiting"] == 0 and data["large"]["words"] > 500
+
+
 def test_silver(bench):
     data, _ = bench("silver", *FOLDERS, "--silver", SAMPLE / "train.conllu", "--sizes", "100,9999")
     assert data["predicted-0"]["words"] == 0 < data["predicted-100"]["words"] < 150

@@ -62,6 +62,7 @@ CASES = {
     "view": Case("view trees --gold gold -o OUT", "trees", streams=True),
     "search": Case("search pattern{X->Y} trees -o OUT", "trees", streams=True),
     "table": Case("table trees -o OUT", "trees", streams=True, needs="pyarrow"),
+    "serve": Case("serve -m model --port 0", prints=True, needs="uvicorn"),
     "explain": Case("explain trees -m model", "trees", prints=True),
     "build-link-embeddings": Case(
         f"build-link-embeddings trees --method svd --dimensions 2 {SMALL}",

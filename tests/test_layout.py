@@ -45,6 +45,7 @@ training.neural
 rerank
 tools
 mstlink
+server
 cli spacy_component
 __main__
 bench
@@ -108,6 +109,13 @@ def test_imports_run_one_way():
 def test_no_modules_import_each_other_in_a_circle():
     order = TopologicalSorter({module: imports_of(module) for module in sources()}).static_order()
     assert set(order) == set(sources())
+
+
+def test_the_server_uses_the_public_interface_alone():
+    modules = {name for name in sources() if name.split(".")[0] == "server"}
+    assert {other for name in modules for other in imports_of(name)} - modules == {"mstlink"}
+    used = re.findall(r"\bmstlink\.(\w+)", "".join(map(text_of, modules)))
+    assert set(used) <= {*mstlink.__all__, "__version__", "server"}
 
 
 def test_only_the_two_tables_import_by_name():

@@ -13,6 +13,7 @@ _COMMANDS = {
     "view": "cli.view:command",
     "search": "cli.search:command",
     "table": "cli.table:command",
+    "serve": "cli.serve:command",
     "explain": "cli.explain:command",
     "build-link-embeddings": "cli.build:links",
     "build-brown-clusters": "cli.build:brown",

@@ -1,0 +1,74 @@
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import click
+
+import mstlink
+from mstlink.cli.shared import options_of
+from mstlink.corpora.errors import UsageError
+from mstlink.corpora.io.outputs import check_output
+from mstlink.corpora.options import byte_size, check_at_least
+from mstlink.loading import model_path
+from mstlink.server.settings import Settings
+
+option = options_of(Settings)
+
+
+@click.command("serve")
+@click.option(
+    "-m",
+    "--model",
+    "models",
+    metavar="MODEL",
+    multiple=True,
+    default=["english"],
+    help="A model file; may be repeated. The first is the default.",
+)
+@option("--host", "The address to listen on. 0.0.0.0 lets other machines connect.")
+@option("--port", "0 chooses a free one.", type=click.IntRange(0, 65535))
+@option("--jobs", "The number of threads for each size of request.")
+@click.option(
+    "--allow-origin",
+    metavar="ORIGIN",
+    multiple=True,
+    help="Let pages from this origin, such as https://example.org, call the server; may be "
+    "repeated. * allows all.",
+)
+@click.option(
+    "--max-size",
+    metavar="SIZE",
+    default=f"{Settings.max_size / 1e6:g}MB",
+    help="Refuse a larger request.",
+)
+@option("--max-waiting", "Refuse a request if so many are already waiting for their answers.")
+@option("--idle-seconds", "Give up on a client that stops sending or reading for so long.")
+@option("--search-seconds", "Stop a search from the page after so long.")
+def command(
+    models: tuple[str, ...], allow_origin: tuple[str, ...], max_size: str, **options: Any
+) -> None:
+    """Serve UDPipe's REST interface, JSON, and a page that draws trees."""
+    if not all(map(find_spec, ("starlette", "uvicorn", "python_multipart"))):
+        raise UsageError("The server needs Starlette. Install mstlink with the extra `serve`.")
+    from mstlink.server.origins import origin_of
+    from mstlink.server.running import serve
+
+    settings = Settings(
+        allow_origin=list(map(origin_of, allow_origin)),
+        max_size=byte_size("max_size", max_size),
+        **options,
+    )
+    check_at_least(1, jobs=settings.jobs, max_waiting=settings.max_waiting)
+    check_at_least(
+        0.001, idle_seconds=settings.idle_seconds, search_seconds=settings.search_seconds
+    )
+    if not settings.host.strip():  # to a socket, that would mean every address
+        raise UsageError("--host is empty. Give an address, such as 127.0.0.1.")
+    check_output("-", list(map(model_path, models)))
+    pipelines = {}
+    for path in models:
+        name = click.format_filename(Path(path).name).removesuffix(".mstlink")
+        if name in pipelines:
+            raise UsageError(f"Two models are called {name}. Rename one of the files.")
+        pipelines[name] = mstlink.load(path)
+    serve(pipelines, settings, lambda url: click.echo(f"Serving {', '.join(pipelines)} at {url}"))

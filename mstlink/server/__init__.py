@@ -1,0 +1,1 @@
+"""`mstlink serve`: the parser over HTTP. It uses nothing of mstlink but the public interface."""

@@ -1,0 +1,143 @@
+"""A request that has arrived whole, and the reading of its form or its JSON.
+
+Starlette's own reader of forms would run on the event loop, and would replace bytes that are not
+UTF-8 without a word.
+"""
+
+import json
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import parse_qsl
+
+from python_multipart import FormParser
+from python_multipart.multipart import Field, File, parse_options_header
+
+import mstlink
+from mstlink.server.models import Models
+from mstlink.server.settings import Settings
+
+_MAX_PARAMETERS = 100
+_JSON_TYPES = {str: "a string", bool: "true or false", list: "a list", int: "a whole number"}
+to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
+
+
+@dataclass(kw_only=True)
+class Call:
+    """All that a worker thread needs to answer a request."""
+
+    models: Models
+    settings: Settings
+    query: bytes
+    content_type: str
+    body: bytes
+    jobs: int = 1  # the threads that it may use
+    warnings: list[str] = field(default_factory=list)  # those that the library has given so far
+
+    def form(self, known: Collection[str]) -> dict[str, str]:
+        """The parameters of the query string and of a form. A blank one counts as given."""
+        kind, options = parse_options_header(self.content_type)
+        pairs = _url_encoded(self.query)
+        if kind.lower() == b"multipart/form-data":
+            pairs += _multipart(self.body, options.get(b"boundary"))
+        elif kind.lower() == b"application/x-www-form-urlencoded":
+            pairs += _url_encoded(self.body)
+        elif self.body:
+            raise mstlink.UsageError(
+                f"The Content-Type is {self.content_type[:60]!r}. Send multipart/form-data or "
+                "application/x-www-form-urlencoded, or send JSON to /parse."
+            )
+        parameters: dict[str, str] = {}
+        for name, value in pairs:
+            check_known("parameter", [name], known)
+            text = _decoded(value, f"The parameter {name!r}")
+            if parameters.setdefault(name, text) != text:
+                raise mstlink.UsageError(f"The parameter {name!r} has two values. Give one.")
+        return parameters
+
+    def json(self, types: Mapping[str, type], required: Collection[str] = ()) -> dict[str, Any]:
+        """The body's fields, each of the type that `types` gives it."""
+        for name, _ in _url_encoded(self.query):
+            raise mstlink.UsageError(f"The address has {name[:60]!r}. Put it in the JSON instead.")
+        text = _decoded(self.body, "The body").removeprefix("\ufeff")
+        try:
+            fields = json.loads(text)
+        except json.JSONDecodeError as error:
+            raise mstlink.UsageError(
+                f'The body is not JSON: {error}. Send an object such as {{"text": "Dogs bark."}}.'
+            ) from None
+        except (RecursionError, ValueError):
+            raise mstlink.UsageError("The JSON is too deep, or has too long a number.") from None
+        return checked_object("The body", fields, types, required)
+
+
+def checked_object(
+    place: str, value: object, types: Mapping[str, type], required: Collection[str] = ()
+) -> dict[str, Any]:
+    """A JSON object's fields, without those that are null."""
+    if not isinstance(value, dict):
+        raise mstlink.UsageError(f"{place} must be an object, with the fields {', '.join(types)}.")
+    check_known("field", value, types)
+    fields = {name: item for name, item in value.items() if item is not None}
+    for name, item in fields.items():
+        if not isinstance(item, types[name]):
+            raise mstlink.UsageError(f"{place}'s {name!r} must be {_JSON_TYPES[types[name]]}.")
+    for name in required:
+        if name not in fields:
+            raise mstlink.UsageError(f"{place} needs the field {name!r}.")
+    return fields
+
+
+def check_known(kind: str, names: Iterable[str], known: Collection[str]) -> None:
+    for name in names:
+        if name not in known:
+            remedy = f"Choose from {', '.join(known)}" if known else "Leave it blank"
+            raise mstlink.UsageError(f"mstlink has no {kind} {name[:60]!r}. {remedy}.")
+
+
+def _decoded(data: bytes, place: str) -> str:
+    try:
+        return data.decode()
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise mstlink.UsageError(
+            f"{place} is not UTF-8: line {line} has the byte 0x{data[error.start]:02X}. "
+            "Send it as UTF-8."
+        ) from None
+
+
+def _url_encoded(data: bytes) -> list[tuple[str, bytes]]:
+    if data.count(b"&") > _MAX_PARAMETERS:
+        raise mstlink.UsageError("There are too many parameters. Percent-encode the text.")
+    # Latin-1 leaves every byte as it is, whether or not the client has percent-encoded it.
+    pairs = parse_qsl(data.decode("latin-1"), keep_blank_values=True, encoding="latin-1")
+    return [(name, value.encode("latin-1")) for name, value in pairs]
+
+
+def _multipart(body: bytes, boundary: bytes | None) -> list[tuple[str, bytes]]:
+    pairs = []
+    ended = []
+
+    def add(part: Field | File) -> None:
+        value = part.value if isinstance(part, Field) else part.file_object.getvalue()  # type: ignore[union-attr]
+        pairs.append(((part.field_name or b"").decode("latin-1"), value or b""))
+        if len(pairs) > _MAX_PARAMETERS:
+            raise ValueError
+
+    try:
+        parser = FormParser(
+            "multipart/form-data",
+            on_field=add,
+            on_file=add,
+            on_end=lambda: ended.append(True),
+            boundary=boundary,
+            config={"MAX_MEMORY_FILE_SIZE": len(body)},
+        )
+        parser.write(body)
+    except ValueError:
+        ended.clear()
+    if not ended:
+        raise mstlink.UsageError(
+            "The multipart/form-data is malformed or cut short. Check its boundary."
+        )
+    return pairs

@@ -1,0 +1,95 @@
+"""What the page in static/ asks of the server. These calls are private to the two of them.
+
+The server remembers nothing between calls. The page keeps the CoNLL-U, and sends back the part
+that it wants drawn or searched.
+"""
+
+from io import BytesIO
+from itertools import islice
+
+import mstlink
+from mstlink.server.calls import Call, to_json
+from mstlink.server.workers import Pieces
+
+MAX_DRAWN_WORDS = 500  # in one sentence
+MAX_REQUEST_CHARACTERS = 2000
+MAX_MATCHES = 20_000  # in one call
+
+
+def parse(call: Call) -> Pieces:
+    """The text's CoNLL-U, with confidence if the model has any."""
+    fields = call.json({"text": str, "model": str, "newlines": str}, ["text", "newlines"])
+    model = call.models.choose(fields.get("model"))
+    model.require("tokenizer")
+    sentences = model.pipeline.parse_lazily(
+        fields["text"],
+        newlines=fields["newlines"],
+        confidence=_has_confidence(model.pipeline),
+        jobs=call.jobs,
+    )
+    yield from map(str, sentences)
+
+
+def draw(call: Call) -> Pieces:
+    """Each sentence's SVG, or null if it is too long. `marks` is as `search` gives it."""
+    fields = call.json({"conllu": str, "marks": list}, ["conllu", "marks"])
+    sentences = _read(fields["conllu"])
+    if len(sentences) != len(fields["marks"]) or not all(map(_is_marks, fields["marks"])):
+        raise mstlink.UsageError("'marks' needs an object of names by word for each sentence.")
+    yield "["
+    for index, (sentence, names) in enumerate(zip(sentences, fields["marks"], strict=True)):
+        marks = {word.id: names[str(word.id)] for word in sentence if str(word.id) in names}
+        svg = sentence.to_svg(marks) if len(sentence) <= MAX_DRAWN_WORDS else None
+        yield ("," if index else "") + to_json(svg)
+    yield "]"
+
+
+def heads(call: Call) -> Pieces:
+    """For each word of one sentence, pairs of a possible head and its probability."""
+    fields = call.json({"conllu": str, "model": str}, ["conllu"])
+    pipeline = call.models.choose(fields.get("model")).pipeline
+    sentences = _read(fields["conllu"])
+    if len(sentences) != 1 or len(sentences[0]) > MAX_DRAWN_WORDS:
+        raise mstlink.UsageError(
+            f"Other heads are listed for one sentence of at most {MAX_DRAWN_WORDS} words."
+        )
+    yield to_json([list(probs.items()) for probs in pipeline.possible_heads(sentences[0])])
+
+
+def search(call: Call) -> Pieces:
+    """The number of matches, and each matching sentence's index with its marked words' names."""
+    fields = call.json({"conllu": str, "request": str}, ["conllu", "request"])
+    if len(fields["request"]) > MAX_REQUEST_CHARACTERS:
+        raise mstlink.UsageError(
+            f"The request is over {MAX_REQUEST_CHARACTERS:,} characters long. Shorten it."
+        )
+    sentences = _read(fields["conllu"])
+    indices = {id(sentence): index for index, sentence in enumerate(sentences)}
+    matches = mstlink.search(fields["request"], sentences, timeout=call.settings.search_seconds)
+    marks: dict[int, dict[int, str]] = {}
+    count = 0
+    for match in islice(matches, MAX_MATCHES):
+        count += 1
+        names = marks.setdefault(indices[id(match.sentence)], {})
+        for name, word in match.items():
+            if word is not None:
+                names.setdefault(word.id, name)
+    is_complete = next(matches, None) is None
+    yield to_json({"count": count, "complete": is_complete, "marks": list(marks.items())})
+
+
+def _read(conllu: str) -> list[mstlink.Sentence]:
+    return list(mstlink.read(BytesIO(conllu.encode(errors="replace")), format="conllu"))
+
+
+def _is_marks(value: object) -> bool:
+    return isinstance(value, dict) and all(isinstance(name, str) for name in value.values())
+
+
+def _has_confidence(pipeline: mstlink.Pipeline) -> bool:
+    """Most neural models have none."""
+    try:
+        pipeline.parse("a", confidence=True)
+    except mstlink.UsageError:
+        return False
+    return True

@@ -1,0 +1,91 @@
+"""UDPipe's REST interface: /models and /process."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import mstlink
+from mstlink.server.calls import Call, check_known, to_json
+from mstlink.server.models import Model, Models
+from mstlink.server.workers import Pieces
+
+_PARAMETERS = ("data", "model", "tokenizer", "tagger", "parser", "input", "output")
+_INPUTS = ("conllu", "horizontal", "vertical")
+# Each stage's options, as keywords of `Pipeline.parse`.
+_STAGE_OPTIONS: dict[str, dict[str, dict[str, Any]]] = {
+    "tokenizer": {
+        "presegmented": {"newlines": "sentence"},
+        "ranges": {"offsets": True},
+        "normalized_spaces": {"normalise_spaces": True},
+    },
+    "tagger": {},
+    "parser": {},
+}
+_LINE = re.compile(r"([^\r\n]*)(?:\r*\n|\r|\Z)")
+
+
+def list_models(models: Models) -> dict[str, Any]:
+    stages = {name: model.stages for name, model in models.by_name.items()}
+    return {"models": stages, "default_model": models.default.name}
+
+
+def process(call: Call) -> Pieces:
+    parameters = call.form(_PARAMETERS)
+    if "data" not in parameters:
+        raise mstlink.UsageError("The parameter 'data' is missing. Give the text in it.")
+    model = call.models.choose(parameters.get("model"))
+    options = _options(model, parameters)
+    options["jobs"] = call.jobs
+    input_format = parameters.get("input") or "conllu"
+    check_known("input format", [input_format], _INPUTS)
+    check_known("output format", [parameters.get("output") or "conllu"], ["conllu"])
+
+    acknowledgements = [f"mstlink {mstlink.__version__}"]
+    if model.licence:
+        acknowledgements.append(f"The model's licence: {model.licence}")
+    answer = to_json({"model": model.name, "acknowledgements": acknowledgements, "result": ""})
+    yield answer.removesuffix('"}')
+    data = parameters["data"]
+    sentences: Iterator[str]
+    if "tokenizer" in parameters:
+        sentences = map(str, model.pipeline.parse_lazily(data, **options))
+    elif input_format == "vertical":
+        parsed = model.pipeline.parse_lazily(_vertical_sentences(data), **options)
+        sentences = (f"# sent_id = {n}\n{sentence}" for n, sentence in enumerate(parsed, 1))
+    else:
+        if input_format == "conllu" and "\t" not in data and re.match(r"\s*[^\s#]", data):
+            raise mstlink.UsageError(
+                "The data is not CoNLL-U. For plain text, add the parameter 'tokenizer'."
+            )
+        options["format"] = "tokens" if input_format == "horizontal" else "conllu"
+        sentences = map(str, model.pipeline.parse_lazily(data, **options))
+    for sentence in sentences:
+        yield to_json(sentence)[1:-1]
+    yield '"}\n'
+
+
+def _options(model: Model, parameters: Mapping[str, str]) -> dict[str, Any]:
+    options: dict[str, Any] = {"until": "tokenizer", "retag": "tagger" in parameters}
+    for stage, known in _STAGE_OPTIONS.items():
+        if stage in parameters:
+            model.require(stage)
+            options["until"] = stage
+            for name in filter(None, parameters[stage].split(";")):
+                check_known(f"{stage} option", [name], known)
+                options |= known[name]
+    return options
+
+
+def _vertical_sentences(data: str) -> Iterator[list[str]]:
+    """A word on each line, and a blank line after a sentence. As in UDPipe, a tab ends the word."""
+    words: list[str] = []
+    for number, match in enumerate(_LINE.finditer(data.removeprefix("\ufeff")), 1):
+        line = match[1]
+        if word := line.partition("\t")[0].strip():
+            words.append(word)
+        elif line.strip():
+            cause = "this line has no word before its tab"
+            raise mstlink.InputError("data", number, cause, "Start each line with its word")
+        elif words:  # the last match is always empty
+            yield words
+            words = []
