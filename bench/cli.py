@@ -17,6 +17,7 @@ from mstlink.corpora.options import byte_size, check_choice, listed
 from mstlink.neural.architecture import SIZES
 from mstlink.runs.progress import log
 from mstlink.tools.report import Report, check_matplotlib
+from mstlink.training.network.sizes import NETWORK_SIZES
 from mstlink.training.presets import PRESETS
 
 
@@ -351,7 +352,8 @@ def geometry(parts: str, **options: Any) -> None:
 @command.command()
 @_all_data
 @_out
-@click.option("--treebank", default="en_ewt", help="A folder name under ud/.")
+@click.option("--treebank", default="en_ewt", help="A folder name under ud/, or a path from there.")
+@_preset
 @click.option(
     "--silver", type=click.Path(exists=True, path_type=Path), required=True, help="Parsed text."
 )
@@ -363,6 +365,7 @@ def silver(
     data: Path,
     out: Path,
     treebank: str,
+    preset: str,
     silver: Path,
     sizes: str,
     jobs: int,
@@ -372,7 +375,40 @@ def silver(
     from mstlink.bench.silver import report
 
     amounts = _numbers("sizes", sizes)
-    _publish(report(data / "ud" / treebank, silver, amounts, out, jobs, **resources), out)
+    _publish(
+        report(data / "ud" / treebank, silver, amounts, out, jobs, preset=preset, **resources), out
+    )
+
+
+@command.command()
+@click.argument("treebanks", metavar="TREEBANK...", type=_FOLDER, nargs=-1, required=True)
+@_data
+@_out
+@_corpus
+@click.option("--sizes", default=",".join(NETWORK_SIZES), help="Of network, on the first treebank.")
+@click.option("--network-epochs", type=_COUNT, help="[default: by the size of the treebank]")
+@click.option("--against", type=_FILE, help="A Python with another mstlink, for the baseline.")
+@click.option("--sentences", type=_COUNT, default=30_000, help="How many to time.")
+@click.option("--rounds", type=_COUNT, default=3, help="How many rounds to time.")
+@click.option("--jobs", type=_COUNT, default=1, help="Models to train at a time.")
+def network(
+    treebanks: tuple[Path, ...],
+    data: Path | None,
+    out: Path,
+    corpus: tuple[Path, ...],
+    sizes: str,
+    sentences: int,
+    rounds: int,
+    **options: Any,
+) -> None:
+    """The accurate preset: its sizes on the first treebank, and its gains on the others."""
+    from mstlink.bench.network import NetworkBenchmark, sample_text
+
+    for size in listed(sizes):
+        check_choice("sizes", size, NETWORK_SIZES)
+    benchmark = NetworkBenchmark(out, **options)
+    text = sample_text(corpus_of(data, corpus), sentences, benchmark.cache.folder / "text.txt")
+    _publish(benchmark.report(treebanks[0], treebanks[1:], listed(sizes), text, rounds), out)
 
 
 @command.command()

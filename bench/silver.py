@@ -17,6 +17,7 @@ from mstlink.runs.threads import ordered_map
 from mstlink.tools import plots
 from mstlink.tools.report import Plot, Report, Table
 from mstlink.training.options import TrainingKeywords
+from mstlink.training.presets import PRESETS
 
 _ROUNDS = 3
 
@@ -28,17 +29,20 @@ def report(
     out: Path,
     jobs: int,
     *,
+    preset: str,
     links: Path | None,
     brown: Path | None,
 ) -> Report:
     train, dev, test = (treebank / f"{split}.conllu" for split in ("train", "dev", "test"))
     resources = {name: path for name, path in (("links", links), ("brown", brown)) if path}
     resource_files = [file for path in (silver, *resources.values()) for file in files_in(path)]
-    cache = ResultCache(out / "silver", [train, dev, test, *resource_files], {})
-    runs = [("predicted", size) for size in (0, *sizes)] + [("gold", 0), ("gold", max(sizes))]
+    cache = ResultCache(out / "silver", [train, dev, test, *resource_files], {"preset": preset})
+    runs = [("predicted", size) for size in (0, *sizes)]
+    if not PRESETS[preset].network:  # which would take twice as long
+        runs += [("gold", 0), ("gold", max(sizes))]
 
     def learn(tags: str, size: int) -> dict[str, Any]:
-        options: TrainingKeywords = {"tags": tags, "links": links, "brown": brown}
+        options: TrainingKeywords = {"preset": preset, "tags": tags, "links": links, "brown": brown}
         if size:
             options |= {"silver": silver, "silver_words": size}
         pipeline = mstlink.train(train, dev, **options)
@@ -57,7 +61,9 @@ def report(
         for (tags, _), result in results.items()
     ]
     curves = {
-        split: [(results[run]["words"], results[run][split]["uas"]) for run in runs[1:-2]]
+        split: [
+            (results[run]["words"], results[run][split]["uas"]) for run in runs[1 : len(sizes) + 1]
+        ]
         for split in ("dev", "test")
     }
     blocks: list[str | Table | Plot] = [
@@ -71,7 +77,7 @@ def report(
         Plot("silver", "UAS with predicted tags", plots.lines(curves, "silver words", "UAS")),
     ]
     data = {"{}-{}".format(*run): result for run, result in results.items()} | {"speed": ratio}
-    return Report("silver", "A linear parser taught by a neural one", blocks, data)
+    return Report("silver", f"The {preset} preset, taught by a neural parser", blocks, data)
 
 
 def _speed_ratio(models: Sequence[Path], text: Path) -> Any:

@@ -72,6 +72,15 @@ def test_silver(bench):
     assert data["predicted-0"]["words"] == 0 < data["predicted-100"]["words"] < 150
 
 
+def test_network(bench):
+    options = ("--sizes", "small", "--network-epochs", 1, "--sentences", 9, "--rounds", 1)
+    data, out = bench(
+        "network", "data/ud/en_ewt", "--corpus", SAMPLE / "text.txt", "-o", "out", *options
+    )
+    assert data["small"]["test"]["uas"] > data["small, alone"]["test"]["uas"] > 0
+    assert data["default preset"]["speed"] == 1 and "Quantising" in out
+
+
 def test_score(bench, model):
     data, _ = bench("score", model, "--gold", SAMPLE / "test.conllu", "-o", "out")
     assert data["sample.mstlink on sample/test.conllu"]["raw"]["las"] > 70

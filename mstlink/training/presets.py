@@ -53,7 +53,7 @@ PRESETS = {
         pruning=Pruning(coarse_threshold=6, fine_threshold=5.25, training_threshold=10),
     ),
     "accurate": Preset(
-        templates="default",
+        templates="fast",
         parts=("arc", "sibling", "grandparent"),
         epochs=4,
         pruning=Pruning(
@@ -65,6 +65,7 @@ PRESETS = {
             pruner_weight=0.4,
             training_weight=0.05,
         ),
+        max_bits=20,
         network=True,
     ),
     "mstparser": Preset(

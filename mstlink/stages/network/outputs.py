@@ -105,7 +105,7 @@ def _position_table() -> Array:
     side = np.sign(offsets) * STEPS
     is_root, is_adjacent = offsets == 0, np.abs(offsets) == 1
     columns = [side, is_root * STEPS, is_adjacent * STEPS, 3 * np.abs(offsets)]
-    return (np.column_stack(columns) + ZERO).astype(np.uint8)
+    return np.array(np.column_stack(columns) + ZERO, np.uint8)
 
 
 _POSITIONS = _position_table()

@@ -55,12 +55,15 @@ def counted_inputs(
 
 
 def hidden_rows(rows: Ints, share: float, rare: bool, random: np.random.Generator) -> Ints:
-    """Word dropout: a share of the values is read as unknown, and with `rare` more of rare ones."""
+    """Word dropout: a share of the values is read as unknown, and with `rare` more of rare ones.
+
+    A word's attributes all share one draw. Hidden one at a time, each could be told from the rest.
+    """
     probs: Array | float = share
     if rare:
         probs = np.maximum(_RARITY / (_RARITY + np.bincount(rows.ravel())), share)[rows]
     unknown = np.arange(rows.shape[1], dtype=np.int32)
-    return np.where(random.random(rows.shape, np.float32) < probs, unknown, rows)
+    return np.where(random.random((len(rows), 1)) < probs, unknown, rows)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

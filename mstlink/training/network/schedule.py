@@ -27,8 +27,8 @@ from mstlink.training.silver import silver_blocks
 _RATE, _FINE_TUNING_RATE = 6e-3, 1e-3
 # A smaller treebank needs more epochs. These are for one of 200,000 words.
 _EPOCHS, _MAX_EPOCHS, _EPOCHS_AFTER_SILVER, _FINE_TUNING_EPOCHS = 20, 60, 2, 5
-_DROPOUT, _MIN_DROPOUT = 0.25, 0.03
-_HIDDEN_PER_DROPOUT = 0.5  # the share of the inputs that is hidden, for a dropout of 1
+_DROPOUT, _MIN_DROPOUT = 0.28, 0.03
+_HIDDEN_PER_DROPOUT = 0.25  # the share of the inputs that is hidden, for a dropout of 1
 _GOLD_PER_SILVER = 0.2  # words
 _ROUNDS_PER_SCORE = 5
 _MAX_SAVING_SHARE = 0.02  # of the training time, spent on checkpoints
@@ -54,7 +54,7 @@ class Schedule:
 
     def run(self, dev: Treebank | None, checkpoint: Checkpoint) -> NetworkParts:
         """`dev` serves only to report progress, since the last round is the best."""
-        held_out = dev and Examples.of(dev, self.vocabulary, self.preprocessor, seed=None)
+        held_out = Examples.of(dev, self.vocabulary, self.preprocessor, seed=None) if dev else None
         with one_thread():
             learner = self._trained(held_out, checkpoint)
             parts = quantised(learner.network, self.vocabulary)

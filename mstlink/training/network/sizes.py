@@ -13,6 +13,6 @@ class NetworkSize:
 
 NETWORK_SIZES = {
     "small": NetworkSize(embedding=64, layers=2, hidden=64, outputs=64),
-    "medium": NetworkSize(embedding=96, layers=3, hidden=96, outputs=96),
-    "large": NetworkSize(embedding=96, layers=3, hidden=128, outputs=96),
+    "medium": NetworkSize(embedding=96, layers=2, hidden=96, outputs=96),
+    "large": NetworkSize(embedding=96, layers=3, hidden=96, outputs=96),
 }

@@ -24,7 +24,7 @@ from mstlink.training.network.parts import NetworkParts
 from mstlink.training.options import TrainingOptions
 from mstlink.training.silver import silver_blocks
 
-_HIDDEN_SHARE = 0.15
+_HIDDEN_SHARE = 0.02
 
 
 def check_torch() -> None:
