@@ -180,7 +180,8 @@ class Trainer:
         self.templates = self.resources.with_templates(templates)
         if options.lexicon is not None:
             self.templates["tagger"] += self.templates["tagger_lexicon"]
-        self.templates["network"] = network_templates(self.templates, blank, options)
+        if options.settings.network:
+            self.templates["network"] = network_templates(self.templates, blank, options)
         self.decoding = treebank_stats.decoding_for(gold, options.decoder)
         if options.templates is not None:
             used = [*self.decoding.parts(options.settings.parts), "labeller"]
