@@ -3,6 +3,8 @@ PYTHON ?= python3
 TORCH ?= torch==2.13.0
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
+# Packages are installed without bytecode, so Python must keep that of the modules that it imports.
+unexport PYTHONDONTWRITEBYTECODE
 KERNELS := $(shell find corpora embeddings features mstlink -name '*.pyx' -o -name '*.pxd' -o -name '*.h')
 
 .PHONY: build demo test lint package fuzz clean
@@ -12,8 +14,9 @@ build: .venv/built
 demo: build
 	$(BIN)/mstlink demo
 
+# The workers fill the cores, so PyTorch's idle threads must sleep rather than spin.
 test: .venv/extras
-	$(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist worksteal
+	OMP_WAIT_POLICY=PASSIVE $(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist worksteal
 
 # mypy needs the package in its installed shape, so it reads a tree of links.
 lint: .venv/extras

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from Cython.Build import cythonize
 from setuptools import Extension, find_packages, setup
+from setuptools.command.build_ext import build_ext
 
 FOLDERS = {"mstlink": "mstlink"} | {
     f"mstlink.{folder}": folder for folder in ("corpora", "embeddings", "features", "bench")
@@ -47,6 +48,29 @@ extensions = [
 ]
 extensions.append(Extension(SUPPORT, [], extra_compile_args=FLAGS + CHECKS, extra_link_args=CHECKS))
 
+
+class BuildKernels(build_ext):
+    """Runs Cython just before the compiler, so that making an sdist runs neither."""
+
+    def run(self):
+        translated = cythonize(
+            self.extensions,
+            build_dir="build/cython",
+            nthreads=WORKERS,
+            shared_utility_qualified_name=SUPPORT,
+            compiler_directives={
+                "language_level": 3,
+                "boundscheck": CHECKED,
+                "wraparound": False,
+                "initializedcheck": CHECKED,
+                "cdivision": True,
+            },
+        )
+        for extension, translation in zip(self.extensions, translated, strict=True):
+            extension.sources = translation.sources
+        super().run()
+
+
 setup(
     packages=[
         *FOLDERS,
@@ -63,18 +87,7 @@ setup(
         "mstlink.server": ["static/*"],
     },
     include_package_data=False,
-    ext_modules=cythonize(
-        extensions,
-        build_dir="build/cython",
-        nthreads=WORKERS,
-        shared_utility_qualified_name=SUPPORT,
-        compiler_directives={
-            "language_level": 3,
-            "boundscheck": CHECKED,
-            "wraparound": False,
-            "initializedcheck": CHECKED,
-            "cdivision": True,
-        },
-    ),
+    ext_modules=extensions,
+    cmdclass={"build_ext": BuildKernels},
     options={"build_ext": {"parallel": os.cpu_count()}},
 )
