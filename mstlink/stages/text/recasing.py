@@ -44,8 +44,7 @@ def with_casing(words: Column, casings: Array) -> Column:
 def is_long(words: Column) -> Mask:
     """Title Case may leave a word in lower case if it has up to three characters."""
     lengths = Attributes({"form": words}, bounds_of([len(words)]))["length"]
-    long: Mask = np.not_equal.outer(lengths, _SHORT_LENGTHS).all(axis=1)
-    return long
+    return np.asarray(np.not_equal.outer(lengths, _SHORT_LENGTHS).all(axis=1))
 
 
 def recased(forms: Column, bounds: Ints, counts: WordCounts) -> dict[str, Column]:
