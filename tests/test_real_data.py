@@ -52,7 +52,8 @@ def test_crossing_arcs_are_chosen_for_hungarian(data):
 @pytest.mark.parametrize(("parts", "java"), [("arc", 75.49), ("arc,sibling", 76.37)])
 def test_the_mstparser_preset_matches_the_java_parser(data, parts, java):
     folder = data / "mstparser-sample"
-    pipeline = mstlink.train(folder / "train.lab", preset="mstparser", tags="gold", parts=parts)
+    options = {"preset": "mstparser", "tags": "gold", "parts": parts, "last_epoch": True}
+    pipeline = mstlink.train(folder / "train.lab", **options)
     output = parsed(pipeline, (folder / "test.lab").read_text())
     assert mstlink.evaluate(folder / "test.lab", stream(output)).uas > java - 1
 

@@ -26,6 +26,7 @@ class Preset:
     pruning: Pruning | None
     augment: bool = True  # train against the tree with the highest score plus loss
     shuffle: bool = True
+    normalises: bool = True  # the spelling of words. A pipeline with a tagger always does.
     min_count: int = 0  # of a feature on gold arcs, for it to get a weight
     slots_per_feature: float = 0.5  # the table's size, over the features that the gold trees fire
     max_bits: int = 21
@@ -75,6 +76,7 @@ PRESETS = {
         pruning=None,
         augment=False,
         shuffle=False,
+        normalises=False,
         min_count=1,
         slots_per_feature=2,
         max_bits=25,

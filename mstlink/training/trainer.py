@@ -174,7 +174,7 @@ class Trainer:
             blank,
             word_tables=self.resources.words,
             morphology=Morphology(known_words=known_words),
-            normalises=True,
+            normalises=options.settings.normalises or options.tags == "predicted",
         )
         templates = treebank_stats.templates_for(gold, options.settings) | built_in("raw_text")
         self.templates = self.resources.with_templates(templates)
