@@ -1,11 +1,15 @@
-"""Real processes for tests to start, watch and kill."""
+"""Real processes for tests to start, watch and kill, and a way to do without them."""
 
 import signal
 import subprocess
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
+from tempfile import TemporaryFile
+from threading import Lock
 
 from helpers import MSTLINK
+
+from mstlink.__main__ import run
 
 
 def wait_until(condition, process):
@@ -42,3 +46,24 @@ def stop_when(condition, signal_number, *arguments):
 
 def files_of(folder):
     return {path.name: path.read_bytes() for path in sorted(folder.iterdir()) if path.is_file()}
+
+
+def run_commands_here(monkeypatch, *experiments):
+    """These modules of `bench` start no processes, each of which would import its libraries."""
+    one_at_a_time = Lock()
+
+    def output_of(command):
+        assert list(command[: len(MSTLINK)]) == MSTLINK
+        with one_at_a_time, TemporaryFile("w+") as out, redirect_stdout(out):
+            assert run([str(word) for word in command[len(MSTLINK) :]]) == 0, command
+            out.seek(0)
+            return out.read().encode()
+
+    def measure(command, cores=0):
+        output_of(command)
+        return {"seconds": 1.0, "cpu_seconds": 1.0, "peak_mb": 100.0}
+
+    for module in experiments:
+        monkeypatch.setattr(module, "measure", measure)
+        if hasattr(module, "output_of"):
+            monkeypatch.setattr(module, "output_of", output_of)

@@ -8,10 +8,13 @@ from pathlib import Path
 import pytest
 from helpers import SAMPLE, parts_of, treebank_of
 from naive_features import naive_features
+from processes import run_commands_here
 from test_conversion import TREE
 
 import mstlink
+from mstlink.bench import study as studies
 from mstlink.bench.census import Census
+from mstlink.bench.timing import speed, systems
 from mstlink.features.templates import built_in
 from mstlink.stages.parsing.factored_model import FactoredModel
 from mstlink.storage.weights import Weights
@@ -19,6 +22,12 @@ from mstlink.tools import plots
 from mstlink.tools.report import Plot, Report, Table
 
 SPLITS = [item for s in ("train", "dev", "test") for item in (f"--{s}", SAMPLE / f"{s}.conllu")]
+
+
+@pytest.fixture(autouse=True)
+def fewer_processes(monkeypatch):
+    """`feature-counts` still times real ones."""
+    run_commands_here(monkeypatch, studies, speed, systems)
 
 
 @pytest.fixture(scope="module")

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from helpers import SAMPLE
+from processes import run_commands_here
 
 from mstlink.bench import geometry
 from mstlink.bench.confidence import calibration_of
@@ -87,6 +88,7 @@ def test_score(bench, model):
 
 
 def test_geometry(bench, monkeypatch):
+    run_commands_here(monkeypatch, geometry)
     monkeypatch.setattr(geometry, "_PUBLISHED", {"en_ewt": geometry._PUBLISHED["en_ewt"]})
     data, out = bench("geometry", *FOLDERS, "--parts", "full,linear", "--epochs", 2, "--jobs", 2)
     assert data["en_ewt-distance-small"]["test"]["dspr"] > 0 and "linear: arc,sibling" in out

@@ -212,7 +212,7 @@ def test_annotations_replace_old_ones_and_keep_the_rest_of_misc(pipeline):
     assert parsed(pipeline, once, confidence=True) == once and "\tMine=1|HeadProb=" in once
 
 
-def test_the_reasons_add_up_to_the_margin(pruned, unpruned):
+def test_the_reasons_add_up_to_the_margin(unpruned):
     model, scores = unpruned
     (sentence,) = model.parse([WORDS])
     for word, head in enumerate(sentence.heads, 1):
@@ -222,8 +222,13 @@ def test_the_reasons_add_up_to_the_margin(pruned, unpruned):
         assert sum(reason.weight for reason in explanation.reasons) == pytest.approx(
             explanation.margin, abs=1e-3
         )
-        other = pruned.explain(sentence, word)
-        assert other.runner_up != other.head and other.margin >= 0 and other.reasons
+
+
+def test_a_pruned_parse_has_reasons_and_a_runner_up(pruned):
+    (sentence,) = pruned.parse([WORDS])
+    for word in range(1, len(WORDS) + 1):
+        why = pruned.explain(sentence, word)
+        assert why.runner_up != why.head and why.margin >= 0 and why.reasons
 
 
 def test_explain_on_the_command_line(cli, model):

@@ -4,6 +4,7 @@ import json
 import signal
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from helpers import SAMPLE, is_tree, parsed, stream
 from processes import stop_when
 
 import mstlink
+from mstlink.neural.architecture import SIZES
 
 TRAIN, DEV, TEST = (SAMPLE / f"{name}.conllu" for name in ("train", "dev", "test"))
 
@@ -33,7 +35,10 @@ def neural(model, tmp_path_factory):
     ],
     ids=str,
 )
-def test_each_loss_learns(options):
+def test_each_loss_learns(options, monkeypatch):
+    small, hyperparameters = SIZES["small"]
+    tiny = replace(small, layers=1, hidden_dim=64, tree_dim=64, biaffine_dim=32)
+    monkeypatch.setitem(SIZES, "small", (tiny, hyperparameters))
     trained = mstlink.train_geometry(TRAIN, epochs=10, jobs=1, **options)
     assert mstlink.evaluate(TEST, stream(parsed(trained, TEST.read_text()))).las > 60
 

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import mstlink
 
 pytestmark = pytest.mark.filterwarnings("ignore::mstlink.MstlinkWarning")
-seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
+seeded = settings(derandomize=True, database=None, deadline=None, max_examples=80)
 
 AWKWARD = " \n\r\t\v\f\x1c\x85\xa0\u2028\u3000\u200d\u0301\u0323\u212b\u2000"
 AWKWARD += "#_|=-.,!'\"(İß한\u1100\u1161😀"

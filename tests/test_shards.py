@@ -20,15 +20,15 @@ from mstlink.embeddings import counting
 
 TEXT = (SAMPLE / "text.txt").read_text()
 TREES = (SAMPLE / "train.conllu").read_text()
-SIZE = ("--shard-size", "40KB")
+SIZE = ("--shard-size", "20KB")
 SVD = ("--method", "svd", "--dimensions", 4, "--clusters", 8)
 
 
 @pytest.fixture(scope="module")
 def corpus(tmp_path_factory):
-    """Some 200,000 words, in paragraphs that all differ."""
+    """Some 100,000 words, in paragraphs that all differ."""
     path = tmp_path_factory.mktemp("corpus") / "corpus.txt"
-    lines = TEXT.splitlines() * 330
+    lines = TEXT.splitlines() * 165
     path.write_text("".join(f"She saw {i} boats. {line}\n" for i, line in enumerate(lines)))
     return path
 
@@ -164,7 +164,7 @@ def test_counts_that_spill_are_the_same(cli, model, corpus, expected_links, monk
         return sum_counts(pile)
 
     monkeypatch.setattr(counting.Partition, "sum_counts", record_and_add_up)
-    cli("build-link-embeddings", corpus, "-m", model, "-o", "links", *SVD, "--memory", "1MB")
+    cli("build-link-embeddings", corpus, "-m", model, "-o", "links", *SVD, "--memory", "500KB")
     assert len(piles) > 3 and len(list(Path("links/counts").glob("*.npy"))) > 5
     for name in ("by_head.tsv", "by_dependent.tsv"):
         assert Path("links", name).read_bytes() == expected_links[name]
