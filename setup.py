@@ -12,12 +12,8 @@ from setuptools.command.build_ext import build_ext
 FOLDERS = {"mstlink": "mstlink"} | {
     f"mstlink.{folder}": folder for folder in ("corpora", "embeddings", "features", "bench")
 }
-HEADERS = [
-    "corpora/hash.h",
-    "features/constants.h",
-    "mstlink/kernels/common/simd.h",
-    "mstlink/kernels/network/arithmetic.h",
-]
+HEADERS = sorted(path for folder in FOLDERS.values() for path in Path(folder).rglob("*.h"))
+STANDARD = ["/std:c++17"] if sys.platform == "win32" else ["-std=c++17"]
 # A fused multiply-add rounds differently, and a model must parse alike on every machine.
 # Without traps, which changes no result, a loop that compares floats can be vectorised.
 FLAGS = (
@@ -38,9 +34,9 @@ extensions = [
         ".".join([package, *source.relative_to(folder).with_suffix("").parts]),
         [source.as_posix()],
         language="c++",
-        include_dirs=[str(Path(header).parent) for header in HEADERS],
-        depends=HEADERS,
-        extra_compile_args=FLAGS + CHECKS,
+        include_dirs=sorted({str(header.parent) for header in HEADERS}),
+        depends=[header.as_posix() for header in HEADERS],
+        extra_compile_args=STANDARD + FLAGS + CHECKS,
         extra_link_args=CHECKS,
     )
     for package, folder in FOLDERS.items()

@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, product
 from pathlib import Path
 
 import naive_network as naive
@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 
 from mstlink.corpora.arrays import bounds_of
+from mstlink.kernels.network import instruction_sets
 from mstlink.stages.common.tables import KeyTable
 from mstlink.stages.network.dense import Dense
 from mstlink.stages.network.inputs import NetworkInputs
@@ -41,7 +42,19 @@ def random_network():
 
 
 def digest():
-    return hashlib.sha256(random_network().run(ROWS, NO_LINKS, BOUNDS)).hexdigest()
+    """Of a network's states, and of every shape of block, with all bytes and with the extremes."""
+    hashed = hashlib.sha256(random_network().run(ROWS, NO_LINKS, BOUNDS))
+    random = np.random.default_rng(0)
+    for n_rows, n_outputs in product([1, 2, 7, 39], [1, 31, 250]):
+        for weights, bytes_ in [(range(-128, 128), range(128)), ([-128, 127], [0, 127])]:
+            scales, biases = random.random((2, n_outputs), np.float32) / 20_000
+            dense = Dense(random.choice(weights, (n_outputs, 36)).astype(np.int8), scales, biases)
+            inputs = random.choice(bytes_, (n_rows, 36)).astype(np.uint8)
+            hashed.update(dense.kernel.values(inputs))
+            hashed.update(dense.kernel.activations(inputs))
+            hashed.update(dense.kernel.activations(inputs, relu=True))
+            hashed.update(dense.kernel.best(inputs).copy())
+    return hashed.hexdigest()
 
 
 @pytest.mark.parametrize("n_rows", [1, 3, 4, 17, 39])
@@ -88,10 +101,16 @@ def test_arc_scores_equal_their_twin():
         assert scorer.scores(start, end - start) == pytest.approx(expected, abs=2 / 64)
 
 
-def test_the_portable_code_gives_the_same_bytes():
-    command = [sys.executable, "-c", "import test_network_kernels as t; print(t.digest())"]
-    options = {"env": os.environ | {"MSTLINK_SIMD": "off"}, "cwd": Path(__file__).parent}
-    assert subprocess.check_output(command, text=True, **options).strip() == digest()
+@pytest.mark.parametrize("name", instruction_sets.AVAILABLE)
+def test_every_instruction_set_gives_the_same_bytes(name):
+    code = "from test_network_kernels import *; print(instruction_sets.IN_USE, digest())"
+    options = {"env": os.environ | {"MSTLINK_SIMD": name}, "cwd": Path(__file__).parent}
+    output = subprocess.check_output([sys.executable, "-c", code], text=True, **options)
+    assert output.split() == [name, digest()]
+
+
+def test_only_vector_instructions_have_a_peak_rate():
+    assert (instruction_sets.peak_rate() is None) == (instruction_sets.IN_USE == "off")
 
 
 def test_layers_that_do_not_fit_together_are_refused():

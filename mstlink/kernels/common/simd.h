@@ -1,15 +1,15 @@
-/* The innermost loops, each in portable C and in AVX2, which is chosen at run time.
+/* The linear models' innermost loops, in portable C. All have twins in AVX2, some in NEON.
  *
  * Weights are bytes, with a unit for each table, because cache misses limit speed. Sums are
- * exact, so both versions give the same trees. MSTLINK_SIMD=off forces the portable one. */
+ * exact, so all versions give the same trees. */
 #ifndef MSTLINK_SIMD_H
 #define MSTLINK_SIMD_H
 
 #include <stdint.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "constants.h"
+#include "instruction_sets.h"
 
 #define SPANS 16 /* chart cells in a vector */
 
@@ -19,95 +19,18 @@
 #define prefetch(address) ((void)0)
 #endif
 
-#if defined(__x86_64__) && defined(__GNUC__)
-#include <immintrin.h>
-#define AVX2 __attribute__((target("avx2"))) static inline
-#define LOAD(address) _mm256_loadu_si256((const __m256i *)(address))
-#define HALF(address) _mm_loadu_si128((const __m128i *)(address))
-#define WIDEN(address) _mm256_cvtepi8_epi16(HALF(address))
-#define STORE(address, value) _mm256_storeu_si256((__m256i *)(address), value)
-#define ADD _mm256_add_epi32
-#define DISPATCH(call) if (use_avx2) return call
-
-static int detect_avx2(void) {
-    const char *setting = getenv("MSTLINK_SIMD");
-    __builtin_cpu_init();
-    return __builtin_cpu_supports("avx2") && !(setting && strcmp(setting, "off") == 0);
-}
-static const int use_avx2 = detect_avx2();
-
-AVX2 int total_avx2(__m256i sums) {
-    __m128i four = _mm_add_epi32(_mm256_castsi256_si128(sums), _mm256_extracti128_si256(sums, 1));
-    __m128i two = _mm_add_epi32(four, _mm_unpackhi_epi64(four, four));
-    return _mm_cvtsi128_si32(_mm_add_epi32(two, _mm_shuffle_epi32(two, 1)));
-}
-
-/* There is no gather of bytes, so this reads four and keeps one. Every table has spare slots at
- * its end. */
-AVX2 __m256i gather_avx2(const int8_t *weights, __m256i slots) {
-    __m256i fours = _mm256_i32gather_epi32((const int *)weights, slots, 1);
-    return _mm256_srai_epi32(_mm256_slli_epi32(fours, 24), 24);
-}
-
-AVX2 void hash_row_avx2(const uint32_t *word, const uint32_t *seeds, const int *depths,
-                        const int *offsets, const uint32_t *multipliers, int blocks,
-                        uint32_t *row) {
-    for (int block = 0; block < blocks; block++) {
-        __m256i sum = LOAD(seeds + LANES * block);
-        for (int step = 0; step < depths[block]; step++, multipliers += LANES) {
-            __m256i value = _mm256_set1_epi32((int)word[*offsets++]);
-            sum = ADD(sum, _mm256_mullo_epi32(value, LOAD(multipliers)));
-        }
-        STORE(row + LANES * block, sum);
-    }
-}
-
-AVX2 int sum_hashed_avx2(const int8_t *weights, int shift, const uint32_t *a, const uint32_t *b,
-                         const uint32_t *c, const uint32_t *d, int width) {
-    __m256i sums = _mm256_setzero_si256();
-    for (int t = 0; t < width; t += LANES) {
-        __m256i hashes = ADD(ADD(LOAD(a + t), LOAD(b + t)), ADD(LOAD(c + t), LOAD(d + t)));
-        sums = ADD(sums, gather_avx2(weights, _mm256_srl_epi32(hashes, _mm_cvtsi32_si128(shift))));
-    }
-    return total_avx2(sums);
-}
-
-AVX2 int dot_counts_avx2(const int8_t *weights, const int16_t *upper, const int16_t *lower,
-                         int cap, int width) {
-    __m256i sums = _mm256_setzero_si256(), caps = _mm256_set1_epi16((short)cap);
-    for (int t = 0; t < width; t += 2 * LANES) {
-        __m256i counts = _mm256_min_epi16(_mm256_sub_epi16(LOAD(upper + t), LOAD(lower + t)), caps);
-        sums = ADD(sums, _mm256_madd_epi16(counts, WIDEN(weights + t)));
-    }
-    return total_avx2(sums);
-}
-
-AVX2 int sum_buckets_avx2(const int8_t *weights, const uint8_t *codes, int count) {
-    const __m256i starts = _mm256_mullo_epi32(_mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7),
-                                              _mm256_set1_epi32(BUCKETS));
-    __m256i sums = _mm256_setzero_si256();
-    int t = 0, rest = 0;
-    for (; t + LANES <= count; t += LANES) {
-        __m256i slots = _mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)(codes + t)));
-        sums = ADD(sums, gather_avx2(weights + BUCKETS * t, ADD(slots, starts)));
-    }
-    for (; t < count; t++) rest += weights[BUCKETS * t + codes[t]];
-    return total_avx2(sums) + rest;
-}
-
-AVX2 void add_rows_avx2(const int8_t *weights, const uint32_t *slots, int count, int width,
-                        int *sums) {
-    for (int i = 0; i < count; i++) prefetch(weights + slots[i] + width - 1);
-    for (int t = 0; t < width; t += 2 * LANES) {
-        __m256i sum = _mm256_setzero_si256();
-        for (int i = 0; i < count; i++) sum = _mm256_add_epi16(sum, WIDEN(weights + slots[i] + t));
-        STORE(sums + t, _mm256_cvtepi16_epi32(_mm256_castsi256_si128(sum)));
-        STORE(sums + t + LANES, _mm256_cvtepi16_epi32(_mm256_extracti128_si256(sum, 1)));
-    }
-}
+#ifdef MSTLINK_X86
+#include "simd_avx2.h"
+#define WITH_AVX2(call) if (instruction_set != USE_Portable) return avx2::call
 #else
-#define DISPATCH(call)
-static const int use_avx2 = 0;
+#define WITH_AVX2(call)
+#endif
+
+#ifdef MSTLINK_ARM
+#include "simd_neon.h"
+#define WITH_NEON(call) if (instruction_set != USE_Portable) return neon::call
+#else
+#define WITH_NEON(call)
 #endif
 
 /* For each block of eight lanes: row = seeds + the sum, over the block's `depths` steps, of
@@ -115,7 +38,8 @@ static const int use_avx2 = 0;
 static inline void hash_row(const uint32_t *word, const uint32_t *seeds, const int *depths,
                             const int *offsets, const uint32_t *multipliers, int blocks,
                             uint32_t *row) {
-    DISPATCH(hash_row_avx2(word, seeds, depths, offsets, multipliers, blocks, row));
+    WITH_AVX2(hash_row(word, seeds, depths, offsets, multipliers, blocks, row));
+    WITH_NEON(hash_row(word, seeds, depths, offsets, multipliers, blocks, row));
     memcpy(row, seeds, sizeof(uint32_t) * LANES * blocks);
     for (int block = 0; block < blocks; block++, row += LANES)
         for (int step = 0; step < depths[block]; step++, multipliers += LANES) {
@@ -127,7 +51,7 @@ static inline void hash_row(const uint32_t *word, const uint32_t *seeds, const i
 /* The sum over t of weights[(a[t] + b[t] + c[t] + d[t]) >> shift]; width is a multiple of 8. */
 static inline int sum_hashed(const int8_t *weights, int shift, const uint32_t *a,
                              const uint32_t *b, const uint32_t *c, const uint32_t *d, int width) {
-    DISPATCH(sum_hashed_avx2(weights, shift, a, b, c, d, width));
+    WITH_AVX2(sum_hashed(weights, shift, a, b, c, d, width));
     int sum = 0;
     for (int t = 0; t < width; t++) sum += weights[(a[t] + b[t] + c[t] + d[t]) >> shift];
     return sum;
@@ -136,7 +60,7 @@ static inline int sum_hashed(const int8_t *weights, int shift, const uint32_t *a
 /* The sum over t of weights[t] * min(upper[t] - lower[t], cap); width is a multiple of 16. */
 static inline int dot_counts(const int8_t *weights, const int16_t *upper, const int16_t *lower,
                              int cap, int width) {
-    DISPATCH(dot_counts_avx2(weights, upper, lower, cap, width));
+    WITH_AVX2(dot_counts(weights, upper, lower, cap, width));
     int sum = 0;
     for (int t = 0; t < width; t++)
         sum += weights[t] * (upper[t] - lower[t] < cap ? upper[t] - lower[t] : cap);
@@ -145,7 +69,7 @@ static inline int dot_counts(const int8_t *weights, const int16_t *upper, const 
 
 /* The sum over t of weights[BUCKETS * t + codes[t]]. */
 static inline int sum_buckets(const int8_t *weights, const uint8_t *codes, int count) {
-    DISPATCH(sum_buckets_avx2(weights, codes, count));
+    WITH_AVX2(sum_buckets(weights, codes, count));
     int sum = 0;
     for (int t = 0; t < count; t++) sum += weights[BUCKETS * t + codes[t]];
     return sum;
@@ -155,29 +79,19 @@ static inline int sum_buckets(const int8_t *weights, const uint8_t *codes, int c
  * 256 at most. */
 static inline void add_rows(const int8_t *weights, const uint32_t *slots, int count, int width,
                             int *sums) {
-    DISPATCH(add_rows_avx2(weights, slots, count, width, sums));
+    WITH_AVX2(add_rows(weights, slots, count, width, sums));
+    WITH_NEON(add_rows(weights, slots, count, width, sums));
     memset(sums, 0, sizeof(int) * width);
     for (int i = 0; i < count; i++)
         for (int t = 0; t < width; t++) sums[t] += weights[slots[i] + t];
 }
 
 /* best[t] = the maximum of itself and, over k < count, of a[k * a_step + t] + b[k * b_step + t],
- * for t < 16. No term is positive. Its loops are so short that a call would cost more than AVX2
- * gains, so it is inlined as SSE2, which every x86-64 has. */
+ * for t < 16. No term is positive. */
 static inline void max_plus(int16_t *best, const int16_t *a, int a_step, const int16_t *b,
                             int b_step, int count) {
-#ifdef HALF
-    if (use_avx2) {
-        __m128i low = HALF(best), high = HALF(best + 8);
-        for (int k = 0; k < count; k++, a += a_step, b += b_step) {
-            low = _mm_max_epi16(low, _mm_adds_epi16(HALF(a), HALF(b)));
-            high = _mm_max_epi16(high, _mm_adds_epi16(HALF(a + 8), HALF(b + 8)));
-        }
-        _mm_storeu_si128((__m128i *)best, low);
-        _mm_storeu_si128((__m128i *)(best + 8), high);
-        return;
-    }
-#endif
+    WITH_AVX2(max_plus(best, a, a_step, b, b_step, count));
+    WITH_NEON(max_plus(best, a, a_step, b, b_step, count));
     for (int k = 0; k < count; k++, a += a_step, b += b_step)
         for (int t = 0; t < SPANS; t++)
             if (a[t] + b[t] > best[t]) best[t] = (int16_t)(a[t] + b[t]);

@@ -4,7 +4,6 @@ cdef extern from "simd.h" nogil:
     enum:
         SPANS
 
-    const int use_avx2
     void prefetch(const void* address)
     void hash_row(const uint32_t* word, const uint32_t* seeds, const int* depths,
                   const int* offsets, const uint32_t* multipliers, int blocks, uint32_t* row)

@@ -16,11 +16,14 @@ from libc.stdint cimport int8_t, uint8_t, uint32_t
 from libc.string cimport memcpy, memset
 from libcpp.vector cimport vector
 
-from mstlink.kernels.common.simd cimport add_rows
-from mstlink.kernels.network.arithmetic cimport MAX_BYTE, ZERO_BYTE, lstm_cells, quantise
+from mstlink.kernels.common.simd cimport add_rows, prefetch
+from mstlink.kernels.network.arithmetic cimport MAX_BYTE, ZERO_BYTE, quantise, step_cells
 from mstlink.kernels.network.dense cimport BLOCK_ROWS, DenseKernel
 
 import numpy as np
+
+cdef enum:
+    LOOK_AHEAD = 2  # in words: how early their rows of the table are asked for
 
 
 def embed(const int8_t[::1] table, float unit, int width, const int[:, ::1] rows):
@@ -30,10 +33,13 @@ def embed(const int8_t[::1] table, float unit, int width, const int[:, ::1] rows
     cdef vector[uint32_t] slots = vector[uint32_t](rows.shape[1])
     cdef vector[int] sums = vector[int](width)
     cdef vector[float] values = vector[float](width)
-    cdef int word, i
+    cdef int word, later, i
     with nogil:
         for word in range(rows.shape[0]):
+            later = min(word + <int>LOOK_AHEAD, rows.shape[0] - 1)
             for i in range(rows.shape[1]):
+                prefetch(&table[rows[later, i] * width])
+                prefetch(&table[rows[later, i] * width + width - 1])
                 slots[i] = rows[word, i] * width
             add_rows(&table[0], slots.data(), rows.shape[1], width, sums.data())
             for i in range(width):
@@ -82,7 +88,7 @@ cdef class Direction:
     cdef int width
     cdef vector[uint8_t] joined  # for each sentence, x[t] and then h[t - 1]
     cdef vector[int] sums
-    cdef vector[float] gates, cells
+    cdef vector[float] cells
 
     def __init__(self, DenseKernel layer, inputs, outputs, bounds, bint is_backward):
         self.layer, self.inputs, self.outputs, self.bounds = layer, inputs, outputs, bounds
@@ -92,7 +98,6 @@ cdef class Direction:
             raise ValueError("the inputs do not fit the layer")
         self.joined.resize(BLOCK_ROWS * layer.n_inputs)
         self.sums.resize(BLOCK_ROWS * layer.matrix.stride)
-        self.gates.resize(layer.n_outputs)
         self.cells.resize(BLOCK_ROWS * self.width)
 
     cdef void run(self, const int* sentences, int count) noexcept nogil:
@@ -115,9 +120,8 @@ cdef class Direction:
             self.layer.matrix.multiply(self.joined.data(), count, self.sums.data())
             for row in range(count):
                 h = &self.joined[row * self.layer.n_inputs + n_inputs]
-                self.layer.row_values(self.sums.data(), row, self.gates.data())
-                lstm_cells(self.gates.data(), width, &self.cells[row * width])
-                quantise(self.gates.data(), width, 0, h)
+                step_cells(self.layer.outputs(self.sums.data(), row), width,
+                           &self.cells[row * width], h)
                 memcpy(&self.outputs[words[row], self.is_backward * width], h, width)
 
     cdef inline int length(self, int sentence) noexcept nogil:

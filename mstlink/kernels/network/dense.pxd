@@ -2,6 +2,8 @@ cimport cython
 from libc.stdint cimport int8_t, uint8_t
 from libcpp.vector cimport vector
 
+from mstlink.kernels.network.arithmetic cimport Outputs
+
 cdef enum:
     BLOCK_ROWS = 16  # multiplied at once, so that their sums stay in the nearest cache
 
@@ -12,7 +14,8 @@ cdef enum Result:
 @cython.final
 cdef class PackedMatrix:
     cdef int n_inputs, stride
-    cdef vector[int8_t] tiles
+    cdef vector[int8_t] memory
+    cdef int8_t* tiles  # in that memory, at the start of a cache line
     cdef vector[int] starts
 
     cdef int pack(self, const int8_t* weights, int n_outputs, int n_inputs) except -1 nogil
@@ -25,5 +28,5 @@ cdef class DenseKernel:
     cdef const float[::1] scales, biases
     cdef int n_inputs, n_outputs
 
-    cdef void row_values(self, const int* sums, int row, float* values) noexcept nogil
+    cdef Outputs outputs(self, const int* sums, int row) noexcept nogil
     cdef object run(self, const uint8_t[:, ::1] inputs, Result result, output)

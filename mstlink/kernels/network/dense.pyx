@@ -3,17 +3,18 @@
     value[j] = scale[j] * (sum over i of weight[j][i] * (input[i] - ZERO)) + bias[j]
 
 The sum is exact, and the scales are fixed in training. So a row's values do not depend on the rows
-that are multiplied with it. arithmetic.h has the loops.
+that are multiplied with it. products.h and arithmetic.h have the loops.
 """
 
 cimport cython
-from libc.stdint cimport int8_t, uint8_t
+from libc.stdint cimport int8_t, uint8_t, uintptr_t
 from libc.string cimport memcpy
 from libcpp.algorithm cimport max_element
 from libcpp.vector cimport vector
 
 from mstlink.kernels.network.arithmetic cimport (
-    MAX_BYTE, STEPS_PER_ONE, TILE_INPUTS, TILE_OUTPUTS, ZERO_BYTE, multiply, quantise, rescale,
+    MAX_BYTE, STEPS_PER_ONE, TILE_INPUTS, TILE_OUTPUTS, TILE_SIZE, ZERO_BYTE, Matrix, Outputs,
+    multiply, quantise, rescale,
 )
 
 import numpy as np
@@ -30,14 +31,14 @@ cdef class PackedMatrix:
         cdef int8_t* tile
         self.n_inputs = n_inputs
         self.stride = (n_outputs + <int>TILE_OUTPUTS - 1) // <int>TILE_OUTPUTS * <int>TILE_OUTPUTS
-        self.tiles.resize(self.stride * n_inputs)
+        self.memory.resize(self.stride * n_inputs + TILE_SIZE)
+        self.tiles = &self.memory[<int>TILE_SIZE - <uintptr_t>self.memory.data() % <int>TILE_SIZE]
         self.starts.resize(self.stride)
         for j in range(n_outputs):
             tile = &self.tiles[j // <int>TILE_OUTPUTS * <int>TILE_OUTPUTS * n_inputs
                                + j % <int>TILE_OUTPUTS * <int>TILE_INPUTS]
             for i in range(n_inputs // <int>TILE_INPUTS):
-                memcpy(tile + i * TILE_INPUTS * TILE_OUTPUTS, weights + i * TILE_INPUTS,
-                       TILE_INPUTS)
+                memcpy(tile + i * TILE_SIZE, weights + i * TILE_INPUTS, TILE_INPUTS)
             total = 0
             for i in range(n_inputs):
                 total += weights[i]
@@ -46,7 +47,7 @@ cdef class PackedMatrix:
         return 0
 
     cdef void multiply(self, const uint8_t* inputs, int n_rows, int* sums) noexcept nogil:
-        multiply(self.tiles.data(), self.starts.data(), self.n_inputs, self.stride, inputs, n_rows,
+        multiply(Matrix(self.tiles, self.starts.data(), self.n_inputs, self.stride), inputs, n_rows,
                  sums)
 
 
@@ -73,9 +74,8 @@ cdef class DenseKernel:
         """The index of each row's highest value."""
         return self.run(inputs, BEST, np.empty((len(inputs), 1), np.int32))[:, 0]
 
-    cdef void row_values(self, const int* sums, int row, float* values) noexcept nogil:
-        rescale(sums + row * self.matrix.stride, &self.scales[0], &self.biases[0], self.n_outputs,
-                values)
+    cdef Outputs outputs(self, const int* sums, int row) noexcept nogil:
+        return Outputs(sums + row * self.matrix.stride, &self.scales[0], &self.biases[0])
 
     cdef object run(self, const uint8_t[:, ::1] inputs, Result result, output):
         if inputs.shape[1] != self.n_inputs:
@@ -90,7 +90,7 @@ cdef class DenseKernel:
                 if in_block == 0:
                     self.matrix.multiply(&inputs[row, 0], min(<int>BLOCK_ROWS, n_rows - row),
                                          sums.data())
-                self.row_values(sums.data(), in_block, values.data())
+                rescale(self.outputs(sums.data(), in_block), self.n_outputs, values.data())
                 if result == VALUES:
                     memcpy(&out[row, 0], values.data(), out.shape[1])
                 elif result == BEST:

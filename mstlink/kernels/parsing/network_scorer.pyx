@@ -10,7 +10,7 @@ cimport cython
 from libc.stdint cimport int8_t, uint8_t
 from libcpp.vector cimport vector
 
-from mstlink.kernels.network.arithmetic cimport STEPS_PER_ONE, ZERO_BYTE, clamp
+from mstlink.kernels.network.arithmetic cimport STEPS_PER_ONE, ZERO_BYTE, clamped
 from mstlink.kernels.network.dense cimport PackedMatrix
 from mstlink.kernels.parsing.arc_scorer cimport LOGIT, ArcScorer
 
@@ -66,7 +66,7 @@ cdef class NetworkScorer(ArcScorer):
         cdef int[2 * REACH + 1] biases
         cdef int h, d
         for d in range(2 * REACH + 1):
-            biases[d] = <int>(clamp(distances[d], -MAX_BIAS, MAX_BIAS) * <int>LOGIT)
+            biases[d] = <int>(clamped(distances[d], -MAX_BIAS, MAX_BIAS) * <int>LOGIT)
         scores[0] = biases[<int>REACH]
         for h in range(1, self.n + 1):
             d = min(max(h - m, -<int>REACH), <int>REACH)
