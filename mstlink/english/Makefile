@@ -1,58 +1,67 @@
-# Builds an English model, in any empty folder. A stopped run carries on. README.md says how this
-# recipe differs from that of the bundled file.
+# Builds the English model, in any empty folder. A stopped run carries on.
 #
 #     make -f PATH/mstlink/english/Makefile DATA=...
 
 DATA ?= data
 JOBS ?= 1
-EWT := $(DATA)/ud-2.16/en_ewt
-GOLD := $(EWT)/train.conllu --dev $(EWT)/dev.conllu
 SOURCES := oanc_nonfiction oanc_slate oanc_travel onestop_news stackexchange wikipedia
 TEXTS := $(SOURCES:%=$(DATA)/text/%.txt.gz)
+GOLD := train.conllu --dev dev.conllu
 KNOWN := --lexicon $(DATA)/lexicon/wordnet.tsv.gz $(TEXTS:%=--raw-text %)
+LINES := --format text --newlines break --jobs $(JOBS)
 
-# The paragraphs in random order. Three quarters make the links. The teacher gets its text from the
-# rest, with more weight on Stack Exchange, which is the most like the treebank.
-define SHUFFLE
+# The teacher's text is an eighth of the paragraphs, in random order. It has three times that share
+# of Stack Exchange, which is the most like the treebank.
+define SAMPLE
 import gzip, random, sys
-lines = [(line, "stack" in name) for name in sys.argv[1:] for line in gzip.open(name) if line.strip()]
-random.Random(1).shuffle(lines)
-held, rest = lines[: len(lines) // 4], lines[len(lines) // 4 :]
-open("linked.txt", "wb").writelines(line for line, _ in rest)
-open("held.txt", "wb").writelines(line for line, _ in held)
-open("taught.txt", "wb").writelines(line for i, (line, web) in enumerate(held) if web or i % 4 == 0)
+random.seed(1)
+lines = []
+for name in sys.argv[1:]:
+    share = 3 / 8 if "stackexchange" in name else 1 / 8
+    lines += [line for line in gzip.open(name) if line.strip() and random.random() < share]
+random.shuffle(lines)
+sys.stdout.buffer.writelines(lines)
 endef
-export SHUFFLE
+export SAMPLE
 
 .DELETE_ON_ERROR:
 .SECONDARY:
 
 en.mstlink: full.mstlink
-	mstlink compact $< --max-size 12MB -o $@
+	mstlink compact $< --max-size 16MB -o $@
 
-full.mstlink: silver.conllu links/links.json paths
-	mstlink train $(GOLD) $(KNOWN) --silver $< --links links --brown paths \
+full.mstlink: silver.done links/links.json paths
+	mstlink train $(GOLD) $(KNOWN) --preset accurate --silver silver --links links --brown paths \
 	    --licence "CC BY-SA 4.0" --jobs $(JOBS) -o $@
 
-links/links.json: linked.conllu
-	mstlink build-link-embeddings $< --method svd -o links
+links/links.json: parsed.done
+	mstlink build-link-embeddings parsed --method none --jobs $(JOBS) -o links
 
-paths: held.conllu linked.conllu
-	mstlink build-brown-clusters $^ -o $@
+paths: parsed.done
+	mstlink build-brown-clusters parsed --clusters 256 -o $@
 
-silver.conllu: teacher.mstlink taught.conllu
-	mstlink parse -m $^ -o $@
+parsed.done: base.mstlink
+	mstlink parse -m $< $(TEXTS) $(LINES) --compress zst -o parsed/
+	touch $@
 
-teacher.mstlink:
-	mstlink geometry train $(GOLD) --encoder FacebookAI/roberta-base --encoder-layers 8 \
-	    --scorer biaffine --epochs 2 -o $@
+silver.done: teacher.mstlink words.done
+	mstlink parse -m $< words --confidence -o silver/
+	touch $@
 
-%.conllu: base.mstlink %.txt
-	mstlink parse -m $^ --format text --newlines break --jobs $(JOBS) -o $@
+words.done: base.mstlink taught.txt
+	mstlink parse -m $^ $(LINES) --until tokenizer -o words/
+	touch $@
 
-base.mstlink:
-	mstlink train $(GOLD) $(KNOWN) --jobs $(JOBS) -o $@
+taught.txt:
+	python -c "$$SAMPLE" $(TEXTS) > $@
 
-held.txt taught.txt: linked.txt
-linked.txt:
-	python -c "$$SHUFFLE" $(TEXTS)
+teacher.mstlink: train.conllu dev.conllu
+	mstlink geometry train $(GOLD) --encoder FacebookAI/roberta-base --encoder-layers 6 \
+	    --scorer biaffine --epochs 2 --jobs $(JOBS) -o $@
+
+base.mstlink: train.conllu dev.conllu
+	mstlink train $(GOLD) $(KNOWN) --preset accurate --jobs $(JOBS) -o $@
+
+# Noun phrases of time get a label of their own, which names.json maps to each name's label.
+train.conllu dev.conllu: %: $(DATA)/ud-2.16/en_ewt/%
+	awk 'BEGIN {FS = OFS = "\t"} /TemporalNPAdjunct=Yes/ {sub(/:unmarked/, ":tmod", $$8)} 1' $< > $@
