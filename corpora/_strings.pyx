@@ -2,6 +2,7 @@
 
 from libc.stdint cimport uint32_t
 from libc.string cimport memcmp
+from libcpp.string cimport string
 from libcpp.vector cimport vector
 
 import numpy as np
@@ -26,6 +27,34 @@ def hash_strings(bytes data, const int[:] starts, const int[:] ends):
         for i in range(starts.shape[0]):
             out[i] = hash_bytes(text + starts[i], ends[i] - starts[i])
     return hashes
+
+
+def find_blanks(bytes data, const int[:] starts, const int[:] ends):
+    """Whether each string is `_`."""
+    blanks = np.empty(starts.shape[0], np.uint8)
+    cdef unsigned char[::1] out = blanks
+    cdef const char* text = data
+    cdef Py_ssize_t i
+    with nogil:
+        for i in range(starts.shape[0]):
+            out[i] = ends[i] - starts[i] == 1 and text[starts[i]] == b"_"
+    return blanks.view(bool)
+
+
+def find_unusual(bytes data, const int[:] starts, const int[:] ends, bytes first_bytes):
+    """The indices of the strings that go beyond ASCII, or begin with one of these bytes."""
+    cdef const char* text = data
+    cdef string firsts = first_bytes
+    cdef vector[int] found
+    cdef int i, at, bits
+    with nogil:
+        for i in range(starts.shape[0]):
+            bits = 0
+            for at in range(starts[i], ends[i]):
+                bits |= text[at]
+            if bits & 0x80 or (bits and firsts.find(text[starts[i]]) < firsts.size()):
+                found.push_back(i)
+    return np.array(found, np.int32)
 
 
 def number_strings(bytes data, const int[:] starts, const int[:] ends):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -133,7 +133,7 @@ class Batch:
         return replace(self, predicted={**self.predicted, **columns})
 
     def with_trees(self, heads: Ints, labels: Column) -> Batch:
-        numerals = Column.of(map(str, range(int(heads.max(initial=0)) + 1)))
+        numerals = _numerals(int(heads.max(initial=0)).bit_length())
         return self.with_columns({"head": numerals[heads], "label": labels})
 
     def to_bytes(self, sentence: int | None = None) -> bytes:
@@ -166,6 +166,11 @@ class Batch:
 
     def error(self, word: int, cause: str, remedy: str) -> InputError:
         return InputError(self.rows.path, int(self.rows.lines[word]), cause, remedy)
+
+
+@lru_cache(8)
+def _numerals(bits: int) -> Column:
+    return Column.of(map(str, range(1 << bits)))
 
 
 def batch_of(chunk: Chunk) -> Batch:

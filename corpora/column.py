@@ -8,7 +8,7 @@ from typing import Protocol
 
 import numpy as np
 
-from mstlink.corpora._strings import hash_strings, number_strings, shared_strings
+from mstlink.corpora._strings import find_blanks, hash_strings, number_strings, shared_strings
 from mstlink.corpora.arrays import Array, Hashes, Ints, Mask, bounds_of
 
 
@@ -23,7 +23,7 @@ class Column:
     @classmethod
     def of(cls, strings: Iterable[str]) -> Column:
         encoded = [string.encode() for string in strings]
-        bounds = bounds_of([len(string) for string in encoded])
+        bounds = bounds_of(list(map(len, encoded)))
         return cls(b"".join(encoded), bounds[:-1], bounds[1:])
 
     @classmethod
@@ -39,6 +39,8 @@ class Column:
 
     @classmethod
     def join(cls, columns: Sequence[Column]) -> Column:
+        if len(columns) == 1:
+            return columns[0]
         shifts = bounds_of([len(column.data) for column in columns])
         return cls(
             b"".join(column.data for column in columns),
@@ -71,24 +73,26 @@ class Column:
         return self[firsts], numbers
 
     def is_blank(self) -> Mask:
-        first_bytes = np.frombuffer(self.data, np.uint8)[self.starts]
-        blank: Mask = (self.ends - self.starts == 1) & (first_bytes == ord("_"))
-        return blank
+        return find_blanks(self.data, self.starts, self.ends)
 
     def replaced(self, index: Array, strings: Column) -> Column:
         """This column with other strings at these indices."""
-        rows = np.arange(len(self))
-        rows[index] = len(self) + np.arange(len(strings))
-        return Column.join([self, strings])[rows]
+        if not len(strings):
+            return self
+        starts, ends = self.starts.copy(), self.ends.copy()
+        starts[index], ends[index] = strings.starts + len(self.data), strings.ends + len(self.data)
+        return Column(self.data + strings.data, starts, ends)
 
     def where(self, mask: Mask, other: Column) -> Column:
         """This column's strings where `mask` holds, and the other's elsewhere."""
-        if mask.all():
+        n_chosen = np.count_nonzero(mask)
+        if n_chosen == mask.size:
             return self
-        if not mask.any():
+        if n_chosen == 0:
             return other
-        rows = np.arange(len(self))
-        return Column.join([other, self])[np.where(mask, rows + len(self), rows)]
+        starts = np.where(mask, self.starts + len(other.data), other.starts)
+        ends = np.where(mask, self.ends + len(other.data), other.ends)
+        return Column(other.data + self.data, starts, ends)
 
 
 class Columns(Protocol):

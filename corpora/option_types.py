@@ -5,6 +5,7 @@ import os
 import reprlib
 from collections.abc import Iterable
 from dataclasses import fields
+from functools import cache
 from numbers import Integral, Real
 from typing import Any
 
@@ -30,6 +31,8 @@ def check_types(options: Any) -> None:
     """
     for field in fields(options):
         value = getattr(options, field.name)
+        if value is field.default:
+            continue
         kinds = _kinds(field.type)
         allowed = [kind for kind in kinds if _is_of(kind, value)]
         if not allowed:
@@ -42,6 +45,7 @@ def check_types(options: Any) -> None:
         object.__setattr__(options, field.name, value)
 
 
+@cache
 def _kinds(annotation: Any) -> list[str]:
     """The bare names in a union. They are read as text, since some are not imported."""
     text = annotation if isinstance(annotation, str) else inspect.formatannotation(annotation)

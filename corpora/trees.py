@@ -11,7 +11,7 @@ from mstlink.corpora.errors import InputError, counted
 
 def parents_of(heads: Ints, bounds: Ints) -> Ints:
     """Each word's head as an index into the batch, with -1 for the root."""
-    return np.where(heads > 0, run_starts(bounds) + heads - 1, -1).astype(np.int32)
+    return np.where(heads > 0, run_starts(bounds) + heads - 1, -1).astype(np.int32, copy=False)
 
 
 def check_trees(batch: Batch, partial: bool = False) -> None:

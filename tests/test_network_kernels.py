@@ -14,6 +14,7 @@ import pytest
 
 from mstlink.corpora.arrays import bounds_of
 from mstlink.kernels.network import instruction_sets
+from mstlink.kernels.network.dense import LONG_RUN, MAX_LANE_SUM, lane_sums
 from mstlink.stages.common.tables import KeyTable
 from mstlink.stages.network.dense import Dense
 from mstlink.stages.network.inputs import NetworkInputs
@@ -76,6 +77,19 @@ def test_the_largest_products_do_not_saturate():
     dense = Dense(weights, np.ones(2, np.float32), np.zeros(2, np.float32))
     values = dense.kernel.values(np.full((5, 64), 127, np.uint8))
     assert values.tolist() == [[127 * 63 * 64, -128 * 63 * 64]] * 5
+
+
+@pytest.mark.parametrize("weight", [16, 17, 32, 33, 64, 65, -16, -17, -33, -65])
+def test_sums_stay_exact_where_a_run_only_just_fits_in_16_bits(weight):
+    dense = Dense(np.full((1, 100), weight, np.int8), np.float32([1]), np.float32([0]))
+    values = dense.kernel.values(np.full((7, 100), 127, np.uint8))
+    assert values.tolist() == [[weight * 63 * 100]] * 7
+
+
+def test_quantised_weights_allow_long_runs():
+    dense = Dense.quantised(np.ones((2, 100)) * [[1], [-1]], np.zeros(2))
+    assert np.abs(dense.weights).min() == np.abs(dense.weights).max() == 16
+    assert lane_sums(layer(130, 388).weights, LONG_RUN).max() <= MAX_LANE_SUM
 
 
 def test_the_quick_tanh_is_close_to_tanh():

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from mstlink.corpora.arrays import Ints, bounds_of
+from mstlink.corpora.arrays import Array, Ints
 from mstlink.corpora.column import Column
 from mstlink.corpora.formats.spacing import exact_spacing, plain_spacing
 
@@ -24,8 +23,8 @@ class Documents:
     first_character: int = 0
     originals: list[bytes] | None = None  # each with its own white space, if that is recorded
 
-    def _document_at(self, offsets: Ints) -> Any:
-        return np.searchsorted(self.starts, offsets, "right") - 1
+    def _document_at(self, offsets: Ints) -> Ints:
+        return self.starts[1:].searchsorted(offsets, "right").astype(np.int32)
 
     def file_lines(self, offsets: Ints, text_lines: Ints) -> Ints:
         """The file's line for tokens at these bytes and on these lines of `text`."""
@@ -34,26 +33,23 @@ class Documents:
         lines: Ints = self.lines[self._document_at(offsets)]
         return lines
 
-    def spans(self, starts: Ints, ends: Ints) -> Any:
+    def spans(self, starts: Ints, ends: Ints) -> Array:
         """A row for each token, with its start and end in characters of its document."""
-        continuation_bytes = np.flatnonzero(np.frombuffer(self.text, np.uint8) >> 6 == 2)
-        document_starts, *spans = (
-            offsets - np.searchsorted(continuation_bytes, offsets)
-            for offsets in (self.starts, starts, ends)
-        )
-        origins = document_starts[self._document_at(starts)] - self.first_character
-        return np.column_stack(spans) - origins[:, None]
+        offsets = np.array([starts, ends, self.starts[self._document_at(starts)]], np.int64)
+        if not self.text.isascii():
+            continuation_bytes = np.flatnonzero(np.frombuffer(self.text, np.uint8) >> 6 == 2)
+            offsets -= continuation_bytes.searchsorted(offsets)
+        spans: Array = (offsets[:2] - offsets[2] + self.first_character).T
+        return spans
 
     def spacing(self, tokens: Column, paragraphs: Ints) -> Column:
         """The MISC column for tokens of `text` that are in these paragraphs."""
         if self.originals is None:
             return plain_spacing(tokens)
-        starts = bounds_of(list(map(len, self.originals)))[:-1]
-        documents = self._document_at(tokens.starts)
-        return exact_spacing(tokens, paragraphs, documents, b"".join(self.originals), starts)
+        return exact_spacing(tokens, paragraphs, self._document_at(tokens.starts), self.originals)
 
     def sentence_headings(self, starts: Ints) -> Column:
         """For sentences that start at these bytes, the comments of any document that they open."""
         documents = self._document_at(starts)
-        opens_document = np.diff(documents, prepend=-1) != 0
-        return Column.of([*self.headings, ""])[np.where(opens_document, documents, -1)]
+        documents[1:][documents[1:] == documents[:-1]] = -1
+        return Column.of([*self.headings, ""])[documents]

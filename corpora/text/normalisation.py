@@ -9,8 +9,7 @@ import unicodedata
 from collections.abc import Callable
 from functools import lru_cache
 
-import numpy as np
-
+from mstlink.corpora._strings import find_unusual
 from mstlink.corpora.column import Column
 
 # Unicode's default ignorable characters: soft hyphens, joiners, direction marks and the like.
@@ -38,7 +37,7 @@ ESCAPES = {
     "``": '"',
     "''": '"',
 }
-_STARTS_ESCAPE = np.isin(np.arange(256), [ord(escape[0]) for escape in ESCAPES])
+_ESCAPE_STARTS = "".join({escape[0] for escape in ESCAPES}).encode()
 
 
 def normalised_characters(text: str) -> str:
@@ -61,12 +60,9 @@ def normalised_column(words: Column) -> Column:
 
 def respelled(words: Column, spell: Callable[[str], str]) -> Column:
     """Applies `spell` to the only words that it may change: escapes, and those beyond ASCII."""
-    data = np.frombuffer(words.data or b" ", np.uint8)
-    may_change = _STARTS_ESCAPE[data.take(words.starts, mode="clip")]
-    if not words.data.isascii():
-        beyond_ascii = np.flatnonzero(data >= 0x80)
-        following = np.append(beyond_ascii, len(data))[np.searchsorted(beyond_ascii, words.starts)]
-        may_change |= following < words.ends
+    may_change = find_unusual(words.data, words.starts, words.ends, _ESCAPE_STARTS)
+    if not len(may_change):
+        return words
     distinct, numbers = words[may_change].distinct()
     typed = distinct.strings()
     spellings = list(map(spell, typed))

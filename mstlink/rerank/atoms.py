@@ -15,8 +15,8 @@ from mstlink.corpora.constituency.conversion import coarse_tag
 from mstlink.corpora.distances import length_bins
 from mstlink.corpora.evaluation.matching import PTB_PUNCTUATION
 from mstlink.embeddings.forms import link_form
+from mstlink.kernels.common.joint_keys import joint_hashes
 from mstlink.rerank.forest import Forest
-from mstlink.stages.common.tables import joint_hashes
 
 _BIN_STARTS = np.array([0, 1, 2, 3, 5])  # where each bin of lengths starts
 _NONE = np.uint32(1)  # "none" as a value, since 0 would stop a template from firing

@@ -14,10 +14,10 @@ from mstlink.corpora.arrays import Array
 from mstlink.corpora.constituency.brackets import Node
 from mstlink.features.links import LinkTable
 from mstlink.features.templates import built_in
+from mstlink.kernels.common.joint_keys import joint_keys
 from mstlink.rerank.atoms import Nodes, edge_atoms
 from mstlink.rerank.forest import Forest
 from mstlink.rerank.link_atoms import LinkAtoms
-from mstlink.stages.common.tables import joint_keys
 
 LINK_FAMILIES = ("bits", "counts")
 FAMILIES = ("config", *LINK_FAMILIES)
@@ -84,7 +84,7 @@ class FeatureExtractor:
         fires = np.empty(keys.shape, bool)
         for row, (seed, atoms) in enumerate(self.templates):
             columns = [values(atom) for atom in atoms]
-            keys[row] = joint_keys([np.array([seed]), *columns])
+            keys[row] = joint_keys([np.full(keys.shape[1], seed), *columns])
             fires[row] = np.all(columns, axis=0)
         templates, edges = np.nonzero(fires)
         return keys[fires], templates, edges

@@ -12,11 +12,12 @@ from typing import IO, Protocol, TypeAlias, TypeVar
 
 from mstlink.corpora.batch import Batch
 from mstlink.corpora.formats.chunking import ending_in_text, read_chunks, split_chunk
-from mstlink.corpora.formats.format import Chunk
+from mstlink.corpora.formats.format import TEXT_CHUNK_BYTES, Chunk
 from mstlink.corpora.formats.guessing import options_for
 from mstlink.corpora.formats.newdoc import as_one_document, with_open_documents
 from mstlink.corpora.formats.registry import ReadOptions
 from mstlink.corpora.formats.skipping import map_skipping_bad
+from mstlink.corpora.formats.spacing import text_length
 from mstlink.corpora.formats.text import TEXT, newlines_doubt, text_chunk
 from mstlink.corpora.io.files import Source, regular_file
 from mstlink.corpora.io.lines import encoded
@@ -71,6 +72,8 @@ def chunks_of_string(text: str, options: ReadOptions) -> Iterator[Chunk]:
     chunk = text_chunk(text, Chunk(b"", TEXT, options=options))
     if doubt := newlines_doubt(data, options):
         chunk = replace(chunk, doubt=f"{chunk.path}: {doubt}")
+    if len(data) <= TEXT_CHUNK_BYTES and text_length(chunk.data):
+        return iter([chunk])
     return ending_in_text(split_chunk(chunk))
 
 

@@ -13,8 +13,9 @@ from mstlink.corpora.column import Column
 from mstlink.corpora.formats.columns import TAG_FIELDS
 from mstlink.corpora.treebank import Treebank
 from mstlink.corpora.trees import parents_of
+from mstlink.kernels.common.joint_keys import joint_keys
 from mstlink.stages.common.attributes import Attributes
-from mstlink.stages.common.tables import KeyTable, by_frequency, joint_keys
+from mstlink.stages.common.tables import KeyTable, by_frequency
 from mstlink.stages.parsing.constraints import (
     SIDES,
     LabelConstraints,

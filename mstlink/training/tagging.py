@@ -12,14 +12,21 @@ from mstlink.corpora.arrays import select_runs
 from mstlink.corpora.column import Column
 from mstlink.corpora.formats.columns import TAG_FIELDS
 from mstlink.corpora.treebank import Treebank
-from mstlink.kernels.text.casing import CAPITALISED, CAPITALS, LOWER_CASE, MIXED, casings_of
+from mstlink.kernels.text.casing import (
+    CAPITALISED,
+    CAPITALS,
+    LOWER_CASE,
+    MIXED,
+    SHORT_WORD,
+    casings_of,
+)
 from mstlink.runs.progress import bar, log
 from mstlink.runs.threads import ordered_map
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.text.lemmatizer import Lemmatizer
 from mstlink.stages.text.morphology import Morphology
 from mstlink.stages.text.preprocessor import Preprocessor
-from mstlink.stages.text.recasing import Copies, is_long, with_casing
+from mstlink.stages.text.recasing import Copies, with_casing
 from mstlink.stages.text.tagger import Tagger
 from mstlink.training.checkpoint import Checkpoint
 from mstlink.training.options import TrainingOptions
@@ -124,7 +131,8 @@ def copies_of(preprocessor: Preprocessor, gold: Treebank, seed: int) -> Copies:
     """The sentences, and a sample of them again in capitals, in Title Case and in lower case."""
     forms = gold["form"]
     casings = casings_of(forms)
-    long = is_long(preprocessor.spelled(forms))
+    spellings, numbers = preprocessor.spelled(forms).distinct()
+    long = np.array([len(spelling) > SHORT_WORD for spelling in spellings.strings()])[numbers]
     retypings = [
         (_CAPITALS_SHARE, np.full(len(forms), CAPITALS)),
         (_TITLE_SHARE / 2, np.where(casings == LOWER_CASE, CAPITALISED, MIXED)),

@@ -2,6 +2,7 @@
 
 from libc.stdint cimport uint64_t
 
+from mstlink.kernels.common.integers cimport Integers, address_of, integer_at, integers_of
 from mstlink.kernels.common.simd cimport prefetch
 
 import numpy as np
@@ -50,14 +51,17 @@ def is_valid_table(const uint64_t[::1] entries, long limit):
     return has_empty and in_range
 
 
-def find_keys(const uint64_t[::1] entries, const uint64_t[::1] keys):
+def find_keys(const uint64_t[::1] entries, key_array):
     """Each key's value, or -1."""
-    values = np.empty(keys.shape[0], np.int32)
-    cdef int[::1] out = values
+    cdef Integers keys = integers_of(key_array)
+    values = np.empty(keys.size, np.int32)
+    cdef int* out = <int*>address_of(values)
+    cdef uint64_t later
     cdef Py_ssize_t i
     with nogil:
-        for i in range(keys.shape[0]):
-            if i + LOOKAHEAD < keys.shape[0]:
-                prefetch(&entries[home_of(fingerprint_of(keys[i + LOOKAHEAD]), entries.shape[0])])
-            out[i] = find_key(&entries[0], entries.shape[0], keys[i])
+        for i in range(keys.size):
+            if i + LOOKAHEAD < keys.size:
+                later = fingerprint_of(integer_at(keys, i + LOOKAHEAD))
+                prefetch(&entries[home_of(later, entries.shape[0])])
+            out[i] = find_key(&entries[0], entries.shape[0], integer_at(keys, i))
     return values

@@ -1,4 +1,4 @@
-/* The linear models' innermost loops, in portable C. All have twins in AVX2, some in NEON.
+/* The linear models' innermost loops, in portable C. Most have twins in AVX2, some in NEON.
  *
  * Weights are bytes, with a unit for each table, because cache misses limit speed. Sums are
  * exact, so all versions give the same trees. */
@@ -48,13 +48,22 @@ static inline void hash_row(const uint32_t *word, const uint32_t *seeds, const i
         }
 }
 
-/* The sum over t of weights[(a[t] + b[t] + c[t] + d[t]) >> shift]; width is a multiple of 8. */
-static inline int sum_hashed(const int8_t *weights, int shift, const uint32_t *a,
-                             const uint32_t *b, const uint32_t *c, const uint32_t *d, int width) {
-    WITH_AVX2(sum_hashed(weights, shift, a, b, c, d, width));
-    int sum = 0;
-    for (int t = 0; t < width; t++) sum += weights[(a[t] + b[t] + c[t] + d[t]) >> shift];
-    return sum;
+/* slots[t] = (a[t] + b[t] + c[t] + d[t]) >> shift; width is a multiple of 8. */
+static inline void find_slots(int shift, const uint32_t *a, const uint32_t *b, const uint32_t *c,
+                              const uint32_t *d, int width, uint32_t *__restrict slots) {
+    for (int block = 0; block < width; block += LANES)
+        for (int t = block; t < block + LANES; t++) slots[t] = (a[t] + b[t] + c[t] + d[t]) >> shift;
+}
+
+/* sums[b] = the sum of the weights at the first b blocks of eight slots. With no branch between
+ * them, dozens of these reads wait for memory at the same time. */
+static inline void running_sums(const int8_t *weights, const uint32_t *slots, int blocks,
+                                int *sums) {
+    int sum = sums[0] = 0;
+    for (int block = 0; block < blocks; block++, slots += LANES) {
+        for (int k = 0; k < LANES; k++) sum += weights[slots[k]];
+        sums[block + 1] = sum;
+    }
 }
 
 /* The sum over t of weights[t] * min(upper[t] - lower[t], cap); width is a multiple of 16. */

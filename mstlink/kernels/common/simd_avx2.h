@@ -37,16 +37,6 @@ AVX2 void hash_row(const uint32_t *word, const uint32_t *seeds, const int *depth
     }
 }
 
-AVX2 int sum_hashed(const int8_t *weights, int shift, const uint32_t *a, const uint32_t *b,
-                    const uint32_t *c, const uint32_t *d, int width) {
-    __m256i sums = _mm256_setzero_si256();
-    for (int t = 0; t < width; t += LANES) {
-        __m256i hashes = ADD(ADD(LOAD(a + t), LOAD(b + t)), ADD(LOAD(c + t), LOAD(d + t)));
-        sums = ADD(sums, gather(weights, _mm256_srl_epi32(hashes, _mm_cvtsi32_si128(shift))));
-    }
-    return total(sums);
-}
-
 AVX2 int dot_counts(const int8_t *weights, const int16_t *upper, const int16_t *lower,
                     int cap, int width) {
     __m256i sums = _mm256_setzero_si256(), caps = _mm256_set1_epi16((short)cap);

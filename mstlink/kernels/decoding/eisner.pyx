@@ -64,6 +64,8 @@ cdef class Eisner(Hypergraph):
         else:
             start, stop = self.graph.first[h], self.graph.right[h]
         for a in range(start, stop):
+            if not self.graph.arcs[a].may_be_outermost:
+                continue
             child = self.child_of(a)
             if (self.heads[child].word <= end <= self.heads[child].high if end > h
                     else self.heads[child].low <= end <= self.heads[child].word):
@@ -82,10 +84,10 @@ cdef class Eisner(Hypergraph):
             arc_score += self.graph.grandparents[self.graph.grandparent(head, a)]
         if not self.graph.has_siblings:
             return self.fill_sibling_span(cell, head, child, arc_score)
-        if self.heads[child].low <= arc.head + step <= self.heads[child].high:
+        if arc.may_be_first and self.heads[child].low <= arc.head + step <= self.heads[child].high:
             self.add_edge(cell, EMPTY, self.complete(child, arc.head + step),
                           arc_score + self.graph.siblings[self.graph.sibling(a, a)])
-        cdef int inner = self.graph.innermost(a)
+        cdef int inner = arc.first_sibling
         while inner != a:
             span = self.sibling_span(inner, a)
             if self.scores[span] > -INFINITY:

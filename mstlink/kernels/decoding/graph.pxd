@@ -6,6 +6,9 @@ cdef struct Arc:
     int head, child
     int rank  # among the arcs into the child
     int siblings_at, grandparents_at  # where this arc's second-order scores start
+    # A child with no other candidate head lies between its siblings in every tree. So:
+    int first_sibling  # the innermost arc that can come just before this one, or else this one
+    bint may_be_first, may_be_outermost
     float score
     float outermost  # added if no child of the head lies further out on this side
     float crossing  # added once for each arc that crosses this one
@@ -25,6 +28,10 @@ cdef class Graph:
     cdef vector[float] siblings, grandparents
 
     cdef int build(self, int n) except -1 nogil
+    cdef void find_siblings(self, int start, int stop, int step) noexcept nogil
+
+    cdef inline bint has_one_head(self, int word) noexcept nogil:
+        return self.first_into[word + 1] - self.first_into[word] == 1
 
     cdef inline int find(self, int head, int child) noexcept nogil:
         """The arc between two words, or -1."""

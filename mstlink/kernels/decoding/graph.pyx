@@ -74,7 +74,11 @@ cdef class Graph:
             self.arcs[a] = Arc(
                 head=candidate.head, child=candidate.child, score=candidate.score,
                 rank=i - self.first_into[candidate.child],
+                first_sibling=a, may_be_first=True, may_be_outermost=True,
                 siblings_at=0, grandparents_at=0, outermost=0, crossing=0)
+        for h in range(1, n + 1):
+            self.find_siblings(self.right[h] - 1, self.first[h] - 1, -1)
+            self.find_siblings(self.right[h], self.first[h + 1], 1)
         for a in range(count):
             h = self.arcs[a].head
             self.arcs[a].siblings_at = siblings
@@ -83,7 +87,21 @@ cdef class Graph:
                 siblings += abs(a - self.innermost(a)) + 1
             if self.has_grandparents:
                 grandparents += self.first_into[h + 1] - self.first_into[h]
-        self.siblings.resize(siblings)
-        self.grandparents.resize(grandparents)
+        self.siblings.assign(siblings, 0)
+        self.grandparents.assign(grandparents, 0)
         self.candidates.clear()
         return 0
+
+    cdef void find_siblings(self, int start, int stop, int step) noexcept nogil:
+        """For the arcs on one side of a head, which these numbers list from the head outwards."""
+        cdef int a = start, first_sibling = start
+        cdef bint may_be_first = True
+        while a != stop:
+            self.arcs[a].first_sibling, self.arcs[a].may_be_first = first_sibling, may_be_first
+            if self.has_one_head(self.arcs[a].child):
+                first_sibling, may_be_first = a, False
+            a += step
+        a = start
+        while a != first_sibling:
+            self.arcs[a].may_be_outermost = False
+            a += step

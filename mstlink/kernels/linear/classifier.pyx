@@ -44,7 +44,9 @@ cdef class GreedyClassifier:
     cdef vector[uint32_t] slots
     cdef vector[int] sums
     cdef vector[int] candidates
-    cdef vector[char] is_candidate
+    cdef int n_candidates
+    cdef long long n_listings
+    cdef vector[long long] last_listing  # for each class, the last time that it was a candidate
 
     def __init__(self, classifier, weights, items, bounds, list_ids, priors=None):
         self.priors = priors
@@ -64,7 +66,8 @@ cdef class GreedyClassifier:
         self.max_candidates = classifier.max_candidates
         self.slots.resize(len(classifier.program.seeds))
         self.sums.resize(self.shared + 1)
-        self.is_candidate.assign(self.component_bounds.shape[0], False)
+        self.candidates.resize(self.component_bounds.shape[0])
+        self.last_listing.resize(self.component_bounds.shape[0])
 
     def predict(self):
         """Each item's class; class 0 where it has no candidates."""
@@ -77,7 +80,7 @@ cdef class GreedyClassifier:
                 for item in range(start, self.bounds[sequence + 1]):
                     self.list_candidates(item)
                     classes[item] = self.candidates[0]
-                    if self.candidates.size() > 1:
+                    if self.n_candidates > 1:
                         self.read_features(item - start + 1)
                         classes[item] = self.best(-1, 0)
                     self.write_history(item - start + 1, classes[item])
@@ -100,7 +103,7 @@ cdef class GreedyClassifier:
                     start = self.load(sequence)
                 self.list_candidates(items[i])
                 self.read_features(items[i] - start + 1)
-                for candidate in self.candidates:
+                for candidate in self.candidates.data()[:self.n_candidates]:
                     scores[i, candidate] = self.score(candidate) * self.unit[0]
         return score_array
 
@@ -117,7 +120,7 @@ cdef class GreedyClassifier:
                     self.list_candidates(item)
                     self.read_features(item - start + 1)
                     class_score = self.score(classes[item])
-                    for candidate in self.candidates:
+                    for candidate in self.candidates.data()[:self.n_candidates]:
                         if candidate == classes[item]:
                             continue
                         advantage = (self.score(candidate) - class_score) * self.unit[0]
@@ -138,7 +141,7 @@ cdef class GreedyClassifier:
                 for item in range(start, self.bounds[order[i] + 1]):
                     self.list_candidates(item)
                     predicted = self.candidates[0]
-                    if self.candidates.size() > 1 and gold[item] >= 0:
+                    if self.n_candidates > 1 and gold[item] >= 0:
                         self.read_features(item - start + 1)
                         predicted = competitor = self.best(gold[item], <int>(1 / self.unit[0]))
                         if competitor != gold[item]:
@@ -156,27 +159,26 @@ cdef class GreedyClassifier:
                                  BEFORE_VALUE)
         return start
 
-    cdef int list_candidates(self, int item) except -1 nogil:
-        cdef int i, j, list_id, candidate
+    cdef void list_candidates(self, int item) noexcept nogil:
+        cdef int i, j, list_id, candidate, count = 0
+        cdef int* candidates = self.candidates.data()
+        cdef long long* last_listing = self.last_listing.data()
         if self.priors is not None:
             self.item_priors = &self.priors[item, 0]
-        self.candidates.clear()
+        self.n_listings += 1
+        candidates[0] = 0
         for i in range(self.list_ids.shape[1]):
             list_id = self.list_ids[item, i]
             if list_id < 0:
                 continue
             for j in range(self.list_bounds[list_id], self.list_bounds[list_id + 1]):
-                candidate = self.list_classes[j]
-                if <int>self.candidates.size() == self.max_candidates:
+                if count == self.max_candidates:
                     break
-                if not self.is_candidate[candidate]:
-                    self.is_candidate[candidate] = True
-                    self.candidates.push_back(candidate)
-        for candidate in self.candidates:
-            self.is_candidate[candidate] = False
-        if self.candidates.empty():
-            self.candidates.push_back(0)
-        return 0
+                # Always written and sometimes kept: a branch here would be hard to predict.
+                candidates[count] = candidate = self.list_classes[j]
+                count += last_listing[candidate] != self.n_listings
+                last_listing[candidate] = self.n_listings
+        self.n_candidates = max(count, 1)
 
     cdef void read_features(self, int position) noexcept nogil:
         """Finds an item's slots, and sums the weights of the components that many classes share."""
@@ -210,7 +212,7 @@ cdef class GreedyClassifier:
         if gold >= 0:
             best = gold
             highest = self.score(gold) - margin
-        for candidate in self.candidates:
+        for candidate in self.candidates.data()[:self.n_candidates]:
             score = self.score(candidate)
             if score > highest and candidate != gold:
                 best = candidate

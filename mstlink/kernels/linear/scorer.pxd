@@ -37,6 +37,12 @@ cdef struct Group:  # templates that are scored together: see features.groups.Gr
     int vector_size
     float score_unit
 
+cdef struct QueuedPart:  # its score is to be added to one of two places
+    float* real_target
+    int* integer_target
+    int score  # so far
+    int end  # of its slots in the queue, in blocks
+
 cdef struct CountedColumn:  # running counts of one attribute's values, for between features
     int column, at
 
@@ -55,10 +61,15 @@ cdef class Scorer:
     cdef vector[int] optional_columns
     cdef vector[uint32_t] rows, zeros
     cdef vector[int16_t] counts
+    cdef vector[QueuedPart] queued_parts
+    cdef vector[uint32_t] queued_slots
+    cdef vector[int] block_sums
+    cdef int n_queued_parts, n_queued_slots
 
     cdef int load(self, const uint32_t* words, int n) except -1 nogil
     cdef void prefetch_vectors(self) noexcept nogil
     cdef void prefetch_links(self, int head, int child) noexcept nogil
-    cdef int score_arc(self, int head, int child) noexcept nogil
+    cdef void queue(self, Part part, float* real_target, int* integer_target) noexcept nogil
+    cdef void flush(self) noexcept nogil
     cdef void score_graph(self, Graph graph, bint projective) noexcept nogil
     cdef int list_features(self, Part part, float value, vector[Feature]* out) except -1 nogil

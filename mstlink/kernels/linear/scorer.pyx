@@ -4,7 +4,8 @@ A feature's hash is a sum of one term for each word in it and one for their posi
 
     slot(t) = (row[head][t] + row[child][t] + row[third][t] + context[positions][t]) >> shift
 
-Rows are hashed once per word, so a part costs three vector additions and a gather.
+Rows are hashed once per word, so a part costs three vector additions and a read for each feature.
+Those reads miss the cache. So parts are queued, and the reads of many are made in one loop.
 """
 
 cimport cython
@@ -14,14 +15,17 @@ from libc.string cimport memcpy, memset
 from libcpp.vector cimport vector
 
 from features.constants cimport (
-    ARC, BUCKETS, CROSSING, DISTANCES, GRADES, GRANDPARENT, MAX_OFFSET, OUTERMOST, PART_KINDS,
-    ROOT_VALUE, SIBLING, PartKind, distance_bin,
+    ARC, BUCKETS, CROSSING, DISTANCES, GRADES, GRANDPARENT, LANES, MAX_OFFSET, OUTERMOST,
+    PART_KINDS, ROOT_VALUE, SIBLING, PartKind, distance_bin,
 )
 from mstlink.kernels.common.padded_sentence cimport PaddedSentence
 from mstlink.kernels.decoding.graph cimport Arc, Graph
 from mstlink.kernels.common.hash_table cimport find_key, fingerprint_of, home_of
+from mstlink.kernels.common.integers cimport address_of
 from mstlink.kernels.linear.mira cimport Feature
-from mstlink.kernels.common.simd cimport dot_counts, prefetch, sum_buckets, sum_hashed
+from mstlink.kernels.common.simd cimport (
+    dot_counts, find_slots, prefetch, running_sums, sum_buckets,
+)
 
 cdef enum ComposedAtom:  # in the order of features.composed.ATOMS
     SCORE
@@ -31,11 +35,14 @@ cdef enum ComposedAtom:  # in the order of features.composed.ATOMS
 
 cdef enum:
     STEPS = 16  # a real feature value is a byte that counts sixteenths
+    QUEUE_PARTS = 256
+    QUEUE_SLOTS = 2048
 
 STEPS_PER_VALUE = STEPS
 
 cdef struct Sum:
     int score
+    uint32_t* slots  # where to queue those whose weights are still to be added
 
 cdef struct Listing:
     vector[Feature]* features
@@ -191,8 +198,8 @@ cdef inline int visit_features(Scorer self, Part part, Sink* sink) except -1 nog
         if Sink is Sum:
             self.reads += group.count
             if not (group.counts_width or group.dimensions):
-                sink.score += sum_hashed(
-                    self.w, self.shift, rows[0], rows[1], rows[2], rows[3], group.width)
+                find_slots(self.shift, rows[0], rows[1], rows[2], rows[3], group.width, sink.slots)
+                sink.slots += group.width
                 continue
         # A between or bucket template has a run of weights, one for each tag or bucket.
         lower = self.counts.data() + min(origin, m) * self.counts_width + group.counts_at
@@ -220,27 +227,13 @@ cdef inline int visit_features(Scorer self, Part part, Sink* sink) except -1 nog
     return 0
 
 
-cdef inline int integer_score(Scorer self, Part part) noexcept nogil:
-    cdef Sum total = Sum(0)
-    visit_features(self, part, &total)
-    return total.score
-
-
-cdef inline float score(Scorer self, PartKind kind, int head, int child,
-                        int third) noexcept nogil:
-    return self.unit[0] * integer_score(self, Part(kind, head, child, third))
-
-
-cdef void* address_of(array) except? NULL:
-    return NULL if array is None else <void*><size_t>array.ctypes.data
-
-
 @cython.final
 cdef class Scorer:
     """One thread's workspace for a `features.groups.CompiledTemplates` and its weights."""
 
     def __init__(self, compiled, weights):
         cdef Group group
+        cdef int total_width = 0
         if len(weights.values) != compiled.size:
             raise ValueError("the weights do not fit the templates")
         self.compiled = compiled
@@ -288,17 +281,24 @@ cdef class Scorer:
                     group.dimensions = source.links.values.shape[1]
             group.plain = not (group.by_side or source.links or source.conditions)
             self.groups[<int>source.kind].push_back(group)
+            total_width += group.width
+        self.queued_parts.resize(QUEUE_PARTS)
+        self.queued_slots.resize(QUEUE_SLOTS + total_width)
+        self.block_sums.resize(self.queued_slots.size() // LANES + 1)
 
     def part(self, const uint32_t[:, ::1] words, int kind, int head, int child, int third=0):
         """The score of one part of a sentence, and its features as (slot, value)."""
         cdef vector[Feature] features
         cdef int n = words.shape[0]
+        cdef float score = 0
         if not (0 <= kind < PART_KINDS and 0 <= head <= n and 0 < child <= n and 0 <= third <= n):
             raise IndexError("no such part")
         self.load(&words[0, 0], n)
         self.list_features(Part(<PartKind>kind, head, child, third), 1, &features)
         pairs = [(feature.slot, feature.value) for feature in features]
-        return score(self, <PartKind>kind, head, child, third), pairs
+        self.queue(Part(<PartKind>kind, head, child, third), &score, NULL)
+        self.flush()
+        return score, pairs
 
     cdef int load(self, const uint32_t* words, int n) except -1 nogil:
         """Hashes a sentence's rows. Row n + 1 stands for a missing sibling."""
@@ -347,40 +347,67 @@ cdef class Scorer:
                 prefetch(group.links + home_of(fingerprint_of(link_key(self, group, head, child)),
                                                group.link_slots))
 
-    cdef int score_arc(self, int head, int child) noexcept nogil:
-        return integer_score(self, Part(ARC, head, child, 0))
+    cdef void queue(self, Part part, float* real_target, int* integer_target) noexcept nogil:
+        """By the next `flush`, the part's score is added to the target that is not NULL."""
+        cdef Sum total = Sum(0, &self.queued_slots[self.n_queued_slots])
+        visit_features(self, part, &total)
+        self.n_queued_slots = total.slots - self.queued_slots.data()
+        self.queued_parts[self.n_queued_parts] = QueuedPart(
+            real_target, integer_target, total.score, self.n_queued_slots // <int>LANES)
+        self.n_queued_parts += 1
+        if self.n_queued_parts == QUEUE_PARTS or self.n_queued_slots >= QUEUE_SLOTS:
+            self.flush()
+
+    cdef void flush(self) noexcept nogil:
+        cdef int* sums = self.block_sums.data()
+        cdef int start = 0, score
+        cdef QueuedPart part
+        running_sums(self.w, self.queued_slots.data(), self.n_queued_slots // <int>LANES, sums)
+        for part in self.queued_parts.data()[:self.n_queued_parts]:
+            score = part.score + sums[part.end] - sums[start]
+            start = part.end
+            if part.real_target:
+                part.real_target[0] += self.unit[0] * score
+            else:
+                part.integer_target[0] += score
+        self.n_queued_parts = self.n_queued_slots = 0
 
     cdef void score_graph(self, Graph graph, bint projective) noexcept nogil:
-        """Adds to each candidate arc's score, and scores the larger parts that candidates form."""
-        cdef int a, b, i, h, m, g
-        cdef bint is_forced, is_constant
+        """Scores the parts that the candidates of a newly built graph can form.
+
+        An arc or a grandparent part that every tree has cannot change which is best, and is left
+        as it is. So is any part that no tree has.
+        """
+        cdef int a, b, i, h, m, g, step
         cdef Arc* arc
         for a in range(<int>graph.arcs.size()):
             self.prefetch_links(graph.arcs[a].head, graph.arcs[a].child)
         for a in range(<int>graph.arcs.size()):
             arc = &graph.arcs[a]
             h, m = arc.head, arc.child
-            # A part that every tree has cannot change which is best, and is left at 0.
-            is_forced = graph.first_into[m + 1] - graph.first_into[m] == 1
-            if not is_forced:
-                arc.score += score(self, ARC, h, m, 0)
+            if not graph.has_one_head(m):
+                self.queue(Part(ARC, h, m, 0), &arc.score, NULL)
             if graph.has_crossings:
-                arc.crossing = score(self, CROSSING, h, m, 0)
+                self.queue(Part(CROSSING, h, m, 0), &arc.crossing, NULL)
             if graph.has_siblings:
-                arc.outermost = score(self, OUTERMOST, h, m, 0)
-                for b in range(min(a, graph.innermost(a)), max(a, graph.innermost(a)) + 1):
-                    graph.siblings[graph.sibling(b, a)] = score(
-                        self, SIBLING, h, m, h if b == a else graph.arcs[b].child)
-            if graph.has_grandparents:
+                if arc.may_be_outermost:
+                    self.queue(Part(OUTERMOST, h, m, 0), &arc.outermost, NULL)
+                if arc.may_be_first:
+                    self.queue(Part(SIBLING, h, m, h), &graph.siblings[graph.sibling(a, a)], NULL)
+                b, step = arc.first_sibling, 1 if m > h else -1
+                while b != a:
+                    self.queue(Part(SIBLING, h, m, graph.arcs[b].child),
+                               &graph.siblings[graph.sibling(b, a)], NULL)
+                    b += step
+            if graph.has_grandparents and not (graph.has_one_head(m) and graph.has_one_head(h)):
                 for i in range(graph.first_into[h], graph.first_into[h + 1]):
                     b = graph.into[i]
                     g = graph.arcs[b].head
                     # No tree has g = m, and no projective one has g between h and m.
-                    is_constant = (g == m or (projective and (g - h) * (g - m) < 0)
-                                   or (is_forced
-                                       and graph.first_into[h + 1] - graph.first_into[h] == 1))
-                    graph.grandparents[graph.grandparent(b, a)] = (
-                        0 if is_constant else score(self, GRANDPARENT, h, m, g))
+                    if g != m and not (projective and (g - h) * (g - m) < 0):
+                        self.queue(Part(GRANDPARENT, h, m, g),
+                                   &graph.grandparents[graph.grandparent(b, a)], NULL)
+        self.flush()
 
     cdef int list_features(self, Part part, float value, vector[Feature]* out) except -1 nogil:
         cdef Listing listing = Listing(out, value)

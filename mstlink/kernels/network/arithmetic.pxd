@@ -7,7 +7,7 @@ cdef extern from "products.h" nogil:
     cdef struct Matrix:
         const int8_t* tiles
         const int* starts
-        Py_ssize_t n_inputs, n_outputs
+        Py_ssize_t n_inputs, n_outputs, run
 
     void multiply(Matrix matrix, const uint8_t* inputs, int n_rows, int* sums)
     double multiply_in_registers(int rounds)

@@ -13,12 +13,12 @@ cdef enum Result:
 
 @cython.final
 cdef class PackedMatrix:
-    cdef int n_inputs, stride
+    cdef int n_inputs, stride, run
     cdef vector[int8_t] memory
     cdef int8_t* tiles  # in that memory, at the start of a cache line
     cdef vector[int] starts
 
-    cdef int pack(self, const int8_t* weights, int n_outputs, int n_inputs) except -1 nogil
+    cdef int pack(self, const int8_t* weights, int n_outputs, int n_inputs, int run) except -1 nogil
     cdef void multiply(self, const uint8_t* inputs, int n_rows, int* sums) noexcept nogil
 
 

@@ -4,6 +4,10 @@ ZERO: int
 STEPS: int
 HIGHEST: int
 INPUT_MULTIPLE: int
+LONG_RUN: int
+MAX_LANE_SUM: int
+
+def lane_sums(weights: Array, run: int) -> Floats: ...
 
 class DenseKernel:
     def __init__(self, weights: Array, scales: Floats, biases: Floats) -> None: ...

@@ -20,16 +20,30 @@ from mstlink.kernels.network.arithmetic cimport (
 import numpy as np
 
 ZERO, STEPS, HIGHEST, INPUT_MULTIPLE = ZERO_BYTE, STEPS_PER_ONE, MAX_BYTE, TILE_INPUTS
+LONG_RUN = 32  # inputs. A longer run would gain little speed, and need coarser weights.
+MAX_LANE_SUM = 32767 // MAX_BYTE
+
+
+def lane_sums(weights, int run):
+    """For each output, the largest sum of weights of one sign that meet in a lane of 16 bits.
+
+    In a run of inputs, one lane takes the first two of every four, and another the last two.
+    """
+    padded = np.pad(weights.astype(np.float32), [(0, 0), (0, -weights.shape[1] % run)])
+    in_lanes = padded.reshape(len(weights), -1, run // 4, 2, 2).swapaxes(2, 3)
+    in_lanes = in_lanes.reshape(len(weights), -1, run // 2)
+    larger_side = (np.abs(in_lanes).sum(axis=2) + np.abs(in_lanes.sum(axis=2))) / 2
+    return larger_side.max(axis=1)
 
 
 @cython.final
 cdef class PackedMatrix:
     """Weights in the order in which they are read. A row of sums has `stride` places."""
 
-    cdef int pack(self, const int8_t* weights, int n_outputs, int n_inputs) except -1 nogil:
+    cdef int pack(self, const int8_t* weights, int n_outputs, int n_inputs, int run) except -1 nogil:
         cdef int j, i, total
         cdef int8_t* tile
-        self.n_inputs = n_inputs
+        self.n_inputs, self.run = n_inputs, run
         self.stride = (n_outputs + <int>TILE_OUTPUTS - 1) // <int>TILE_OUTPUTS * <int>TILE_OUTPUTS
         self.memory.resize(self.stride * n_inputs + TILE_SIZE)
         self.tiles = &self.memory[<int>TILE_SIZE - <uintptr_t>self.memory.data() % <int>TILE_SIZE]
@@ -47,19 +61,22 @@ cdef class PackedMatrix:
         return 0
 
     cdef void multiply(self, const uint8_t* inputs, int n_rows, int* sums) noexcept nogil:
-        multiply(Matrix(self.tiles, self.starts.data(), self.n_inputs, self.stride), inputs, n_rows,
-                 sums)
+        multiply(Matrix(self.tiles, self.starts.data(), self.n_inputs, self.stride, self.run),
+                 inputs, n_rows, sums)
 
 
 @cython.final
 cdef class DenseKernel:
-    """Runs a `stages.network.layers.Dense`. It never changes, so threads may share it."""
+    """Runs a `stages.network.dense.Dense`. It never changes, so threads may share it."""
 
     def __init__(self, const int8_t[:, ::1] weights, scales, biases):
         self.n_outputs, self.n_inputs = weights.shape[0], weights.shape[1]
         self.scales, self.biases = scales, biases
         self.matrix = PackedMatrix()
-        self.matrix.pack(&weights[0, 0], self.n_outputs, self.n_inputs)
+        run = LONG_RUN
+        while lane_sums(np.asarray(weights), run).max() > MAX_LANE_SUM:
+            run //= 2
+        self.matrix.pack(&weights[0, 0], self.n_outputs, self.n_inputs, run)
 
     def values(self, inputs):
         """A row of floats for each row of inputs."""

@@ -1,7 +1,8 @@
 /* Multiplies rows of activations by a matrix of weights, each of one byte.
  *
- * An activation is at most 127. So two products of bytes can be added in 16 bits, as AVX2 and NEON
- * do, and every sum is exact. */
+ * An activation is at most 127. So two products of bytes can always be added in 16 bits, as AVX2 and
+ * NEON do. Without VNNI, widening a sum to 32 bits costs as much as multiplying, so it is put off
+ * for as many inputs as the weights allow. Every sum is exact. */
 #ifndef MSTLINK_PRODUCTS_H
 #define MSTLINK_PRODUCTS_H
 
@@ -18,31 +19,40 @@ struct Matrix {
     const int8_t *tiles; /* all those of the first 16 outputs, then those of the next, and so on */
     const int *starts;
     ptrdiff_t n_inputs, n_outputs; /* multiples of a tile's */
+    ptrdiff_t run;                 /* inputs whose products cannot overflow a lane of 16 bits */
 };
 
 /* COLUMNS vectors of outputs, from output j on, for ROWS rows. Their sums stay in registers. */
 template <class Set, int ROWS, int COLUMNS>
 LOOP void multiply_block(Matrix matrix, ptrdiff_t j, const uint8_t *inputs, int *sums) {
-    typename Set::Ints totals[ROWS][COLUMNS], x[ROWS], w;
-    for (int row = 0; row < ROWS; row++)
-        for (int column = 0; column < COLUMNS; column++)
-            Set::load(totals[row][column], matrix.starts + j + column * Set::WIDTH);
-
     const int8_t *tile = matrix.tiles + j * matrix.n_inputs;
-    for (ptrdiff_t i = 0; i < matrix.n_inputs; i += TILE_INPUTS, tile += TILE_SIZE) {
-        for (int row = 0; row < ROWS; row++)
-            Set::repeat(x[row], inputs + row * matrix.n_inputs + i);
-        for (int column = 0; column < COLUMNS; column++) {
-            int output = column * Set::WIDTH, in_tile = output % TILE_OUTPUTS;
-            Set::load(w, tile + (output - in_tile) * matrix.n_inputs + in_tile * TILE_INPUTS);
-            for (int row = 0; row < ROWS; row++) Set::add_products(totals[row][column], x[row], w);
-        }
-    }
+    const ptrdiff_t run = Set::SUM_BITS == 16 ? matrix.run : matrix.n_inputs;
+    const int *earlier = matrix.starts + j;
+    ptrdiff_t earlier_stride = 0;
+    for (ptrdiff_t i = 0; i < matrix.n_inputs;) {
+        typename Set::Ints partial[ROWS][COLUMNS] = {}, x[ROWS], w;
+        const ptrdiff_t end = i + run < matrix.n_inputs ? i + run : matrix.n_inputs;
+        do {
+            for (int row = 0; row < ROWS; row++)
+                Set::repeat(x[row], inputs + row * matrix.n_inputs + i);
+            for (int column = 0; column < COLUMNS; column++) {
+                int output = column * Set::WIDTH, in_tile = output % TILE_OUTPUTS;
+                Set::load(w, tile + (output - in_tile) * matrix.n_inputs + in_tile * TILE_INPUTS);
+                for (int row = 0; row < ROWS; row++)
+                    Set::add_products(partial[row][column], x[row], w);
+            }
+            i += TILE_INPUTS, tile += TILE_SIZE;
+        } while (i < end);
 
-    for (int row = 0; row < ROWS; row++)
-        for (int column = 0; column < COLUMNS; column++)
-            Set::store(sums + row * matrix.n_outputs + j + column * Set::WIDTH,
-                       totals[row][column]);
+        for (int row = 0; row < ROWS; row++)
+            for (int column = 0; column < COLUMNS; column++) {
+                typename Set::Ints totals;
+                Set::load(totals, earlier + row * earlier_stride + column * Set::WIDTH);
+                Set::add_sums(totals, partial[row][column]);
+                Set::store(sums + row * matrix.n_outputs + j + column * Set::WIDTH, totals);
+            }
+        earlier = sums + j, earlier_stride = matrix.n_outputs;
+    }
 }
 
 /* All outputs from j on, for a multiple of ROWS rows. The last outputs take narrower blocks. */

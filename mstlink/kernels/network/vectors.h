@@ -6,6 +6,8 @@
  *   load, store            convert, if the vector and the memory are of different types
  *   repeat(x, four)        puts four activations in every lane
  *   add_products(s, x, w)  adds to each lane of s the four products of its bytes in x and w
+ *   SUM_BITS               16 if add_products keeps each lane as two sums, of two products each
+ *   add_sums(t, s)         adds such sums to lanes of 32 bits
  *   hide(x)                makes the compiler forget what x holds
  *
  * Vectors are passed by reference, because the loops are generic until they are inlined into

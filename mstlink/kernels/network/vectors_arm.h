@@ -5,7 +5,7 @@
 struct Neon {
     using Floats = float32x4_t;
     using Ints = int32x4_t;
-    static constexpr int WIDTH = 4, N_SUMS = 16;
+    static constexpr int WIDTH = 4, N_SUMS = 16, SUM_BITS = 32;
 
     template <class Loop> static void call(Loop loop) { loop(Neon()); }
     LOOP void load(Ints &x, const void *from) { memcpy(&x, from, sizeof x); }
@@ -27,6 +27,7 @@ struct Neon {
         int16x8_t low = vmull_s8(vget_low_s8(a), vget_low_s8(b)), high = vmull_high_s8(a, b);
         sums = vpadalq_s16(sums, vpaddq_s16(low, high));
     }
+    LOOP void add_sums(Ints &totals, const Ints &sums) { totals = vaddq_s32(totals, sums); }
     LOOP void hide(Ints &x) { __asm__ volatile("" : "+w"(x)); }
 };
 

@@ -1,4 +1,4 @@
-/* The structs of vectors.h for x86-64. VNNI does in one instruction what otherwise takes three. */
+/* The structs of vectors.h for x86-64. VNNI multiplies and adds in one instruction, in 32 bits. */
 #ifndef MSTLINK_VECTORS_X86_H
 #define MSTLINK_VECTORS_X86_H
 
@@ -8,7 +8,7 @@
 struct Avx2 {
     using Floats = __m256;
     using Ints = __m256i;
-    static constexpr int WIDTH = 8, N_SUMS = 8;
+    static constexpr int WIDTH = 8, N_SUMS = 8, SUM_BITS = 16;
 
     template <class Loop> AVX2 void call(Loop loop) { loop(Avx2()); }
     AVX2 void load(Ints &x, const void *from) { x = _mm256_loadu_si256((const Ints *)from); }
@@ -29,8 +29,11 @@ struct Avx2 {
     }
     AVX2 void repeat(Ints &x, const uint8_t *four) { x = _mm256_set1_epi32(four_bytes(four)); }
     AVX2 void add_products(Ints &sums, const Ints &x, const Ints &w) {
-        Ints pairs = _mm256_maddubs_epi16(x, w);
-        sums = _mm256_add_epi32(sums, _mm256_madd_epi16(pairs, _mm256_set1_epi16(1)));
+        sums = _mm256_add_epi16(sums, _mm256_maddubs_epi16(x, w));
+        hide(sums); /* or gcc keeps two copies of it */
+    }
+    AVX2 void add_sums(Ints &totals, const Ints &sums) {
+        totals = _mm256_add_epi32(totals, _mm256_madd_epi16(sums, _mm256_set1_epi16(1)));
     }
     AVX2 void hide(Ints &x) { __asm__ volatile("" : "+x"(x)); }
 };
@@ -38,7 +41,7 @@ struct Avx2 {
 struct Avx512 {
     using Floats = __m512;
     using Ints = __v16si; /* with __m512i, whose lanes are of 64 bits, gcc runs out of registers */
-    static constexpr int WIDTH = 16, N_SUMS = 16;
+    static constexpr int WIDTH = 16, N_SUMS = 16, SUM_BITS = 16;
 
     template <class Loop> AVX512 void call(Loop loop) { loop(Avx512()); }
     AVX512 void load(Ints &x, const void *from) { x = (Ints)_mm512_loadu_si512(from); }
@@ -59,21 +62,30 @@ struct Avx512 {
     }
     AVX512 void add_products(Ints &sums, const Ints &x, const Ints &w) {
         __m512i pairs = _mm512_maddubs_epi16((__m512i)x, (__m512i)w);
-        sums += (Ints)_mm512_madd_epi16(pairs, _mm512_set1_epi16(1));
+        sums = (Ints)_mm512_add_epi16((__m512i)sums, pairs);
+        hide(sums);
+    }
+    AVX512 void add_sums(Ints &totals, const Ints &sums) {
+        totals += (Ints)_mm512_madd_epi16((__m512i)sums, _mm512_set1_epi16(1));
     }
     AVX512 void hide(Ints &x) { __asm__ volatile("" : "+v"(x)); }
 };
 
 #ifdef MSTLINK_AVX_VNNI
 struct AvxVnni : Avx2 {
+    static constexpr int SUM_BITS = 32;
+
     template <class Loop> TARGET("avx2,avxvnni") static void call(Loop loop) { loop(AvxVnni()); }
     TARGET("avx2,avxvnni") static void add_products(Ints &sums, const Ints &x, const Ints &w) {
         sums = _mm256_dpbusd_avx_epi32(sums, x, w);
     }
+    AVX2 void add_sums(Ints &totals, const Ints &sums) { totals = _mm256_add_epi32(totals, sums); }
 };
 #endif
 
 struct Avx512Vnni : Avx512 {
+    static constexpr int SUM_BITS = 32;
+
     template <class Loop> TARGET("avx512bw,avx512vnni") static void call(Loop loop) {
         loop(Avx512Vnni());
     }
@@ -81,6 +93,7 @@ struct Avx512Vnni : Avx512 {
     static void add_products(Ints &sums, const Ints &x, const Ints &w) {
         sums = (Ints)_mm512_dpbusd_epi32((__m512i)sums, (__m512i)x, (__m512i)w);
     }
+    AVX512 void add_sums(Ints &totals, const Ints &sums) { totals += sums; }
 };
 
 #undef AVX2

@@ -18,6 +18,7 @@ import numpy as np
 
 cdef enum:
     REACH = 15
+    RUN = 8  # a head's activations are weights of at most 64, so four fit in a lane
     STEPS_PER_LOGIT = 4 * STEPS_PER_ONE * STEPS_PER_ONE  # in a product of two activations
 
 cdef float MAX_BIAS = 1e4
@@ -55,7 +56,7 @@ cdef class NetworkScorer(ArcScorer):
     cdef int load(self, int start, int n) except -1 nogil:
         """The heads' vectors serve as the weights of a layer, so all products come at once."""
         self.start, self.n = start, n
-        self.heads.pack(&self.as_head[start, 0], n, self.as_head.shape[1])
+        self.heads.pack(&self.as_head[start, 0], n, self.as_head.shape[1], RUN)
         self.products.resize(n * self.heads.stride)
         self.heads.multiply(&self.as_dependent[start, 0], n, self.products.data())
         return 0

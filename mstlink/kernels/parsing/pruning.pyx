@@ -215,12 +215,15 @@ cdef class PruningCascade:
         self.scorer.load(&self.fine_words[self.bounds[sentence], 0], n)
         self.chart.reset(n)
         for m in range(1, n + 1):
+            if self.ends[m] - self.ends[m - 1] > 1:
+                for i in range(self.ends[m - 1], self.ends[m]):
+                    arc = &self.shortlist[i]
+                    self.scorer.queue(Part(ARC, arc.head, m, 0), NULL, &arc.relative_score)
+        self.scorer.flush()
+        for m in range(1, n + 1):
             max_score = INT_MIN
             for i in range(self.ends[m - 1], self.ends[m]):
-                arc = &self.shortlist[i]
-                if self.ends[m] - self.ends[m - 1] > 1:
-                    arc.relative_score += self.scorer.score_arc(arc.head, m)
-                max_score = max(max_score, arc.relative_score)
+                max_score = max(max_score, self.shortlist[i].relative_score)
             min_score = MIN_SCORE
             if fixed_heads and fixed_heads[m - 1] >= 0:
                 min_score -= FIXED_BONUS

@@ -5,7 +5,7 @@ from libcpp.string cimport string
 from libcpp.vector cimport vector
 
 from mstlink.kernels.common.unicode cimport (
-    LOWER, UPPER, Character, Py_UNICODE_TOLOWER, is_letter, read_character,
+    LOWER, UPPER, Character, Py_UNICODE_ISUPPER, Py_UNICODE_TOLOWER, is_letter, read_character,
 )
 from mstlink.kernels.text.edit_scripts cimport add_character
 
@@ -20,6 +20,15 @@ cpdef enum:
     CAPITALS  # NASA
     MIXED  # iPhone; to `recase`, this means that the word stays as it is
     NO_LETTERS  # 1984
+
+cpdef enum:  # the styles of sentences
+    PLAIN_STYLE
+    LOWER_STYLE
+    CAPITALS_STYLE
+    TITLE_STYLE  # and the next two: for one, two or more capitals that are unusual
+
+cpdef enum:
+    SHORT_WORD = 3  # characters. Title Case may leave such a word in lower case.
 
 
 def casings_of(words):
@@ -61,6 +70,57 @@ def first_words(const int[::1] casings, const int[::1] bounds):
                     is_first[word] = True
                     break
     return marks.view(bool)
+
+
+def sentence_styles(words, const int[::1] bounds, const int[::1] casings,
+                    const int[::1] usual_casings):
+    """For each word, the style of its sentence. `usual_casings` matter for capitalised words."""
+    cdef const unsigned char* text = <bytes>words.data
+    cdef const int[:] starts = words.starts, ends = words.ends
+    style_array = np.empty(starts.shape[0], np.int32)
+    cdef int[::1] styles = style_array
+    cdef Character character
+    cdef int sentence, word, at, length, style
+    cdef int n_lettered, n_capitals, n_lower, n_long_lower, n_unusual
+    cdef bint lacks_capital  # which a sentence in a script without capitals does not
+    with nogil:
+        for sentence in range(bounds.shape[0] - 1):
+            n_lettered = n_capitals = n_lower = n_long_lower = n_unusual = lacks_capital = 0
+            for word in range(bounds[sentence], bounds[sentence + 1]):
+                if casings[word] == LOWER_CASE:
+                    at, length = starts[word], 0
+                    while at < ends[word] and length <= SHORT_WORD:
+                        at += read_character(text + at, &character)
+                        length += 1
+                    n_lower += 1
+                    n_long_lower += length > SHORT_WORD
+                    if n_lettered == 0:
+                        lacks_capital = has_capital_form(text, starts[word], ends[word])
+                elif casings[word] == CAPITALISED:
+                    n_unusual += n_lettered > 0 and usual_casings[word] == LOWER_CASE
+                n_capitals += casings[word] == CAPITALS
+                n_lettered += casings[word] != NO_LETTERS
+            if n_capitals > 2 * n_lower:
+                style = CAPITALS_STYLE
+            elif n_unusual > 2 * n_long_lower:
+                style = TITLE_STYLE + min(n_unusual, 3) - 1
+            elif lacks_capital and n_lower == n_lettered:
+                style = LOWER_STYLE
+            else:
+                style = PLAIN_STYLE
+            for word in range(bounds[sentence], bounds[sentence + 1]):
+                styles[word] = style
+    return style_array
+
+
+cdef bint has_capital_form(const unsigned char* text, int start, int end) noexcept nogil:
+    """Whether a word has a small letter, and the first of them has a capital."""
+    cdef Character character
+    while start < end:
+        start += read_character(text + start, &character)
+        if character.shape == LOWER:
+            return Py_UNICODE_ISUPPER(Py_UNICODE_TOUPPER(character.exact))
+    return False
 
 
 def recase(words, const int[::1] casings):

@@ -26,13 +26,17 @@ def rewrite(words, const int[::1] script_ids, const int[:, ::1] cuts, affixes):
     cdef Character character
     cdef string out
     cdef int word, at, script, kept, added, front, back
+    cdef bint is_idle
     with nogil:
         for word in range(starts.shape[0]):
             script = script_ids[word]
             at = starts[word]
             front, back = 2 * script, 2 * script + 1
             codes.clear()
-            while at < ends[word]:
+            is_idle = (cuts[script, 0] == cuts[script, 1] == cuts[script, 2] == 0
+                       and affix_starts[front] == affix_ends[front]
+                       and affix_starts[back] == affix_ends[back])
+            while at < ends[word] and not is_idle:  # with no codes, the word is copied below
                 at += read_character(text + at, &character)
                 codes.push_back(character.exact)
             kept = <int>codes.size() - cuts[script, 1] - cuts[script, 2]

@@ -10,15 +10,6 @@ from mstlink.kernels.common.unicode cimport (
 
 import numpy as np
 
-cdef enum:
-    PREFIXES = 5
-    SUFFIXES = 6
-
-cdef struct Spelling:
-    uint32_t form, lower, uncased, shape, casing, length, mark
-    uint32_t prefixes[PREFIXES]
-    uint32_t suffixes[SUFFIXES]
-
 NAMES = (
     "form", "lower", "uncased", "shape", "casing", "length", "mark",
     *[f"prefix{size + 1}" for size in range(PREFIXES)],

@@ -13,15 +13,18 @@ from mstlink.corpora.arrays import Array, Hashes, Ints, bounds_of, run_starts
 from mstlink.corpora.column import Column, Columns
 from mstlink.corpora.text.normalisation import ESCAPES
 from mstlink.kernels.common.interleaving import interleave
+from mstlink.kernels.common.joint_keys import joint_hashes
 from mstlink.kernels.text import spelling
 from mstlink.kernels.text.casing import casings_of
-from mstlink.stages.common.tables import KeyTable, joint_hashes
+from mstlink.stages.common.tables import KeyTable
 
 BLANK = hash_string("_")
 _NUMBER = re.compile(r"[0-9]+|[0-9]+\.[0-9]+|[0-9]+[0-9,]+")
 _SUBSTRING = re.compile(r"(brown|vector|buckets)(?:([:@])([0-9]{1,6}))?")  # a prefix, or one letter
 _OPENING, _CLOSING = "([{<“«（「『《", ")]}>”»）」』》"
 _OPENS, _CLOSES, _QUOTE = range(3)
+_ESCAPES = KeyTable.of(Column.of(ESCAPES).hashes())
+_UNESCAPED = Column.of(ESCAPES.values()).hashes()
 _BRACKETS = KeyTable.of(
     Column.of(_OPENING + _CLOSING + '"').hashes(),
     np.repeat([_OPENS, _CLOSES, _QUOTE], [len(_OPENING), len(_CLOSING), 1]),
@@ -43,9 +46,10 @@ class Attributes:
         return int(self.bounds[-1])
 
     def __getitem__(self, name: str) -> Hashes:
-        if name not in self._values:
-            self._values[name] = self._compute(name)
-        return self._values[name]
+        values = self._values.get(name)
+        if values is None:
+            values = self._values[name] = self._compute(name)
+        return values
 
     def __contains__(self, name: str) -> bool:
         """Whether the attribute has been set or computed."""
@@ -53,6 +57,9 @@ class Attributes:
 
     def __setitem__(self, name: str, values: Hashes) -> None:
         self._values[name] = values
+
+    def set_all(self, names: Sequence[str], rows: Hashes) -> None:
+        self._values.update(zip(names, rows, strict=True))
 
     def retagged(self, columns: Columns) -> Attributes:
         """The attributes of the same forms with other tags; spellings are not computed again."""
@@ -67,10 +74,9 @@ class Attributes:
         assert isinstance(self.columns, Mapping)
         column = self.columns["form"].replaced(index, forms)
         other = Attributes({**self.columns, "form": column}, self.bounds)
-        hashes = spelling.hash_spellings(forms.data, forms.starts, forms.ends)
-        for name, values in zip(spelling.NAMES, hashes.T, strict=True):
-            other[name] = self[name].copy()
-            other[name][index] = values
+        rows = np.array([self[name] for name in spelling.NAMES])
+        rows[:, index] = spelling.hash_spellings(forms.data, forms.starts, forms.ends).T
+        other.set_all(spelling.NAMES, rows)
         return other
 
     def select(self, words: Ints, bounds: Ints) -> Attributes:
@@ -92,7 +98,7 @@ class Attributes:
         if name in spelling.NAMES:
             forms, numbers = self.columns["form"].distinct()
             hashes = spelling.hash_spellings(forms.data, forms.starts, forms.ends)
-            self._values |= zip(spelling.NAMES, hashes.T.take(numbers, axis=1), strict=True)
+            self.set_all(spelling.NAMES, hashes.T.take(numbers, axis=1))
             return self._values[name]
         if name in ("xpos", "feats", "style"):
             return self.columns[name].hashes()
@@ -103,10 +109,8 @@ class Attributes:
         if name == "tag":
             return joint_hashes([self["upos"], self["xpos"], self["feats:Case"]])
         if name == "linkform":
-            hashes = self["form"].copy()
-            for escape, plain in ESCAPES.items():
-                hashes[hashes == hash_string(escape)] = hash_string(plain)
-            return hashes
+            escapes = _ESCAPES.find(self["form"])
+            return np.where(escapes < 0, self["form"], _UNESCAPED[escapes])
         if match := _SUBSTRING.fullmatch(name):
             column = self.columns[match[1]]
             size = int(match[3] or 1 << 20)
@@ -127,15 +131,11 @@ class Attributes:
         return np.array([rule(string) for string in strings], np.uint32)[numbers]
 
 
-def take(values: Array, index: Ints, missing: int) -> Hashes:
-    """`values[index]`, with `missing` where the index is -1."""
-    taken: Hashes = np.append(values, np.uint32(missing)).take(index)
-    return taken
-
-
 def _nesting(forms: Hashes, bounds: Ints) -> Hashes:
     """How many brackets are open around each word, up to 2, and whether a plain quote is."""
     kinds = _BRACKETS.find(forms)
+    if not np.count_nonzero(kinds >= 0):
+        return joint_hashes([np.zeros_like(kinds)])
     opening, closing, quote = kinds == _OPENS, kinds == _CLOSES, kinds == _QUOTE
     starts = run_starts(bounds)
 

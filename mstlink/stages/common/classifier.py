@@ -96,7 +96,7 @@ class Classifier:
     def _kernel(
         self, weights: Weights, items: Attributes, candidate_lists: Ints, priors: Floats | None
     ) -> GreedyClassifier:
-        history = [np.zeros(len(items), np.uint32) for _ in self.history]  # the kernel fills it
+        history = [np.zeros(len(items), np.uint32)] * len(self.history)  # the kernel fills it
         known = [items[name] for name in self.columns[len(history) :]]
         matrix = interleave(history + known, len(items))
         if candidate_lists.ndim == 1:

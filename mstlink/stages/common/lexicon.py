@@ -10,8 +10,10 @@ import numpy as np
 
 from mstlink.corpora.arrays import Array, Hashes, Ints, Mask, bounds_of, run_starts
 from mstlink.corpora.records import stored_as
+from mstlink.kernels.common.joint_keys import joint_hashes, joint_keys
+from mstlink.kernels.linear.backoff import DEPTH_SHIFT, find_lists
 from mstlink.stages.common.attributes import Attributes
-from mstlink.stages.common.tables import KeyTable, Lists, joint_hashes, joint_keys
+from mstlink.stages.common.tables import KeyTable, Lists
 from mstlink.storage.checks import require, require_array
 
 _FOLDS = 10
@@ -41,6 +43,7 @@ class Lexicon:
     def __post_init__(self) -> None:
         require_array(self.counts, np.int32, (self.table.limit,), "lexicon counts")
         require(len(self.keys) == len(self.min_counts), "lexicon levels")
+        require(all(0 <= count < 1 << 31 for count in self.min_counts), "lexicon levels")
 
     @classmethod
     def learn(
@@ -99,18 +102,13 @@ class Lexicon:
 
         `min_count` replaces that of any level whose `min_count` is lower.
         """
-        lists = np.full((len(items), len(self.keys)), -1, np.int32)
-        undecided = np.arange(len(items))
-        for depth, (key, level_count) in enumerate(zip(self.keys, self.min_counts, strict=True)):
-            numbers = self.table.find(_keys(key, depth, items, undecided))
-            lists[undecided, depth] = numbers
-            rare = self.counts[numbers] < max(level_count, min_count)
-            undecided = undecided[(numbers < 0) | rare]
-        return lists
+        levels = [[items[name] for name in key.split()] for key in self.keys]
+        min_counts = [max(count, min_count) for count in self.min_counts]
+        return find_lists(levels, self.table.entries, self.counts, min_counts, len(items))
 
 
 def _keys(key: str, depth: int, items: Attributes, rows: Array | slice) -> Array:
-    return joint_keys(items[name][rows] for name in key.split()) + np.uint64(depth << 56)
+    return joint_keys(items[name][rows] for name in key.split()) + np.uint64(depth << DEPTH_SHIFT)
 
 
 @stored_as("Summary", table="table")

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from mstlink.corpora.arrays import Array, Hashes, Ints, bounds_of
+from mstlink.corpora.arrays import Array, Ints, bounds_of
 from mstlink.corpora.records import stored_as
 from mstlink.kernels.common.hash_table import build_table, find_keys, is_valid_table, make_entries
 from mstlink.storage.checks import require, require_array
@@ -40,7 +40,7 @@ class KeyTable:
 
     def find(self, keys: Array) -> Ints:
         """Each key's value, or -1."""
-        return find_keys(self.entries, np.ascontiguousarray(keys, np.uint64))
+        return find_keys(self.entries, keys)
 
 
 @stored_as("Lists", bounds="bounds", items="items")
@@ -63,22 +63,6 @@ class Lists:
 
     def __len__(self) -> int:
         return len(self.bounds) - 1
-
-
-def joint_keys(columns: Iterable[Array]) -> Array:
-    """A 64-bit key for each row of several columns of hashes."""
-    first, *rest = columns
-    keys = first.astype(np.uint64)
-    for column in rest:
-        keys = keys * np.uint64(0x9E3779B97F4A7C15) + column
-    return keys
-
-
-def joint_hashes(columns: Iterable[Array]) -> Hashes:
-    """A 32-bit hash for each row of several columns of hashes or small numbers."""
-    mixed = (joint_keys(columns) + np.uint64(1)) * np.uint64(0xBF58476D1CE4E5B9)
-    hashes: Hashes = (mixed >> np.uint64(32)).astype(np.uint32)
-    return hashes
 
 
 def by_frequency(values: Array) -> tuple[Array, Ints]:

@@ -9,7 +9,14 @@ import numpy as np
 
 from mstlink.corpora.arrays import Array, Floats
 from mstlink.corpora.records import stored_as
-from mstlink.kernels.network.dense import INPUT_MULTIPLE, STEPS, DenseKernel
+from mstlink.kernels.network.dense import (
+    INPUT_MULTIPLE,
+    LONG_RUN,
+    MAX_LANE_SUM,
+    STEPS,
+    DenseKernel,
+    lane_sums,
+)
 from mstlink.storage.checks import require, require_array
 
 _MAX_INPUTS = 4096
@@ -33,8 +40,10 @@ class Dense:
 
     @classmethod
     def quantised(cls, weights: Array, biases: Array) -> Dense:
-        """Each row of the weights is scaled to fill a byte."""
+        """Each row of the weights fills a byte, as far as long runs of it still fit in 16 bits."""
         units = np.maximum(np.abs(weights).max(axis=1), 1e-9) / 127
+        room = MAX_LANE_SUM - LONG_RUN / 4  # since rounding can add a half to each weight
+        units = np.maximum(units, lane_sums(weights, LONG_RUN) / room)
         rounded = np.ascontiguousarray(np.rint(weights / units[:, None]), np.int8)
         return cls(rounded, (units / STEPS).astype(np.float32), biases.astype(np.float32))
 

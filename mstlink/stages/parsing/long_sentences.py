@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from mstlink.corpora.arrays import Ints, run_indices, run_starts
+from mstlink.corpora.arrays import Ints, run_indices, run_lengths, run_starts
 from mstlink.corpora.batch import Batch
 from mstlink.stages.common.attributes import Attributes
 
@@ -19,7 +19,7 @@ class Segments:
     def __init__(self, words: Attributes) -> None:
         cuts = []
         self._sentences = words.bounds
-        self._long = np.flatnonzero(np.diff(words.bounds) > MAX_WORDS)
+        self._long = np.flatnonzero(run_lengths(words.bounds) > MAX_WORDS)
         for sentence in self._long:
             start, end = words.bounds[sentence : sentence + 2].tolist()
             while end - start > MAX_WORDS:
@@ -38,7 +38,7 @@ class Segments:
         if heads is None or not len(self._long):
             return heads
         segment_heads = heads - self._offsets
-        sizes = np.diff(self.bounds)[run_indices(self.bounds)]
+        sizes = run_lengths(self.bounds)[run_indices(self.bounds)]
         in_segment = (segment_heads > 0) & (segment_heads <= sizes)
         return np.select([in_segment, heads == 0], [segment_heads, 0], _NO_HEAD).astype(np.int32)
 
@@ -86,7 +86,7 @@ def _one_tree(predicted: list[int], fixed: list[int]) -> list[int]:
 
 
 def length_warnings(batch: Batch) -> dict[str, str]:
-    long = np.flatnonzero(np.diff(batch.bounds) > MAX_WORDS)
+    long = np.flatnonzero(run_lengths(batch.bounds) > MAX_WORDS)
     if not len(long):
         return {}
     return {

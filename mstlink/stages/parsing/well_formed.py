@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mstlink.corpora.arrays import Hashes, Ints, select_runs
+from mstlink.corpora.arrays import Hashes, Ints, run_lengths, select_runs
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.parsing.constraints import Given, Labelling
 from mstlink.stages.parsing.labeller import Labeller
@@ -40,7 +40,8 @@ def labelled_trees(
     rivals = []
     if labeller.constraints:
         is_costly = labelling.costs > labeller.constraints.max_cost
-        for sentence in np.flatnonzero(is_costly & (np.diff(words.bounds) <= MAX_WORDS)).tolist():
+        is_whole = run_lengths(words.bounds) <= MAX_WORDS
+        for sentence in np.flatnonzero(is_costly & is_whole).tolist():
             rivals += _rivals(search, sentence, heads, labelling)
     if not rivals:
         return heads, labelling

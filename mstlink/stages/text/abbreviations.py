@@ -14,7 +14,6 @@ from mstlink.corpora._strings import hash_string
 from mstlink.corpora.arrays import Array
 from mstlink.corpora.column import Column
 from mstlink.corpora.text.nfc import composed
-from mstlink.stages.text.boundary_attributes import IN_WORD
 from mstlink.stages.text.running_text import GoldText
 
 # What follows a stop: a new sentence, a number, more of the same sentence, or any other word.
@@ -25,6 +24,7 @@ _MIN_STOPS = 3
 _MIN_SHARE = 0.2  # of a word's occurrences that have a stop
 _SLOTS = 1 << 22  # words are counted by their hashes, so that memory is bounded
 _MAX_CANDIDATES = 200_000  # beyond which the rarer half is forgotten
+_IN_WORD = np.array([bool(re.match(rb"[\w\x80-\xff]", bytes([byte]))) for byte in range(256)])
 _LETTERS = re.compile(r"[^\W\d_]+(?:\.[^\W\d_]{1,2})*")
 _FOLLOWING = re.compile(r"""[)"']?([,;:])|[ \t]*[(\[]?(\w+)""")
 
@@ -106,7 +106,7 @@ class _Counts:
 
 def _words(lines: bytes, values: Array) -> Column:
     """Runs of letters and digits, with any stops, hyphens and apostrophes inside them."""
-    in_word = IN_WORD.take(values)
+    in_word = _IN_WORD.take(values)
     is_mark = (values == ord(".")) | (values == ord("-")) | (values == ord("'"))
     in_word[1:-1] |= is_mark[1:-1] & in_word[:-2] & in_word[2:]
     edges = np.flatnonzero(np.diff(in_word, prepend=False)).astype(np.int32)

@@ -20,12 +20,13 @@ from mstlink.corpora.arrays import Hashes, Ints, Mask
 from mstlink.corpora.column import Column
 from mstlink.corpora.records import stored_as
 from mstlink.features.templates import built_in
+from mstlink.kernels.common.joint_keys import joint_hashes, joint_keys
 from mstlink.kernels.text.casing import LOWER_CASE
 from mstlink.kernels.text.edit_scripts import rewrite
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.common.classifier import Classifier, table_bits
 from mstlink.stages.common.lexicon import BackoffLevel, Lexicon, frequencies
-from mstlink.stages.common.tables import Lists, joint_hashes, joint_keys
+from mstlink.stages.common.tables import Lists
 from mstlink.stages.text.recasing import with_casing
 from mstlink.storage.checks import require, require_array, require_below
 

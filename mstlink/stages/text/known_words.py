@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from mstlink.corpora.records import stored_as
+from mstlink.kernels.common.joint_keys import joint_hashes
 from mstlink.stages.common.attributes import Attributes
-from mstlink.stages.common.tables import joint_hashes
 from mstlink.stages.text.lemma_lexicon import LemmaLexicon
 from mstlink.stages.text.recasing import PLAIN
 from mstlink.stages.text.word_counts import WordCounts

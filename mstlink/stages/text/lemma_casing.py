@@ -9,6 +9,7 @@ import numpy as np
 from mstlink.corpora.arrays import Hashes, Ints, select_runs
 from mstlink.corpora.records import stored_as
 from mstlink.features.templates import built_in
+from mstlink.kernels.common.joint_keys import joint_hashes
 from mstlink.kernels.text.casing import (
     CAPITALISED,
     CAPITALS,
@@ -20,7 +21,7 @@ from mstlink.kernels.text.casing import (
 )
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.common.classifier import Classifier, table_bits
-from mstlink.stages.common.tables import Lists, joint_hashes
+from mstlink.stages.common.tables import Lists
 from mstlink.stages.text.recasing import PLAIN
 from mstlink.stages.text.word_counts import WordCounts
 from mstlink.storage.checks import require

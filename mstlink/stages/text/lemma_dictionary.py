@@ -8,11 +8,12 @@ import numpy as np
 
 from mstlink.corpora.arrays import Array, Hashes, Ints, run_indices
 from mstlink.corpora.records import stored_as
+from mstlink.kernels.common.joint_keys import joint_keys
 from mstlink.kernels.linear.ranker import merge_lists
 from mstlink.kernels.text.casing import NO_LETTERS
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.common.lexicon import BackoffLevel, Lexicon
-from mstlink.stages.common.tables import KeyTable, Lists, joint_keys
+from mstlink.stages.common.tables import KeyTable, Lists
 from mstlink.stages.text.edit_scripts import EditScripts, rare_words
 from mstlink.storage.checks import require, require_below
 
@@ -86,8 +87,8 @@ class LemmaDictionary:
 
     def candidates(self, words: Attributes) -> tuple[Ints, Ints]:
         """All the candidate scripts of some words, and the index of each one's word."""
-        lists = self.lexicon.candidate_lists(words)
-        lists = np.insert(lists, 0, len(self.lists) - 1, axis=1)
+        lists = np.full((len(words), 1 + len(self.lexicon.keys)), len(self.lists) - 1, np.int32)
+        lists[:, 1:] = self.lexicon.candidate_lists(words)
         scripts, bounds = merge_lists(lists, self.lists.bounds, self.lists.items, _MAX_CANDIDATES)
         return scripts, run_indices(bounds)
 

@@ -11,10 +11,11 @@ import numpy as np
 from mstlink.corpora.arrays import Hashes, Ints, run_indices, select_runs
 from mstlink.corpora.column import Column
 from mstlink.corpora.records import stored_as
+from mstlink.kernels.common.joint_keys import joint_hashes
 from mstlink.kernels.text.casing import NO_LETTERS, casings_of
 from mstlink.kernels.text.spelling import hash_uncased
 from mstlink.stages.common.attributes import BLANK
-from mstlink.stages.common.tables import KeyTable, Lists, joint_hashes
+from mstlink.stages.common.tables import KeyTable, Lists
 from mstlink.stages.text.edit_scripts import EditScripts
 from mstlink.storage.checks import require, require_array, require_below
 

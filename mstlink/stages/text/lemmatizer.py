@@ -18,6 +18,7 @@ from mstlink.corpora.formats.columns import TAG_FIELDS
 from mstlink.corpora.records import stored_as
 from mstlink.corpora.text.lemma_spelling import kept_kinds, lemma_spelling
 from mstlink.features.templates import built_in
+from mstlink.kernels.common.joint_keys import joint_hashes
 from mstlink.kernels.text.casing import (
     LOWER_CASE,
     casings_of,
@@ -26,7 +27,6 @@ from mstlink.kernels.text.spelling import hash_uncased
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.common.classifier import table_bits
 from mstlink.stages.common.ranker import Ranker
-from mstlink.stages.common.tables import joint_hashes
 from mstlink.stages.text.edit_scripts import EditScripts
 from mstlink.stages.text.known_words import KnownWords
 from mstlink.stages.text.lemma_casing import LemmaCasing, describe_lemmas
@@ -49,6 +49,8 @@ class _Candidates(NamedTuple):
 
     @classmethod
     def join(cls, parts: Sequence[_Candidates]) -> _Candidates:
+        if len(parts) == 1:
+            return parts[0]
         owners = np.concatenate([part.owners for part in parts])
         order = np.argsort(owners, kind="stable")
         features = {
@@ -153,7 +155,8 @@ class Lemmatizer:
 
         if lexicons:
             candidates = candidates_from(lexicons[:1])
-        letters, _ = _best(words, scripts, settled, candidates, ranker)
+        letters = scripts.apply(forms, np.maximum(settled, 0))
+        letters, _ = _with_best(letters, words, candidates, ranker)
         hashes = hash_uncased(letters)
         usual = np.concatenate(
             [
@@ -182,18 +185,20 @@ class Lemmatizer:
             if name in tagged:
                 words[name] = tagged[name]
         settled = self.dictionary.settled_scripts(words)
-        lexicons = [known.lexicon] if known.lexicon else []
+        letters = self.scripts.apply(words.columns["form"], np.maximum(settled, 0))
+        listed_casings = np.full(len(words), LOWER_CASE)
         unsettled = np.flatnonzero(settled < 0)
-        candidates = _candidates(
-            words, unsettled, self.scripts, self.dictionary, known.counts, lexicons
-        )
-        letters, best = _best(words, self.scripts, settled, candidates, self.ranker)
+        if len(unsettled):
+            lexicons = [known.lexicon] if known.lexicon else []
+            candidates = _candidates(
+                words, unsettled, self.scripts, self.dictionary, known.counts, lexicons
+            )
+            letters, best = _with_best(letters, words, candidates, self.ranker)
+            listed_casings[candidates.owners[best]] = candidates.features["listed_casing"][best]
         hashes = hash_uncased(letters)
         usual = self.dictionary.usual_casings(hashes, words["upos"])
         casings = self.casing.predict(words, describe_lemmas(words, hashes, usual, known.counts))
-        listed = best[candidates.features["listed_casing"][best] != LOWER_CASE]
-        casings[candidates.owners[listed]] = candidates.features["listed_casing"][listed]
-        return with_casing(letters, casings)
+        return with_casing(letters, np.where(listed_casings == LOWER_CASE, casings, listed_casings))
 
 
 def _spelled(words: Attributes, tags: Mapping[str, Column], kept: Sequence[str]) -> Attributes:
@@ -201,6 +206,8 @@ def _spelled(words: Attributes, tags: Mapping[str, Column], kept: Sequence[str])
     typed = words.columns["typed"]
     index = np.flatnonzero(typed.hashes() != words["form"])
     tagged = words.retagged({**tags, **{name: words.columns[name] for name in ("form", "style")}})
+    if not len(index):
+        return tagged
     return tagged.with_forms(index, lemma_spelling(typed[index], kept))
 
 
@@ -240,6 +247,7 @@ def _candidates(
     forms = words.rows(candidates.owners, ("uncased", "upos"))
     hashes = lemmas["uncased"]
     frequency = counts.frequency(hashes)
+    ratio = np.minimum(np.maximum(frequency - counts.frequency(forms["uncased"]), -6), 3)
     listed = np.full(len(hashes), UNLISTED)
     for lexicon in lexicons:
         listed = np.maximum(listed, lexicon.support_as_lemma(hashes, forms["upos"]))
@@ -249,18 +257,15 @@ def _candidates(
         changed=hashes != forms["uncased"],
         listed=listed,
         frequency=frequency // 2,
-        ratio=np.where(
-            frequency > 0, (frequency - counts.frequency(forms["uncased"])).clip(-6, 3), -7
-        ),
+        ratio=np.where(frequency > 0, ratio, -7),
     )
     return candidates
 
 
-def _best(
-    words: Attributes, scripts: EditScripts, settled: Ints, candidates: _Candidates, ranker: Ranker
+def _with_best(
+    lemmas: Column, words: Attributes, candidates: _Candidates, ranker: Ranker
 ) -> tuple[Column, Ints]:
-    """Each word's lemma, whose casing is still to be decided, and the best candidates."""
+    """The lemmas with each word's best candidate in its place, and those candidates."""
     best = ranker.predict(words, candidates.attributes(len(words)))
     best = best[best >= 0]
-    lemmas = scripts.apply(words.columns["form"], np.maximum(settled, 0))
     return lemmas.replaced(candidates.owners[best], candidates.lemmas[best]), best

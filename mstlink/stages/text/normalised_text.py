@@ -42,6 +42,8 @@ class NormalisedText:
         edits = [(*match.span(), ESCAPES[match[0].decode()]) for match in _ESCAPE.finditer(text)]
         if not text.isascii():
             edits = sorted(edits + _character_edits(text))
+        if not edits:
+            return cls.unchanged(text)
         pieces, originals = [], [(0, 0)]
         for start, end, replacement in edits:
             pieces += [text[originals[-1][1] : start], replacement.encode()]

@@ -12,6 +12,7 @@ from mstlink.corpora.column import Column
 from mstlink.corpora.formats.columns import TAG_FIELDS
 from mstlink.corpora.records import stored_as
 from mstlink.features.program import padded
+from mstlink.kernels.common.joint_keys import joint_keys
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.common.classifier import Classifier, table_bits
 from mstlink.stages.common.lexicon import (
@@ -21,7 +22,7 @@ from mstlink.stages.common.lexicon import (
     frequencies,
     usual_casing,
 )
-from mstlink.stages.common.tables import by_frequency, joint_keys
+from mstlink.stages.common.tables import by_frequency
 from mstlink.stages.common.whole_tags import WholeTags, tag_columns, tag_components
 from mstlink.stages.text.recasing import Copies
 from mstlink.storage.checks import require

@@ -14,6 +14,7 @@ from mstlink.corpora.batch import Batch
 from mstlink.corpora.column import Column
 from mstlink.corpora.formats.format import Chunk
 from mstlink.corpora.formats.rows import Rows
+from mstlink.corpora.formats.spacing import is_joined
 from mstlink.corpora.records import Added, stored_as
 from mstlink.corpora.text.nfc import composed, composed_column, original_offsets
 from mstlink.features.templates import built_in
@@ -28,7 +29,6 @@ from mstlink.stages.text.boundary_attributes import (
     add_gap_context,
     gap_attributes,
     in_context,
-    is_spaced,
     runs_of,
     token_attributes,
 )
@@ -129,7 +129,7 @@ class Tokenizer:
         lines[:] = documents.file_lines(starts, lines)
         forms = Column(documents.text, starts, ends)
         words = self._words(forms, tokens)
-        if self.words_are_tokens:
+        if self.words_are_tokens and words is not forms:
             places, bounds = _cut_into_words(places, bounds, forms, words)
             starts, ends, lines, paragraphs = places
             forms = words = Column(documents.text, starts, ends)
@@ -137,8 +137,8 @@ class Tokenizer:
         headings = documents.sentence_headings(starts[bounds[:-1]])
         prefix = b"%d-" % chunk.input_number if chunk.input_number > 1 else b""
         conllu, sizes = write_conllu(documents.text, places, bounds, words, miscs, headings, prefix)
-        spans = np.repeat(documents.spans(starts, ends), sizes, axis=0)
-        rows = Rows.converted(conllu, chunk.path, np.repeat(lines, sizes), spans)
+        spans = documents.spans(starts, ends).repeat(sizes, axis=0)
+        rows = Rows.converted(conllu, chunk.path, lines.repeat(sizes), spans)
         return Batch(rows, known_doc_ids={0: chunk.doc_id})
 
     def split(self, forms: Column, paragraphs: Ints) -> Ints:
@@ -174,18 +174,14 @@ class Tokenizer:
         expanded = self.mwt_expander.apply(tokens)
         is_word = expanded.hashes() == tokens["form"]
         words = forms.where(is_word, expanded)
-        if self.is_version_1:
+        if self.is_version_1 or words is forms:
             return words
         multiword = np.flatnonzero(~is_word)
         typed_otherwise = forms[multiword].hashes() != tokens["form"][multiword]
-        has_inner_capitals = np.isin(casings_of(forms[multiword]), [CAPITALS, MIXED])
-        retyped = multiword[typed_otherwise | has_inner_capitals]
-        if not len(retyped):
-            return words
+        casings = casings_of(forms[multiword])
+        retyped = multiword[typed_otherwise | (casings == CAPITALS) | (casings == MIXED)]
         spelled = Column.of(map(as_typed, words[retyped].strings(), forms[retyped].strings()))
-        index = np.arange(len(words))
-        index[retyped] = len(words) + np.arange(len(retyped))
-        return Column.join([words, spelled])[index]
+        return words.replaced(retyped, spelled)
 
 
 def _cut_into_words(places: Ints, bounds: Ints, forms: Column, words: Column) -> tuple[Ints, Ints]:
@@ -239,7 +235,7 @@ def _starts_token(gaps: Attributes, gold: GoldText) -> Mask:
 
 def _as_read(forms: Column) -> Column:
     """Normalised tokens, with a space between those that had any."""
-    spaces = np.where(is_spaced(forms), " ", "").tolist()
+    spaces = np.where(is_joined(forms), "", " ").tolist()
     pairs = zip(map(as_read, forms.strings()), spaces, strict=True)
     return Column.of(chain.from_iterable(pairs))[::2]
 

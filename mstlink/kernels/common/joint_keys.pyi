@@ -1,0 +1,6 @@
+from collections.abc import Iterable
+
+from mstlink.corpora.arrays import Array, Hashes
+
+def joint_keys(columns: Iterable[Array]) -> Array: ...
+def joint_hashes(columns: Iterable[Array]) -> Hashes: ...
