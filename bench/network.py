@@ -9,11 +9,16 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 from statistics import mean, median
+from time import thread_time
+from timeit import repeat
 from typing import Any
 
 import mstlink
 from mstlink.bench.process import machine, measure
 from mstlink.bench.result_cache import ResultCache
+from mstlink.corpora.formats.chunking import read_chunks
+from mstlink.corpora.formats.registry import ReadOptions
+from mstlink.kernels.network import instruction_sets
 from mstlink.loading import load_linear
 from mstlink.runs.threads import ordered_map
 from mstlink.storage.weights import Weights
@@ -72,6 +77,16 @@ class NetworkBenchmark:
             Plot("network", "Accuracy against speed", plots.scatter({"": points}, "speed", "UAS")),
             _rounding_table({m.name: results[m.name]["network_dev_uas"] for m in full}),
         ]
+        rates = {
+            m.name: self.cache.get(f"rate of {m.name}", partial(_rate, self._file(m), text))
+            for m in full
+        }
+        if instruction_sets.IN_USE != "off":
+            blocks += [
+                _rate_table(rates),
+                "The BiLSTM's time includes its embeddings and its cells. The peak is that of the "
+                f"same {instruction_sets.IN_USE} instructions in a loop that reads no memory.",
+            ]
         if gains:
             blocks.append(_treebank_table(gains))
         return Report("network", "The accurate preset", blocks, results | gains)
@@ -143,6 +158,39 @@ def _without_linear_parser(file: Path) -> mstlink.Pipeline:
     model = replace(pipeline.parser.model, templates={"arc": ["bias"]}, bits=12, weights=None)
     model = replace(model, weights=Weights.zeros(model.layout.size))
     return replace(pipeline, parser=replace(pipeline.parser, model=model))
+
+
+def _rate(file: Path, text: Path) -> dict[str, Any]:
+    """Products of bytes in a second, at best: in the BiLSTM, and at the core's peak."""
+    pipeline = mstlink.load(file)
+    network = pipeline.preprocessor.network
+    assert network
+    batch = pipeline.words_of(next(read_chunks(text, ReadOptions(format="text"))))
+    words = pipeline.preprocessor.prepare(batch, retag=True)[1]
+    words = pipeline.preprocessor.morphology.for_tagger(words)
+    inputs = network.inputs.rows(words), network.inputs.link_vectors(words), words.bounds
+    seconds = min(repeat(lambda: network.run(*inputs), timer=thread_time, number=1, repeat=9))
+    products = sum(layer.weights.size for layer in (*network.forward, *network.backward))
+    return {
+        "microseconds": 1e6 * seconds / len(words),
+        "rate": products * len(words) / seconds,
+        "peak": max(instruction_sets.peak_rate() or 0 for _ in range(9)),
+    }
+
+
+def _rate_table(rates: dict[str, Any]) -> Table:
+    rows = [
+        [
+            name,
+            r["microseconds"],
+            round(r["rate"] / 1e9),
+            round(r["peak"] / 1e9),
+            r["rate"] / r["peak"],
+        ]
+        for name, r in rates.items()
+    ]
+    columns = ["Network", "µs a word", "billions of products a second", "peak", "share of peak"]
+    return Table("The BiLSTM's kernel", columns, rows)
 
 
 def _size_table(results: dict[str, Any]) -> Table:

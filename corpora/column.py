@@ -62,7 +62,10 @@ class Column:
         """The inverse of `of_rows`, for any selection of one or more of its strings."""
         width = int(self.ends[0] - self.starts[0])
         matrix = np.frombuffer(self.data, np.uint8).reshape(-1, width)
-        return matrix.take(self.starts // width, axis=0)
+        numbers = self.starts // width
+        if np.array_equal(numbers, np.arange(len(matrix))):
+            return matrix
+        return matrix.take(numbers, axis=0)
 
     def hashes(self) -> Hashes:
         return hash_strings(self.data, self.starts, self.ends)

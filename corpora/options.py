@@ -27,6 +27,16 @@ def check_at_least(minimum: float, **options: float | None) -> None:
             raise UsageError(f"{name} is {value}. Give {minimum:g} or more.")
 
 
+def thread_count(jobs: int) -> int:
+    """0 stands for every core that this process may use, under its affinity and any quota."""
+    check_at_least(0, jobs=jobs)
+    if jobs:
+        return jobs
+    from joblib import cpu_count
+
+    return int(cpu_count())
+
+
 def byte_size(name: str, value: int | str, minimum: int = 1) -> int:
     """A number of bytes, or a string such as `12MB`, `800K` or `2GiB`, in which `12` is 12MB."""
     size = value

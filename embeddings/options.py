@@ -5,7 +5,7 @@ from typing import TypedDict
 
 from mstlink.corpora.errors import UsageError
 from mstlink.corpora.option_types import check_types
-from mstlink.corpora.options import check_at_least, check_choice
+from mstlink.corpora.options import check_at_least, check_choice, thread_count
 
 METHODS = ("skipgram", "svd", "none")
 
@@ -42,7 +42,8 @@ class SkipGramOptions:
 
     def __post_init__(self) -> None:
         check_types(self)
-        positive = ("dimensions", "window", "min_count", "epochs", "negative", "jobs")
+        positive = ("dimensions", "window", "min_count", "epochs", "negative")
+        object.__setattr__(self, "jobs", thread_count(self.jobs))
         check_at_least(1, **{name: getattr(self, name) for name in positive})
         check_at_least(0, cap=self.cap, seed=self.seed, learning_rate=self.learning_rate)
         if self.seed >= 2**32:
@@ -101,4 +102,5 @@ class BrownOptions:
 
     def __post_init__(self) -> None:
         check_types(self)
-        check_at_least(1, clusters=self.clusters, min_count=self.min_count, jobs=self.jobs)
+        check_at_least(1, clusters=self.clusters, min_count=self.min_count)
+        object.__setattr__(self, "jobs", thread_count(self.jobs))

@@ -106,6 +106,27 @@ def test_an_encoder_learns_and_its_model_stands_alone(cli):
     assert mstlink.evaluate(TRAIN, stream(cli("parse", "-m", "m", TRAIN).out)).uas > 60
     assert is_tree(mstlink.load("m").parse([["boats"] * 100])[0].heads)
 
+    assert cli("compact", "m", "-o", "small").status == 0
+    assert "--max-size" in cli("compact", "m", "-o", "small", "--max-size", "1MB").err
+    assert mstlink.load("small").info()["weights"] == mstlink.load("m").info()["weights"]
+    assert "ByteLinear" in str(mstlink.load("small").predictor.network)
+    trees = [stream(cli("parse", "-m", name, TRAIN).out) for name in ("m", "small")]
+    assert mstlink.evaluate(*trees).uas > 95
+
+
+def test_a_linear_layer_in_bytes_is_close_to_the_one_in_floats():
+    import torch
+
+    from mstlink.neural.byte_layers import ByteLinear
+    from mstlink.stages.network.dense import Dense
+
+    torch.manual_seed(1)
+    linear = torch.nn.Linear(64, 20).requires_grad_(False)
+    inputs = torch.randn(3, 5, 64) * torch.rand(3, 5, 1) + 2
+    inputs[0, 0] = 7  # a token whose inputs have no range
+    layer = ByteLinear(Dense.quantised(linear.weight.numpy(), np.zeros(20)), linear.bias)
+    assert (layer(inputs) - linear(inputs)).abs().mean() < 0.03 * linear(inputs).std()
+
 
 def test_without_torch_the_remedy_is_named(neural):
     code = "import sys; sys.modules['torch'] = None; from mstlink.__main__ import main; main()"

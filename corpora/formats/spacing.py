@@ -13,7 +13,7 @@ import numpy as np
 
 from mstlink.corpora.arrays import Array, Ints, Mask, bounds_of
 from mstlink.corpora.column import Column
-from mstlink.corpora.formats._spacing import line_end, write_spacing
+from mstlink.corpora.text._spacing import line_end, write_spacing
 from mstlink.corpora.text.normalisation import INVISIBLE
 
 _PLAIN_MISCS = Column.of(["_", "SpaceAfter=No"])

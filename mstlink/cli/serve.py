@@ -8,7 +8,7 @@ import mstlink
 from mstlink.cli.shared import options_of
 from mstlink.corpora.errors import UsageError
 from mstlink.corpora.io.outputs import check_output
-from mstlink.corpora.options import byte_size, check_at_least
+from mstlink.corpora.options import byte_size, check_at_least, thread_count
 from mstlink.loading import model_path
 from mstlink.server.settings import Settings
 
@@ -27,7 +27,7 @@ option = options_of(Settings)
 )
 @option("--host", "The address to listen on. 0.0.0.0 lets other machines connect.")
 @option("--port", "0 chooses a free one.", type=click.IntRange(0, 65535))
-@option("--jobs", "The number of threads for each size of request.")
+@option("--jobs", "The number of threads for each size of request; 0 for one per core.")
 @click.option(
     "--allow-origin",
     metavar="ORIGIN",
@@ -45,7 +45,7 @@ option = options_of(Settings)
 @option("--idle-seconds", "Give up on a client that stops sending or reading for so long.")
 @option("--search-seconds", "Stop a search from the page after so long.")
 def command(
-    models: tuple[str, ...], allow_origin: tuple[str, ...], max_size: str, **options: Any
+    models: tuple[str, ...], allow_origin: tuple[str, ...], max_size: str, jobs: int, **options: Any
 ) -> None:
     """Serve UDPipe's REST interface, JSON, and a page that draws trees."""
     if not all(map(find_spec, ("starlette", "uvicorn", "python_multipart"))):
@@ -56,9 +56,10 @@ def command(
     settings = Settings(
         allow_origin=list(map(origin_of, allow_origin)),
         max_size=byte_size("max_size", max_size),
+        jobs=thread_count(jobs),
         **options,
     )
-    check_at_least(1, jobs=settings.jobs, max_waiting=settings.max_waiting)
+    check_at_least(1, max_waiting=settings.max_waiting)
     check_at_least(
         0.001, idle_seconds=settings.idle_seconds, search_seconds=settings.search_seconds
     )

@@ -33,7 +33,9 @@ model_option = click.option(
     help="The model file, or `english-ud2.16` for English in today's UD.  [default: english]",
 )
 jobs_option = click.option(
-    "--jobs", default=1, help="The number of threads. It never changes the output."
+    "--jobs",
+    default=1,
+    help="The number of threads; 0 for one per core. It never changes the output.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 

@@ -57,7 +57,7 @@ option = options_of(TrainingOptions)
     type=int,
 )
 @option("--seed", "The random seed. The same seed gives the same model.")
-@option("--jobs", "The number of threads. It never changes the model.")
+@option("--jobs", "The number of threads; 0 for one per core. It never changes the model.")
 @option("--tokenizer-from", "Copy this model's tokenizer.", metavar="MODEL")
 @option("--no-spaces", "The language is written without spaces.", is_flag=True)
 @option("--licence", "A licence to record in the model.")

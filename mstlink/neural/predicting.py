@@ -16,8 +16,10 @@ from mstlink.kernels.decoding.chu_liu_edmonds import best_spanning_trees
 from mstlink.neural.architecture import ENCODER_HYPERPARAMETERS, Architecture
 from mstlink.neural.batching import padded_batches
 from mstlink.neural.bilstm import BiLSTM
+from mstlink.neural.byte_layers import use_bytes
 from mstlink.neural.network import Network
 from mstlink.neural.scores import head_log_probs, vector_distances
+from mstlink.stages.network.dense import Dense
 
 _CPU_BATCH_TOKENS = 1500
 _GPU_BATCH_TOKENS = 15_000
@@ -59,6 +61,7 @@ class Predictor:
         vocabularies: Mapping[str, Sequence[str]],
         encoder: Mapping[str, Any] | None,
         tensors: Mapping[str, Array],
+        byte_tensors: Mapping[str, Dense],
         n_tags: int,
     ) -> Predictor:
         reader: Any
@@ -70,11 +73,15 @@ class Predictor:
             else:
                 reader = BiLSTM(architecture, vocabularies, ENCODER_HYPERPARAMETERS)
             network = Network(reader, architecture, len(labels), ENCODER_HYPERPARAMETERS, n_tags)
-            network.load_state_dict({n: torch.tensor(array) for n, array in tensors.items()})
+            arrays = {name: layer.float_weights for name, layer in byte_tensors.items()}
+            network.load_state_dict({n: torch.tensor(a) for n, a in {**tensors, **arrays}.items()})
         except Exception as error:  # a damaged header can raise any kind of exception
             cause = str(error).partition("\n")[0]
             raise MstlinkError(f"This model's network cannot be built ({cause}).") from error
-        return cls(network.to(device_named(None)).eval(), labels)
+        device = device_named(None)
+        if device.type == "cpu":
+            use_bytes(network, byte_tensors)
+        return cls(network.to(device).eval(), labels)
 
     @property
     def _batch_tokens(self) -> int:

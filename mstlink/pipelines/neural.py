@@ -28,6 +28,7 @@ from mstlink.runs.run_stats import RunStats
 from mstlink.runs.streaming import chunks_of, meter_for, stream_through
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.common.whole_tags import WholeTags, tag_columns
+from mstlink.stages.network.dense import Dense
 from mstlink.stages.parsing.long_sentences import MAX_WORDS, Segments, length_warnings
 from mstlink.storage.checks import require
 
@@ -57,6 +58,7 @@ class Embedding(NamedTuple):
     encoder="encoder",
     tensors="tensors",
     tags=Added(2, "tags"),
+    byte_tensors=Added(2, "byte_tensors"),
 )
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class GeometryPipeline(Pipeline):
@@ -68,6 +70,7 @@ class GeometryPipeline(Pipeline):
     encoder: Mapping[str, Any] | None  # a pretrained encoder's `config` and `tokenizer`, if used
     tensors: Mapping[str, Array]
     tags: WholeTags | None = None  # if the network tags, as one with an encoder does
+    byte_tensors: Mapping[str, Dense] | None = None  # the matrices of a compacted encoder
 
     def __post_init__(self) -> None:
         require(len(self.labels) > 0, "labels")
@@ -87,8 +90,40 @@ class GeometryPipeline(Pipeline):
             vocabularies=self.vocabularies,
             encoder=self.encoder,
             tensors=self.tensors,
+            byte_tensors=self.byte_tensors or {},
             n_tags=len(self.tags["upos"]) if self.tags else 0,
         )
+
+    def compact(self, max_size: int | str | None = None) -> GeometryPipeline:
+        """Makes a copy whose pretrained encoder has 8-bit weights, and so is faster on a CPU.
+
+        Parameters
+        ----------
+        max_size : None
+            It has only one size, so a limit raises `UsageError`, as does a model with no encoder.
+
+        Returns
+        -------
+        GeometryPipeline
+            The copy, which is about a quarter of the size.
+
+        Examples
+        --------
+        >>> neural = mstlink.train_geometry("train.conllu", epochs=1, jobs=1)
+        >>> neural.encoder is None  # so this one cannot be compacted
+        True
+        """
+        if self.encoder is None:
+            raise UsageError("Only a neural model with a pretrained encoder can be compacted.")
+        if max_size is not None:
+            raise UsageError("A compacted neural model has only one size. Leave out --max-size.")
+        floats, in_bytes = {}, dict(self.byte_tensors or {})
+        for name, tensor in self.tensors.items():
+            if name.startswith("reader.") and Dense.can_hold(tensor):
+                in_bytes[name] = Dense.quantised(tensor, np.zeros(len(tensor)))
+            else:
+                floats[name] = tensor
+        return replace(self, tensors=floats, byte_tensors=in_bytes, compacted=True)
 
     def _retags_first(self, options: ParseOptions) -> bool:
         if self.tags and self.preprocessor.morphology.tagger is None:
@@ -206,7 +241,8 @@ class GeometryPipeline(Pipeline):
                 "labeller",
             ],
             "decoder": "nonprojective",
-            "weights": sum(tensor.size for tensor in self.tensors.values()),
+            "weights": sum(tensor.size for tensor in self.tensors.values())
+            + sum(layer.weights.size for layer in (self.byte_tensors or {}).values()),
             "labels": sorted(self.labels),
         }
 

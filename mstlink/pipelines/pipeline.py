@@ -139,7 +139,7 @@ class Pipeline(ABC):
     def compact(self, max_size: int | str | None = None) -> Pipeline:
         """Makes a smaller copy of the model, with coarser weights and perhaps fewer links.
 
-        A neural model cannot be compacted, and raises `UsageError`.
+        A neural model can be compacted only if it has a pretrained encoder.
 
         Parameters
         ----------
@@ -158,7 +158,7 @@ class Pipeline(ABC):
         >>> small.info()["compacted"]
         True
         """
-        raise UsageError("Only a model made by `mstlink train` can be compacted.")
+        raise UsageError("This kind of model cannot be compacted.")
 
     def save(self, path: PathLike) -> None:
         """Writes the model file, which `mstlink.load` opens.
@@ -225,7 +225,7 @@ class Pipeline(ABC):
             - `confidence`: add the probability of each head, label and tree.
             - `k_best`: return up to this many trees for each sentence, best first.
             - `until`: "tokenizer" to tokenise alone, or "tagger" to tag without parsing.
-            - `jobs`: the number of threads, which never changes the result.
+            - `jobs`: the number of threads, or 0 for one per core. It never changes the result.
 
         Returns
         -------

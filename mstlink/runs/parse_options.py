@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from mstlink.corpora.errors import UsageError
 from mstlink.corpora.formats.registry import ReadKeywords, ReadOptions
-from mstlink.corpora.options import check_at_least, check_choice, flag_of
+from mstlink.corpora.options import check_at_least, check_choice, flag_of, thread_count
 
 MAX_K_BEST = 1000
 LAST_STAGES = ("tokenizer", "tagger", "parser")
@@ -38,7 +38,8 @@ class ParseOptions(ReadOptions):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        check_at_least(1, jobs=self.jobs, k_best=self.k_best)
+        object.__setattr__(self, "jobs", thread_count(self.jobs))
+        check_at_least(1, k_best=self.k_best)
         if self.k_best is not None and self.k_best > MAX_K_BEST:
             raise UsageError(f"k_best is {self.k_best}. Give {MAX_K_BEST} at most.")
         check_choice("until", self.until, LAST_STAGES)

@@ -2,7 +2,8 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
+from contextlib import contextmanager
+from typing import Protocol, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -33,5 +34,31 @@ def ordered_map(
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+class Start(Protocol):
+    """Starts some work, and returns a function that waits for its result."""
+
+    def __call__(self, work: Callable[[], Result], /) -> Callable[[], Result]: ...
+
+
+def at_once(work: Callable[[], Result], /) -> Callable[[], Result]:
+    result = work()
+    return lambda: result
+
+
+@contextmanager
+def other_threads(jobs: int) -> Iterator[Start]:
+    """Starts work on the `jobs` - 1 threads beside this one. With none, it is done at once."""
+    if jobs == 1:
+        yield at_once
+        return
+    from concurrent.futures import ThreadPoolExecutor
+
+    pool = ThreadPoolExecutor(jobs - 1)
+    try:
+        yield lambda work: pool.submit(work).result
     finally:
         pool.shutdown(cancel_futures=True)

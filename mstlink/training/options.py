@@ -11,7 +11,7 @@ from typing import Any, TypedDict
 from mstlink.corpora.errors import UsageError
 from mstlink.corpora.io.files import PathLike, as_sources, path_of
 from mstlink.corpora.option_types import check_types
-from mstlink.corpora.options import check_at_least, check_choice, flag_of, listed
+from mstlink.corpora.options import check_at_least, check_choice, flag_of, listed, thread_count
 from mstlink.embeddings.folder import has_composed
 from mstlink.embeddings.links import Links
 from mstlink.pipelines.pipeline import Pipeline
@@ -158,7 +158,8 @@ class TrainingOptions:
         self._check_known_words()
         if self.link_features is not None and self.links is None:
             raise UsageError("Link features need links. Give a links folder with --links.")
-        check_at_least(1, epochs=self.epochs, k=self.k, jobs=self.jobs, max_links=self.max_links)
+        check_at_least(1, epochs=self.epochs, k=self.k, max_links=self.max_links)
+        object.__setattr__(self, "jobs", thread_count(self.jobs))
         check_at_least(0, seed=self.seed, min_count=self.min_count)
         check_at_least(1e-6, bucket_width=self.bucket_width, bucket_value=self.bucket_value)
         if not all(size.isdecimal() and int(size) for size in listed(self.bit_prefixes) or [""]):

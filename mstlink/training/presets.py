@@ -51,7 +51,7 @@ PRESETS = {
         templates="default",
         parts=("arc", "sibling", "grandparent"),
         epochs=6,
-        pruning=Pruning(coarse_threshold=6, fine_threshold=5.25, training_threshold=10),
+        pruning=Pruning(coarse_threshold=6, fine_threshold=4.5, training_threshold=10),
     ),
     "accurate": Preset(
         templates="fast",

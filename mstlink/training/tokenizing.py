@@ -1,5 +1,7 @@
 """Trains the tokenizer, or borrows one."""
 
+from collections.abc import Callable
+
 from mstlink.corpora.errors import InputError, warn
 from mstlink.corpora.io.files import all_files
 from mstlink.corpora.io.lines import read_blocks
@@ -12,9 +14,10 @@ from mstlink.stages.text.tokenizer import Tokenizer
 from mstlink.training.options import TrainingOptions
 
 
-def tokenizer_for(
+def tokenizer_maker(
     gold: Treebank, options: TrainingOptions, base: Pipeline | None
-) -> Tokenizer | None:
+) -> Callable[[], Tokenizer | None]:
+    """Makes its checks now, and leaves the training to the function that it returns."""
     if options.tokenizer_from:
         tokenizer = load(options.tokenizer_from).preprocessor.tokenizer
         if not tokenizer:
@@ -22,12 +25,11 @@ def tokenizer_for(
             raise InputError(
                 str(options.tokenizer_from), None, "this model has no tokenizer", remedy
             )
-        return tokenizer
+        return lambda: tokenizer
     if base:
-        return base.preprocessor.tokenizer
+        return lambda: base.preprocessor.tokenizer
     if options.tags == "gold":
-        return None
-    log.info("Training the tokenizer")
+        return lambda: None
     text = RunningText.of(gold.sentences, options.no_spaces)
     if text.inferred_spacing and not options.no_spaces:
         warn(
@@ -36,5 +38,10 @@ def tokenizer_for(
             "--tokenizer-from MODEL, or pass --no-spaces if the language is written without them."
         )
     sources = [] if options.raw_text is None else all_files(options.raw_text)
-    raw_text = (block for source in sources for _, block in read_blocks(source, options.encoding))
-    return Tokenizer.train(text, options.no_spaces, options.seed, raw_text)
+
+    def train() -> Tokenizer:
+        log.info("Training the tokenizer")
+        blocks = (block for source in sources for _, block in read_blocks(source, options.encoding))
+        return Tokenizer.train(text, options.no_spaces, options.seed, blocks)
+
+    return train

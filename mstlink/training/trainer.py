@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -18,12 +19,14 @@ from mstlink.features.templates import built_in
 from mstlink.loading import load_linear
 from mstlink.pipelines.linear import LinearPipeline
 from mstlink.runs.progress import log
+from mstlink.runs.threads import Start, other_threads
 from mstlink.stages.common.attributes import Attributes
 from mstlink.stages.parsing.labeller import Labeller
 from mstlink.stages.parsing.long_sentences import MAX_WORDS
 from mstlink.stages.parsing.parser import Parser
 from mstlink.stages.text.morphology import Morphology
 from mstlink.stages.text.preprocessor import Preprocessor
+from mstlink.stages.text.tokenizer import Tokenizer
 from mstlink.training import treebank_stats
 from mstlink.training.calibrating import calibrate
 from mstlink.training.checkpoint import Checkpoint, checkpoint_in
@@ -46,7 +49,7 @@ from mstlink.training.resources import Resources
 from mstlink.training.silver import learn_silver
 from mstlink.training.splits import training_files
 from mstlink.training.tagging import checkpointed_morphology
-from mstlink.training.tokenizing import tokenizer_for
+from mstlink.training.tokenizing import tokenizer_maker
 from mstlink.training.user_templates import with_user_templates
 from mstlink.training.validation import hits_of, percentages
 
@@ -124,9 +127,11 @@ def _train(
     if gold_dev:
         treebank_stats.check_tags(gold, coarse_tags(gold_dev).strings(), "the dev file")
     with checkpoint_in(options.checkpoint, [gold, gold_dev], options.identity()) as checkpoint:
-        tokenizer = checkpoint.get("tokenizer", lambda: [tokenizer_for(gold, options, base)])[0]
+        tokenizer = tokenizer_maker(gold, options, base)
         validation = trainer.cross_validate(gold, checkpoint) if options.folds else None
-        pipeline = trainer.fit(gold, gold_dev, checkpoint, hold_out=not validation)
+        pipeline = trainer.fit(
+            gold, gold_dev, checkpoint, hold_out=not validation, make_tokenizer=tokenizer
+        )
     metadata = {
         "options": options.recorded(base.metadata["options"] if base else None),
         **pipeline.metadata,
@@ -143,12 +148,7 @@ def _train(
     if dev and gold_dev:
         scores = percentages("Dev", [hits_of(pipeline, gold_dev)])
         metadata["dev"] = {"file": Path(name_of(dev)).name, **scores}
-    return replace(
-        pipeline,
-        preprocessor=replace(pipeline.preprocessor, tokenizer=tokenizer),
-        metadata=metadata,
-        label_names=base.label_names if base else None,
-    )
+    return replace(pipeline, metadata=metadata, label_names=base.label_names if base else None)
 
 
 class Trainer:
@@ -198,9 +198,14 @@ class Trainer:
             )
 
     def fit(
-        self, gold: Treebank, dev: Treebank | None, checkpoint: Checkpoint, hold_out: bool
+        self,
+        gold: Treebank,
+        dev: Treebank | None,
+        checkpoint: Checkpoint,
+        hold_out: bool,
+        make_tokenizer: Callable[[], Tokenizer | None] = lambda: None,
     ) -> LinearPipeline:
-        """A pipeline without its tokenizer. With `hold_out`, a part of `gold` may stand for dev."""
+        """With `hold_out`, a part of `gold` may stand for dev."""
         hold_out = hold_out and not dev and not self.options.last_epoch
         if hold_out and self.options.settings.network and len(gold.sentences) >= _MIN_TO_HOLD_OUT:
             # A trial run would cost a second network, so these sentences stay out.
@@ -212,19 +217,25 @@ class Trainer:
         train = treebank_stats.without_long_sentences(train)
         if dev:
             dev = preprocessor.as_read(dev)
-        parser, labeller, silver_words = self._start(preprocessor, train, network, checkpoint)
-        epochs = self.options.settings.epochs
-        calibration = self.base.calibration if self.base else None
-        if hold_out and len(train.sentences) >= _MIN_TO_HOLD_OUT:
-            log.info("No dev file: holding out a tenth of the sentences to choose the epoch")
-            rest, tenth = _without_tenth(train)
-            if tenth:
-                parser_trainer = ParserTrainer(parser, self.options, checkpoint.within("trial"))
-                trial, epochs = parser_trainer.fit(rest, tenth, epochs)
-                calibration = calibrate(trial, self._labeller(labeller, rest, trial), tenth)
-            log.info(f"Training on all sentences for {counted(epochs, 'epoch')}")
-        parser, epoch = ParserTrainer(parser, self.options, checkpoint).fit(train, dev, epochs)
-        labeller = self._labeller(labeller, train, parser)
+        # The parser learns on one thread, which leaves the others to the tokenizer and labeller.
+        with other_threads(self.options.jobs) as start:
+            tokenizer = start(lambda: checkpoint.get("tokenizer", lambda: [make_tokenizer()])[0])
+            parser, first, silver_words = self._start(preprocessor, train, network, checkpoint)
+            epochs = self.options.settings.epochs
+            calibration = self.base.calibration if self.base else None
+            if hold_out and len(train.sentences) >= _MIN_TO_HOLD_OUT:
+                log.info("No dev file: holding out a tenth of the sentences to choose the epoch")
+                rest, tenth = _without_tenth(train)
+                if tenth:
+                    trial, labeller, epochs = self._fit_trees(
+                        parser, first, rest, tenth, epochs, checkpoint.within("trial"), start
+                    )
+                    calibration = calibrate(trial, labeller, tenth)
+                log.info(f"Training on all sentences for {counted(epochs, 'epoch')}")
+            parser, labeller, epoch = self._fit_trees(
+                parser, first, train, dev, epochs, checkpoint, start
+            )
+            preprocessor = replace(preprocessor, tokenizer=tokenizer())
         if network:
             labeller = network.in_labeller(labeller)
             if dev:
@@ -314,6 +325,22 @@ class Trainer:
         return checkpoint.get(
             "silver", lambda: learn_silver(parser, first, preprocessor, train, options)
         )
+
+    def _fit_trees(
+        self,
+        parser: Parser,
+        labeller: Labeller | None,
+        train: Treebank,
+        dev: Treebank | None,
+        epochs: int,
+        checkpoint: Checkpoint,
+        start: Start,
+    ) -> tuple[Parser, Labeller, int]:
+        """Trains a parser and a labeller from these, and also returns the parser's best epoch."""
+        has_all_heads = (train.heads >= 0).all()
+        early = start(partial(self._labeller, labeller, train)) if has_all_heads else None
+        parser, epoch = ParserTrainer(parser, self.options, checkpoint).fit(train, dev, epochs)
+        return parser, early() if early else self._labeller(labeller, train, parser), epoch
 
     def _labeller(
         self, start: Labeller | None, train: Treebank, parser: Parser | None = None

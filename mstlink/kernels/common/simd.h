@@ -51,6 +51,7 @@ static inline void hash_row(const uint32_t *word, const uint32_t *seeds, const i
 /* slots[t] = (a[t] + b[t] + c[t] + d[t]) >> shift; width is a multiple of 8. */
 static inline void find_slots(int shift, const uint32_t *a, const uint32_t *b, const uint32_t *c,
                               const uint32_t *d, int width, uint32_t *__restrict slots) {
+    WITH_AVX2(find_slots(shift, a, b, c, d, width, slots));
     for (int block = 0; block < width; block += LANES)
         for (int t = block; t < block + LANES; t++) slots[t] = (a[t] + b[t] + c[t] + d[t]) >> shift;
 }

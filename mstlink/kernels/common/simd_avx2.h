@@ -37,6 +37,14 @@ AVX2 void hash_row(const uint32_t *word, const uint32_t *seeds, const int *depth
     }
 }
 
+AVX2 void find_slots(int shift, const uint32_t *a, const uint32_t *b, const uint32_t *c,
+                     const uint32_t *d, int width, uint32_t *slots) {
+    for (int t = 0; t < width; t += LANES) {
+        __m256i hashes = ADD(ADD(LOAD(a + t), LOAD(b + t)), ADD(LOAD(c + t), LOAD(d + t)));
+        STORE(slots + t, _mm256_srl_epi32(hashes, _mm_cvtsi32_si128(shift)));
+    }
+}
+
 AVX2 int dot_counts(const int8_t *weights, const int16_t *upper, const int16_t *lower,
                     int cap, int width) {
     __m256i sums = _mm256_setzero_si256(), caps = _mm256_set1_epi16((short)cap);
@@ -60,15 +68,32 @@ AVX2 int sum_buckets(const int8_t *weights, const uint8_t *codes, int count) {
     return total(sums) + rest;
 }
 
+/* The first 16 * VECTORS columns of `add_rows`, in one pass over the rows. */
+template <int VECTORS>
+AVX2 void add_columns(const int8_t *weights, const uint32_t *slots, int count, int *sums) {
+    __m256i shorts[VECTORS] = {};
+    for (int i = 0; i < count; i++)
+        for (int v = 0; v < VECTORS; v++)
+            shorts[v] = _mm256_add_epi16(shorts[v], WIDEN(weights + slots[i] + 16 * v));
+    for (int v = 0; v < VECTORS; v++, sums += 16) {
+        STORE(sums, _mm256_cvtepi16_epi32(_mm256_castsi256_si128(shorts[v])));
+        STORE(sums + LANES, _mm256_cvtepi16_epi32(_mm256_extracti128_si256(shorts[v], 1)));
+    }
+}
+
 AVX2 void add_rows(const int8_t *weights, const uint32_t *slots, int count, int width,
                    int *sums) {
-    for (int i = 0; i < count; i++) prefetch(weights + slots[i] + width - 1);
-    for (int t = 0; t < width; t += 2 * LANES) {
-        __m256i sum = _mm256_setzero_si256();
-        for (int i = 0; i < count; i++) sum = _mm256_add_epi16(sum, WIDEN(weights + slots[i] + t));
-        STORE(sums + t, _mm256_cvtepi16_epi32(_mm256_castsi256_si128(sum)));
-        STORE(sums + t + LANES, _mm256_cvtepi16_epi32(_mm256_extracti128_si256(sum, 1)));
-    }
+    if (width > 64)
+        for (int i = 0; i < count; i++) {
+            prefetch(weights + slots[i]);
+            prefetch(weights + slots[i] + 64);
+            prefetch(weights + slots[i] + width - 1);
+        }
+    int t = 0;
+    for (; t + 64 <= width; t += 64) add_columns<4>(weights + t, slots, count, sums + t);
+    if (width - t == 48) add_columns<3>(weights + t, slots, count, sums + t);
+    if (width - t == 32) add_columns<2>(weights + t, slots, count, sums + t);
+    if (width - t == 16) add_columns<1>(weights + t, slots, count, sums + t);
 }
 
 /* Its loops are so short that a call would cost more than AVX2 gains, so it is inlined as SSE2,

@@ -8,6 +8,7 @@ cdef struct Head:  # a word; with grandparent parts, a word under one candidate 
     int word
     int low, high  # the furthest that its subtree can reach
     int origin  # its half-tree to position e is cell origin + e
+    int max_low, min_high  # the words that its subtree has in every tree
 
 
 @cython.final
@@ -15,9 +16,11 @@ cdef class Eisner(Hypergraph):
     cdef Graph graph
     cdef bint keeps_edges
     cdef vector[Head] heads
+    cdef vector[int] first_head, last_head  # of each word's candidates
     cdef int incomplete_at, sibling_spans_at
 
     cdef int fill(self, bint keep_edges) except -1 nogil
+    cdef int find_extents(self) except -1 nogil
     cdef int allocate_cells(self) except -1 nogil
     cdef int fill_complete(self, int cell, int head, int end) except -1 nogil
     cdef int fill_incomplete(self, int cell, int head, int a) except -1 nogil

@@ -67,8 +67,8 @@ cdef class Eisner(Hypergraph):
             if not self.graph.arcs[a].may_be_outermost:
                 continue
             child = self.child_of(a)
-            if (self.heads[child].word <= end <= self.heads[child].high if end > h
-                    else self.heads[child].low <= end <= self.heads[child].word):
+            if (self.heads[child].min_high <= end <= self.heads[child].high if end > h
+                    else self.heads[child].low <= end <= self.heads[child].max_low):
                 outer = self.complete(child, end)
                 if self.scores[outer] > -INFINITY:
                     self.add_edge(cell, self.incomplete(head, a), outer,
@@ -102,8 +102,10 @@ cdef class Eisner(Hypergraph):
             one, other = other, one
         cdef Head* left = &self.heads[one]
         cdef Head* right = &self.heads[other]
-        cdef int k, first
-        for k in range(max(left.word, right.low - 1), min(left.high + 1, right.word)):
+        cdef int k, first, start = left.word, stop = right.word
+        if self.graph.has_siblings:  # or else one of the half-trees is still to grow
+            start, stop = left.min_high, right.max_low
+        for k in range(max(start, right.low - 1), min(left.high + 1, stop)):
             first = self.complete(one, k)
             if self.scores[first] > -INFINITY:
                 self.add_edge(cell, first, self.complete(other, k + 1), weight)
@@ -158,36 +160,60 @@ cdef class Eisner(Hypergraph):
             self.cells[cell].first_edge = self.edges.size() - 1
         return 0
 
-    cdef int allocate_cells(self) except -1 nogil:
-        """Finds how far the candidates let each subtree extend, and gives cells to that range."""
-        cdef int n = self.graph.n, arcs = self.graph.arcs.size(), a, i, h, extent, parent
+    cdef int find_extents(self) except -1 nogil:
+        """Finds how far each subtree may extend, and how far it must.
+
+        It must have the children that have no other candidate head. It cannot reach a word all
+        of whose candidate heads lie beyond its own head word.
+        """
+        cdef int n = self.graph.n, a, i, h, extent, required, reached, parent
         cdef bint has_grandparents = self.graph.has_grandparents
-        self.heads.resize(arcs if has_grandparents else n + 1)
-        for h in range(n, 0, -1):
-            extent = h
-            for a in range(self.graph.right[h], self.graph.first[h + 1]):
-                extent = max(extent, self.heads[self.child_of(a)].high)
-            for i in range(self.graph.first_into[h], self.graph.first_into[h + 1]):
-                a = self.graph.into[i]
-                parent = self.graph.arcs[a].head
-                self.heads[self.child_of(a)].high = (
-                    min(extent, parent - 1) if has_grandparents and parent > h else extent)
-        cdef int size = GOAL + 1 + self.graph.first[1]
         cdef Head* head
-        for h in range(1, n + 1):
-            extent = h
-            for a in range(self.graph.first[h], self.graph.right[h]):
-                extent = min(extent, self.heads[self.child_of(a)].low)
+        self.heads.resize(self.graph.arcs.size() if has_grandparents else n + 1)
+        self.first_head.assign(n + 1, n + 1)
+        self.last_head.assign(n + 1, 0)
+        for arc in self.graph.arcs:
+            self.first_head[arc.child] = min(self.first_head[arc.child], arc.head)
+            self.last_head[arc.child] = arc.head
+        for h in range(n, 0, -1):
+            extent = required = reached = h
+            for a in range(self.graph.right[h], self.graph.first[h + 1]):
+                head = &self.heads[self.child_of(a)]
+                extent = max(extent, head.high)
+                if self.graph.has_one_head(self.graph.arcs[a].child):
+                    required = max(required, head.min_high)
+            while reached < extent and self.last_head[reached + 1] >= h:
+                reached += 1
             for i in range(self.graph.first_into[h], self.graph.first_into[h + 1]):
                 a = self.graph.into[i]
+                head, parent = &self.heads[self.child_of(a)], self.graph.arcs[a].head
+                head.word, head.min_high = h, required
+                head.high = min(reached, parent - 1) if has_grandparents and parent > h else reached
+        for h in range(1, n + 1):
+            extent = required = reached = h
+            for a in range(self.graph.first[h], self.graph.right[h]):
                 head = &self.heads[self.child_of(a)]
-                parent = self.graph.arcs[a].head
-                head.word = h
-                head.low = max(extent, parent + 1) if has_grandparents and parent < h else extent
-                head.origin = size - head.low
-                size += head.high - head.low + 1
-                if not has_grandparents:
-                    break
+                extent = min(extent, head.low)
+                if self.graph.has_one_head(self.graph.arcs[a].child):
+                    required = min(required, head.max_low)
+            while reached > extent and self.first_head[reached - 1] <= h:
+                reached -= 1
+            for i in range(self.graph.first_into[h], self.graph.first_into[h + 1]):
+                a = self.graph.into[i]
+                head, parent = &self.heads[self.child_of(a)], self.graph.arcs[a].head
+                head.max_low = required
+                head.low = max(reached, parent + 1) if has_grandparents and parent < h else reached
+        return 0
+
+    cdef int allocate_cells(self) except -1 nogil:
+        """Gives each H a complete span for every word that its subtree may reach."""
+        cdef int n = self.graph.n, arcs = self.graph.arcs.size(), i
+        cdef bint has_grandparents = self.graph.has_grandparents
+        cdef int size = GOAL + 1 + self.graph.first[1]
+        self.find_extents()
+        for i in range(0 if has_grandparents else 1, <int>self.heads.size()):
+            self.heads[i].origin = size - self.heads[i].low
+            size += self.heads[i].high - self.heads[i].low + 1
         self.incomplete_at = size
         self.sibling_spans_at = size + (
             self.graph.grandparents.size() if has_grandparents else arcs)

@@ -76,9 +76,10 @@ cdef class Graph:
                 rank=i - self.first_into[candidate.child],
                 first_sibling=a, may_be_first=True, may_be_outermost=True,
                 siblings_at=0, grandparents_at=0, outermost=0, crossing=0)
-        for h in range(1, n + 1):
-            self.find_siblings(self.right[h] - 1, self.first[h] - 1, -1)
-            self.find_siblings(self.right[h], self.first[h + 1], 1)
+        if self.has_siblings:
+            for h in range(1, n + 1):
+                self.find_siblings(self.right[h] - 1, self.first[h] - 1, -1)
+                self.find_siblings(self.right[h], self.first[h + 1], 1)
         for a in range(count):
             h = self.arcs[a].head
             self.arcs[a].siblings_at = siblings

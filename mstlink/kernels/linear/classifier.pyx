@@ -186,7 +186,8 @@ cdef class GreedyClassifier:
         self.sequence_items.hash(position, self.slots.data())
         for t in range(self.n_templates):
             self.slots[t] >>= self.shift
-        add_rows(&self.w[0], self.slots.data(), self.n_templates, self.shared, self.sums.data())
+        if self.shared:
+            add_rows(&self.w[0], self.slots.data(), self.n_templates, self.shared, self.sums.data())
 
     cdef inline float prior(self, int candidate) noexcept nogil:
         return self.item_priors[candidate] if self.item_priors else 0

@@ -32,11 +32,16 @@ class Dense:
 
     def __post_init__(self) -> None:
         require_array(self.weights, np.int8, (None, None), "a layer's weights")
-        require(self.n_outputs > 0 and 0 < self.n_inputs <= _MAX_INPUTS, "size of a layer")
-        require(self.n_inputs % INPUT_MULTIPLE == 0, "size of a layer")
+        require(self.can_hold(self.weights), "size of a layer")
         for array in (self.scales, self.biases):
             require_array(array, np.float32, (self.n_outputs,), "a layer's scales")
             require((np.abs(array) < _MAX_VALUE).all(), "scales of a layer")
+
+    @staticmethod
+    def can_hold(weights: Array) -> bool:
+        if weights.ndim != 2 or weights.size == 0:
+            return False
+        return bool(weights.shape[1] <= _MAX_INPUTS and weights.shape[1] % INPUT_MULTIPLE == 0)
 
     @classmethod
     def quantised(cls, weights: Array, biases: Array) -> Dense:

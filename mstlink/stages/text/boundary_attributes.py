@@ -7,7 +7,7 @@ import re
 
 import numpy as np
 
-from mstlink.corpora.arrays import Array, Ints
+from mstlink.corpora.arrays import Array, Ints, Mask, bounds_of
 from mstlink.corpora.column import Column
 from mstlink.corpora.formats.spacing import is_joined
 from mstlink.kernels.common.joint_keys import joint_hashes
@@ -37,6 +37,7 @@ _SPAN = re.compile(
 )
 _MAY_HAVE_SPAN = re.compile(rb"\.[A-\xff]|@|:/")
 _STOP, _SPACE = b". "
+_LOWER_CASE_SHAPE = Attributes({"form": Column.of(["word"])}, bounds_of([1]))["shape"][0]
 
 
 def gap_attributes(text: bytes, exceptions: KeyTable | None) -> Attributes:
@@ -70,6 +71,15 @@ def in_context(plain: Attributes, abbreviations: KeyTable) -> Attributes:
     rows = describe_tokens(plain.columns["form"], plain.bounds, inputs, abbreviations.entries)
     tokens.set_all(TOKEN_NAMES, rows)
     return tokens
+
+
+def before_plain_word(tokens: Attributes) -> Mask:
+    """The lower-case words before another such word, in text that has capitals. None ends a
+    sentence, so they need not be scored. `tokens` are from `in_context`.
+    """
+    is_plain: Mask = tokens["shape"] == _LOWER_CASE_SHAPE
+    is_plain[:-1] &= is_plain[1:]
+    return is_plain
 
 
 def runs_of(values: Array) -> Ints:

@@ -27,6 +27,7 @@ from mstlink.stages.common.tables import KeyTable
 from mstlink.stages.text.abbreviations import find_abbreviations
 from mstlink.stages.text.boundary_attributes import (
     add_gap_context,
+    before_plain_word,
     gap_attributes,
     in_context,
     runs_of,
@@ -162,9 +163,11 @@ class Tokenizer:
 
     def _sentence_bounds(self, tokens: Attributes) -> Ints:
         tokens["usual"] = self.usual_casing.of(tokens["lower"])
+        candidate_lists = _last_of(tokens.bounds)
         if self.abbreviations is not None:
             tokens = in_context(tokens, self.abbreviations)
-        last = self.sentence_splitter.predict(tokens, _last_of(tokens.bounds))
+            candidate_lists[before_plain_word(tokens) & (candidate_lists == 0)] = -1
+        last = self.sentence_splitter.predict(tokens, candidate_lists)
         return np.flatnonzero(np.append(1, last)).astype(np.int32)
 
     def _words(self, forms: Column, tokens: Attributes) -> Column:

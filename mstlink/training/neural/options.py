@@ -8,7 +8,7 @@ from typing import TypedDict
 from mstlink.corpora.errors import UsageError
 from mstlink.corpora.io.files import PathLike
 from mstlink.corpora.option_types import check_types
-from mstlink.corpora.options import check_at_least, check_choice
+from mstlink.corpora.options import check_at_least, check_choice, thread_count
 from mstlink.neural.architecture import (
     ENCODER_HYPERPARAMETERS,
     METRICS,
@@ -82,7 +82,9 @@ class GeometryOptions:
         check_choice("size", self.size, SIZES)
         check_at_least(0, mae_weight=self.mae_weight, margin=self.margin, seed=self.seed)
         check_at_least(1e-3, temperature=self.temperature)
-        check_at_least(1, epochs=self.epochs, jobs=self.jobs, max_vectors=self.max_vectors)
+        check_at_least(1, epochs=self.epochs, max_vectors=self.max_vectors)
+        if self.jobs is not None:
+            object.__setattr__(self, "jobs", thread_count(self.jobs))
         check_at_least(1, encoder_layers=self.encoder_layers)
         if self.encoder_layers and not self.encoder:
             raise UsageError("--encoder-layers needs --encoder.")

@@ -1,4 +1,4 @@
-"""Writes the white space around each token as MISC. spacing.py says which token has what."""
+"""Writes the white space around each token as MISC. formats/spacing.py says which has what."""
 
 from libc.stdio cimport snprintf
 from libcpp.string cimport string
