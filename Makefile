@@ -7,7 +7,7 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 unexport PYTHONDONTWRITEBYTECODE
 KERNELS := $(shell find corpora embeddings features mstlink -name '*.pyx' -o -name '*.pxd' -o -name '*.h')
 
-.PHONY: build demo test lint package fuzz clean
+.PHONY: build demo test lint package arm fuzz clean
 
 build: .venv/built
 
@@ -34,6 +34,9 @@ package: .venv/built
 	build/builder/bin/python -m build --quiet
 	folder=$$(mktemp -d) && trap 'rm -rf "$$folder"' EXIT && $(BIN)/python -m venv "$$folder" && \
 	cd "$$folder" && bin/pip install --quiet --no-compile "$(CURDIR)"/dist/*.whl && bin/mstlink demo
+
+arm: .venv/built
+	$(MAKE) --file tests/arm.mk
 
 # Each target runs for FUZZ_SECONDS, on a build with AddressSanitizer and bounds checks. Needs gcc.
 FUZZ_SECONDS ?= 300

@@ -118,6 +118,8 @@ def command() -> None:
 @click.option("--rounds", type=_COUNT, default=3, help="How many rounds to time.")
 @click.option("--links", type=_FOLDER, help="Also time models that use these links.")
 @click.option("--udpipe-model", type=_FILE, help="Time this model, and train none for UDPipe.")
+@click.option("--accurate-model", type=_FILE, help="Also time this model of the accurate preset.")
+@click.option("--neural-model", type=_FILE, help="Also time this biaffine parser, as a peer.")
 @click.option("--peers/--no-peers", default=True, help="Time the peers that are installed.")
 def speed(
     data: Path | None, out: Path, treebank: Path | None, corpus: tuple[Path, ...], **options: Any
@@ -275,6 +277,21 @@ def documents(data: Path | None, corpus: tuple[Path, ...], out: Path, **options:
     from mstlink.bench.timing.documents import report
 
     _publish(report(corpus_of(data, corpus), out, **options), out)
+
+
+@command.command()
+@click.argument("treebank", type=_FOLDER)
+@_data
+@_out
+@_corpus
+@click.option("--against", type=_FILE, required=True, help="A Python with another mstlink.")
+@click.option("--sentences", type=_COUNT, default=30_000, help="How many to parse.")
+@click.option("--rounds", type=_COUNT, default=5, help="How many rounds to time.")
+def versions(data: Path | None, corpus: tuple[Path, ...], out: Path, **options: Any) -> None:
+    """Speed against another version of mstlink, and on two threads against one."""
+    from mstlink.bench.timing.versions import VersionBenchmark
+
+    _publish(VersionBenchmark(corpus_of(data, corpus), out, **options).report(), out)
 
 
 @command.command()

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,8 @@ from processes import run_commands_here
 
 from mstlink.bench import geometry
 from mstlink.bench.confidence import calibration_of
+from mstlink.bench.process import output_of
+from mstlink.bench.timing import versions
 
 FOLDERS = ("--data", "data", "-o", "out")
 
@@ -80,6 +83,19 @@ def test_network(bench):
     )
     assert data["small"]["test"]["uas"] > data["small, alone"]["test"]["uas"] > 0
     assert data["default preset"]["speed"] == 1 and "Quantising" in out
+
+
+def test_versions(bench, monkeypatch):
+    run_commands_here(monkeypatch, versions)
+    monkeypatch.setattr(versions, "output_of", output_of)
+    seconds = {"1": 3.0, "2": 2.0}
+    real = versions._seconds
+    monkeypatch.setattr(versions, "_seconds", lambda *a: seconds.get(str(a[-1]), 0.002))
+    options = ("--corpus", SAMPLE / "text.txt", "--against", sys.executable, "--rounds", 1)
+    data, out = bench("versions", "data/ud/en_ewt", "-o", "out", *options)
+    assert data["threads"]["English model, raw text"]["speed"] == 1.5
+    assert "| 33% | 2.7 |" in out and "2.00 ms" in out
+    assert 0 < real(sys.executable, versions._PARSE, "english", SAMPLE / "text.txt", 2) < 60
 
 
 def test_score(bench, model):

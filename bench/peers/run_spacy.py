@@ -1,4 +1,4 @@
-"""spaCy's small English pipeline, without entities: `python run_spacy.py TEXT OUT`."""
+"""One of spaCy's pipelines, without entities: `python run_spacy.py PACKAGE TEXT OUT`."""
 
 import sys
 from pathlib import Path
@@ -6,8 +6,8 @@ from pathlib import Path
 import spacy
 
 
-def parse(source: str, output: str) -> None:
-    nlp = spacy.load("en_core_web_sm", exclude=["ner"])
+def parse(package: str, source: str, output: str) -> None:
+    nlp = spacy.load(package, exclude=["ner"])
     with (
         Path(source).open(encoding="utf-8") as lines,
         Path(output).open("w", encoding="utf-8") as out,

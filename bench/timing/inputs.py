@@ -12,6 +12,7 @@ from mstlink.corpora.formats.chunking import read_chunks
 from mstlink.corpora.formats.registry import ReadOptions
 
 LENGTHS = (5, 10, 20, 40, 80, 160)
+_PEER_SHARE = 10  # a peer is slower, so its file in a round is this many times smaller than a part
 _WORDS_PER_LENGTH = {"ours": 150_000, "peer": 8_000}
 
 
@@ -45,6 +46,9 @@ def write_inputs(
         parsed = pipeline.parse(text, newlines="break")
         write(name, parsed)
         sentences += parsed
+        text = "\n".join(lines[::_PEER_SHARE]) + "\n"
+        (folder / f"peer-{name}.text").write_text(text, "utf-8")
+        write(f"peer-{name}", pipeline.parse(text, newlines="break"))
     for kind in ("text", "tagged"):
         whole = b"".join((folder / f"{name}.{kind}").read_bytes() for name in texts)
         (folder / f"whole.{kind}").write_bytes(whole)

@@ -20,7 +20,9 @@ from mstlink.tools import plots
 from mstlink.tools.report import Plot, Report, Table
 
 _INPUTS = {"tagged": "Parser alone, from tagged words", "text": "From raw text"}
-_PLOTTED = ("mstlink default", "mstlink fast", "mstlink with links", "UDPipe")
+_NOT_PLOTTED = ("mstlink default, 2 threads", "mstlink compacted")
+_RATIOS = ("mstlink default", "UDPipe", "UDPipe greedy", "spaCy small")
+_SHORTEST_TIME = 0.01  # seconds. On a tiny input, noise can exceed the time of parsing.
 _BY_LENGTH = (
     "mstlink default",
     "mstlink fast",
@@ -42,15 +44,22 @@ class SpeedBenchmark:
         links: Path | None,
         udpipe_model: Path | None,
         peers: bool,
+        accurate_model: Path | None = None,
+        neural_model: Path | None = None,
     ) -> None:
-        files = [*sorted(treebank.glob("*.conllu")), *corpus, *filter(None, [udpipe_model])]
+        given = filter(None, [udpipe_model, accurate_model, neural_model])
+        files = [*sorted(treebank.glob("*.conllu")), *corpus, *given]
         self.cache = ResultCache(out / "speed", files, {"words": words, "rounds": rounds})
         self.rounds = rounds
-        self.systems = list(systems.ours(self.cache, treebank, links))
+        self.systems = list(systems.ours(self.cache, treebank, links, accurate_model))
         if peers:
             self.systems += systems.peers(self.cache, treebank, udpipe_model)
         self.models = {c.name: c.model for c in self.systems if c.input == "text" and c.model}
-        pipeline = mstlink.load(self.models["mstlink default"])
+        default = self.models["mstlink default"]
+        if neural_model:
+            test = treebank / "test.conllu"
+            self.systems.append(systems.neural_peer(self.cache, neural_model, default, test))
+        pipeline = mstlink.load(default)
         self.sizes = self.cache.get(
             "sizes", lambda: write_inputs(pipeline, corpus, words, rounds, self.cache.folder)
         )
@@ -64,16 +73,21 @@ class SpeedBenchmark:
             return {**usage, "digest": hashlib.sha256(output.read_bytes()).hexdigest()}
 
         result = self.cache.get(f"{system.name} on {source.name}, round {turn + 1}", run)
-        return result | {"speed": self.sizes[file][0] / result["seconds"]}
+        return result | {"words": self.sizes[file][0]}
 
     def results(self) -> list[dict[str, Any]]:
-        """A peer takes minutes, so each round gives it one part of the file that we parse whole."""
+        """A peer takes minutes, so each round gives it a sample of the file that we parse whole."""
         turns = range(self.rounds)
         starts = [[self.run(c, "one", turn)["seconds"] for c in self.systems] for turn in turns]
         runs = [
-            [self.run(c, f"part{t}" if c.is_peer else "whole", t) for c in self.systems]
+            [self.run(c, f"peer-part{t}" if c.is_peer else "whole", t) for c in self.systems]
             for t in turns
         ]
+        for index, system in enumerate(self.systems):
+            not_counted = median(s[index] for s in starts) if system.is_peer else 0
+            for run in runs:
+                seconds = max(run[index]["seconds"] - not_counted, _SHORTEST_TIME)
+                run[index]["speed"] = run[index]["words"] / seconds
         results = []
         for index, system in enumerate(self.systems):
             system_runs = [run[index] for run in runs]
@@ -92,14 +106,14 @@ class SpeedBenchmark:
                     "ratios": {
                         name: median(run[index]["speed"] / run[other]["speed"] for run in runs)
                         for name, other in same_input.items()
-                        if self.systems[other].is_peer or name == "mstlink default"
+                        if name in _RATIOS
                     },
                     "peak_mb": max(run["peak_mb"] for run in system_runs),
                     "model_mb": system.model and system.model.stat().st_size / 1e6,
                     "start_up": start_up,
                     "training": system.training,
                     "accuracy": system.accuracy,
-                    "published": system.is_peer,
+                    "published": system.is_published,
                     "by_length": self._by_length(system, start_up),
                 }
             )
@@ -136,11 +150,13 @@ class SpeedBenchmark:
             f"unless its name says 2 threads. The input has {words:,} words in {sentences:,} "
             f"sentences, drawn evenly from the corpus. Systems take turns in {self.rounds} "
             "rounds. mstlink parses the whole file in every round. The other parsers are slower, "
-            "so they parse a different part in each round, and the whole file once in all. A "
+            "so they parse a different sample in each round, a tenth of the file in all, and "
+            "their start-up is not counted. Training is in CPU seconds. A "
             "ratio is the median of the rounds' ratios. UAS and LAS are on the treebank's test "
             "set, from gold tags or from raw text. UDPipe's scores are its published figures for "
             "EWT in UD 2.5, because by default the model timed here is trained for only one pass "
-            f"over a quarter of the treebank. Machine: {machine()}.",
+            "over a quarter of the treebank. spaCy's trees follow another scheme, and cannot be "
+            f"scored on this one. Machine: {machine()}.",
             *(
                 _table(title, [r for r in results if r["input"] == kind])
                 for kind, title in _INPUTS.items()
@@ -181,20 +197,20 @@ def _table(title: str, results: Sequence[dict[str, Any]]) -> Table:
 
 
 def _plots(results: Sequence[dict[str, Any]]) -> list[Plot]:
-    points = {
-        title: {
-            r["name"].removeprefix("mstlink ") + _published_mark(r): (
-                median(r["words_per_second"]),
-                r["accuracy"][0],
-            )
-            for r in results
-            if r["input"] == kind and r["name"] in _PLOTTED and r["accuracy"]
-        }
-        for kind, title in _INPUTS.items()
-    }
-    plotted = [
-        Plot("speed-accuracy", "Accuracy against speed", plots.scatter(points, "words/s", "UAS"))
-    ]
+    groups: dict[str, dict[str, tuple[float, float]]] = {}
+    unscored = {}
+    for result in results:
+        if result["input"] != "text" or result["name"] in _NOT_PLOTTED:
+            continue
+        speed = median(result["words_per_second"])
+        name = result["name"].removeprefix("mstlink ") + _published_mark(result)
+        if result["accuracy"]:
+            group = "mstlink" if result["name"].startswith("mstlink") else "peers"
+            groups.setdefault(group, {})[name] = speed, result["accuracy"][0]
+        else:
+            unscored[f"{name} (speed alone)"] = speed
+    chart = plots.scatter(groups, "words/s on one core", "UAS from raw text", x_marks=unscored)
+    plotted = [Plot("speed-accuracy", "Accuracy against speed", chart)]
     if series := {result["name"]: result["by_length"] for result in results if result["by_length"]}:
         chart = plots.lines(series, "words in the sentence", "microseconds a word", log_y=True)
         plotted.append(Plot("speed-length", "Time against sentence length", chart))

@@ -15,6 +15,7 @@ from mstlink.bench.result_cache import ResultCache
 from mstlink.corpora.errors import warn
 
 _PEERS = Path(__file__).parent.parent / "peers"
+_SPACY_PIPELINES = {"spaCy small": "en_core_web_sm", "spaCy large": "en_core_web_lg"}
 # UDPipe 1's published UAS and LAS on EWT in UD 2.5, from gold tags and from raw text.
 _PUBLISHED = {"tagged": (88.1, 86.2), "text": (80.2, 77.0)}
 
@@ -28,17 +29,20 @@ class System:
     training: str | None = None
     accuracy: tuple[float, float] | None = None
     is_peer: bool = False
+    is_published: bool = False  # its accuracy, which is then for another release of the treebank
     cores: int = 1
 
 
-def ours(cache: ResultCache, treebank: Path, links: Path | None) -> Iterator[System]:
+def ours(
+    cache: ResultCache, treebank: Path, links: Path | None, accurate_model: Path | None
+) -> Iterator[System]:
     train, dev, test = (treebank / f"{split}.conllu" for split in ("train", "dev", "test"))
 
     def system(name: str, input: str, *arguments: object) -> System:
         model = cache.folder / f"{input}-{name.replace(' ', '-').replace(',', '')}.mstlink"
 
         def make() -> tuple[float, float, float]:
-            seconds = measure([*MSTLINK, *arguments, "-o", model], cores=1)["seconds"]
+            seconds = measure([*MSTLINK, *arguments, "-o", model], cores=1)["cpu_seconds"]
             scores = score(mstlink.load(model), test, "raw" if input == "text" else "gold")
             return seconds, scores["uas"], scores["las"]
 
@@ -60,6 +64,25 @@ def ours(cache: ResultCache, treebank: Path, links: Path | None) -> Iterator[Sys
             yield system("compacted", input, "compact", default.model)
         if links:
             yield system("with links", input, *training, "--links", links)
+    if accurate_model:
+        yield _trained_before(cache, "mstlink accurate", accurate_model, test)
+    english = cache.folder / "english.mstlink"
+    mstlink.load("english-ud2.16").save(english)
+    yield _trained_before(cache, "mstlink English model", english, test)
+
+
+def _trained_before(cache: ResultCache, name: str, model: Path, test: Path) -> System:
+    scores = cache.get(f"scores of {name}", lambda: score(mstlink.load(model), test, "raw"))
+    return System(name, "text", _parse(model, jobs=1), model, None, (scores["uas"], scores["las"]))
+
+
+def neural_peer(cache: ResultCache, model: Path, tokenizer_from: Path, test: Path) -> System:
+    """One of our own PyTorch parsers, which is lent a tokenizer, stands for neural parsers."""
+    whole = cache.folder / "neural.mstlink"
+    if not whole.exists():
+        neural, tokenizer = mstlink.load(model), mstlink.load(tokenizer_from).preprocessor.tokenizer
+        replace(neural, preprocessor=replace(neural.preprocessor, tokenizer=tokenizer)).save(whole)
+    return replace(_trained_before(cache, "our biaffine parser", whole, test), is_peer=True)
 
 
 def _parse(model: Path, jobs: int) -> Callable[[Path, Path], Sequence[object]]:
@@ -74,9 +97,13 @@ def peers(cache: ResultCache, treebank: Path, udpipe_model: Path | None) -> Iter
             yield from _udpipe(*_brief_udpipe(cache, treebank))
     else:
         warn("UDPipe is not installed, so there are no ratios to it. Install the extra `peers`.")
-    if find_spec("spacy") and find_spec("en_core_web_sm"):
-        script = (sys.executable, _PEERS / "run_spacy.py")
-        yield System("spaCy small", "text", lambda *files: [*script, *files], is_peer=True)
+    for name, package in _SPACY_PIPELINES.items():
+        if find_spec("spacy") and find_spec(package):
+            yield System(name, "text", _spacy(package), is_peer=True)
+
+
+def _spacy(package: str) -> Callable[[Path, Path], Sequence[object]]:
+    return lambda source, out: [sys.executable, _PEERS / "run_spacy.py", package, source, out]
 
 
 def _udpipe(model: Path, training: str | None) -> Iterator[System]:
@@ -87,7 +114,14 @@ def _udpipe(model: Path, training: str | None) -> Iterator[System]:
     for input, format in (("tagged", "conllu"), ("text", "text")):
         training_time = training if input == "text" else None
         yield System(
-            "UDPipe", input, run(format), model, training_time, _PUBLISHED[input], is_peer=True
+            "UDPipe",
+            input,
+            run(format),
+            model,
+            training_time,
+            _PUBLISHED[input],
+            is_peer=True,
+            is_published=True,
         )
     yield System("UDPipe greedy", "tagged", run("conllu", "beam_search=1"), model, is_peer=True)
 
@@ -101,4 +135,4 @@ def _brief_udpipe(cache: ResultCache, treebank: Path) -> tuple[Path, str]:
         quarter.write_text("".join(map(str, sentences)), "utf-8")
         return measure([sys.executable, _PEERS / "run_udpipe.py", "train", quarter, model], cores=1)
 
-    return model, f"{cache.get('udpipe', train)['seconds']:.0f} s, for one pass over a quarter"
+    return model, f"{cache.get('udpipe', train)['cpu_seconds']:.0f} s, for one pass over a quarter"

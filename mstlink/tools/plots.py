@@ -35,14 +35,26 @@ def lines(series: Mapping[str, Points], x: str, y: str, log_y: bool = False) -> 
     return _without_preamble(svg)
 
 
-def scatter(groups: Mapping[str, Mapping[str, tuple[float, float]]], x: str, y: str) -> str:
-    """Named points, with a colour for each group. The x axis is logarithmic."""
+def scatter(
+    groups: Mapping[str, Mapping[str, tuple[float, float]]],
+    x: str,
+    y: str,
+    x_marks: Mapping[str, float] | None = None,
+) -> str:
+    """Named points, with a colour for each group. The x axis is logarithmic.
+
+    `x_marks` have no y, and are drawn as lines.
+    """
     svg = StringIO()
     with _axes(svg, x, y) as axes:
         for group, points in groups.items():
             axes.scatter(*zip(*points.values(), strict=True), label=group)
             for name, point in points.items():
                 axes.annotate(name, point, (0, 6), textcoords="offset points", ha="center", size=8)
+        for name, at in (x_marks or {}).items():
+            axes.axvline(at, color="#999", linestyle=":")
+            place = {"transform": axes.get_xaxis_transform(), "ha": "right", "va": "center"}
+            axes.text(at, 0.55, name, rotation=90, size=8, color="#555", **place)
         axes.set(xscale="log")
         axes.margins(0.15)
         axes.legend(frameon=False)
