@@ -63,7 +63,7 @@ class Column:
         width = int(self.ends[0] - self.starts[0])
         matrix = np.frombuffer(self.data, np.uint8).reshape(-1, width)
         numbers = self.starts // width
-        if np.array_equal(numbers, np.arange(len(matrix))):
+        if len(numbers) == len(matrix) and not np.count_nonzero(numbers - np.arange(len(matrix))):
             return matrix
         return matrix.take(numbers, axis=0)
 

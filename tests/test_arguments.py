@@ -2,6 +2,7 @@
 
 from dataclasses import fields
 
+import joblib
 import numpy as np
 import pytest
 from conllu import TokenList
@@ -82,3 +83,10 @@ def test_batches_and_threads_change_no_parse_of_word_lists(pipeline, monkeypatch
     assert list(map(str, pipeline.parse(iter(sentences), jobs=2))) == expected
     with pytest.raises(mstlink.InputError, match=":21: a word is empty"):
         pipeline.parse([*sentences, ["a", ""]])
+
+
+def test_no_jobs_means_one_for_each_core(pipeline):
+    assert ParseOptions(jobs=0).jobs == joblib.cpu_count() >= 1
+    assert pipeline.parse_to_conllu("She slept.", jobs=0) == pipeline.parse_to_conllu("She slept.")
+    with pytest.raises(mstlink.UsageError, match="jobs is -1"):
+        ParseOptions(jobs=-1)

@@ -64,7 +64,7 @@ class Network:
     def run(self, rows: Ints, link_vectors: Array, bounds: Ints) -> Array:
         table = self.embeddings
         embedded = embed(table.values, table.unit[0], self.embedding_width, rows)
-        states = np.hstack([embedded, link_vectors])
+        states = np.concatenate([embedded, link_vectors], axis=1)
         for depth, (forward, backward) in enumerate(zip(self.forward, self.backward, strict=True)):
             states = run_layer(forward.kernel, backward.kernel, states, bounds, residual=depth > 0)
         return states

@@ -86,7 +86,7 @@ class LabelLayers:
         parents = parents_of(heads, words.bounds)
         head_states = states.take(parents, axis=0)
         head_states[parents < 0] = ZERO
-        inputs = np.hstack([states, head_states, arc_positions(parents)])
+        inputs = np.concatenate([states, head_states, arc_positions(parents)], axis=1)
         return self.output.kernel.values(self.hidden.kernel.activations(inputs, relu=True))
 
     def scores(self, words: Attributes, heads: Ints, labels: Sequence[str]) -> Floats:
@@ -114,5 +114,5 @@ _POSITIONS = _position_table()
 def arc_positions(parents: Ints) -> Array:
     """Activations for each arc's side, whether it is the root's or has length 1, and its length."""
     offsets = np.where(parents < 0, 0, parents - np.arange(len(parents)))
-    positions: Array = _POSITIONS[offsets.clip(-MAX_DISTANCE, MAX_DISTANCE) + MAX_DISTANCE]
+    positions: Array = _POSITIONS.take(offsets + MAX_DISTANCE, axis=0, mode="clip")
     return positions

@@ -134,6 +134,8 @@ class LabelConstraints:
         labels, rows = greedy.copy(), self.tag_rows(words)
         search = LabelSearch(self, parents_of(heads, words.bounds), rows)
         misfits = search.bad_tags(labels)
+        if not len(misfits) and not np.count_nonzero(search.broken(labels)):
+            return Labelling.unconstrained(labels, len(words.bounds) - 1)
         usual = self.usual_tags.table.find(usage_keys(words, labels, misfits))
         can_retag = (usual >= 0) & ~given.has_tags[misfits]
         retagged, usual = misfits[can_retag], usual[can_retag]

@@ -41,7 +41,7 @@ class Morphology:
 
     def predict(self, words: Attributes) -> dict[str, Column]:
         """A column for each field that was learned, from the forms alone."""
-        items = self.for_tagger(words)
+        items = words if isinstance(self.tagger, NetworkTagger) else self.for_tagger(words)
         columns = self.tagger.tag(items) if self.tagger else {}
         tags = dict.fromkeys(TAG_FIELDS, Column.blank(len(words))) | columns
         if isinstance(self.lemmatizer, Lemmatizer):
