@@ -17,15 +17,20 @@ def interleave(list columns, Py_ssize_t n_rows):
     cdef uint32_t* matrix = <uint32_t*>address_of(matrix_array)
     cdef vector[Integers] sources
     cdef Integers source
-    cdef Py_ssize_t width = len(columns), block, i, j
+    cdef Py_ssize_t width = len(columns), block, start, end, i, j
     for column in columns:
         sources.push_back(integers_of(column, n_rows))
     with nogil:
         for block in range((n_rows + BLOCK - 1) // <Py_ssize_t>BLOCK):
             for j in range(width):
                 source = sources[j]
-                for i in range(block * BLOCK, min((block + 1) * BLOCK, n_rows)):
-                    matrix[i * width + j] = integer_at(source, i)
+                start, end = block * BLOCK, min((block + 1) * BLOCK, n_rows)
+                if source.item_size == source.stride == sizeof(uint32_t):  # as nearly all are
+                    for i in range(start, end):
+                        matrix[i * width + j] = (<const uint32_t*>source.data)[i]
+                else:
+                    for i in range(start, end):
+                        matrix[i * width + j] = integer_at(source, i)
     return matrix_array
 
 

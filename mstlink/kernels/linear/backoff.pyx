@@ -3,9 +3,10 @@
 from libc.stdint cimport uint64_t
 from libcpp.vector cimport vector
 
-from mstlink.kernels.common.hash_table cimport find_key
+from mstlink.kernels.common.hash_table cimport find_key, fingerprint_of, home_of
 from mstlink.kernels.common.integers cimport Integers, integer_at, integers_of
 from mstlink.kernels.common.joint_keys cimport joined
+from mstlink.kernels.common.simd cimport prefetch
 
 import numpy as np
 
@@ -23,23 +24,30 @@ def find_lists(list levels, const uint64_t[::1] entries, const int[::1] counts,
     list_array = np.empty((n_items, len(levels)), np.int32)
     cdef int[:, ::1] lists = list_array
     cdef vector[vector[Integers]] columns = vector[vector[Integers]](len(levels))
-    cdef vector[char] is_decided = vector[char](n_items)
+    cdef vector[int] undecided = vector[int](n_items)
+    cdef vector[uint64_t] keys
     cdef Integers column
-    cdef uint64_t key
-    cdef int depth, item, number
+    cdef int depth, i, number, n_undecided = n_items, n_left
     for depth in range(len(levels)):
         for array in levels[depth]:
             columns[depth].push_back(integers_of(array, n_items))
     with nogil:
+        lists[:, :] = -1
+        for i in range(n_items):
+            undecided[i] = i
         for depth in range(lists.shape[1]):
-            for item in range(n_items):
-                number = -1
-                if not is_decided[item]:
-                    key = 0
-                    for column in columns[depth]:
-                        key = joined(key, integer_at(column, item))
-                    key += <uint64_t>depth << <int>DEPTH_SHIFT
-                    number = find_key(&entries[0], entries.shape[0], key)
-                    is_decided[item] = number >= 0 and counts[number] >= min_counts[depth]
-                lists[item, depth] = number
+            keys.assign(n_undecided, 0)
+            for column in columns[depth]:
+                for i in range(n_undecided):
+                    keys[i] = joined(keys[i], integer_at(column, undecided[i]))
+            for i in range(n_undecided):
+                keys[i] += <uint64_t>depth << <int>DEPTH_SHIFT
+                prefetch(&entries[home_of(fingerprint_of(keys[i]), entries.shape[0])])
+            n_left = 0
+            for i in range(n_undecided):
+                number = find_key(&entries[0], entries.shape[0], keys[i])
+                lists[undecided[i], depth] = number
+                undecided[n_left] = undecided[i]
+                n_left += number < 0 or counts[number] < min_counts[depth]
+            n_undecided = n_left
     return list_array

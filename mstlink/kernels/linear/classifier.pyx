@@ -43,10 +43,11 @@ cdef class GreedyClassifier:
     cdef int shift, n_templates, shared, max_candidates
     cdef vector[uint32_t] slots
     cdef vector[int] sums
-    cdef vector[int] candidates
+    cdef const int* candidates  # one of the classifier's lists, or else `merged`
     cdef int n_candidates
-    cdef long long n_listings
-    cdef vector[long long] last_listing  # for each class, the last time that it was a candidate
+    cdef vector[int] merged
+    cdef long long n_merges
+    cdef vector[long long] last_merge  # for each class, the last merge that took it
 
     def __init__(self, classifier, weights, items, bounds, list_ids, priors=None):
         self.priors = priors
@@ -66,8 +67,8 @@ cdef class GreedyClassifier:
         self.max_candidates = classifier.max_candidates
         self.slots.resize(len(classifier.program.seeds))
         self.sums.resize(self.shared + 1)
-        self.candidates.resize(self.component_bounds.shape[0])
-        self.last_listing.resize(self.component_bounds.shape[0])
+        self.merged.resize(self.component_bounds.shape[0])
+        self.last_merge.resize(self.component_bounds.shape[0])
 
     def predict(self):
         """Each item's class; class 0 where it has no candidates."""
@@ -103,7 +104,7 @@ cdef class GreedyClassifier:
                     start = self.load(sequence)
                 self.list_candidates(items[i])
                 self.read_features(items[i] - start + 1)
-                for candidate in self.candidates.data()[:self.n_candidates]:
+                for candidate in self.candidates[:self.n_candidates]:
                     scores[i, candidate] = self.score(candidate) * self.unit[0]
         return score_array
 
@@ -120,7 +121,7 @@ cdef class GreedyClassifier:
                     self.list_candidates(item)
                     self.read_features(item - start + 1)
                     class_score = self.score(classes[item])
-                    for candidate in self.candidates.data()[:self.n_candidates]:
+                    for candidate in self.candidates[:self.n_candidates]:
                         if candidate == classes[item]:
                             continue
                         advantage = (self.score(candidate) - class_score) * self.unit[0]
@@ -160,13 +161,25 @@ cdef class GreedyClassifier:
         return start
 
     cdef void list_candidates(self, int item) noexcept nogil:
-        cdef int i, j, list_id, candidate, count = 0
-        cdef int* candidates = self.candidates.data()
-        cdef long long* last_listing = self.last_listing.data()
+        cdef int i, n_lists = 0, list_id = -1
         if self.priors is not None:
             self.item_priors = &self.priors[item, 0]
-        self.n_listings += 1
-        candidates[0] = 0
+        for i in range(self.list_ids.shape[1]):
+            n_lists += self.list_ids[item, i] >= 0
+            list_id = max(list_id, self.list_ids[item, i])
+        if n_lists == 1 and self.list_bounds[list_id] < self.list_bounds[list_id + 1]:
+            self.candidates = &self.list_classes[self.list_bounds[list_id]]
+            self.n_candidates = min(self.list_bounds[list_id + 1] - self.list_bounds[list_id],
+                                    self.max_candidates)
+        else:
+            self.merge_lists(item)
+
+    cdef void merge_lists(self, int item) noexcept nogil:
+        cdef int i, j, list_id, candidate, count = 0
+        cdef int* merged = self.merged.data()
+        cdef long long* last_merge = self.last_merge.data()
+        self.n_merges += 1
+        merged[0] = 0
         for i in range(self.list_ids.shape[1]):
             list_id = self.list_ids[item, i]
             if list_id < 0:
@@ -175,10 +188,10 @@ cdef class GreedyClassifier:
                 if count == self.max_candidates:
                     break
                 # Always written and sometimes kept: a branch here would be hard to predict.
-                candidates[count] = candidate = self.list_classes[j]
-                count += last_listing[candidate] != self.n_listings
-                last_listing[candidate] = self.n_listings
-        self.n_candidates = max(count, 1)
+                merged[count] = candidate = self.list_classes[j]
+                count += last_merge[candidate] != self.n_merges
+                last_merge[candidate] = self.n_merges
+        self.candidates, self.n_candidates = merged, max(count, 1)
 
     cdef void read_features(self, int position) noexcept nogil:
         """Finds an item's slots, and sums the weights of the components that many classes share."""
@@ -213,7 +226,7 @@ cdef class GreedyClassifier:
         if gold >= 0:
             best = gold
             highest = self.score(gold) - margin
-        for candidate in self.candidates.data()[:self.n_candidates]:
+        for candidate in self.candidates[:self.n_candidates]:
             score = self.score(candidate)
             if score > highest and candidate != gold:
                 best = candidate

@@ -9,7 +9,6 @@ that are multiplied with it. products.h and arithmetic.h have the loops.
 cimport cython
 from libc.stdint cimport int8_t, uint8_t, uintptr_t
 from libc.string cimport memcpy
-from libcpp.algorithm cimport max_element
 from libcpp.vector cimport vector
 
 from mstlink.kernels.network.arithmetic cimport (
@@ -34,6 +33,25 @@ def lane_sums(weights, int run):
     in_lanes = in_lanes.reshape(len(weights), -1, run // 2)
     larger_side = (np.abs(in_lanes).sum(axis=2) + np.abs(in_lanes.sum(axis=2))) / 2
     return larger_side.max(axis=1)
+
+
+cdef inline int index_of_highest(const float* values, int count) noexcept nogil:
+    """Eight maxima are kept apart, so that no comparison waits for the one before it."""
+    cdef float[8] highest
+    cdef int i, k
+    for k in range(8):
+        highest[k] = values[0]
+    for i in range(count // 8):
+        for k in range(8):
+            highest[k] = max(highest[k], values[8 * i + k])
+    for i in range(count // 8 * 8, count):
+        highest[0] = max(highest[0], values[i])
+    for k in range(1, 8):
+        highest[0] = max(highest[0], highest[k])
+    for i in range(count):
+        if values[i] == highest[0]:
+            return i
+    return 0
 
 
 @cython.final
@@ -111,7 +129,7 @@ cdef class DenseKernel:
                 if result == VALUES:
                     memcpy(&out[row, 0], values.data(), out.shape[1])
                 elif result == BEST:
-                    best = max_element(values.begin(), values.end()) - values.begin()
+                    best = index_of_highest(values.data(), self.n_outputs)
                     memcpy(&out[row, 0], &best, sizeof(best))
                 else:
                     quantise(values.data(), self.n_outputs,
