@@ -5,7 +5,6 @@ import os
 import reprlib
 from collections.abc import Iterable
 from dataclasses import fields
-from functools import cache
 from numbers import Integral, Real
 from typing import Any
 
@@ -45,7 +44,6 @@ def check_types(options: Any) -> None:
         object.__setattr__(options, field.name, value)
 
 
-@cache
 def _kinds(annotation: Any) -> list[str]:
     """The bare names in a union. They are read as text, since some are not imported."""
     text = annotation if isinstance(annotation, str) else inspect.formatannotation(annotation)

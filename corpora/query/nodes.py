@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from mstlink.corpora.arrays import Array, Ints, Mask, run_indices
+from mstlink.corpora.arrays import Array, Ints, Mask, bounds_of, run_indices, run_lengths
 from mstlink.corpora.batch import Batch
 from mstlink.corpora.query.columns import item_values
 
@@ -24,7 +24,7 @@ class Nodes:
 
     def __init__(self, batch: Batch) -> None:
         self.batch = batch
-        self.bounds: Array = batch.bounds + np.arange(len(batch.bounds), dtype=np.int32)
+        self.bounds = bounds_of(run_lengths(batch.bounds) + 1)
         self.sentences = run_indices(self.bounds)  # that each node is in
         self.words: Array = np.arange(len(self)) - self.sentences - 1  # -1 for an anchor
         self.words[self.bounds[:-1]] = -1

@@ -31,8 +31,8 @@ en.mstlink: full.mstlink
 	mstlink compact $< --max-size 16MB -o $@
 
 full.mstlink: silver.done links/links.json paths
-	mstlink train $(GOLD) $(KNOWN) --preset accurate --silver silver --links links --brown paths \
-	    --licence "CC BY-SA 4.0" --jobs $(JOBS) -o $@
+	mstlink train $(GOLD) $(KNOWN) --preset accurate --silver silver --silver-epochs 3 \
+	    --links links --brown paths --licence "CC BY-SA 4.0" --jobs $(JOBS) -o $@
 
 links/links.json: parsed.done
 	mstlink build-link-embeddings parsed --method none --jobs $(JOBS) -o links
@@ -44,8 +44,8 @@ parsed.done: base.mstlink
 	mstlink parse -m $< $(TEXTS) $(LINES) --compress zst -o parsed/
 	touch $@
 
-silver.done: teacher.mstlink words.done
-	mstlink parse -m $< words --confidence -o silver/
+silver.done: quick.mstlink words.done
+	mstlink parse -m $< words --confidence --shard-size 4MB --jobs $(JOBS) -o silver/
 	touch $@
 
 words.done: base.mstlink taught.txt
@@ -54,6 +54,9 @@ words.done: base.mstlink taught.txt
 
 taught.txt:
 	python -c "$$SAMPLE" $(TEXTS) > $@
+
+quick.mstlink: teacher.mstlink
+	mstlink compact $< -o $@
 
 teacher.mstlink: train.conllu dev.conllu
 	mstlink geometry train $(GOLD) --encoder FacebookAI/roberta-base --encoder-layers 6 \

@@ -28,7 +28,7 @@ class ByteLinear(nn.Module):
         activations = (rows - (low - step / 2)).div_(step).clamp_(0, HIGHEST).to(torch.uint8)
         values = torch.from_numpy(self._kernel.values(activations.contiguous().numpy()))
         values.mul_(step * STEPS).addcmul_(low + step * ZERO, self._row_sums).add_(self._bias)
-        return values.unflatten(0, inputs.shape[:-1])
+        return values.view(*inputs.shape[:-1], -1)
 
 
 def use_bytes(network: nn.Module, layers: Mapping[str, Dense]) -> None:

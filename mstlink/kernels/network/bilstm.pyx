@@ -117,7 +117,7 @@ cdef class Direction:
                     words[row] = self.bounds[sentences[row]] + t
                 memcpy(&self.joined[row * self.layer.n_inputs], &self.inputs[words[row], 0],
                        n_inputs)
-            self.layer.matrix.multiply(self.joined.data(), count, self.sums.data())
+            self.layer.matrix.times(self.joined.data(), count, self.sums.data())
             for row in range(count):
                 h = &self.joined[row * self.layer.n_inputs + n_inputs]
                 step_cells(self.layer.outputs(self.sums.data(), row), width,

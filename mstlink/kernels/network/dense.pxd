@@ -19,7 +19,7 @@ cdef class PackedMatrix:
     cdef vector[int] starts
 
     cdef int pack(self, const int8_t* weights, int n_outputs, int n_inputs, int run) except -1 nogil
-    cdef void multiply(self, const uint8_t* inputs, int n_rows, int* sums) noexcept nogil
+    cdef void times(self, const uint8_t* inputs, int n_rows, int* sums) noexcept nogil
 
 
 @cython.final

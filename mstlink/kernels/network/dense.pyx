@@ -58,7 +58,8 @@ cdef inline int index_of_highest(const float* values, int count) noexcept nogil:
 cdef class PackedMatrix:
     """Weights in the order in which they are read. A row of sums has `stride` places."""
 
-    cdef int pack(self, const int8_t* weights, int n_outputs, int n_inputs, int run) except -1 nogil:
+    cdef int pack(self, const int8_t* weights, int n_outputs, int n_inputs,
+                  int run) except -1 nogil:
         cdef int j, i, total
         cdef int8_t* tile
         self.n_inputs, self.run = n_inputs, run
@@ -78,7 +79,7 @@ cdef class PackedMatrix:
             weights += n_inputs
         return 0
 
-    cdef void multiply(self, const uint8_t* inputs, int n_rows, int* sums) noexcept nogil:
+    cdef void times(self, const uint8_t* inputs, int n_rows, int* sums) noexcept nogil:
         multiply(Matrix(self.tiles, self.starts.data(), self.n_inputs, self.stride, self.run),
                  inputs, n_rows, sums)
 
@@ -123,8 +124,8 @@ cdef class DenseKernel:
             for row in range(n_rows):
                 in_block = row % <int>BLOCK_ROWS
                 if in_block == 0:
-                    self.matrix.multiply(&inputs[row, 0], min(<int>BLOCK_ROWS, n_rows - row),
-                                         sums.data())
+                    self.matrix.times(&inputs[row, 0], min(<int>BLOCK_ROWS, n_rows - row),
+                                      sums.data())
                 rescale(self.outputs(sums.data(), in_block), self.n_outputs, values.data())
                 if result == VALUES:
                     memcpy(&out[row, 0], values.data(), out.shape[1])

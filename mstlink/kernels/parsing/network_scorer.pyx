@@ -58,7 +58,7 @@ cdef class NetworkScorer(ArcScorer):
         self.start, self.n = start, n
         self.heads.pack(&self.as_head[start, 0], n, self.as_head.shape[1], RUN)
         self.products.resize(n * self.heads.stride)
-        self.heads.multiply(&self.as_dependent[start, 0], n, self.products.data())
+        self.heads.times(&self.as_dependent[start, 0], n, self.products.data())
         return 0
 
     cdef void score_heads(self, int m, int* scores) noexcept nogil:
