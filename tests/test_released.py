@@ -6,6 +6,7 @@ of its own. The models were trained on the folder's input.conllu, and the rerank
 
 import re
 import shutil
+from itertools import product
 
 import interface
 import pytest
@@ -25,8 +26,10 @@ def text_of(name, folder=RELEASED):
     return (folder / name).read_text("utf-8")
 
 
-@each_version
-@pytest.mark.parametrize("name", ["pipeline", "compacted"])
+@pytest.mark.parametrize(
+    ("folder", "name"),
+    [*product(VERSIONS, ["pipeline", "compacted"]), (VERSIONS[1], "accurate")],
+)
 def test_a_pipeline_gives_the_same_trees_and_probabilities(folder, name):
     model = mstlink.load(folder / f"{name}.mstlink")
     assert model.info()["format_version"] == int(folder.name)
