@@ -79,7 +79,7 @@ setup(
     package_dir=FOLDERS,
     package_data={
         "": ["*.pyi", "py.typed", "*.txt"],
-        "mstlink": ["sample/*", "english/*.md", "english/*.mstlink", "english/*.json"],
+        "mstlink": ["sample/*", "english/*"],
         "mstlink.server": ["static/*"],
     },
     include_package_data=False,

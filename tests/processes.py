@@ -53,7 +53,7 @@ def run_commands_here(monkeypatch, *experiments):
     one_at_a_time = Lock()
 
     def output_of(command):
-        assert list(command[: len(MSTLINK)]) == MSTLINK
+        assert list(map(str, command[: len(MSTLINK)])) == MSTLINK
         with one_at_a_time, TemporaryFile("w+") as out, redirect_stdout(out):
             assert run([str(word) for word in command[len(MSTLINK) :]]) == 0, command
             out.seek(0)

@@ -81,7 +81,7 @@ def test_network(bench):
     data, out = bench(
         "network", "data/ud/en_ewt", "--corpus", SAMPLE / "text.txt", "-o", "out", *options
     )
-    assert data["small"]["test"]["uas"] > data["small, alone"]["test"]["uas"] > 0
+    assert data["small"]["dev"]["uas"] > data["small, alone"]["dev"]["uas"] > 0
     assert data["default preset"]["speed"] == 1 and "Quantising" in out
 
 

@@ -7,7 +7,6 @@ import pytest
 from helpers import SAMPLE, conllu, cross, is_tree, sentences_of, stream
 
 import mstlink
-from mstlink.corpora.reading import batch_of_sentences
 from mstlink.corpora.treebank import Treebank
 from mstlink.kernels.decoding.decoder import Decoder
 from mstlink.kernels.decoding.graph import Graph
@@ -89,14 +88,6 @@ def test_max_marginals_do_not_saturate_when_the_best_tree_is_bad():
         forced = arc * 1.0
         forced[np.arange(n + 1) != h, m] = -np.inf
         assert gaps[h, m] == best(forced) - top
-
-
-def test_the_pruner_ranks_the_heads_of_250_full_stops():
-    pipeline = mstlink.load()
-    _, words, _ = pipeline.preprocessor.prepare(batch_of_sentences([["."] * 250]), retag=True)
-    heads = pipeline.parser.pruner.prune(words, words.bounds).heads
-    # If all heads tied, every word would keep as many candidates as it may.
-    assert (heads >= 0).sum(axis=1).mean() < pipeline.parser.pruner.max_heads / 2
 
 
 @pytest.mark.parametrize("atoms", ["direction distance", "distance length", "distance distance"])

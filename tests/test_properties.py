@@ -11,6 +11,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import mstlink
+from mstlink.corpora.text.normalisation import INVISIBLE
 
 pytestmark = pytest.mark.filterwarnings("ignore::mstlink.MstlinkWarning")
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=80)
@@ -51,13 +52,18 @@ def released():
     return [mstlink.load(RELEASED / f"{name}.mstlink") for name in ("pipeline", "parser")]
 
 
+def visible(text):
+    """An invisible character that touches no token counts as white space."""
+    return "".join(INVISIBLE.sub("", text).split())
+
+
 @seeded
 @given(text=texts)
 @example(text="U\u0300\t")
 def test_the_tokenizer_loses_no_character(full_pipeline, text):
     sentences = full_pipeline.parse(text)
     tokens = [token for sentence in sentences for token in sentence.tokens]
-    assert "".join("".join(token.form for token in tokens).split()) == "".join(text.split())
+    assert visible("".join(token.form for token in tokens)) == visible(text)
     assert all(text[t.start : t.end].split() == t.form.split() for t in tokens)
     assert all(is_tree(sentence.heads) for sentence in sentences)
     again = sentences_of("".join(map(str, sentences)), format="conllu")

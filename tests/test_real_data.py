@@ -1,13 +1,11 @@
 """Accuracy on real treebanks, which runs where MSTLINK_DATA names their folder."""
 
-import re
-
 import pytest
 from helpers import parsed, stream
 from official import assert_official_scores
 
 import mstlink
-from mstlink.bench.accuracy import score
+from mstlink.bench.accuracy import score, text_of
 from mstlink.bench.confidence import confidence_scores
 
 pytestmark = pytest.mark.usefixtures("quiet")
@@ -16,22 +14,22 @@ pytestmark = pytest.mark.usefixtures("quiet")
 @pytest.mark.parametrize(
     ("treebank", "minimum"),
     [
-        ("en_ewt", {"words": 98.8, "sentences": 76, "upos": 93.5, "lemmas": 95, "uas": 81}),
-        ("tr_imst", {"words": 97.5, "sentences": 95, "upos": 89, "uas": 59}),
+        ("ud-2.16/en_ewt", {"words": 98.8, "sentences": 88, "upos": 95, "lemmas": 96.5, "uas": 88}),
+        ("ud/tr_imst", {"words": 97.5, "sentences": 95, "upos": 89, "uas": 59}),
     ],
 )
 def test_raw_text_to_trees(data, treebank, minimum):
-    folder = data / "ud" / treebank
-    if treebank == "en_ewt":
-        pipeline = mstlink.load()
+    folder = data / treebank
+    if folder.name == "en_ewt":
+        pipeline = mstlink.load("english-ud2.16")
     else:
         pipeline = mstlink.train(folder / "train.conllu", folder / "dev.conllu", jobs=2)
     gold = (folder / "dev.conllu").read_text("utf-8")
     tagged = assert_official_scores(gold, parsed(pipeline, gold, retag=True))
     loss = 0.1 if pipeline.info()["compacted"] else 0.005
     assert tagged.uas == pytest.approx(pipeline.info()["dev"]["uas"], abs=loss)
-    documents = (" ".join(re.findall("# text = (.*)", part)) for part in gold.split("# newdoc"))
-    scores = assert_official_scores(gold, parsed(pipeline, "\n".join(documents)))
+    text = text_of(folder / "dev.conllu")
+    scores = assert_official_scores(gold, parsed(pipeline, text, newlines="break"))
     assert {
         name: getattr(scores, name) for name in minimum if getattr(scores, name) < minimum[name]
     } == {}
@@ -71,8 +69,8 @@ def test_converted_heads_mostly_agree_with_another_converter(data, tmp_path):
 
 def test_the_english_model_is_accurate_and_calibrated(data):
     """On dev, since the test set is only for reporting."""
-    dev, english = data / "ud" / "en_ewt" / "dev.conllu", mstlink.load()
+    dev, english = data / "ud-2.16" / "en_ewt" / "dev.conllu", mstlink.load("english-ud2.16")
     raw, confidence = score(english, dev, "raw"), confidence_scores(english, dev)
-    assert raw["uas"] > 82.5 and raw["las"] > 79.5 and english.info()["links"]
+    assert raw["uas"] > 88 and raw["las"] > 86 and english.info()["links"]
     assert confidence["heads"]["ece"] < 2 and confidence["heads"]["auc"] > 0.86
     assert confidence["oracle"] > confidence["uas"] + 3

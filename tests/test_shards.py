@@ -164,7 +164,7 @@ def test_counts_that_spill_are_the_same(cli, model, corpus, expected_links, monk
         return sum_counts(pile)
 
     monkeypatch.setattr(counting.Partition, "sum_counts", record_and_add_up)
-    cli("build-link-embeddings", corpus, "-m", model, "-o", "links", *SVD, "--memory", "500KB")
+    cli("build-link-embeddings", corpus, "-m", model, "-o", "links", *SVD, "--memory", "1MB")
     assert len(piles) > 3 and len(list(Path("links/counts").glob("*.npy"))) > 5
     for name in ("by_head.tsv", "by_dependent.tsv"):
         assert Path("links", name).read_bytes() == expected_links[name]

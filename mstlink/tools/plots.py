@@ -57,7 +57,8 @@ def scatter(
             axes.text(at, 0.55, name, rotation=90, size=8, color="#555", **place)
         axes.set(xscale="log")
         axes.margins(0.15)
-        axes.legend(frameon=False)
+        if len(groups) > 1:
+            axes.legend(frameon=False)
     return _without_preamble(svg)
 
 
