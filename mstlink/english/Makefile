@@ -4,14 +4,15 @@
 
 DATA ?= data
 JOBS ?= 1
+PARAGRAPHS ?= 31000
 SOURCES := oanc_nonfiction oanc_slate oanc_travel onestop_news stackexchange wikipedia
 TEXTS := $(SOURCES:%=$(DATA)/text/%.txt.gz)
 GOLD := train.conllu --dev dev.conllu
 KNOWN := --lexicon $(DATA)/lexicon/wordnet.tsv.gz $(TEXTS:%=--raw-text %)
 LINES := --format text --newlines break --jobs $(JOBS)
 
-# The teacher's text is an eighth of the paragraphs, in random order. It has three times that share
-# of Stack Exchange, which is the most like the treebank.
+# The teacher's text is a random sample of paragraphs. Those of Stack Exchange, which is the most
+# like the treebank, are three times as likely to be in it.
 define SAMPLE
 import gzip, random, sys
 random.seed(1)
@@ -20,7 +21,7 @@ for name in sys.argv[1:]:
     share = 3 / 8 if "stackexchange" in name else 1 / 8
     lines += [line for line in gzip.open(name) if line.strip() and random.random() < share]
 random.shuffle(lines)
-sys.stdout.buffer.writelines(lines)
+sys.stdout.buffer.writelines(lines[:$(PARAGRAPHS)])
 endef
 export SAMPLE
 
@@ -31,7 +32,7 @@ en.mstlink: full.mstlink
 	mstlink compact $< --max-size 16MB -o $@
 
 full.mstlink: silver.done links/links.json paths
-	mstlink train $(GOLD) $(KNOWN) --preset accurate --silver silver --silver-epochs 3 \
+	mstlink train $(GOLD) $(KNOWN) --preset accurate --silver silver --silver-epochs 4 \
 	    --links links --brown paths --licence "CC BY-SA 4.0" --jobs $(JOBS) -o $@
 
 links/links.json: parsed.done
