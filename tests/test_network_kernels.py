@@ -11,6 +11,7 @@ from pathlib import Path
 import naive_network as naive
 import numpy as np
 import pytest
+from helpers import ROOT
 
 from mstlink.corpora.arrays import bounds_of
 from mstlink.kernels.network import instruction_sets
@@ -182,3 +183,16 @@ def test_rounding_is_all_that_parts_it_from_the_float_network():
     for expected, in_bytes, in_floats in zip(outputs(floats), rounded, outputs(again), strict=True):
         assert_close(in_bytes, expected)
         assert_close(in_floats, expected)
+
+
+@pytest.mark.skipif(
+    not Path("/usr/include/simde").exists() or not instruction_sets.IN_USE.startswith("avx"),
+    reason="needs SIMDe and AVX2",
+)
+def test_avx512_and_vnni_give_the_portable_results_in_emulation(tmp_path):
+    source, kernels = Path(__file__).with_name("emulated_sets.cpp"), ROOT / "mstlink" / "kernels"
+    flags = ["-std=c++17", "-O1", "-mavx2", "-ffp-contract=off", "-w"]
+    flags += [f"-I{kernels / 'common'}", f"-I{kernels / 'network'}"]
+    subprocess.run(["g++", *flags, source, "-o", tmp_path / "run"], check=True)
+    results = subprocess.check_output([tmp_path / "run"], text=True).splitlines()
+    assert results == ["avx512bw 1", "avxvnni 1", "avx512vnni 1"]
