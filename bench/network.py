@@ -70,8 +70,8 @@ class NetworkBenchmark:
         blocks: list[str | Table | Plot] = [
             f"Each model is trained on {treebank.name} alone, with one seed, and scored from gold "
             "tokens with predicted tags. A network that is alone decodes its own arc scores, to "
-            "which the linear parser adds nothing. Speed is that of `mstlink parse` from raw text "
-            f"on one core, by CPU time, as the median ratio to the baseline in {rounds} "
+            "which the linear parser adds nothing. Speed is that of the parse command from raw "
+            f"text on one core, by CPU time, as the median ratio to the baseline in {rounds} "
             f"alternating rounds. Training runs on one core. Machine: {machine()}.",
             _size_table(results),
             Plot("network", "Accuracy against speed", plots.scatter({"": points}, "speed", "UAS")),
