@@ -1,6 +1,5 @@
 import gzip
 import json
-import re
 import subprocess
 import sys
 from pathlib import Path
@@ -14,7 +13,8 @@ TRAIN, TEST = SAMPLE / "train.conllu", SAMPLE / "test.conllu"
 def test_the_demo_ends_with_a_parsed_sentence(cli):
     status, out, _ = cli("demo")
     assert status == 0 and "model-labelled" in out
-    assert re.search(r"^4\tfound\tfind\tVERB\tVBD\t\S*Tense=Past\S*\t0\troot", out, re.MULTILINE)
+    feats = "Mood=Ind|Number=Sing|Person=3|Tense=Past|VerbForm=Fin"
+    assert f"4\tfound\tfind\tVERB\tVBD\t{feats}\t0\troot" in out
     assert not list(Path().iterdir())
 
 

@@ -52,18 +52,16 @@ def released():
     return [mstlink.load(RELEASED / f"{name}.mstlink") for name in ("pipeline", "parser")]
 
 
-def visible(text):
-    """An invisible character that touches no token counts as white space."""
-    return "".join(INVISIBLE.sub("", text).split())
-
-
 @seeded
 @given(text=texts)
 @example(text="U\u0300\t")
 def test_the_tokenizer_loses_no_character(full_pipeline, text):
     sentences = full_pipeline.parse(text)
     tokens = [token for sentence in sentences for token in sentence.tokens]
-    assert visible("".join(token.form for token in tokens)) == visible(text)
+    strings = text.split()
+    if full_pipeline.preprocessor.normalises:  # invisible characters on their own are white space
+        strings = [string for string in strings if INVISIBLE.sub("", string)]
+    assert "".join("".join(token.form for token in tokens).split()) == "".join(strings)
     assert all(text[t.start : t.end].split() == t.form.split() for t in tokens)
     assert all(is_tree(sentence.heads) for sentence in sentences)
     again = sentences_of("".join(map(str, sentences)), format="conllu")
