@@ -118,7 +118,7 @@ def test_no_accepted_architecture_downloads_kernels():
 def test_a_teacher_tags_and_gives_its_probabilities(tmp_path):
     folder = save_encoder("teacher", "bert")
     gold = conllu(DOGS) * 10
-    options = {"encoder": folder, "scorer": "biaffine", "epochs": 12, "jobs": 1}
+    options = {"encoder": folder, "scorer": "biaffine", "epochs": 30, "jobs": 1}
     mstlink.train_geometry(stream(gold), **options).save(tmp_path / "teacher.mstlink")
     teacher = mstlink.load(tmp_path / "teacher.mstlink")
     right, wrong = ["NOUN", "VERB", "NOUN", "PUNCT"], with_cells(conllu(DOGS), {3: "X"})

@@ -70,6 +70,7 @@ def command() -> None:
 @option(
     "--encoder-layers", "Keep only this many of the encoder's lowest layers, for speed.", type=int
 )
+@option("--init", "Start from this model, which was trained with --encoder.", metavar="MODEL")
 @option("--word-vectors", "Use these vectors: a word2vec or fastText text file.", metavar="FILE")
 @option("--max-vectors", "Read at most this many word vectors.")
 @option(
@@ -89,7 +90,7 @@ def command() -> None:
 def train(treebank: tuple[str, ...], output: str, dev: str | None, **options: Any) -> None:
     """Train a parser and labeller. If it is stopped, the same command resumes."""
     tagger = options["tagger_from"] and model_path(options["tagger_from"])
-    resources = [options["word_vectors"], options["encoder"], tagger]
+    resources = [options["word_vectors"], options["encoder"], options["init"], tagger]
     check_model_name(output)
     check_writable(output, [*kept_files(treebank), dev, *resources])
     with checkpoint_beside(output) as checkpoint:

@@ -14,6 +14,7 @@ from mstlink.corpora.column import Columns
 from mstlink.embeddings.forms import link_form
 from mstlink.geometry.architecture import Architecture, Hyperparameters
 from mstlink.geometry.batching import PaddedBatch
+from mstlink.geometry.layers import Reversal
 
 _PAD = 0  # also the root's ID, though its vector is learned separately
 _UNKNOWN = 1
@@ -143,23 +144,11 @@ class BiLSTM(nn.Module):
             is_dropped = torch.rand_like(joined[:, :, :1]) < self._word_dropout
             joined = torch.where(is_dropped, self.dropped, joined)
         states = torch.cat([self.root.expand(len(joined), 1, -1), joined], 1)
-
-        # Each sentence is reversed within its row, so padding comes last in both directions.
-        # PyTorch's packed sequences are several times slower on a CPU.
-        rows = np.arange(len(batch.words))[:, None]
-        positions = np.arange(batch.words.shape[1])
-        reversed_positions = np.where(batch.mask, batch.lengths[:, None] - 1 - positions, positions)
-        reversed_index = tensor((rows * len(positions) + reversed_positions).ravel())
-
-        def reverse(values: Tensor) -> Tensor:
-            return values.flatten(0, 1).index_select(0, reversed_index).view_as(values)
-
+        reverse = Reversal(tensor(batch.lengths), batch.words.shape[1])
         for right, left, highway in zip(self.rightward, self.leftward, self.highways, strict=True):
             states = self.dropout(states)
             gate, carried = highway(states).chunk(2, 2)
-            recurrent = torch.cat(
-                [right(states)[0], reverse(left(reverse(states))[0].contiguous())], 2
-            )
+            recurrent = torch.cat([right(states)[0], reverse(left(reverse(states))[0])], 2)
             states = recurrent + gate.sigmoid() * carried.tanh()
         return states
 

@@ -50,7 +50,11 @@ class Biaffine(nn.Module):
 
 
 class Network(nn.Module):
-    """`reader` is a `BiLSTM` or a `PretrainedEncoder`. With `n_tags`, the network also tags."""
+    """`reader` is a `BiLSTM` or a `PretrainedEncoder`.
+
+    With a `tagger`, the network also tags, and with a `splitter` it scores each word as the end of
+    a sentence.
+    """
 
     def __init__(
         self,
@@ -58,13 +62,14 @@ class Network(nn.Module):
         architecture: Architecture,
         n_labels: int,
         hyperparameters: Hyperparameters,
-        n_tags: int = 0,
+        tagger: nn.Linear | None,
+        splitter: nn.Linear | None,
     ) -> None:
         super().__init__()
         self.reader = reader
         self.architecture = architecture
         self._top_dropout = hyperparameters.top_dropout
-        self.tagger = nn.Linear(reader.width, n_tags) if n_tags else None
+        self.tagger, self.splitter = tagger, splitter
         self.labeller = Biaffine(
             reader.width, architecture.biaffine_dim, n_labels, hyperparameters.dropout
         )

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+from torch import nn
 
 from mstlink.corpora.arrays import Array, Floats, Ints
 from mstlink.corpora.column import Columns
@@ -45,6 +46,7 @@ class Prediction(NamedTuple):
     head_probs: Floats  # from a softmax over the word's heads
     next_head_probs: Floats
     label_probs: Floats
+    end_probs: Floats  # that a sentence ends with the word; 0 if the network cannot tell
 
 
 @dataclass(frozen=True)
@@ -72,9 +74,12 @@ class Predictor:
                 reader = PretrainedEncoder(encoder)
             else:
                 reader = BiLSTM(architecture, vocabularies, ENCODER_HYPERPARAMETERS)
-            network = Network(reader, architecture, len(labels), ENCODER_HYPERPARAMETERS, n_tags)
-            arrays = {name: layer.float_weights for name, layer in byte_tensors.items()}
-            network.load_state_dict({n: torch.tensor(a) for n, a in {**tensors, **arrays}.items()})
+            tagger = nn.Linear(reader.width, n_tags) if n_tags else None
+            splitter = nn.Linear(reader.width, 2) if "splitter.weight" in tensors else None
+            network = Network(
+                reader, architecture, len(labels), ENCODER_HYPERPARAMETERS, tagger, splitter
+            )
+            network.load_state_dict({name: torch.tensor(array) for name, array in tensors.items()})
         except Exception as error:  # a damaged header can raise any kind of exception
             cause = str(error).partition("\n")[0]
             raise MstlinkError(f"This model's network cannot be built ({cause}).") from error
@@ -90,7 +95,7 @@ class Predictor:
     @torch.inference_mode()
     def parse(self, columns: Columns, bounds: Ints) -> Prediction:
         prediction = Prediction(
-            *np.zeros((4, bounds[-1]), np.int32), *np.zeros((3, bounds[-1]), np.float32)
+            *np.zeros((4, bounds[-1]), np.int32), *np.zeros((4, bounds[-1]), np.float32)
         )
         inputs = self.network.reader.to_ids(columns)
         for batch in padded_batches(
@@ -113,7 +118,11 @@ class Predictor:
             in_tree = predicted_heads[:, :, None]
             head_probs = probs.gather(2, in_tree)[:, :, 0]
             next_probs, next_heads = probs.scatter(2, in_tree, 0).max(2)
-            results = predicted_heads, labels, tags, next_heads, head_probs, next_probs, label_probs
+            end_probs = torch.zeros_like(head_probs)
+            if self.network.splitter:
+                end_probs = self.network.splitter(states).softmax(2)[:, :, 1]
+            choices = predicted_heads, labels, tags, next_heads
+            results = *choices, head_probs, next_probs, label_probs, end_probs
             for array, result in zip(prediction, results, strict=True):
                 array[batch.words[is_word]] = result.cpu().numpy()[is_word]
         return prediction

@@ -78,10 +78,15 @@ class GeometryPipeline(Pipeline):
             labels=self.labels,
             vocabularies=self.vocabularies,
             encoder=self.pretrained,
-            tensors=self.tensors,
+            tensors=self.float_tensors(),
             byte_tensors=self.byte_tensors or {},
             n_tags=len(self.tags["upos"]) if self.tags else 0,
         )
+
+    def float_tensors(self) -> dict[str, Array]:
+        """All the weights, with any that are kept in 8 bits as floats."""
+        in_bytes = self.byte_tensors or {}
+        return {**self.tensors, **{name: layer.float_weights for name, layer in in_bytes.items()}}
 
     def compact(self, max_size: int | str | None = None) -> GeometryPipeline:
         """Makes a copy whose pretrained encoder has 8-bit weights, and so is faster on a CPU.

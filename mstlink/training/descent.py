@@ -61,19 +61,24 @@ class Descent:
         return float(total) / len(batches)
 
     def weights(self) -> dict[str, Array]:
-        return _arrays(self._network.state_dict())
+        """Those that training changes."""
+        parameters = self._network.named_parameters()
+        return as_arrays({name: tensor for name, tensor in parameters if tensor.requires_grad})
+
+    def set_weights(self, weights: Mapping[str, Array]) -> None:
+        self._network.load_state_dict(_tensors(weights), strict=False)
 
     def save(self, checkpoint: Checkpoint, name: str, **others: Any) -> None:
         """Keeps the weights, the optimisers' moments and `others`, unless it did so just now."""
         start = time.monotonic()
         if checkpoint.store and start >= self._next_save:
             states = [optimiser.state_dict()["state"] for optimiser in self._optimisers]
-            moments = [[(i, _arrays(of_one)) for i, of_one in each.items()] for each in states]
+            moments = [[(i, as_arrays(of_one)) for i, of_one in each.items()] for each in states]
             checkpoint.save(name, {"weights": self.weights(), "moments": moments, **others})
             self._next_save = start + (time.monotonic() - start) / _MAX_SAVING_SHARE
 
     def restore(self, state: Mapping[str, Any]) -> None:
-        self._network.load_state_dict(_tensors(state["weights"]))
+        self.set_weights(state["weights"])
         for optimiser, moments in zip(self._optimisers, state["moments"], strict=True):
             restored = {index: _tensors(arrays) for index, arrays in moments}
             for of_one in restored.values():
@@ -81,7 +86,7 @@ class Descent:
             optimiser.load_state_dict(optimiser.state_dict() | {"state": restored})
 
 
-def _arrays(tensors: Mapping[str, Any]) -> dict[str, Array]:
+def as_arrays(tensors: Mapping[str, Any]) -> dict[str, Array]:
     return {
         name: np.array(torch.as_tensor(value).detach().cpu().numpy(), np.float32, ndmin=1)
         for name, value in tensors.items()

@@ -32,6 +32,7 @@ class GeometryKeywords(TypedDict, total=False):
     size: str
     encoder: str | None
     encoder_layers: int | None
+    init: PathLike | None
     word_vectors: PathLike | None
     max_vectors: int
     tagger_from: PathLike | None
@@ -62,6 +63,7 @@ class GeometryOptions:
     size: str = "small"
     encoder: str | None = None
     encoder_layers: int | None = None
+    init: PathLike | None = None
     word_vectors: PathLike | None = None
     max_vectors: int = 100_000
     tagger_from: PathLike | None = None
@@ -94,7 +96,9 @@ class GeometryOptions:
             raise UsageError("The biaffine scorer has no distances. Leave out --metric.")
         if self.loss == "mae" and self.mae_weight:
             raise UsageError("--mae-weight is for adding MAE to another loss. Leave it out.")
-        if self.encoder and (self.word_vectors or self.size != GeometryOptions.size):
+        if self.encoder and self.init is not None:
+            raise UsageError("The model of --init has its own encoder. Leave out --encoder.")
+        if self.has_encoder and (self.word_vectors or self.size != GeometryOptions.size):
             raise UsageError("An encoder replaces the BiLSTM. Leave out --word-vectors and --size.")
 
     def settled(self) -> GeometryOptions:
@@ -115,5 +119,9 @@ class GeometryOptions:
         )
 
     @property
+    def has_encoder(self) -> bool:
+        return bool(self.encoder) or self.init is not None
+
+    @property
     def hyperparameters(self) -> Hyperparameters:
-        return ENCODER_HYPERPARAMETERS if self.encoder else SIZES[self.size][1]
+        return ENCODER_HYPERPARAMETERS if self.has_encoder else SIZES[self.size][1]

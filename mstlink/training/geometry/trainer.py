@@ -11,11 +11,11 @@ from typing import Any, Unpack
 from mstlink.corpora.column import Column
 from mstlink.corpora.errors import InputError, counted
 from mstlink.corpora.formats.columns import TAG_FIELDS
-from mstlink.corpora.io.files import Source, name_of
+from mstlink.corpora.io.files import PathLike, Source, name_of
 from mstlink.corpora.treebank import Treebank
 from mstlink.embeddings.word2vec import read_vectors
 from mstlink.geometry.architecture import ENCODER_ARCHITECTURE, SIZES
-from mstlink.loading import load
+from mstlink.loading import load, load_geometry
 from mstlink.log import log
 from mstlink.pipelines.geometry import GeometryPipeline, check_installed
 from mstlink.pipelines.stages import Stages
@@ -29,7 +29,7 @@ from mstlink.training.reading import as_read
 from mstlink.training.splits import training_files
 
 _UNRECORDED_OPTIONS = ("device", "jobs", "format", "encoding", "licence", "checkpoint")
-_FILE_OPTIONS = ("word_vectors", "tagger_from")
+_FILE_OPTIONS = ("word_vectors", "tagger_from", "init")
 
 
 def train_geometry(
@@ -66,7 +66,8 @@ def train_geometry(
     """
     settings = GeometryOptions(**options).settled()
     sources, dev = training_files(treebank, dev)
-    check_installed(settings.encoder is not None)
+    check_installed(settings.has_encoder)
+    from mstlink.training.descent import as_arrays
     from mstlink.training.geometry.learning import Learner
 
     file_format = settings.format, settings.encoding
@@ -79,10 +80,10 @@ def train_geometry(
     tag_cells = {name: gold[name] for name in TAG_FIELDS}
     gold = as_read(stages, gold, retag=False)
     tags = None
-    if settings.encoder and tag_columns(whole_tags(tag_cells)):  # it reads no tags, so learns them
+    if settings.has_encoder and tag_columns(whole_tags(tag_cells)):  # which reads no tags
         gold, tags = gold.with_columns(tag_cells), whole_tags(tag_cells)
     labels = gold["label"].distinct()[0].strings()
-    network, network_fields = _network(gold, len(labels), tags, stages, settings)
+    network, network_fields = _network(gold, labels, tags, stages, settings)
     recorded = {
         name: value for name, value in vars(settings).items() if name not in _UNRECORDED_OPTIONS
     }
@@ -90,6 +91,8 @@ def train_geometry(
     with checkpoint_in(settings.checkpoint, [gold, gold_dev], recorded | files) as checkpoint:
         prepared_dev = gold_dev and as_read(stages, gold_dev, retag=False)
         best = Learner(network, gold, labels, tags, settings).fit(prepared_dev, checkpoint)
+    if network.tagger:
+        network.tagger = network.tagger.folded()
     recorded |= {name: file.name for name, file in files.items()}
     if settings.encoder and Path(settings.encoder).exists():
         recorded["encoder"] = Path(os.path.normpath(settings.encoder)).name
@@ -102,7 +105,7 @@ def train_geometry(
         **stages.by_name(),
         labels=labels,
         tags=tags,
-        tensors=best["tensors"],
+        tensors=as_arrays(network.state_dict()),
         metadata=metadata,
         language=Language.of(sentence.text for sentence in gold.sentences),
         **network_fields,
@@ -111,7 +114,7 @@ def train_geometry(
 
 def _stages(gold: Treebank, options: GeometryOptions) -> Stages:
     blank_fields = (
-        WORD_FIELDS[1:] if options.encoder else treebank_stats.blank_fields(gold, tagging=False)
+        WORD_FIELDS[1:] if options.has_encoder else treebank_stats.blank_fields(gold, tagging=False)
     )
     tagsets = treebank_stats.tagsets_of(gold)
     if not options.tagger_from:
@@ -134,7 +137,7 @@ def _vector_words(words: Sequence[str], stages: Stages) -> list[str]:
 
 def _network(
     gold: Treebank,
-    n_labels: int,
+    labels: Sequence[str],
     tags: WholeTags | None,
     stages: Stages,
     options: GeometryOptions,
@@ -143,21 +146,26 @@ def _network(
     import torch
 
     from mstlink.geometry.bilstm import BiLSTM, vocabularies_of
+    from mstlink.geometry.layers import TagLayer
     from mstlink.geometry.network import Network
     from mstlink.geometry.predicting import device_named
 
     device = device_named(options.device)
     torch.manual_seed(options.seed % (1 << 62))
     torch.set_num_threads(options.jobs or torch.get_num_threads())
-    architecture = ENCODER_ARCHITECTURE if options.encoder else SIZES[options.size][0]
+    architecture = ENCODER_ARCHITECTURE if options.has_encoder else SIZES[options.size][0]
     architecture = replace(architecture, scorer=options.scorer, metric=options.metric)
     reader: Any
     vocabularies = {}
     description = None
-    if options.encoder:
+    start = None if options.init is None else _with_encoder(options.init)
+    if options.has_encoder:
         from mstlink.geometry.pretrained_encoder import PretrainedEncoder
 
-        reader = PretrainedEncoder.fetch(options.encoder, options.encoder_layers)
+        if start and start.pretrained:
+            reader = PretrainedEncoder(start.pretrained)
+        else:
+            reader = PretrainedEncoder.fetch(str(options.encoder), options.encoder_layers)
         description = reader.description
     else:
         vocabularies = vocabularies_of(gold)
@@ -169,10 +177,34 @@ def _network(
         reader = BiLSTM(architecture, vocabularies, options.hyperparameters)
         if vectors is not None:
             reader.set_pretrained(vectors)
-    n_tags = len(tags["upos"]) if tags else 0
-    network = Network(reader, architecture, n_labels, options.hyperparameters, n_tags).to(device)
-    return network, {
+    tagger = TagLayer(reader.width, tags) if tags else None
+    is_teacher = options.has_encoder and options.scorer == "biaffine"
+    splitter = torch.nn.Linear(reader.width, 2) if is_teacher else None
+    network = Network(reader, architecture, len(labels), options.hyperparameters, tagger, splitter)
+    if start:
+        _copy_weights(start, network, labels)
+    return network.to(device), {
         "architecture": architecture,
         "vocabularies": vocabularies,
         "pretrained": description,
     }
+
+
+def _with_encoder(path: PathLike) -> GeometryPipeline:
+    model = load_geometry(path)
+    if model.pretrained is None:
+        cause = "this model has no pretrained encoder"
+        raise InputError(str(path), None, cause, "Give one that was trained with --encoder")
+    return model
+
+
+def _copy_weights(start: GeometryPipeline, network: Any, labels: Sequence[str]) -> None:
+    """All that the two networks share. Tags differ between treebanks, and are learned anew."""
+    tensors = network.state_dict()  # which share their memory with the network
+    for name, array in start.float_tensors().items():
+        if name == "labeller.form":
+            for number, label in enumerate(labels):
+                if label in start.labels:
+                    tensors[name].numpy()[:, number] = array[:, start.labels.index(label)]
+        elif name in tensors and not name.startswith("tagger."):
+            tensors[name].numpy()[...] = array

@@ -9,8 +9,10 @@ import torch
 from torch import Tensor, nn
 
 from mstlink.engine.label_scorer import POSITION_WIDTH
+from mstlink.geometry.layers import Reversal, TagLayer
 from mstlink.kernels.network.dense import HIGHEST, STEPS, ZERO
 from mstlink.kernels.parsing.network_scorer import MAX_DISTANCE, SCALE
+from mstlink.stages.common.whole_tags import WholeTags
 from mstlink.stages.network.outputs import N_DISTANCES
 from mstlink.training.network.sizes import NetworkSize
 
@@ -18,15 +20,10 @@ _LOWEST, _HIGHEST = -ZERO / STEPS, (HIGHEST - ZERO) / STEPS
 
 
 class FloatNetwork(nn.Module):
-    """Tensors are [sentence, position, ...], with padding at the end of a sentence.
-
-    `tag_components` has a row for each tag, with 1 for its UPOS, its XPOS and each of its features.
-    """
-
-    tag_components: Tensor
+    """Tensors are [sentence, position, ...], with padding at the end of a sentence."""
 
     def __init__(
-        self, size: NetworkSize, n_rows: int, link_width: int, tag_components: Tensor, n_labels: int
+        self, size: NetworkSize, n_rows: int, link_width: int, tags: WholeTags, n_labels: int
     ) -> None:
         super().__init__()
         self.dropout = 0.0
@@ -37,9 +34,7 @@ class FloatNetwork(nn.Module):
         self.rightwards = nn.ModuleList(_lstm(n, size.hidden) for n in input_widths)
         self.leftwards = nn.ModuleList(_lstm(n, size.hidden) for n in input_widths)
         self.tag_hidden = nn.Linear(width, size.outputs)
-        self.tag_output = nn.Linear(size.outputs, len(tag_components))
-        self.register_buffer("tag_components", tag_components, persistent=False)
-        self.component_weights = nn.Parameter(torch.zeros(tag_components.shape[1], size.outputs))
+        self.tag_output = TagLayer(size.outputs, tags)
         self.as_dependent = nn.Linear(width, size.outputs)
         self.as_head = nn.Linear(width, size.outputs)
         self.distances = nn.Linear(width, N_DISTANCES)
@@ -50,21 +45,16 @@ class FloatNetwork(nn.Module):
         distinct, numbers = rows.flatten(0, 1).unique(return_inverse=True)
         sums = nn.functional.embedding_bag(numbers, self.embeddings(distinct), mode="sum")
         states = torch.cat([_clamped(sums.unflatten(0, rows.shape[:2])), link_vectors], 2)
-        reverse = _Reversal(lengths, rows.shape[1])
+        reverse = Reversal(lengths, rows.shape[1])
         for depth, lstms in enumerate(zip(self.rightwards, self.leftwards, strict=True)):
             inputs = self._dropped(states)
             outputs = torch.cat([lstms[0](inputs)[0], reverse(lstms[1](reverse(inputs))[0])], 2)
             states = _clamped(states + outputs) if depth else outputs
         return self._dropped(states)
 
-    @property
-    def tag_weights(self) -> Tensor:
-        """A tag's weights are its own plus its components', so a rare tag learns from others."""
-        return self.tag_output.weight + self.tag_components @ self.component_weights
-
     def tag_scores(self, states: Tensor) -> Tensor:
-        hidden = _clamped(self.tag_hidden(states))
-        return nn.functional.linear(hidden, self.tag_weights, self.tag_output.bias)
+        scores: Tensor = self.tag_output(_clamped(self.tag_hidden(states)))
+        return scores
 
     def arc_scores(self, states: Tensor) -> Tensor:
         """[sentence, dependent, head], where head 0 is the root."""
@@ -104,16 +94,3 @@ def _lstm(n_inputs: int, hidden: int) -> nn.LSTM:
             for gate in parameter.chunk(4):
                 nn.init.orthogonal_(gate)
     return lstm
-
-
-class _Reversal:
-    """Reverses each sentence, and leaves its padding at the end."""
-
-    def __init__(self, lengths: Tensor, width: int) -> None:
-        positions = torch.arange(width, device=lengths.device)
-        sources = (lengths[:, None] - 1 - positions) % width
-        starts = torch.arange(len(lengths), device=lengths.device)[:, None] * width
-        self._index = (starts + sources).flatten()
-
-    def __call__(self, states: Tensor) -> Tensor:
-        return states.flatten(0, 1).index_select(0, self._index).view(states.shape)

@@ -10,9 +10,9 @@ import torch
 from torch import Tensor
 
 from mstlink.corpora.arrays import Array, Ints
+from mstlink.corpora.formats.columns import TAG_FIELDS
 from mstlink.geometry.batching import PaddedBatch, padded_batches
 from mstlink.geometry.predicting import device_named
-from mstlink.stages.common.whole_tags import tag_components
 from mstlink.training.descent import MIN_STEPS, Descent
 from mstlink.training.network.examples import Examples, Vocabulary
 from mstlink.training.network.float_network import FloatNetwork, as_floats
@@ -33,8 +33,9 @@ class NetworkLearner:
         torch.manual_seed(seed % (1 << 62))
         inputs = vocabulary.inputs
         self._device = device_named(device)
+        tags = vocabulary.tags or dict.fromkeys(TAG_FIELDS, "_")
         self.network = FloatNetwork(
-            size, inputs.n_rows, inputs.link_width, _components(vocabulary), len(vocabulary.labels)
+            size, inputs.n_rows, inputs.link_width, tags, len(vocabulary.labels)
         ).to(self._device)
         table = self.network.embeddings.weight
         dense = [p for p in self.network.parameters() if p is not table]
@@ -121,12 +122,3 @@ def one_thread() -> Iterator[None]:
         yield
     finally:
         torch.set_num_threads(threads)
-
-
-def _components(vocabulary: Vocabulary) -> Tensor:
-    if vocabulary.tags is None:
-        return torch.zeros(1, 1)
-    lists = tag_components(vocabulary.tags, [1] * len(vocabulary.tags["upos"]))
-    matrix = np.zeros((len(lists), lists.items.max() + 1), np.float32)
-    matrix[np.repeat(np.arange(len(lists)), np.diff(lists.bounds)), lists.items] = 1
-    return torch.from_numpy(matrix)

@@ -21,7 +21,7 @@ def quantised(floats: FloatNetwork, vocabulary: Vocabulary) -> NetworkParts:
     unit = np.abs(table).max(keepdims=True) / 127
     tagger = None
     if vocabulary.tags:
-        output = Dense.quantised(_array(floats.tag_weights), _array(floats.tag_output.bias))
+        output = _dense(floats.tag_output.folded())
         tagger = NetworkTagger(vocabulary.tags, _dense(floats.tag_hidden), output)
     return NetworkParts(
         network=Network(
