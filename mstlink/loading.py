@@ -35,10 +35,12 @@ from mstlink.stages.parsing.parser import Parser
 from mstlink.stages.parsing.pruner import CoarseModel, Pruner
 from mstlink.stages.text.edit_scripts import EditScriptClassifier, EditScripts
 from mstlink.stages.text.encoder import Encoder
+from mstlink.stages.text.expander import Expander, TokenMemory
 from mstlink.stages.text.known_words import KnownWords, WordCounts
 from mstlink.stages.text.language import Language
 from mstlink.stages.text.lemmatizer import LemmaDictionary, Lemmatizer
 from mstlink.stages.text.lexicon import Lexicon
+from mstlink.stages.text.protected import Protected
 from mstlink.stages.text.tagger import Tagger
 from mstlink.stages.text.tokenizer import Tokenizer
 from mstlink.storage.modelfile import decode_model, read_model, refusing_invalid
@@ -52,6 +54,9 @@ RECORDS = (
     Language,
     Tokenizer,
     Tagger,
+    Expander,
+    TokenMemory,
+    Protected,
     EditScriptClassifier,
     EditScripts,
     Lemmatizer,

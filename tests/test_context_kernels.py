@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from mstlink.corpora.arrays import bounds_of
 from mstlink.corpora.column import Column
-from mstlink.engine.tokenizer import add_context, gaps_of, tokens_of
+from mstlink.engine.sentence_ends import add_context
+from mstlink.engine.tokenizer import add_gap_context, gaps_of, tokens_of
 from mstlink.kernels.common.joint_keys import joint_hashes
 from mstlink.kernels.text.spelling import hash_uncased
 from mstlink.kernels.words.words import Words
@@ -40,7 +41,8 @@ def abbreviation_class(before):
 def test_gaps(pieces):
     text = "".join([*pieces, "\n"]).encode()
     usual_casings = KeyTable.of(np.array([spelling("word", "lower")]), np.array([5]))
-    gaps = gaps_of(text, None, ABBREVIATIONS, usual_casings)
+    gaps = gaps_of(text)
+    add_gap_context(gaps, text, ABBREVIATIONS, WordCounts(usual_casings))
     offsets, rows = gaps["offset"], np.array([gaps[n] for n in ("quoting", "abbreviation", "next")])
     # Apostrophes inside words are no quotes.
     quotes = re.sub(rb"(?<=%b)'(?=%b)" % (IN_WORD, IN_WORD), b"x", text)
@@ -62,7 +64,7 @@ def test_gaps(pieces):
 def test_tokens(forms):
     column = Column.of(piece for form in forms for piece in (form, " "))[::2]
     plain, tokens = (tokens_of(column, bounds_of([len(forms)])) for _ in range(2))
-    add_context(tokens, column.data, ABBREVIATIONS)
+    add_context(tokens, column.data, ABBREVIATIONS, WordCounts(KeyTable.of(np.zeros(0))))
     capitalised = [form in ("Dr", "Dr.", "Word", "WORD", "I") for form in forms]
     long_lower = [form in ("word", "a@b.c", "x" * 30) for form in forms]
     n_cased = sum(form.isalpha() and form.islower() for form in forms)

@@ -70,7 +70,7 @@ def test_a_word_too_short_for_its_edit_script_is_unchanged():
 
 def test_gaps_are_described_by_what_is_on_each_side():
     text = " ".join(random_words(3, count=150))
-    gaps = gaps_of(f"{text}\n".encode(), None, None, None)
+    gaps = gaps_of(f"{text}\n".encode())
     positions = [i for i in range(1, len(text)) if text[i] != " "]
     assert gaps["offset"].tolist() == [len(text[:i].encode()) for i in positions]
     assert gaps["spaced"].tolist() == [text[i - 1] == " " for i in positions]
@@ -91,7 +91,7 @@ def test_gaps_are_described_by_what_is_on_each_side():
 
 def test_plain_gaps_are_skipped_unless_they_are_exceptions():
     data = b"can not, cannot\n"
-    every = gaps_of(data, None, None, None)
-    assert gaps_of(data, KeyTable.of(np.zeros(0)), None, None)["offset"].tolist() == [7]
+    every = gaps_of(data)
+    assert gaps_of(data, KeyTable.of(np.zeros(0)))["offset"].tolist() == [7]
     exceptions = KeyTable.of(every["trigram"][every["offset"] == 12])
-    assert gaps_of(data, exceptions, None, None)["offset"].tolist() == [7, 12]
+    assert gaps_of(data, exceptions)["offset"].tolist() == [7, 12]

@@ -12,27 +12,37 @@ from mstlink.corpora.column import Column
 from mstlink.corpora.formats.format import Chunk
 from mstlink.corpora.formats.text import TEXT
 from mstlink.corpora.reading import read
-from mstlink.engine.tokenizer import add_context, tokens_of
+from mstlink.engine.sentence_ends import add_context
+from mstlink.engine.tokenizer import gaps_of, tokens_of
+from mstlink.runs.parse_options import ParseOptions
 from mstlink.stages.common.containers import KeyTable
+from mstlink.stages.text.known_words import KnownWords, WordCounts
 from mstlink.stages.text.normalised_text import NormalisedText, as_typed
 from mstlink.training.text.abbreviations import NAME, NUMBER, find_abbreviations, follower_of
+from mstlink.training.text.cut_evidence import evidence_of
 from mstlink.training.text.running_text import GoldText, RunningText, SpacedToken
 from mstlink.training.text.tokenizing import train_tokenizer
 
 INVISIBLE = "\u00ad\u200b\u200e\u2060"
 DELETE_INVISIBLE = dict.fromkeys(map(ord, INVISIBLE))
+NO_WORDS = KnownWords(WordCounts(KeyTable.of(np.zeros(0))))
 
 
 def running_text(*sentences):
-    """Each sentence is a string of tokens, with | between a token's words and ¶ for a paragraph."""
+    """Each sentence is a string of tokens, with | between a token's words and ¶ for a paragraph.
+
+    A token that its words do not spell comes before them, as in del=de|el.
+    """
     lines = []
     for sentence in sentences:
         lines += ["# newpar"] * sentence.startswith("¶")
         number = 1
         for token in sentence.lstrip("¶").split():
-            words = token.split("|")
+            form, _, words = token.rpartition("=")
+            words = words.split("|")
             if len(words) > 1:
-                lines.append(f"{number}-{number + len(words) - 1}\t{''.join(words)}" + "\t_" * 8)
+                form = form or "".join(words)
+                lines.append(f"{number}-{number + len(words) - 1}\t{form}" + "\t_" * 8)
             lines += [f"{number + at}\t{word}" + "\t_" * 8 for at, word in enumerate(words)]
             number += len(words)
         lines.append("")
@@ -48,7 +58,7 @@ def test_a_short_word_before_a_clitic_keeps_its_case():
     text = running_text(
         *["it|'ll go", "they|'ll go", "John|'ll go", "is|n't it", "does|n't it"] * 6
     )
-    tokenizer = train_tokenizer(text, no_spaces=False, seed=0)
+    tokenizer = train_tokenizer(text, NO_WORDS, no_spaces=False, seed=0)
     words = tokenizer.expand(Column.of(["It'll", "go", "Isn't", "it"]), np.array([0, 2, 4], "i4"))
     assert words.strings() == ["It\t'll", "go", "Is\tn't", "it"]
 
@@ -65,7 +75,7 @@ def test_tokens_of_one_kind_may_differ_in_shape():
     ]
     forms = Column.of([piece for group in groups for form in group for piece in (form, " ")])[::2]
     tokens = tokens_of(forms, np.array([0, len(forms)], np.int32))
-    add_context(tokens, forms.data, KeyTable.of(np.array([1])))
+    add_context(tokens, forms.data, KeyTable.of(np.array([1])), NO_WORDS.counts)
     kinds = tokens["kind"].tolist()
     numbers = [list(dict.fromkeys(kinds)).index(kind) for kind in kinds]
     assert numbers == [number for number, group in enumerate(groups) for _ in group]
@@ -77,7 +87,7 @@ def test_tokens_cut_elsewhere_are_expanded_into_words(pipeline, tmp_path):
     (tmp_path / "pt.conllu").write_text(f"{sentence}\n" * 30)
     text = RunningText.of(list(read(tmp_path / "pt.conllu")), no_spaces=False)
     forms, bounds = Column.of(["vou", "ao", "rio"]), np.array([0, 3], np.int32)
-    tokenizer = train_tokenizer(text, no_spaces=False, seed=0)
+    tokenizer = train_tokenizer(text, NO_WORDS, no_spaces=False, seed=0)
     assert tokenizer.expand(forms, bounds).strings() == ["vou", "a\to", "rio"]
     assert pipeline.tokenizer.expand(forms, bounds).strings() == forms.strings()
 
@@ -178,5 +188,50 @@ def test_sentences_end_without_a_space_where_words_do(tmp_path):
             file.write("\n")
     text = RunningText.of(list(read(tmp_path / "ja.conllu")), no_spaces=False)
     chunk = Chunk("犬が魚を見た。猫見た。魚を見た。".encode(), TEXT)
-    batch = Batch(train_tokenizer(text, no_spaces=False, seed=0).tokenize(chunk))
+    batch = Batch(
+        train_tokenizer(text, NO_WORDS, no_spaces=False, seed=0).tokenize(chunk, ParseOptions())
+    )
     assert batch.bounds.tolist() == [0, 4, 7, 10]
+
+
+def expanded(tokenizer, text):
+    forms = Column.of(text.split())
+    words = tokenizer.expand(forms, np.array([0, len(forms)], np.int32))
+    return " ".join(words.strings()).replace("\t", "|")
+
+
+def test_a_typo_of_the_treebank_teaches_no_cut():
+    nouns = ["dog", "farmer", "teacher", "baker", "driver", "sister"]
+    text = running_text(
+        *[f"the {noun}|'s hat and the {noun}s left" for noun in nouns] * 3,
+        *["the horse|s hat", "it|s a hat", "it|s a dog", "its hat fell", "I do|nt go"] * 2,
+        *["I do|nt go", "its dog left"] * 2,
+    )
+    tokenizer = train_tokenizer(text, NO_WORDS, no_spaces=False, seed=0)
+    typed = "the horses left its rival and I dont go the miller's hat"
+    assert expanded(tokenizer, typed) == typed.replace("dont", "do|nt").replace("'", "|'")
+    assert expanded(tokenizer, "its a hat") == "it|s a hat"
+
+
+def test_clitics_are_cut_from_new_verbs_and_not_from_nouns():
+    verbs = ["hablar", "mirar", "tomar", "llevar", "buscar", "contar", "dejar", "pasar", "usar"]
+    nouns = ["cielo", "suelo", "abuelo", "siglo", "pelo", "nombre", "informe", "vuelo", "hilo"]
+    sentences = [f"quiere {verb}|{clitic} ya" for verb in verbs for clitic in ("lo", "me")]
+    sentences += [f"habla del=de|el {noun} ya" for noun in nouns]
+    sentences += [f"quiere {verb} ya" for verb in [*verbs, "dar"]] * 2
+    sentences += [f"sigue {v[:-2]}ándolo={v[:-2]}ando|lo ya" for v in verbs[:4]] + ["lo me ya"]
+    random.Random(0).shuffle(sentences)
+    tokenizer = train_tokenizer(running_text(*sentences), NO_WORDS, no_spaces=False, seed=0)
+    assert expanded(tokenizer, "Del modelo quiere dármelo") == "De|el modelo quiere dar|me|lo"
+
+
+def test_letters_are_cut_only_where_the_treebank_often_cuts_that_word():
+    def glued(*forms):
+        return [SpacedToken(form.strip(), " " * form.endswith(" ")) for form in forms]
+
+    sentences = [glued("I ", "can", "not ", "go ")] * 3 + [glued("I", "m ", "into ", "it ")]
+    sentences += [glued("go ", "in", "to ", "it ")] * 3 + [glued("go ", "into ", "it ")] * 3
+    evidence = evidence_of(GoldText.of([sentences]), no_spaces=False)
+    text = b"cannot Im imperialism into p53 @bob #python snake_case 10km\n"
+    after_gaps = [text[offset:].split()[0] for offset in gaps_of(text, *evidence)["offset"]]
+    assert after_gaps == [b"not", b"km"]

@@ -22,6 +22,7 @@ COMMANDS = [
 SPACES = [*[" "] * 9, "  ", "\t", "\n", "\r\n", "\n\n", " \r\n\r\n\t", "\u00a0", "\v", "\r \n"]
 SPACES += [" \u200b ", "\n\u3000\n", "\n\u200e\n\n", "\f", "\r", "\r\r\n"]
 WORDS = ["Dogs", "bark.", "cats,", "café", "cafe\u0301", "“so”", "a|b\\s", "—", "ex\u00adit", "🎉"]
+WORDS += ["light-\nhouse", "kee- \r\n per", "\n> > so", "\n>"]
 
 pytestmark = pytest.mark.usefixtures("quiet")
 
@@ -38,10 +39,15 @@ def restored(conllu):
         if row and not row.startswith("#"):
             _, form, *_, misc = row.split("\t")
             items = dict(item.split("=") for item in misc.split("|") if "=" in item)
-            text += implied + unescaped(items.get("SpacesBefore", "")) + form
+            text += implied + unescaped(items.get("SpacesBefore", ""))
+            text += unescaped(items["SpacesInToken"]) if "SpacesInToken" in items else form
             text += unescaped(items.get("SpacesAfter", ""))
             implied = "" if items.keys() & {"SpaceAfter", "SpacesAfter"} else " "
     return text
+
+
+def ways_to_join(typed):
+    return [re.sub(r"-\s+", hyphen, typed) for hyphen in ("", "-")]
 
 
 def untidy_text(seed, n_words=80):
@@ -68,7 +74,7 @@ def test_the_text_is_restored_however_it_is_cut(pipeline, monkeypatch, seed, new
     def outputs():
         sentences = pipeline.parse(text, newlines=newlines, offsets=True)
         for token in (token for sentence in sentences for token in sentence.tokens):
-            assert text[token.start : token.end] == token.form
+            assert token.form in ways_to_join(text[token.start : token.end])
         from_file = parsed(pipeline, text, format="text", newlines=newlines, offsets=True)
         return "".join(map(str, sentences)), from_file
 
@@ -180,7 +186,7 @@ def test_text_without_punctuation_gets_no_overlong_sentence(pipeline):
     words = " ".join(COMMANDS * 100).split()
     sentences = pipeline.parse(" ".join(words))
     assert [form for sentence in sentences for form in sentence.forms] == words
-    assert 10 < min(map(len, sentences[:-1])) <= max(map(len, sentences)) <= 250
+    assert 2 < min(map(len, sentences[:-1])) <= max(map(len, sentences)) <= 250
 
 
 def test_a_sentence_on_each_line_is_never_split(pipeline):

@@ -8,11 +8,14 @@ answered before the next one is known.
 cimport cython
 from cpython.buffer cimport PyBuffer_Release, PyObject_GetBuffer
 from libc.stdio cimport snprintf
-from libc.string cimport memcpy
+from libc.string cimport memcmp, memcpy
 from libcpp.string cimport string, to_string
 from libcpp.vector cimport vector
 
 import numpy as np
+
+cdef extern from "Python.h" nogil:
+    bint Py_UNICODE_ISALNUM(unsigned int character)
 
 cdef enum:
     START, END, LINE, PARAGRAPH  # the columns of a token's place
@@ -54,7 +57,7 @@ cdef int add_item(string& misc, const char* name, const char* text, int start,
             misc.append(b"\\r")
         elif code == b"\n":
             misc.append(b"\\n")
-        elif code > 0xFFFF:
+        elif code > 0xFFFF or Py_UNICODE_ISALNUM(code) or (32 < code < 127 and code not in b"|\\"):
             misc.append(text + start, size)
         else:
             snprintf(escape, sizeof(escape), b"\\u%04X", <unsigned short>code)
@@ -83,9 +86,10 @@ cdef class TextRows:
 
     cdef const char* text
     cdef const char* original
+    cdef const char* form_text
     cdef const char* word_text
     cdef const int[:, :] places
-    cdef const int[:] bounds, word_starts, word_ends
+    cdef const int[:] bounds, form_starts, form_ends, word_starts, word_ends
     cdef vector[int] document_bounds, document_lines, documents
     cdef vector[string] headings
     cdef string opening, out, misc
@@ -95,7 +99,9 @@ cdef class TextRows:
 
     def __init__(self, documents, tokens, bytes prefix, bint exact):
         self.text, self.original = <bytes>documents.text, <bytes>documents.original
-        self.places, self.bounds, words = tokens
+        self.places, self.bounds, forms, words = tokens
+        self.form_text = <bytes>forms.data
+        self.form_starts, self.form_ends = forms.starts, forms.ends
         self.word_text = <bytes>words.data
         self.word_starts, self.word_ends = words.starts, words.ends
         self.document_bounds = [*documents.starts.tolist(), len(documents.text)]
@@ -141,6 +147,12 @@ cdef class TextRows:
             return self.first_line + self.places[token, <int>LINE]
         return self.document_lines[self.documents[token]]
 
+    cdef inline const char* form_of(self, int token) noexcept nogil:
+        return self.form_text + self.form_starts[token]
+
+    cdef inline int form_size(self, int token) noexcept nogil:
+        return self.form_ends[token] - self.form_starts[token]
+
     cdef inline bint is_joined(self, int token) noexcept nogil:
         """Whether a token touches the next."""
         cdef int end = self.places[token, <int>END]
@@ -162,8 +174,7 @@ cdef class TextRows:
         for token in range(first, self.bounds[sentence + 1]):
             if token == first or not self.is_joined(token - 1):
                 self.out.push_back(b" ")
-            self.out.append(self.text + self.places[token, <int>START],
-                            self.places[token, <int>END] - self.places[token, <int>START])
+            self.out.append(self.form_of(token), self.form_size(token))
         self.out.push_back(b"\n")
         return 0
 
@@ -179,7 +190,7 @@ cdef class TextRows:
             self.ranges.push_back(self.lines.size())
             self.ranges.push_back(n_words)
             self.ranges.push_back(self.out.size())
-        self.add_row(n_words, self.text + start, end - start)
+        self.add_row(n_words, self.form_of(token), self.form_size(token))
         if n_words > 1:
             self.ranges.push_back(self.out.size() - 1)
             self.misc.assign(b"_")
@@ -224,7 +235,7 @@ cdef class TextRows:
     cdef int write_misc(self, int token) except -1 nogil:
         """It records the text from `recorded` to the token, and from its end to `after`."""
         cdef int end = self.places[token, <int>END], document = self.documents[token]
-        cdef int after, following
+        cdef int start = self.places[token, <int>START], after, following
         cdef bint goes_on = True  # whether the paragraph does
         if token + 1 == self.places.shape[0] or self.documents[token + 1] != document:
             following, goes_on = self.document_bounds[document + 1] - 1, not self.ends_paragraph
@@ -241,8 +252,10 @@ cdef class TextRows:
             self.misc.append(b"SpaceAfter=No|")
         if self.exact:
             add_item(self.misc, b"SpacesAfter=", self.original, end, after)
-            add_item(self.misc, b"SpacesBefore=", self.original, self.recorded,
-                     self.places[token, <int>START])
+            add_item(self.misc, b"SpacesBefore=", self.original, self.recorded, start)
+            if end - start != self.form_size(token) or memcmp(
+                    self.original + start, self.form_of(token), end - start):
+                add_item(self.misc, b"SpacesInToken=", self.original, start, end)
         self.recorded = following
         if self.misc.empty():
             self.misc.push_back(b"_")

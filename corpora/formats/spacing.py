@@ -1,11 +1,16 @@
 """Tells the lines that have tokens from those that are blank."""
 
+import re
+
 from mstlink.corpora.io.lines import with_padded_lf
 from mstlink.corpora.text.normalisation import INVISIBLE
+
+QUOTE_MARKS = re.compile(r"^[ \t]{0,3}>(?:[ \t]{0,3}>)*")  # of an email
 
 
 def is_blank(line: str) -> bool:
     """Whether a line has no token."""
+    line = QUOTE_MARKS.sub("", line, count=1) if ">" in line[:4] else line
     return not (line if line.isascii() else INVISIBLE.sub("", line)).strip()
 
 

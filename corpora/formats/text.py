@@ -2,7 +2,8 @@
 
 import re
 from codecs import BOM_UTF8
-from itertools import pairwise
+from itertools import groupby, pairwise, zip_longest
+from operator import itemgetter
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from mstlink.corpora.formats.conll import CONLLU
 from mstlink.corpora.formats.documents import Documents
 from mstlink.corpora.formats.format import Chunk, Format
 from mstlink.corpora.formats.newdoc import file_heading
+from mstlink.corpora.formats.quoting import unquoted
 from mstlink.corpora.formats.spacing import is_blank
 from mstlink.corpora.io.lines import sample_of, with_padded_lf
 
@@ -45,23 +47,26 @@ def paragraph_lines(text: bytes, newlines: str) -> bytes:
     """The same length of text, with a line for each paragraph.
 
     A line end inside a paragraph becomes a vertical tab, which is a space to the tokenizer and
-    still counts as a line.
+    still counts as a line. The marks of a quoted email become spaces.
     """
     text = with_padded_lf(text).replace(b"\v", b" ")
     if text.startswith(BOM_UTF8):
         text = _WIDE_SPACE + text[len(BOM_UTF8) :]
-    if b"\n" not in text:
-        return text
-    newlines = newlines_of(text, newlines)
+    newlines = newlines_of(text, newlines) if b"\n" in text or newlines != "auto" else "break"
+    text, depths = unquoted(text, newlines)
     if newlines not in ("space", "wrapped"):
         return text
     lines = _stripped_lines(text.decode(errors="replace"))
-    if newlines == "wrapped":
-        wraps = wrapping.wraps_of(lines)[:-1]
-    else:
-        wraps = [bool(line and following) for line, following in pairwise(lines)]
+    wraps: list[bool] = []
+    # A paragraph ends where the depth of quoting changes.
+    for _, same_depth in groupby(zip_longest(lines, depths), itemgetter(1)):
+        block = [line for line, _ in same_depth]
+        if newlines == "wrapped":
+            wraps += wrapping.wraps_of(block)
+        else:
+            wraps += [bool(line and following) for line, following in pairwise([*block, ""])]
     values = np.frombuffer(text, np.uint8).copy()
-    values[np.flatnonzero(values == ord("\n"))[np.array(wraps, bool)]] = ord("\v")
+    values[np.flatnonzero(values == ord("\n"))[np.array(wraps[:-1], bool)]] = ord("\v")
     return values.tobytes()
 
 
@@ -69,13 +74,13 @@ def newlines_of(text: bytes, newlines: str) -> str:
     """As given or, for `auto`, as detected from the text."""
     if newlines != "auto":
         return newlines
-    sample = sample_of(text)
+    sample = _unquoted_sample(text)
     return "wrapped" if "\n" in sample and wrapping.is_wrapped(_stripped_lines(sample)) else "break"
 
 
 def newlines_doubt(text: bytes, newlines: str) -> str:
     """A warning, if the text gives reason to doubt what `auto` makes of its line ends."""
-    sample = sample_of(text)
+    sample = _unquoted_sample(text)
     if newlines != "auto" or "\n" not in sample:
         return ""
     n_lines = sum(bool(line.strip()) for line in sample.split("\n"))
@@ -97,3 +102,7 @@ def newlines_doubt(text: bytes, newlines: str) -> str:
 def _stripped_lines(text: str) -> list[str]:
     lines = map(str.strip, text.split("\n"))
     return [line if line.isascii() or not is_blank(line) else "" for line in lines]
+
+
+def _unquoted_sample(text: bytes) -> str:
+    return unquoted(sample_of(text).encode(errors="replace"), "wrapped")[0].decode()

@@ -1,8 +1,9 @@
 """Tells the line ends that only wrap a paragraph from those that end a heading or a list's item.
 
 A line is wrapped if it is full: the next line's first word would hardly have fitted on it. The
-lines of a list may be full by chance, so a run of full lines must also read as prose. Nothing
-beyond a blank line is looked at, so a text may be cut there.
+lines of a list may be full by chance, so a run of full lines must also read as prose. A line
+that ends in the middle of a word is always wrapped. Nothing beyond a blank line is looked at, so a
+text may be cut there.
 """
 
 import re
@@ -16,6 +17,7 @@ _FULL = 0.8  # of the width, since letters differ in width and a wrapped line ma
 _MIN_WRAPS = 0.2  # the share of a wrapped text's line ends that fall inside a sentence
 _LIST_MARKER = re.compile(r"(?:[-*+•‣▪►●◦]|\(?(?:\d{1,2}(?:\.\d+)*|[^\W\d])[.)]|\[\d+\])\s")
 _FINAL_STOP = re.compile(r"""[.?!:…。！？।؟]["'”’»)\]]*(?:\[\w+\])*$""")
+_HYPHENATED = re.compile(r"[^\W\d_]{2}[-‐\u00ad]$")
 _INNER_STOP = re.compile(r"\w[.?!,] |[。，、]")
 
 
@@ -23,7 +25,7 @@ def is_wrapped(lines: Sequence[str]) -> bool:
     """Whether enough of these stripped lines are wrapped in mid-sentence."""
     n_ends = sum(bool(line and following) for line, following in pairwise(lines))
     wrapped = [line for line, wraps in zip(lines, wraps_of(lines), strict=True) if wraps]
-    n_inside = sum(line[-1].isalnum() or line[-1] == "," for line in wrapped)
+    n_inside = sum(line[-1].isalnum() or line[-1] in ",-‐\u00ad" for line in wrapped)
     return n_inside > 0 and n_inside >= _MIN_WRAPS * n_ends
 
 
@@ -54,6 +56,9 @@ def _wraps_in_block(lines: Sequence[str]) -> list[bool]:
             if at > start and _is_prose(lines[start : at + 1], max(lengths[start : at + 1])):
                 wraps[start:at] = [True] * (at - start)
             start = at + 1
+    for at, (line, following) in enumerate(pairwise(lines)):
+        if _HYPHENATED.search(line[-3:]) and following[0].islower():
+            wraps[at] = True
     return wraps
 
 

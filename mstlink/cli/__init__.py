@@ -25,6 +25,7 @@ _COMMANDS = {
     "rerank": "cli.rerank:command",
     "evalb": "cli.evalb:command",
     "compact": "cli.compact:command",
+    "protect": "cli.protect:command",
     "info": "cli.info:command",
     "models": "cli.models:command",
     "describe": "cli.describe:command",

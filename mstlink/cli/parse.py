@@ -45,6 +45,9 @@ from mstlink.runs.parse_options import LAST_STAGES
     help="Record only whether a space follows a token, and not the exact white space.",
 )
 @click.option(
+    "--protect", metavar="FILE", help="Never cut the words and /patterns/ that this file lists."
+)
+@click.option(
     "--until",
     type=click.Choice(LAST_STAGES),
     default="parser",
@@ -63,6 +66,6 @@ from mstlink.runs.parse_options import LAST_STAGES
 def command(inputs: tuple[str, ...], model: str | None, output: str, **options: Any) -> None:
     """Parse files, folders or standard input: text, JSON Lines, tables or treebanks."""
     if not names_folder(output):
-        check_output(output, [model_path(model)])
+        check_output(output, [model_path(model), options["protect"]])
     with only_english_unless(model):
         mstlink.load(model).write_parsed(inputs or "-", output, **options)

@@ -6,6 +6,7 @@ The text ends in LF.
 from libc.stdint cimport uint32_t
 from libcpp.vector cimport vector
 
+from mstlink.engine.known_words cimport Casings, frequency_of, usual_casing
 from mstlink.kernels.common.hash_table cimport Keys, lookup
 from mstlink.kernels.common.joint_keys cimport hash_of, joined
 from mstlink.kernels.common.unicode cimport Character, hash_bytes, read_character
@@ -34,6 +35,7 @@ cdef enum:  # the marks inside a token that tell addresses, file names, dates an
 cdef Attribute OFFSET = attribute_named("offset"), SPACED = attribute_named("spaced")
 cdef Attribute SPAN = attribute_named("span"), QUOTING = attribute_named("quoting")
 cdef Attribute ABBREVIATION = attribute_named("abbreviation"), NEXT = attribute_named("next")
+cdef Attribute NEXT_FREQUENCY = attribute_named("nextfrequency")
 cdef Attribute CASING = attribute_named("casing"), SHAPE = attribute_named("shape")
 cdef Attribute SUFFIX1 = attribute_named("suffix1"), SUFFIX2 = attribute_named("suffix2")
 cdef Attribute MARK = attribute_named("mark"), KIND = attribute_named("kind")
@@ -81,8 +83,8 @@ cdef Spelling word_after(const unsigned char* text) noexcept nogil:
 
 
 cdef int describe_gaps(Table gaps, Text source, Keys abbreviations,
-                       Keys usual_casings) except -1 nogil:
-    """Adds `span`, `quoting`, and for the gaps on each side of a stop `abbreviation` and `next`.
+                       Casings casings) except -1 nogil:
+    """Adds `span`, `quoting`, and on each side of a stop `abbreviation`, `next`, `nextfrequency`.
 
     `quoting` is whether the gap is before an apostrophe that closes a single quote.
     """
@@ -91,6 +93,7 @@ cdef int describe_gaps(Table gaps, Text source, Keys abbreviations,
     cdef uint32_t* quoting = gaps.put(QUOTING)
     cdef uint32_t* classes = gaps.put(ABBREVIATION)
     cdef uint32_t* next_words = gaps.put(NEXT)
+    cdef uint32_t* next_frequencies = gaps.put(NEXT_FREQUENCY)
     cdef int gap, offset, stop, usual, at = 0, closing = -1
     cdef bint is_open = False, follows_word, precedes_word, before_stop
     cdef Spelling following
@@ -110,12 +113,14 @@ cdef int describe_gaps(Table gaps, Text source, Keys abbreviations,
 
         before_stop = text[offset] == b"."
         stop = offset if before_stop else offset - 1
-        classes[gap] = next_words[gap] = 0
+        classes[gap] = next_words[gap] = next_frequencies[gap] = 0
         if text[stop] == b".":
             classes[gap] = hash_of(
                 joined(abbreviation_class(text, stop, abbreviations), before_stop))
             following = word_after(text + stop + 1)
-            usual = max(lookup(usual_casings, following.lower), 0)
+            usual = usual_casing(casings, following.lower)
+            next_frequencies[gap] = hash_of(joined(
+                frequency_of(casings.table, following.lower) // 4, following.casing))
             next_words[gap] = hash_of(joined(joined(joined(usual, following.casing), before_stop),
                                              text[stop + 1] <= b" "))
     return add_spans(gaps, text)

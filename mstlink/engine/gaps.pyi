@@ -1,1 +1,2 @@
 NAMES: tuple[str, ...]
+LAST_POSITION: int

@@ -2,15 +2,19 @@
 
 Most gaps are plain: a space ends a token, and a gap between two letters or two digits does not.
 Those are skipped, unless training met an exception among the same three characters.
+
+A word, such as `imperialism`, `p53` or `#python`, is held to a stricter rule, since a treebank's
+typos would otherwise teach cuts. A gap in it is listed only if the treebank often cuts that very
+word there, or cuts many words among the same three characters.
 """
 
 from libc.stdint cimport uint32_t, uint64_t
 from libcpp.vector cimport vector
 
-from mstlink.kernels.common.hash_table cimport Keys, lookup
+from mstlink.kernels.common.hash_table cimport lookup
 from mstlink.kernels.common.unicode cimport (
-    DIGIT, HASH_START, Character, Py_UNICODE_ISSPACE, hash_finish, hash_step, is_combining,
-    is_letter, read_character,
+    CASELESS, DIGIT, HASH_START, Character, Py_UNICODE_ISSPACE, hash_finish, hash_step,
+    is_combining, is_letter, read_character,
 )
 from mstlink.kernels.text.strings cimport Text
 from mstlink.kernels.words.attributes cimport attribute_named
@@ -32,11 +36,12 @@ cdef struct Side:  # what lies on one side of a gap, read away from it
 cdef struct Gap:
     uint32_t offset  # of the character after it, in bytes
     uint32_t spaced, plain, trigram
+    uint32_t word, position  # of the word that it is in, if any: its hash, and the place in it
     uint32_t opening, flags  # of the stretch between spaces: how it starts; whether it has @ or /
     Side left, right
 
 SIDE = ("1", "2", "3", "shape", "shape2", "run", "runs", "rest", "pattern", "beyond")
-NAMES = ("offset", "spaced", "plain", "trigram", "opening", "flags",
+NAMES = ("offset", "spaced", "plain", "trigram", "word", "position", "opening", "flags",
          *[f"left{name}" for name in SIDE], *[f"right{name}" for name in SIDE])
 cdef vector[Attribute] ATTRIBUTES
 for _name in NAMES:
@@ -71,9 +76,33 @@ cdef void describe_side(const Character* at, int step, Side* side) noexcept nogi
     side.beyond = hash_finish(at[step].shape if at.exact == SPACE else 1)
 
 
-cdef int add_gaps(const Character* text, const int* offsets, int size, Keys exceptions,
+cdef inline bint is_word_letter(const Character* character, bint is_unspaced) noexcept nogil:
+    """Where words have no spaces between them, a run of letters without case is no word."""
+    return is_letter(character.shape) and not (is_unspaced and character.shape == CASELESS)
+
+
+cdef inline bint is_in_word(const Character* character, bint is_unspaced) noexcept nogil:
+    return character.shape == DIGIT or is_word_letter(character, is_unspaced)
+
+
+cdef int read_word(const Character* at, bint is_unspaced, uint32_t* word) noexcept nogil:
+    """The length of the word that starts here, or 0. Its hash includes any apostrophe beside it."""
+    cdef uint64_t state = HASH_START
+    cdef int size = at.exact in b"@#", i
+    if is_in_word(at - 1, is_unspaced) or not is_word_letter(at + size, is_unspaced):
+        return 0
+    while is_in_word(at + size + (at[size].exact == b"_"), is_unspaced):
+        size += 1
+    for i in range(-<int>(at[-1].folded == b"'"), size + (at[size].folded == b"'")):
+        state = hash_step(state, at[i].folded)
+    word[0] = hash_finish(state)
+    return size
+
+
+cdef int add_gaps(const Character* text, const int* offsets, int size, Evidence evidence,
                   vector[Gap]& gaps) except -1 nogil:
-    cdef int i, j, before
+    cdef int i, j, before, word_start = 0, word_end = 0, cuts = 0
+    cdef uint32_t word = 0
     cdef Gap gap
     cdef uint64_t state
     for i in range(size):
@@ -91,6 +120,10 @@ cdef int add_gaps(const Character* text, const int* offsets, int size, Keys exce
                 j += 1
             gap.opening = hash_finish(state)
             gap.flags = hash_finish(gap.flags + 1)
+        if i >= word_end:
+            word_start, word_end = i, i + read_word(&text[i], evidence.is_unspaced, &word)
+            if word_end > i and evidence.word_cuts.size:
+                cuts = max(lookup(evidence.word_cuts, word), 0)
         # A token may contain a simple space, but not a run of white space, which has offset -1.
         if i == 0 or offsets[i - 1] < 0:
             continue
@@ -101,8 +134,17 @@ cdef int add_gaps(const Character* text, const int* offsets, int size, Keys exce
                                    and (is_letter(text[i].shape) or text[i].shape == DIGIT))
         state = hash_step(hash_step(HASH_START + gap.spaced, text[before].folded), text[i].folded)
         gap.trigram = hash_finish(hash_step(state, text[i + 1].folded))
-        if gap.plain and exceptions.size and lookup(exceptions, gap.trigram) < 0:
-            continue
+        gap.position = i - word_start
+        gap.word = word if gap.position else 0
+        if gap.position and not gap.plain:  # any letter and digit are like any others
+            gap.trigram = hash_finish(hash_step(kind_of(&text[before]), kind_of(&text[i])))
+        if gap.position and evidence.word_cuts.size:
+            if not (gap.position <= LAST_POSITION and cuts >> gap.position & 1
+                    or lookup(evidence.word_cuts, gap.trigram + (1ULL << 32)) >= 0):
+                continue
+        elif gap.plain and evidence.exceptions.size:
+            if lookup(evidence.exceptions, gap.trigram) < 0:
+                continue
         gap.offset = offsets[i]
         describe_side(&text[before], -1, &gap.left)
         describe_side(&text[i], 1, &gap.right)
@@ -110,11 +152,8 @@ cdef int add_gaps(const Character* text, const int* offsets, int size, Keys exce
     return 0
 
 
-cdef int find_gaps(Text source, Keys exceptions, Table out) except -1 nogil:
-    """Fills a table with the ambiguous gaps of each paragraph. Paragraphs end in LF.
-
-    `exceptions` are trigrams. With no such table, the plain gaps are listed too.
-    """
+cdef int find_gaps(Text source, Evidence evidence, Table out) except -1 nogil:
+    """Fills a table with the ambiguous gaps of each paragraph. Paragraphs end in LF."""
     cdef Character space = Character(SPACE, SPACE, SPACE), character
     cdef vector[Character] text = vector[Character](MARGIN, space)
     cdef vector[int] offsets, bounds = vector[int](1)
@@ -125,7 +164,7 @@ cdef int find_gaps(Text source, Keys exceptions, Table out) except -1 nogil:
         size = read_character(source.data + at, &character)
         if character.exact == 10:
             text.insert(text.end(), <size_t>MARGIN, space)
-            add_gaps(&text[MARGIN], offsets.data(), offsets.size(), exceptions, gaps)
+            add_gaps(&text[MARGIN], offsets.data(), offsets.size(), evidence, gaps)
             text.resize(MARGIN)
             offsets.clear()
             if <int>gaps.size() > bounds.back():

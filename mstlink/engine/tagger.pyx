@@ -4,6 +4,7 @@ cimport cython
 from libc.stdint cimport uint8_t, uint32_t
 from libcpp.vector cimport vector
 
+from mstlink.engine.known_words cimport Casings, casings_in, usual_casing
 from mstlink.engine.stage cimport Stage
 from mstlink.kernels.common.hash_table cimport Keys, keys_of, lookup
 from mstlink.kernels.linear.backoff cimport Backoff
@@ -45,13 +46,14 @@ cdef class TaggerStage(Stage):
 cdef class LinearTaggerStage(TaggerStage):
     cdef GreedyClassifier classifier
     cdef Backoff backoff
-    cdef Keys ambiguity_classes, usual_casing
+    cdef Keys ambiguity_classes
+    cdef Casings casings
 
     def __init__(self, tagger):
         TaggerStage.__init__(self, tagger)
         self.classifier, self.backoff = tagger.classifier.kernel(), Backoff(tagger.candidates)
         self.ambiguity_classes = keys_of(tagger.ambiguity_classes.table)
-        self.usual_casing = keys_of(tagger.usual_casing.table)
+        self.casings = casings_in(tagger.usual_casing)
 
     cdef int run(self, Table words) except -1 nogil:
         cdef const uint32_t* lower = words.get(LOWER)
@@ -60,7 +62,7 @@ cdef class LinearTaggerStage(TaggerStage):
         cdef int word
         for word in range(words.size):
             known[word] = max(lookup(self.ambiguity_classes, lower[word]), 0)
-            usual[word] = max(lookup(self.usual_casing, lower[word]), 0)
+            usual[word] = usual_casing(self.casings, lower[word])
         self.classifier.look_up(words, self.backoff)
         self.classifier.classify()
         return self.write(words, self.classifier.classes.data())

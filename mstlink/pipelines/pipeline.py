@@ -46,6 +46,7 @@ from mstlink.runs.streaming import (
 from mstlink.runs.threads import ordered_map
 from mstlink.stages.text.language import Language
 from mstlink.stages.text.pieces import PIECE_BYTES
+from mstlink.stages.text.protected import Entries, Protected
 from mstlink.storage.modelfile import VERSION, model_file_parts, write_model
 
 if TYPE_CHECKING:
@@ -177,6 +178,30 @@ class Pipeline(Stages, ABC):
         """
         raise UsageError("This kind of model cannot be compacted.")
 
+    def protect(self, entries: Entries) -> Pipeline:
+        r"""Makes a copy of the model that never cuts some words, and never ends a sentence on them.
+
+        Parameters
+        ----------
+        entries : path or list
+            A file with an entry on each line, or a list of entries. An entry is a word, or a
+            regular expression: compiled, or as a string between slashes.
+
+        Returns
+        -------
+        Pipeline
+            The copy. Its `save` keeps the entries, with any that the model already had.
+
+        Examples
+        --------
+        >>> pipeline = mstlink.load().protect(["well-known", r"/[A-Z]+-\d+/"])
+        >>> pipeline.parse("ABC-12 is well-known.")[0].forms
+        ['ABC-12', 'is', 'well-known', '.']
+        """
+        if self.tokenizer is None:
+            raise UsageError("This model has no tokenizer, so it cuts no words.")
+        return replace(self, tokenizer=self.tokenizer.protecting(Protected.of(entries)))
+
     def save(self, path: PathLike) -> None:
         """Writes the model file, which `mstlink.load` opens.
 
@@ -216,6 +241,7 @@ class Pipeline(Stages, ABC):
         True
         """
         description = self._describe()
+        protected = self.tokenizer and self.tokenizer.protected
         stages = [name for name, stage in self.by_name().items() if stage and name != "encoder"]
         return {
             "format_version": self.format_version,
@@ -223,6 +249,7 @@ class Pipeline(Stages, ABC):
             "stages": [*stages, *description["stages"]],
             "word_tables": list(self.encoder.word_tables),
             "compacted": self.compacted,
+            **({"protected": [*protected.words, *protected.patterns]} if protected else {}),
             **json.loads(json.dumps(self.metadata)),
         }
 
@@ -243,6 +270,7 @@ class Pipeline(Stages, ABC):
             - `confidence`: add the probability of each head, label and tree.
             - `k_best`: return up to this many trees for each sentence, best first.
             - `enhanced`: add enhanced dependencies, such as the subjects that verbs share.
+            - `protect`: words and patterns that are never cut, as for `Pipeline.protect`.
             - `until`: "tokenizer" to tokenise alone, or "tagger" to tag without parsing.
             - `jobs`: the number of threads, or 0 for one per core. It never changes the result.
 
@@ -319,9 +347,7 @@ class Pipeline(Stages, ABC):
             chunk = chunk_of_string(text, settings)
             if len(chunk.data) >= MIN_BYTES:
                 next(self.language_checked([chunk]))
-            batch, warnings = self.annotate(
-                self.words_of(chunk, settings.normalise_spaces), settings
-            )
+            batch, warnings = self.annotate(self.words_of(chunk, settings), settings)
             for warning in warnings.values():
                 warn(warning)
             yield finish(batch)
@@ -483,18 +509,18 @@ class Pipeline(Stages, ABC):
             if not (tokenizer and chunk.format.needs_tokenizer and size > 2 * PIECE_BYTES):
                 yield chunk
                 continue
-            tokenize = partial(tokenizer.pieces, normalise_spaces=options.normalise_spaces)
+            tokenize = partial(tokenizer.pieces, options=options)
             yield from tokenised_pieces(chunk, tokenize)
 
     def parse_chunk(
         self, chunk: Chunk, options: ParseOptions, finish: Callable[[Batch], Result]
     ) -> tuple[Result, RunStats]:
         """Reads and parses a chunk, and applies `finish` to the result in the same thread."""
-        batch = self.words_of(chunk, options.normalise_spaces)
+        batch = self.words_of(chunk, options)
         parsed, warnings = self.annotate(batch, options)
         return finish(parsed), RunStats.of(chunk, batch, warnings)
 
-    def words_of(self, chunk: Chunk, normalise_spaces: bool = False) -> Batch:
+    def words_of(self, chunk: Chunk, options: ParseOptions = _DEFAULTS) -> Batch:
         """Reads a chunk, with the tokenizer if it is raw text."""
         if not chunk.format.needs_tokenizer:
             return batch_of(chunk)
@@ -502,7 +528,7 @@ class Pipeline(Stages, ABC):
             cause = "this is plain text, and the model has no tokenizer"
             remedy = "Give CoNLL-U, or use a model that was trained to read text"
             raise UnfitInputError(chunk.path, chunk.first_line, cause, remedy)
-        rows = chunk.rows or self.tokenizer.tokenize(chunk, normalise_spaces)
+        rows = chunk.rows or self.tokenizer.tokenize(chunk, options)
         return Batch(rows, known_doc_ids={0: chunk.doc_id})
 
     def annotate(self, batch: Batch, options: ParseOptions) -> tuple[Batch, dict[str, str]]:

@@ -89,6 +89,8 @@ def _from_version_2(value: Any) -> Any:
         record["@"] = kind
     if kind == "Tokenizer":
         _upgrade_tokenizer(record)
+    elif kind == "Tagger":
+        record["usual_casing"] = _as_word_counts(record["usual_casing"])
     elif kind == "FactoredModel" and not record.pop("every_condition", False):
         sections = record["templates"].items()
         record["templates"] = {part: list(map(_as_tested, texts)) for part, texts in sections}
@@ -115,8 +117,15 @@ def _upgrade_pipeline(pipeline: Record) -> None:
 
 def _upgrade_tokenizer(tokenizer: Record) -> None:
     tokenizer.pop("words_are_tokens", None)  # a multiword token now always has its range line
+    counts = _as_word_counts(tokenizer.pop("usual_casing"))
+    tokenizer["known_words"] = {"@": "KnownWords", "counts": counts}
     if "abbreviations" not in tokenizer:
         tokenizer |= {"abbreviations": None, "normalises": False, "reads_case_style": False}
+
+
+def _as_word_counts(casings: Record) -> Record:
+    """These stages had their own tables, of a 24-bit hash of each word's casings."""
+    return casings | {"@": "WordCounts", "n_usages": 1 << 24}
 
 
 def _as_tested(text: str) -> str:

@@ -78,22 +78,23 @@ def model_size(record: Any) -> int:
 def _encode(record: Any, compress: bool) -> list[bytes]:
     """The header and the arrays, each padded to a multiple of the alignment."""
     blobs: list[bytes] = []
-    array_entries: dict[int, dict[str, Any]] = {}  # so a shared array is written once
+    array_entries: dict[object, dict[str, Any]] = {}  # so that equal arrays are written once
 
     def encode(value: Any) -> Any:
         if is_dataclass(value):
             names = [field.name for field in fields(value) if field.name != "format_version"]
             return {"@": type(value).__name__} | {name: getattr(value, name) for name in names}
-        if id(value) not in array_entries:
+        data = value.tobytes()
+        key = value.dtype.str, value.shape, hashlib.sha256(data).digest()
+        if key not in array_entries:
             entry = {"@": "array", "dtype": value.dtype.str, "shape": value.shape}
             entry["at"] = sum(map(len, blobs))
-            data = value.tobytes()
             if compress:
                 data = zstd.compress(data, options=_ZSTD_OPTIONS)
                 entry["zstd"] = len(data)
             blobs.append(data + bytes(-len(data) % _ALIGNMENT))
-            array_entries[id(value)] = entry
-        return array_entries[id(value)]
+            array_entries[key] = entry
+        return array_entries[key]
 
     text = json.dumps(record, default=encode, ensure_ascii=False, separators=(",", ":"))
     header = text.encode(errors="backslashreplace")  # a path among the options may not be Unicode

@@ -89,7 +89,7 @@ def _keys(key: str, depth: int, items: Words, rows: Array | slice) -> Array:
 
 
 def ambiguity_classes(
-    words: Hashes, values: Hashes, share: float, counted: Mask | None = None
+    words: Hashes, values: Hashes, share: float
 ) -> tuple[AmbiguityClasses, Hashes]:
     """The classes, and each training word's class as the other folds give it (jackknifing).
 
@@ -102,9 +102,8 @@ def ambiguity_classes(
     pairs, pair_numbers = np.unique(word_numbers << 32 | values, return_inverse=True)
     pair_words = pairs >> 32
     value_hashes = joint_hashes([pairs & 0xFFFFFFFF])
-    weights = np.ones(len(words)) if counted is None else counted
     cells = pair_numbers * _FOLDS + folds
-    counts = np.bincount(cells, weights, minlength=len(pairs) * _FOLDS).reshape(-1, _FOLDS)
+    counts = np.bincount(cells, minlength=len(pairs) * _FOLDS).reshape(-1, _FOLDS)
 
     def classes_from(pair_counts: Array) -> Hashes:
         frequent = pair_counts > share * np.bincount(pair_words, pair_counts)[pair_words]
@@ -114,13 +113,6 @@ def ambiguity_classes(
     total = counts.sum(axis=1)
     held_out = np.array([classes_from(total - counts[:, fold]) for fold in range(_FOLDS)])
     return AmbiguityClasses(KeyTable.of(keys, classes_from(total))), held_out[folds, word_numbers]
-
-
-def usual_casing(words: Words, starts: Ints) -> tuple[AmbiguityClasses, Hashes]:
-    """How each word is capitalised when it is not one of the sentence `starts`."""
-    inside = np.ones(len(words), bool)
-    inside[starts] = False
-    return ambiguity_classes(words["lower"], words["casing"], share=0.25, counted=inside)
 
 
 def frequencies(values: Array) -> Array:

@@ -68,3 +68,10 @@ def binary_classifier(templates: Sequence[str], n_items: int, history_name: str)
         bits=table_bits(n_items * 4, max_bits=19),
         history={history_name: np.array([0x68E31DA4, 0xB5297A4D], np.uint32)},
     )
+
+
+def last_of(bounds: Ints) -> Ints:
+    """1 for the last item of each run, and 0 for the others."""
+    last = np.zeros(bounds[-1], np.int32)
+    last[bounds[1:] - 1] = 1
+    return last

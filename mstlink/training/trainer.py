@@ -126,7 +126,7 @@ def _train(
     if gold_dev:
         treebank_stats.check_tags(gold, coarse_tags(gold_dev).strings(), "the dev file")
     with checkpoint_in(options.checkpoint, [gold, gold_dev], options.identity()) as checkpoint:
-        tokenizer = tokenizer_maker(gold, options, base)
+        tokenizer = tokenizer_maker(gold, options, base, trainer.stages.encoder.known_words)
         validation = trainer.cross_validate(gold, checkpoint) if options.folds else None
         hold_out = base is not None or not validation
         pipeline = trainer.fit(gold, gold_dev, checkpoint, hold_out, make_tokenizer=tokenizer)

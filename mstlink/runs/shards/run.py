@@ -29,7 +29,10 @@ def settings_of(model: Any, options: ReadOptions, sharding: ShardOptions) -> dic
     """Every setting that can change a shard's output."""
     left_out = ("jobs", "skip_bad")
     names = [field.name for field in fields(options) if field.name not in left_out]
-    return {name: getattr(options, name) for name in names} | {
+    settings = {name: getattr(options, name) for name in names}
+    if settings.get("protect"):
+        settings["protect"] = model_digest(settings["protect"])
+    return settings | {
         "model": None if model is None else model_digest(model),
         "version": __version__,
         "shard_size": sharding.size,

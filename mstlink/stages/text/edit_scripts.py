@@ -47,7 +47,7 @@ class EditScripts:
 
 @dataclass(frozen=True, eq=False)
 class EditScriptClassifier:
-    """Chooses a script for each word. It expands multiword tokens, or is a simple lemmatizer."""
+    """Chooses a script for each word. In older files it is the expander, or the lemmatizer."""
 
     cuts: Ints  # with `affixes`, the EditScripts
     affixes: Sequence[str]

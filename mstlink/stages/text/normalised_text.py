@@ -57,6 +57,12 @@ class NormalisedText:
     def unchanged(cls, text: bytes) -> NormalisedText:
         return cls(text, _NO_REPLACEMENT, _NO_REPLACEMENT)
 
+    def read_spans(self, spans: Array) -> Array:
+        """From offsets in the original to those in `data`."""
+        shifts = (self.replacements - self.originals)[:, 1]
+        moved: Array = spans + shifts[np.searchsorted(self.originals[:, 1], spans, "right") - 1]
+        return moved
+
     def original_spans(self, starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
         """Of tokens. An invisible character joins the token before it, or else the one after."""
         shifts = (self.originals - self.replacements)[:, 1].astype(np.int32)

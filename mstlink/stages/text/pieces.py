@@ -24,11 +24,14 @@ _CONTEXT_BYTES = 1 << 13
 class Tokens(NamedTuple):
     places: Ints  # a row of each token's start, end, line and paragraph
     bounds: Ints  # of the sentences
+    forms: Column  # as typed, but for line ends inside them
     words: Column  # of each token, separated by tabs
 
     def first_sentences(self, count: int) -> Tokens:
         end = self.bounds[count]
-        return Tokens(self.places[:end], self.bounds[: count + 1], self.words[:end])
+        return Tokens(
+            self.places[:end], self.bounds[: count + 1], self.forms[:end], self.words[:end]
+        )
 
 
 # From a text and a byte at which a sentence starts, to the tokens from there, counted from there.

@@ -9,6 +9,7 @@ from mstlink.engine.tagger import LinearTaggerStage
 from mstlink.stages.common.candidates import AmbiguityClasses, CandidateTable
 from mstlink.stages.common.classifier import Classifier
 from mstlink.stages.common.whole_tags import WholeTags
+from mstlink.stages.text.known_words import WordCounts
 from mstlink.storage.checks import require
 
 
@@ -18,7 +19,7 @@ class Tagger:
     classifier: Classifier
     candidates: CandidateTable
     ambiguity_classes: AmbiguityClasses  # each word's frequent tags: the attribute `known`
-    usual_casing: AmbiguityClasses  # the attribute `usual`
+    usual_casing: WordCounts  # the attribute `usual`
 
     def __post_init__(self) -> None:
         n_classes = len(self.classifier.class_components)

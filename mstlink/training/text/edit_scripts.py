@@ -1,11 +1,9 @@
-"""Finds the edit scripts in a treebank, and trains the expander of multiword tokens."""
+"""Finds the edit scripts that turn a treebank's words into their lemmas."""
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Sequence
 from difflib import SequenceMatcher
-from itertools import chain, starmap
+from itertools import starmap
 from os.path import commonprefix
 from typing import NamedTuple
 
@@ -13,18 +11,12 @@ import numpy as np
 
 from mstlink.corpora.arrays import Ints, Mask
 from mstlink.corpora.column import Column
-from mstlink.features.templates import built_in
 from mstlink.kernels.common.joint_keys import joint_keys
-from mstlink.kernels.linear.backoff import Backoff
 from mstlink.kernels.text.casing import LOWER_CASE, with_casing
 from mstlink.kernels.words.words import Words
-from mstlink.stages.common.classifier import Classifier
-from mstlink.stages.common.containers import Lists
-from mstlink.stages.text.edit_scripts import EditScriptClassifier, EditScripts
-from mstlink.training.candidates import BackoffLevel, frequencies, learn_candidates
-from mstlink.training.classifiers import fit_classifier, table_bits
+from mstlink.stages.text.edit_scripts import EditScripts
+from mstlink.training.candidates import BackoffLevel, frequencies
 
-_EPOCHS = 5
 _RARE = 5
 
 
@@ -52,45 +44,15 @@ def script_between(source: str, target: str) -> EditScript:
     )
 
 
-def splitting_scripts(pairs: Sequence[tuple[str, str]]) -> list[EditScript]:
-    """For each token and its words, the script that serves the most tokens.
-
-    So `It'll` keeps `It` and rewrites the clitic, and does not teach a script that writes `It`.
-    """
-    choices = [_keeping_one_word(token, words) for token, words in pairs]
-    counts = Counter(chain.from_iterable(choices))
-    return [max(scripts, key=counts.__getitem__) for scripts in choices]
-
-
-def _keeping_one_word(token: str, words: str) -> list[EditScript]:
-    """A script for each of the words, or only one if they do not spell the token."""
-    if words.replace("\t", "") != token:
-        return [script_between(token, words)]
-    scripts = []
-    start = 0
-    for n_tabs, word in enumerate(words.split("\t")):
-        end = start + len(word)
-        prefix, suffix = words[: start + n_tabs], words[end + n_tabs :]
-        scripts.append(EditScript(False, start, len(token) - end, prefix, suffix))
-        start = end
-    return scripts
-
-
-def scripts_between(
-    sources: Column, targets: Column, splitting: bool = False
-) -> tuple[EditScripts, Ints]:
-    """The scripts, and the number of the one that turns each source into its target.
-
-    Case is ignored, unless the scripts are for `splitting` tokens into words.
-    """
-    if not splitting:
-        lower = np.full(len(sources), LOWER_CASE)
-        sources, targets = with_casing(sources, lower), with_casing(targets, lower)
+def scripts_between(sources: Column, targets: Column) -> tuple[EditScripts, Ints]:
+    """The scripts, and the number of the one that turns each source into its target, case aside."""
+    lower = np.full(len(sources), LOWER_CASE)
+    sources, targets = with_casing(sources, lower), with_casing(targets, lower)
     _, examples, pairs = np.unique(
         joint_keys([sources.hashes(), targets.hashes()]), return_index=True, return_inverse=True
     )
     distinct = list(zip(sources[examples].strings(), targets[examples].strings(), strict=True))
-    found = splitting_scripts(distinct) if splitting else starmap(script_between, distinct)
+    found = starmap(script_between, distinct)
     numbers = {EditScript(): 0}
     scripts = [numbers.setdefault(script, len(numbers)) for script in found]
     cuts = [(script.lower, script.cut_front, script.cut_back) for script in numbers]
@@ -127,21 +89,3 @@ def rare_words(words: Words) -> Mask:
     """The words that are the most like those that training has not seen."""
     rare: Mask = frequencies(words["lower"]) <= 4 * _RARE
     return rare
-
-
-def train_expander(tokens: Words, words: Column, seed: int) -> EditScriptClassifier:
-    """`words` has each token's words, separated by tabs."""
-    scripts, gold = scripts_between(tokens.column("form"), words, splitting=True)
-    rare = rare_words(tokens)
-    levels = [BackoffLevel("lower", min_count=3), *affix_levels(scripts, gold, rare, "")]
-    table, candidates = learn_candidates(levels, tokens, gold)
-    untrained = Classifier(
-        built_in("raw_text")["expander"],
-        class_components=Lists.of([[script] for script in range(len(scripts.cuts))]),
-        candidate_classes=candidates,
-        bits=table_bits(int(rare.sum()) * 8, max_bits=19),
-        max_candidates=16,
-    )
-    lists = Backoff(table, min_count=_RARE).lists(tokens)
-    classifier = fit_classifier(untrained, tokens, lists, gold, _EPOCHS, seed)
-    return EditScriptClassifier(scripts.cuts, scripts.affixes, classifier, table)

@@ -38,12 +38,13 @@ def known_words_for(gold: Treebank, options: TrainingOptions) -> KnownWords:
     lettered = np.flatnonzero(casings_of(gold["form"]) != NO_LETTERS)
     inside = np.ones(len(gold), bool)
     inside[lettered[np.diff(run_indices(gold.bounds)[lettered], prepend=-1) > 0]] = False
-    return KnownWords(count_words(gold["form"], inside, _raw_blocks(options)), lexicon)
-
-
-def _raw_blocks(options: TrainingOptions) -> Iterator[bytes]:
     if options.raw_text is not None:
         log.info("Counting the words of the raw text")
+    return KnownWords(count_words(gold["form"], inside, raw_blocks(options)), lexicon)
+
+
+def raw_blocks(options: TrainingOptions) -> Iterator[bytes]:
+    if options.raw_text is not None:
         for source in all_files(options.raw_text):
             for _, block in read_blocks(source, options.encoding):
                 yield block

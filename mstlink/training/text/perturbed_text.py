@@ -7,6 +7,7 @@ The words come from the treebank, and so do the conventions on which treebanks d
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
 from random import Random
@@ -18,10 +19,14 @@ from mstlink.training.text.running_text import Paragraph, SpacedSentence, Spaced
 
 _CASE_SHARE = 0.2  # of paragraphs
 _MISSING_SPACE_SHARE = 0.12  # of sentence ends, in a language that is written with spaces
+_MIN_SPEAKERS = 3
 _ROMAN_NUMERALS = ("I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X", "XII", "XIV")
 _QUOTES = ("''", "''", "''", "«»", "()")
+_SENTENCE_QUOTES = ('""', '""', "''", "()", "«»", (",,", '"'))
 _NAME_PREFIX = re.compile(r"[^\W\d]{1,2}'(?=[A-Z][a-z])")  # as in O'Neill
 _NUMBER = re.compile(r"\d[\d.,]*")
+_EXTENSION = re.compile(r"\.([a-z]{3})$")
+_WITH_LETTERS = re.compile(r"\d[\d.,]*([^\W\d]+)")
 
 
 class Perturber:
@@ -47,6 +52,8 @@ class Perturber:
             for at, (comma, quote) in enumerate(pairwise(sentence))
             if comma == (",", "") and quote == ('"', " ") and 3 <= len(sentence) - at - 2 <= 8
         ]
+        self.extensions = sorted({m[1] for t in tokens if (m := _EXTENSION.search(t.form))})
+        self.cuts_units, self.number_endings = _units(tokens)
         self.abbreviations: dict[int, list[str]] = {}
         for word, number in abbreviations.items():
             if len(word) > 1 and (not word.isupper() or "." in word):
@@ -55,6 +62,11 @@ class Perturber:
             word
             for word, number in abbreviations.items()
             if "." in word or follower_of(number) == END
+        ]
+        # Those that the treebank often has inside sentences need as many examples at the end.
+        finals = set(self.final_abbreviations)
+        self.final_abbreviations += [
+            form[:-1] for form, _ in inner if form.endswith(".") and form[:-1] in finals
         ]
         self.abbreviation_keeps_stop = _keeps_stop(
             [sentence[:-1] for sentence in sentences], abbreviations.__contains__
@@ -68,22 +80,28 @@ class Perturber:
             self._quoted_words: 0.05,
             self._speech: 0.4,
             self._currency: 0.05,
+            self._unit: 0.25,
             self._emoji: 0.03,
             self._span: 0.16,
             self._abbreviation: 0.2,
-            self._unknown_abbreviation: 0.04,
-            self._initial: 0.04,
+            self._unknown_abbreviation: 0.1,
+            self._initial: 0.08,
             self._name_with_prefix: 0.04,
             self._footnote: 0.06,
             self._quoted_sentence: 0.02,
             self._list_marker: 0.05,
         }
 
+    @property
+    def names_speakers_first(self) -> bool:
+        """Whether the treebank has attributions such as `Clara said`, beside `said Clara`."""
+        return sum(self._is_name(tokens[0].form) for tokens in self.attributions) >= _MIN_SPEAKERS
+
     def copy(self, paragraph: Paragraph) -> Paragraph:
         sentences = [list(sentence) for sentence in paragraph]
         for sentence, following in pairwise(sentences):
             first = following[0].form
-            if first.istitle() and first.lower() in self.lower_words and self._chance(0.06):
+            if first.istitle() and first.lower() in self.lower_words and self._chance(0.1):
                 self._end_in_abbreviation(sentence)
         for sentence in sentences:
             for change, share in self.changes.items():
@@ -162,6 +180,16 @@ class Perturber:
         elif words[0].form[0].isupper() and self._chance(0.6):
             sentence[:0] = [*words, SpacedToken(",", " ")]
 
+    def _unit(self, sentence: SpacedSentence) -> None:
+        """A unit is written against its number."""
+        at = self._place(sentence, _NUMBER.fullmatch)
+        if not (at and self.cuts_units and sentence[at].space):
+            return
+        unit = self._letters(1, self.random.choice([1, 2, 2, 3]))
+        unit = unit.upper() if self._chance(0.3) else unit
+        if unit not in self.number_endings:
+            _append(sentence, at, [unit])
+
     def _currency(self, sentence: SpacedSentence) -> None:
         if at := self._place(sentence, _NUMBER.fullmatch):
             if self._chance(0.7):
@@ -187,7 +215,8 @@ class Perturber:
         if _runs_on(sentence, at - 1) or (self.space and not sentence[at - 1].space):
             return
         host = f"{self._name('-.')}.{self._letters(2, 3)}"
-        file = f"{self._name('-_.')}.{self._letters(2, 4)}"
+        extension = self.random.choice([self._letters(2, 4), *self.extensions])
+        file = f"{self._name('-_.')}.{extension if self._chance(0.5) else self._letters(2, 4)}"
         path = self.random.choice(["", "/", f"/{self._name('-/')}", f"/{self._name('/')}/{file}"])
         query = self.random.choice(["", "", f"?{self._name('=&')}", f"#{self._name('-')}"])
         address = f"{self._name('-._+')}@{host}"
@@ -224,12 +253,12 @@ class Perturber:
         if follower in self.abbreviations and (at := self._place(sentence, fits[follower])):
             # Initials are many, and easy to tell by their shape.
             words = self.random.choices(self.abbreviations[follower], k=3)
-            word = min(words, key=lambda word: "." in word)
+            word = min(words, key=lambda word: "." in word and word.isupper())
             sentence[at:at] = _with_stop(word, self.abbreviation_keeps_stop, self.space)
 
     def _unknown_abbreviation(self, sentence: SpacedSentence) -> None:
-        """A new one shows itself by the lower case after it."""
-        if at := self._place(sentence, str.islower):
+        """A new one shows itself by the lower case or the number after it."""
+        if at := self._place(sentence, str.islower if self._chance(0.5) else str.isdigit):
             word = self._letters(2, 4).capitalize()
             sentence[at:at] = _with_stop(word, self.abbreviation_keeps_stop, self.space)
 
@@ -238,9 +267,9 @@ class Perturber:
 
     def _initial(self, sentence: SpacedSentence) -> None:
         if at := self._place(sentence, self._is_name):
-            letter = self.random.choice(self.words)[0].upper()
-            if letter.isupper():
-                sentence[at:at] = _with_stop(letter, self.abbreviation_keeps_stop, self.space)
+            for word in self.random.choices(self.words, k=self.random.choice([1, 1, 2])):
+                if (letter := word[0].upper()).isupper():
+                    sentence[at:at] = _with_stop(letter, self.abbreviation_keeps_stop, self.space)
 
     def _name_with_prefix(self, sentence: SpacedSentence) -> None:
         if self.name_prefixes and (at := self._place(sentence, self._is_name)):
@@ -276,6 +305,8 @@ class Perturber:
             ]
             marks = self.random.choices(kinds, weights=[3, 2, 2])[0]
             _append(sentence, at, marks)
+            if marks[0] == "[" and self._chance(0.3):
+                sentence[at] = sentence[at]._replace(space=self.space)
             for inner in range(at + 2, at + len(marks) - 1):
                 sentence[inner] = SpacedToken(sentence[inner].form, " ")
             at += len(marks)
@@ -284,7 +315,7 @@ class Perturber:
 
     def _quoted_sentence(self, sentence: SpacedSentence) -> None:
         if sentence[-1].form == "." and sentence[0].form.isalpha():
-            _enclose(sentence, 0, len(sentence) - 1, self.random.choice(['""', '""', "''", "()"]))
+            _enclose(sentence, 0, len(sentence) - 1, self.random.choice(_SENTENCE_QUOTES))
 
     def _list_marker(self, sentence: SpacedSentence) -> None:
         if not sentence[0].form[0].isalpha() or sentence[0].form[0].islower():
@@ -320,6 +351,18 @@ def _keeps_stop(sentences: Sequence[SpacedSentence], fits: Callable[[str], bool]
     return votes > 0
 
 
+def _units(tokens: Sequence[SpacedToken]) -> tuple[bool, set[str]]:
+    """Whether most kinds of letters are cut from a number, and those that mostly are not."""
+    votes = Counter[str]()
+    for token, following in pairwise(tokens):
+        if match := _WITH_LETTERS.fullmatch(token.form):
+            votes[match[1]] -= 1
+        elif not token.space and _NUMBER.fullmatch(token.form) and following.form.isalpha():
+            votes[following.form] += 1
+    endings = {letters for letters, count in votes.items() if count < -1}
+    return 2 * sum(count > 0 for count in votes.values()) > len(votes), endings
+
+
 def _with_stop(word: str, keeps_stop: bool, space: str) -> list[SpacedToken]:
     if keeps_stop:
         return [SpacedToken(f"{word}.", space)]
@@ -333,7 +376,7 @@ def _runs_on(sentence: SpacedSentence, at: int) -> bool:
     return re.search(r"[A-Za-z0-9]", sentence[at + 1].form) is not None
 
 
-def _enclose(sentence: SpacedSentence, first: int, last: int, marks: str) -> None:
+def _enclose(sentence: SpacedSentence, first: int, last: int, marks: Sequence[str]) -> None:
     _append(sentence, last, [marks[1]])
     sentence.insert(first, SpacedToken(marks[0], ""))
 

@@ -32,13 +32,14 @@ class RunningText:
 
     passages: list[list[Paragraph]]  # a few sentences each, cut where the treebank marks paragraphs
     words: Column  # of each token, separated by tabs
+    tags: list[str]  # the UPOS of those words, in the same way
     inferred_spacing: bool  # whether most sentences did not say where their spaces are
 
     @classmethod
     def of(cls, sentences: Sequence[Sentence], no_spaces: bool) -> RunningText:
         tokenised = [sentence.tokens for sentence in sentences]
         unmarked = all(token.space_after for tokens in tokenised for token in tokens)
-        spaced, words = [], []
+        spaced, words, tags = [], [], []
         n_inferred = 0
         # A `# text` that always has a space between two tokens, as `convert` writes, says nothing.
         in_comments = unmarked and any(
@@ -56,7 +57,10 @@ class RunningText:
             spaced.append(list(map(SpacedToken, [as_read(token.form) for token in tokens], spaces)))
             forms = list(map(as_read, sentence.forms))
             words += ["\t".join(forms[token.words.start : token.words.stop]) for token in tokens]
-        return cls(_passages(sentences, spaced), Column.of(words), 2 * n_inferred > len(sentences))
+            upos = [tag or "_" for tag in sentence.upos]
+            tags += ["\t".join(upos[token.words.start : token.words.stop]) for token in tokens]
+        is_inferred = 2 * n_inferred > len(sentences)
+        return cls(_passages(sentences, spaced), Column.of(words), tags, is_inferred)
 
 
 class GoldText(NamedTuple):

@@ -21,7 +21,6 @@ from mstlink.training.candidates import (
     ambiguity_classes,
     frequencies,
     learn_candidates,
-    usual_casing,
 )
 from mstlink.training.classifiers import fit_classifier, table_bits
 from mstlink.training.reading import encoded, for_tagger
@@ -57,8 +56,10 @@ def train_tagger(encoder: Encoder, gold: Treebank, templates: Sequence[str], see
         levels.insert(1, BackoffLevel("listed casing", 1 << 30, examples=listed, max_classes=6))
     table, candidates = learn_candidates(levels, words, classes)
     tag_sets, known = ambiguity_classes(words["lower"], words["tag"], share=0.03)
-    casing, usual = usual_casing(words, words.bounds[:-1])
-    items["known"], items["usual"] = known[origins], usual[origins]
+    assert encoder.known_words
+    counts = encoder.known_words.counts
+    items["known"] = known[origins]
+    items["usual"] = np.maximum(counts.table.find(items["lower"]), 0) % counts.n_usages
     components = tag_components(tags, np.bincount(classes).tolist())
     classifier = Classifier(
         templates,
@@ -71,4 +72,4 @@ def train_tagger(encoder: Encoder, gold: Treebank, templates: Sequence[str], see
     )
     lists = Backoff(table).lists(items)
     classifier = fit_classifier(classifier, items, lists, classes[origins], _EPOCHS, seed)
-    return Tagger(tags, classifier, table, tag_sets, casing)
+    return Tagger(tags, classifier, table, tag_sets, counts)
