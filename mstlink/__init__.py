@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from mstlink.reports.geometry import report_geometry
     from mstlink.rerank.reranker import Reranker
     from mstlink.rerank.training import train_reranker
+    from mstlink.teaching.teach import teach
     from mstlink.training.geometry.trainer import train_geometry
     from mstlink.training.trainer import train
 
@@ -77,6 +78,7 @@ __all__ = [
     "run_mstparser",
     "search",
     "table",
+    "teach",
     "train",
     "train_geometry",
     "train_reranker",
@@ -113,6 +115,7 @@ _HOMES = {
     "languages.description": ("InstalledModel",),
     "languages.installed": ("fitting_model", "installed_models"),
     "loading": ("load",),
+    "teaching.teach": ("teach",),
     "training.trainer": ("train",),
 }
 

@@ -48,6 +48,7 @@ training training.network
 training.geometry
 rerank
 links reports mstparser
+teaching
 mstlink
 server
 cli spacy_component

@@ -1,8 +1,8 @@
 """Words and patterns that a user keeps from being cut."""
 
-from itertools import chain
 import pickle
 import re
+from itertools import chain
 from pathlib import Path
 
 import pytest

@@ -8,6 +8,7 @@ from mstlink.version import __version__
 
 _COMMANDS = {
     "train": "cli.train:command",
+    "teach": "cli.teach:command",
     "parse": "cli.parse:command",
     "enhance": "cli.enhance:command",
     "evaluate": "cli.evaluate:command",

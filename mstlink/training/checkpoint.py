@@ -89,7 +89,7 @@ def checkpoint_beside(model: PathLike) -> Iterator[Path | None]:
     if is_written_in_place(model):
         yield None
         return
-    folder = Path(model).with_name(f".{Path(model).name}.checkpoint")
+    folder = checkpoint_of(model)
     try:
         yield folder
         _store_in(folder).clear()
@@ -98,19 +98,25 @@ def checkpoint_beside(model: PathLike) -> Iterator[Path | None]:
             folder.rmdir()
 
 
+def checkpoint_of(model: PathLike) -> Path:
+    return Path(model).with_name(f".{Path(model).name}.checkpoint")
+
+
+def stamped(value: Any) -> Any:
+    """With the state of its files in the place of each path."""
+    if isinstance(value, list | tuple):
+        return list(map(stamped, value))
+    if isinstance(value, os.PathLike) and Path(value).exists():
+        return list(map(file_stamp, files_in(value)))
+    return value
+
+
 def _store_in(folder: Path) -> Store:
     return Store(folder=folder, suffix=".state", key_pattern="[0-9a-f]{16}-.+")
 
 
 def _fingerprint(treebanks: Iterable[Treebank | None], options: dict[str, Any]) -> str:
-    def stamp(value: Any) -> Any:
-        if isinstance(value, list | tuple):
-            return list(map(stamp, value))
-        if isinstance(value, os.PathLike) and Path(value).exists():
-            return list(map(file_stamp, files_in(value)))
-        return value
-
-    stamps = {name: stamp(value) for name, value in options.items()}
+    stamps = {name: stamped(value) for name, value in options.items()}
     digest = hashlib.sha256(json.dumps([__version__, stamps], default=repr).encode())
     for treebank in filter(None, treebanks):
         for array in (treebank.bounds, *(column.hashes() for column in treebank.columns.values())):

@@ -29,6 +29,7 @@ from mstlink.stages.text.encoder import Encoder
 from mstlink.stages.text.language import Language
 from mstlink.stages.text.tokenizer import Tokenizer
 from mstlink.training import treebank_stats
+from mstlink.training.blank_columns import with_blanks_filled
 from mstlink.training.calibrating import calibrate
 from mstlink.training.checkpoint import Checkpoint, checkpoint_in
 from mstlink.training.constraints import with_constraints
@@ -116,6 +117,7 @@ def _train(
     elif options.settings.network:
         check_torch()
     gold = Treebank.read(sources, options.format, options.encoding, options.partial)
+    gold = with_blanks_filled(gold)
     gold_dev = None
     if dev:
         gold_dev = Treebank.read([dev], options.format, options.encoding, options.partial)

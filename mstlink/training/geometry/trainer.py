@@ -23,6 +23,7 @@ from mstlink.stages.common.whole_tags import WholeTags, tag_columns, whole_tags
 from mstlink.stages.text.encoder import WORD_FIELDS, Encoder
 from mstlink.stages.text.language import Language
 from mstlink.training import treebank_stats
+from mstlink.training.blank_columns import with_blanks_filled
 from mstlink.training.checkpoint import checkpoint_in
 from mstlink.training.geometry.options import GeometryKeywords, GeometryOptions
 from mstlink.training.reading import as_read
@@ -72,6 +73,7 @@ def train_geometry(
 
     file_format = settings.format, settings.encoding
     gold = treebank_stats.without_long_sentences(Treebank.read(sources, *file_format))
+    gold = with_blanks_filled(gold)
     gold_dev = (
         treebank_stats.without_long_sentences(Treebank.read([dev], *file_format)) if dev else None
     )
@@ -158,7 +160,7 @@ def _network(
     reader: Any
     vocabularies = {}
     description = None
-    start = None if options.init is None else _with_encoder(options.init)
+    start = None if options.init is None else load_with_encoder(options.init)
     if options.has_encoder:
         from mstlink.geometry.pretrained_encoder import PretrainedEncoder
 
@@ -190,7 +192,7 @@ def _network(
     }
 
 
-def _with_encoder(path: PathLike) -> GeometryPipeline:
+def load_with_encoder(path: PathLike) -> GeometryPipeline:
     model = load_geometry(path)
     if model.pretrained is None:
         cause = "this model has no pretrained encoder"

@@ -21,17 +21,15 @@ from mstlink.training.network.examples import Examples, Vocabulary, hidden_rows
 from mstlink.training.network.learning import NetworkLearner, one_thread
 from mstlink.training.network.parts import NetworkParts
 from mstlink.training.network.quantising import load_quantised, quantised
-from mstlink.training.network.sizes import NETWORK_SIZES
+from mstlink.training.network.sizes import GOLD_PER_SILVER, NETWORK_SIZES, gold_epochs
 from mstlink.training.options import TrainingOptions
 from mstlink.training.reading import encoded, for_tagger
 from mstlink.training.silver import silver_blocks
 
 _RATE, _FINE_TUNING_RATE = 6e-3, 2e-3
-# A smaller treebank needs more epochs. These are for one of 200,000 words.
-_EPOCHS, _MAX_EPOCHS, _EPOCHS_AFTER_SILVER, _FINE_TUNING_EPOCHS = 20, 60, 2, 5
+_FINE_TUNING_EPOCHS = 5
 _DROPOUT, _MIN_DROPOUT = 0.28, 0.03
 _HIDDEN_PER_DROPOUT = 0.25  # the share of the inputs that is hidden, for a dropout of 1
-_GOLD_PER_SILVER = 0.2  # words
 _ROUNDS_PER_SCORE = 5
 
 
@@ -112,9 +110,7 @@ class Schedule:
             return self.options.network_epochs
         if self.start:
             return _FINE_TUNING_EPOCHS
-        by_size = min(_EPOCHS * (200_000 / len(self.gold)) ** 0.35, _MAX_EPOCHS)
-        in_silver = _GOLD_PER_SILVER * self.n_silver * self.options.silver_epochs / len(self.gold)
-        return max(round(by_size - 4 * in_silver), _EPOCHS_AFTER_SILVER)
+        return gold_epochs(len(self.gold), self.n_silver * self.options.silver_epochs)
 
     @property
     def _dropout(self) -> float:
@@ -130,7 +126,7 @@ class Schedule:
             n_words = 0
             for block in silver_blocks(self.options):
                 n_words += len(block)
-                share = _GOLD_PER_SILVER * len(block) / len(self.gold)
+                share = GOLD_PER_SILVER * len(block) / len(self.gold)
                 sampled = random.random(len(self.gold.sentences)) < share
                 title = f"Network, pass {epoch} of {passes}, {counted(n_words, 'silver word')}"
                 gold = self.gold.select(sampled) if sampled.any() else None

@@ -20,6 +20,7 @@ from mstlink.features.templates import built_in
 from mstlink.loading import load
 from mstlink.log import log
 from mstlink.pipelines.pipeline import Pipeline
+from mstlink.stages.common.classifier import Classifier
 from mstlink.stages.common.containers import KeyTable
 from mstlink.stages.text.known_words import KnownWords
 from mstlink.stages.text.tokenizer import Tokenizer
@@ -78,33 +79,24 @@ def train_tokenizer(
     no_spaces: bool,
     seed: int,
     raw_text: Callable[[], Iterable[bytes]] = tuple,
+    silver: Sequence[Paragraph] = (),
 ) -> Tokenizer:
-    """`raw_text` gives blocks of whole lines."""
-    templates = built_in("raw_text")
+    """`raw_text` gives blocks of whole lines. `silver` has sentences that a teacher found."""
     original = GoldText.of([*chain.from_iterable(text.passages)])
     classes = find_abbreviations(original, raw_text())
     abbreviations = KeyTable.of(Column.of(classes).hashes(), np.array([*classes.values()]))
     sentences = [s for passage in text.passages for paragraph in passage for s in paragraph]
     perturber = Perturber(sentences, classes, seed)
-    gold = _with_copies(text.passages, perturber, 1)
-
-    tokens = tokens_of(gold.tokens, gold.paragraph_bounds)
-    add_context(tokens, gold.tokens.data, abbreviations, known_words.counts)
-    sentence_splitter = fit_classifier(
-        binary_classifier(templates["splitter"], len(tokens), "end"),
-        tokens,
-        last_of(tokens.bounds),
-        last_of(gold.sentence_bounds),
-        _SENTENCE_EPOCHS,
-        seed,
+    paragraphs = [*_with_copies(text.passages, perturber, 1), *silver]
+    sentence_splitter = _sentence_splitter(
+        GoldText.of(paragraphs), abbreviations, known_words, seed
     )
-
     exceptions, word_cuts = evidence_of(original, no_spaces)
-    gold = _with_copies(text.passages, perturber, _TOKEN_COPIES)
+    gold = GoldText.of(_with_copies(text.passages, perturber, _TOKEN_COPIES))
     gaps = gaps_of(gold.tokens.data, exceptions, word_cuts, exceptions is None)
     add_gap_context(gaps, gold.tokens.data, abbreviations, known_words.counts)
     cuts = starts_token(gaps, gold).astype(np.int32)
-    token_splitter = binary_classifier(templates["tokenizer"], len(gaps), "cut")
+    token_splitter = binary_classifier(built_in("raw_text")["tokenizer"], len(gaps), "cut")
     token_splitter = fit_classifier(
         token_splitter, gaps, np.zeros_like(cuts), cuts, _TOKEN_EPOCHS, seed
     )
@@ -132,11 +124,21 @@ def train_tokenizer(
 
 def _with_copies(
     passages: Sequence[Sequence[Paragraph]], perturber: Perturber, least: int
-) -> GoldText:
+) -> list[Paragraph]:
     """The text with perturbed copies. A copy is one paragraph, like a text without line ends."""
     joined = [[*chain.from_iterable(passage)] for passage in passages]
     n_copies = max(math.ceil(_MIN_COPIED_SENTENCES / sum(map(len, joined))), least)
     paragraphs: list[Paragraph] = []
     for passage, sentences in zip(passages, joined, strict=True):
         paragraphs += [*passage, *(perturber.copy(sentences) for _ in range(n_copies))]
-    return GoldText.of(paragraphs)
+    return paragraphs
+
+
+def _sentence_splitter(
+    gold: GoldText, abbreviations: KeyTable, known_words: KnownWords, seed: int
+) -> Classifier:
+    tokens = tokens_of(gold.tokens, gold.paragraph_bounds)
+    add_context(tokens, gold.tokens.data, abbreviations, known_words.counts)
+    untrained = binary_classifier(built_in("raw_text")["splitter"], len(tokens), "end")
+    lists, ends = last_of(tokens.bounds), last_of(gold.sentence_bounds)
+    return fit_classifier(untrained, tokens, lists, ends, _SENTENCE_EPOCHS, seed)
