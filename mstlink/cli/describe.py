@@ -6,6 +6,7 @@ import click
 import mstlink
 from mstlink.corpora.errors import InputError, UsageError, warn
 from mstlink.corpora.io.outputs import atomic_file, check_writable
+from mstlink.languages.card import card_of
 from mstlink.languages.description import NAME, InstalledModel, description_of
 from mstlink.languages.treebanks import known_language
 
@@ -37,7 +38,7 @@ def command(
     sample: str,
     scores: tuple[str, Path] | None,
 ) -> None:
-    """Write NAME.json beside NAME.mstlink, so that a package can publish the model."""
+    """Write NAME.json and the card NAME.md beside NAME.mstlink, for a package to publish."""
     if model.suffix != ".mstlink":
         raise UsageError(f"{model}: a published model's file must end in .mstlink. Rename it.")
     if known := known_language(language):
@@ -51,8 +52,9 @@ def command(
                 "`-`, `_` and `.`, without the file's extension."
             )
     test_set, scores_file = scores or (None, None)
-    output = model.with_suffix(".json")
-    check_writable(output, [model, scores_file])
+    outputs = model.with_suffix(".json"), model.with_suffix(".md")
+    for output in outputs:
+        check_writable(output, [model, scores_file])
     pipeline = mstlink.load(model)
     info = pipeline.info()
     if pipeline.language is None:
@@ -69,8 +71,10 @@ def command(
         path=model,
         vocabulary=pipeline.language,
     )
-    with atomic_file(output) as stream:
-        stream.write(description_of(description).encode(errors="replace"))
+    texts = description_of(description), card_of(description, info)
+    for output, text in zip(outputs, texts, strict=True):
+        with atomic_file(output) as stream:
+            stream.write(text.encode(errors="replace"))
 
 
 def _read_scores(file: Path) -> dict[str, float]:

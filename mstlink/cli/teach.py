@@ -37,6 +37,12 @@ _BY_PLAN = "  [default: by --hours]"
 @option("--max-size", "The largest size of the model's file, such as 7MB.", metavar="SIZE")
 @option("--no-spaces", "The language is written without spaces.", is_flag=True)
 @option("--licence", "A licence to record in the model.")
+@click.option(
+    "--credit",
+    metavar="TEXT",
+    multiple=True,
+    help="A line on the data's source, for the model's card.",
+)
 @option(
     "--work-folder",
     "Keep each step's result here, for later runs.  [default: a hidden folder, removed at the end]",

@@ -12,6 +12,7 @@ from mstlink.engine.gaps cimport Evidence, find_gaps
 from mstlink.engine.known_words cimport Casings, casings_in
 from mstlink.engine.sentence_ends cimport SentenceEnds
 from mstlink.engine.stage cimport Stage
+from mstlink.engine.unspaced_context cimport describe_unspaced
 from mstlink.kernels.common.arrays cimport array_of, ints_of, read_ints
 from mstlink.kernels.common.hash_table cimport Keys, keys_of
 from mstlink.kernels.common.joint_keys cimport hash_of
@@ -44,6 +45,11 @@ def add_gap_context(Table gaps, bytes text, abbreviations, word_counts):
     describe_gaps(gaps, text_of(text, len(text)), keys_of(abbreviations), casings_in(word_counts))
 
 
+def add_unspaced_context(Table gaps, bytes text, known_words):
+    describe_unspaced(gaps, text_of(text, len(text)), keys_of(known_words.counts.table),
+                      keys_of(known_words.lexicon and known_words.lexicon.forms))
+
+
 def tokens_of(forms, bounds):
     """The table of some tokens, which stand in one text, with the attribute `spaced`."""
     cdef Table tokens = Words({"form": forms}, bounds)
@@ -71,7 +77,8 @@ cdef class TokenizerStage:
     cdef object record, as_typed
     cdef bytes text
     cdef Evidence evidence
-    cdef Keys abbreviations
+    cdef Keys abbreviations, lexicon
+    cdef bint reads_scripts
     cdef Casings casings
     cdef GreedyClassifier token_splitter
     cdef SentenceEnds sentence_ends
@@ -89,6 +96,9 @@ cdef class TokenizerStage:
                                  tokenizer.exceptions is None)
         self.abbreviations = keys_of(tokenizer.abbreviations)
         self.casings = casings_in(tokenizer.known_words.counts)
+        if tokenizer.known_words.lexicon:
+            self.lexicon = keys_of(tokenizer.known_words.lexicon.forms)
+        self.reads_scripts = "scripts" in tokenizer.token_splitter.columns
         self.token_splitter = tokenizer.token_splitter.kernel()
         self.sentence_ends = SentenceEnds(tokenizer)
         self.expander = tokenizer.mwt_expander and tokenizer.mwt_expander.stage()
@@ -136,6 +146,8 @@ cdef class TokenizerStage:
         """Lists the offsets at which the classifier goes against the spacing."""
         find_gaps(source, self.evidence, self.gaps)
         describe_gaps(self.gaps, source, self.abbreviations, self.casings)
+        if self.reads_scripts:
+            describe_unspaced(self.gaps, source, self.casings.table, self.lexicon)
         self.token_splitter.bind(self.gaps)
         self.token_splitter.classify()
         cdef const int* offsets = <const int*>self.gaps.get(OFFSET)

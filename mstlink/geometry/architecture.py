@@ -74,6 +74,7 @@ SIZES = {
 }
 ENCODER_ARCHITECTURE = Architecture(biaffine_dim=256)
 ENCODER_HYPERPARAMETERS = Hyperparameters(
-    epochs=4, batch_words=500, learning_rate=1e-3, dropout=0.2, word_dropout=0, top_dropout=0.1
+    epochs=4, batch_words=400, learning_rate=1e-3, dropout=0.2, word_dropout=0, top_dropout=0.1
 )
-ENCODER_LEARNING_RATE = 1e-4  # for the pretrained layers
+ENCODER_LEARNING_RATE = 2e-4  # for the pretrained layers
+TRAINED_LAYERS = 5  # the highest of an encoder. Training the others costs time, and gains nothing.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -70,6 +71,19 @@ class PretrainedEncoder(nn.Module):
         if "auto_map" in settings:
             warn(f"{name} has code of its own, which is not run. Read as {config.model_type}.")
         return encoder
+
+    def freeze(self, n_layers: int) -> None:
+        """Training leaves the lowest layers as they are, and so needs no gradients there."""
+        layers = self.model.config.num_hidden_layers
+        lists = (
+            m for m in self.model.modules() if isinstance(m, nn.ModuleList) and len(m) == layers
+        )
+        stack = next(lists, None)
+        if stack is None or not 0 < n_layers < layers:  # as where all layers share their weights
+            return
+        first_trained = next(stack[n_layers].parameters())
+        for parameter in takewhile(lambda each: each is not first_trained, self.parameters()):
+            parameter.requires_grad_(False)
 
     def to_ids(self, columns: Columns) -> tuple[Array, Ints, Ints]:
         """The subword IDs of the distinct forms, their bounds, and each word's form."""

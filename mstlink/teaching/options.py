@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypedDict
 
@@ -26,6 +27,7 @@ class TeachingKeywords(TypedDict, total=False):
     max_size: int | str | None
     no_spaces: bool
     licence: str | None
+    credit: str | Sequence[str]
     work_folder: PathLike | None
     device: str | None
     seed: int
@@ -49,6 +51,7 @@ class TeachingOptions:
     max_size: int | str | None = None
     no_spaces: bool = False
     licence: str | None = None
+    credit: str | Sequence[str] = ()
     work_folder: PathLike | None = None
     device: str | None = None
     seed: int = 1

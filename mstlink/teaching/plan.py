@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mstlink.corpora.errors import UsageError, counted
+from mstlink.geometry.architecture import TRAINED_LAYERS
 from mstlink.teaching.options import TeachingOptions
 from mstlink.training.network.sizes import NETWORK_SIZES, gold_epochs
 
@@ -54,7 +55,10 @@ class Plan:
         """For each step."""
         slowness = (_USUAL_FLOPS / sizes.core_flops) ** 0.5
         forward = self.teacher_layers * sizes.layer_operations / sizes.flops
-        learning = 3 * forward / (_GPU_EFFICIENCY if sizes.has_gpu else _TRAINING_EFFICIENCY)
+        backward = 2 * forward * min(TRAINED_LAYERS / self.teacher_layers, 1)
+        learning = (forward + backward) / (
+            _GPU_EFFICIENCY if sizes.has_gpu else _TRAINING_EFFICIENCY
+        )
         labelling = forward / (_GPU_EFFICIENCY if sizes.has_gpu else _LABELLING_EFFICIENCY)
         linear = sizes.gold_words / _LINEAR_SPEED
         base = linear + sizes.gold_words * gold_epochs(sizes.gold_words, 0) / _NETWORK_SPEED
@@ -101,7 +105,7 @@ def plan_for(sizes: Sizes, options: TeachingOptions) -> Plan:
 
 def _plan(effort: float, sizes: Sizes, options: TeachingOptions) -> Plan:
     """Time grows roughly with the effort."""
-    layers = min(6 if effort < 0.5 else 8 if effort < 3 else 12, sizes.layers)
+    layers = min(6 if effort < 0.2 else 9, sizes.layers)
     words_read = 45_000 * (sizes.teacher_words / 1000) ** 0.35 * effort**0.4
     epochs = min(max(round(words_read / sizes.teacher_words), 1), 20)
     if sizes.is_trained:

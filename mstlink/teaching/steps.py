@@ -43,8 +43,8 @@ class Teaching:
     plan: Plan
     options: TeachingOptions
 
-    def run(self) -> tuple[Pipeline, dict[str, dict[str, float]]]:
-        """The student, and the dev scores of the base model and the teacher."""
+    def run(self) -> tuple[Pipeline, int, dict[str, dict[str, float]]]:
+        """The student, the words of raw text, and the base model's and the teacher's dev scores."""
         step, plan, options = self.work.step, self.plan, self.options
         lexicon = options.lexicon and Path(options.lexicon)
         settings = [lexicon, options.no_spaces, options.encoding, options.seed]
@@ -73,7 +73,7 @@ class Teaching:
         make = partial(self._student, split, silver, resources)
         inputs = [split, silver, *resources.values(), plan.silver_epochs, options.network_size]
         student = step("student.mstlink", inputs, make, "Training the student")
-        return load(student.path), {"base": base.result, "teacher": teacher.result}
+        return load(student.path), parsed.result, {"base": base.result, "teacher": teacher.result}
 
     def scores(self, model: Pipeline) -> dict[str, float]:
         """On dev, from its gold tokens."""

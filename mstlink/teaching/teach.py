@@ -98,16 +98,19 @@ def teach(
             plan=plan,
             options=settings,
         )
-        student, scores = teaching.run()
+        student, raw_words, scores = teaching.run()
         student = student.compact(settings.max_size)
         scores["student"] = teaching.scores(student)
         record = asdict(plan) | {
             "teacher": _last_name(settings.teacher),
-            "raw_words": sizes.raw_words,
+            "treebanks": list(zip(treebanks.names, map(len, treebanks.train), strict=True)),
+            "raw_words": raw_words,
             "held_out_words": len(treebanks.dev) if treebanks.is_held_out else 0,
             "dev": scores,
         }
         metadata = {**student.metadata, "licence": settings.licence, "teaching": record}
+        credit = settings.credit
+        metadata["credit"] = [credit] if isinstance(credit, str) else list(credit)
         metadata["training"] = metadata["training"] | {"files": treebanks.names}
         student = replace(student, metadata=metadata)
         student.save(output)

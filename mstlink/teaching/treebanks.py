@@ -25,7 +25,7 @@ _XPOS, _FEATS, _LABEL = 4, 5, 7  # cells of CoNLL-U
 class Treebanks:
     train: list[Treebank]  # the first sets the conventions
     dev: Treebank
-    names: list[str]  # of the files
+    names: list[str]  # of each treebank's files
     is_held_out: bool  # whether `dev` was a part of the first
 
     @classmethod
@@ -33,7 +33,7 @@ class Treebanks:
         first, dev = training_files(sources[0], dev)
         groups = [first, *(training_files(source, "-")[0] for source in sources[1:])]
         train = [Treebank.read(files, encoding=encoding) for files in groups]
-        names = [_name(file) for files in groups for file in files]
+        names = [", ".join(map(_name, files)) for files in groups]
         if dev:
             return cls(train, Treebank.read([dev], encoding=encoding), names, False)
         runs = np.arange(len(train[0].sentences)) // _RUN

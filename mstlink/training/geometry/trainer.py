@@ -14,7 +14,7 @@ from mstlink.corpora.formats.columns import TAG_FIELDS
 from mstlink.corpora.io.files import PathLike, Source, name_of
 from mstlink.corpora.treebank import Treebank
 from mstlink.embeddings.word2vec import read_vectors
-from mstlink.geometry.architecture import ENCODER_ARCHITECTURE, SIZES
+from mstlink.geometry.architecture import ENCODER_ARCHITECTURE, SIZES, TRAINED_LAYERS
 from mstlink.loading import load, load_geometry
 from mstlink.log import log
 from mstlink.pipelines.geometry import GeometryPipeline, check_installed
@@ -168,6 +168,7 @@ def _network(
             reader = PretrainedEncoder(start.pretrained)
         else:
             reader = PretrainedEncoder.fetch(str(options.encoder), options.encoder_layers)
+        reader.freeze(reader.model.config.num_hidden_layers - TRAINED_LAYERS)
         description = reader.description
     else:
         vocabularies = vocabularies_of(gold)

@@ -15,7 +15,7 @@ from mstlink.corpora.column import Column
 from mstlink.corpora.errors import InputError, warn
 from mstlink.corpora.treebank import Treebank
 from mstlink.engine.sentence_ends import add_context
-from mstlink.engine.tokenizer import add_gap_context, gaps_of, tokens_of
+from mstlink.engine.tokenizer import add_gap_context, add_unspaced_context, gaps_of, tokens_of
 from mstlink.features.templates import built_in
 from mstlink.loading import load
 from mstlink.log import log
@@ -96,7 +96,11 @@ def train_tokenizer(
     gaps = gaps_of(gold.tokens.data, exceptions, word_cuts, exceptions is None)
     add_gap_context(gaps, gold.tokens.data, abbreviations, known_words.counts)
     cuts = starts_token(gaps, gold).astype(np.int32)
-    token_splitter = binary_classifier(built_in("raw_text")["tokenizer"], len(gaps), "cut")
+    templates = built_in("raw_text")["tokenizer"]
+    if exceptions is None:
+        add_unspaced_context(gaps, gold.tokens.data, known_words)
+        templates = [*templates, *built_in("raw_text")["unspaced"]]
+    token_splitter = binary_classifier(templates, len(gaps), "cut")
     token_splitter = fit_classifier(
         token_splitter, gaps, np.zeros_like(cuts), cuts, _TOKEN_EPOCHS, seed
     )
