@@ -90,5 +90,5 @@ def test_a_transcript_is_cut_into_sentences_of_a_natural_length(english):
 def test_a_long_transcript_is_cut_in_pieces_as_it_is_whole(english, monkeypatch):
     text = TRANSCRIPT * 500
     in_pieces = english.parse_to_conllu(text, until="tokenizer")
-    monkeypatch.setattr("mstlink.pipelines.pipeline.PIECE_BYTES", 1 << 30)
+    monkeypatch.setattr("mstlink.pipelines.chunk_pipeline.PIECE_BYTES", 1 << 30)
     assert english.parse_to_conllu(text, until="tokenizer") == in_pieces

@@ -172,7 +172,7 @@ def test_a_long_text_in_pieces_gives_what_it_gives_whole(pipeline, monkeypatch, 
     whole = output()
     monkeypatch.setattr("mstlink.stages.text.pieces.PIECE_BYTES", 200)
     monkeypatch.setattr("mstlink.stages.text.pieces._CONTEXT_BYTES", 300)
-    monkeypatch.setattr("mstlink.pipelines.pipeline.PIECE_BYTES", 200)
+    monkeypatch.setattr("mstlink.pipelines.chunk_pipeline.PIECE_BYTES", 200)
     assert output() == whole
 
 

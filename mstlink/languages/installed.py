@@ -14,6 +14,16 @@ from mstlink.languages.treebanks import KnownLanguage, known_language, training_
 from mstlink.stages.text.language import is_clearly_better
 
 _ENGLISH = Path(__file__).parent.with_name("english") / "en.mstlink"
+_PUBLISHED = (
+    "Dutch",
+    "French",
+    "German",
+    "Italian",
+    "Japanese",
+    "Portuguese",
+    "Russian",
+    "Spanish",
+)
 _NAME = re.compile(r"[A-Za-z][\w.-]*(?<!\.mstlink)")
 
 
@@ -100,7 +110,7 @@ def model_path(path: PathLike | None) -> PathLike:
 
 
 def existing_model_path(path: PathLike | None) -> PathLike:
-    """The same, but a language that has no model is refused, with the way to train one."""
+    """The same, but a language that has no model is refused, with the way to get one."""
     file = model_path(path)
     if not _is_name(file):
         return file
@@ -110,7 +120,13 @@ def existing_model_path(path: PathLike | None) -> PathLike:
     models = installed_models()
     cause = "there is no such file, and no installed model has this name"
     remedy = f"Choose from {', '.join(model.name for model in models)}"
-    if language is None or not any(language.name.lower() in model.names for model in models):
+    is_installed = language and any(language.name.lower() in model.names for model in models)
+    if language and language.name in _PUBLISHED and not is_installed:
+        cause = f"the {language.name} model is not installed"
+        remedy = (
+            "In a clone of mstlink, run:\n    pip install ./models\nThat adds all the languages"
+        )
+    elif not is_installed:
         language = language or KnownLanguage("LANGUAGE", "TREEBANK", ())
         remedy += f", or train a model:\n{training_lines(language)}Then give that file's name"
     raise InputError(str(file), None, cause, remedy)

@@ -4,21 +4,16 @@ from __future__ import annotations
 
 import json
 import os
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
-from mstlink.corpora.annotations import with_offsets, without_stale
 from mstlink.corpora.arrays import Ints
-from mstlink.corpora.batch import Batch, batch_of
-from mstlink.corpora.enhancing import with_enhanced
-from mstlink.corpora.errors import ArgumentTypeError, UnfitInputError, UsageError, warn
-from mstlink.corpora.formats.format import Chunk
-from mstlink.corpora.formats.text import TEXT
+from mstlink.corpora.batch import Batch
+from mstlink.corpora.errors import ArgumentTypeError, UsageError
 from mstlink.corpora.io.files import (
     PathLike,
     Source,
@@ -29,23 +24,15 @@ from mstlink.corpora.io.files import (
 )
 from mstlink.corpora.io.outputs import names_folder
 from mstlink.corpora.options import flag_of, split_options
-from mstlink.corpora.reading import batch_of_sentences, batches_of_sentences
+from mstlink.corpora.reading import batch_of_sentences
 from mstlink.corpora.sentence import Sentence, sentences_in
-from mstlink.pipelines.stages import Stages, table_of
-from mstlink.pipelines.wrong_language import MIN_BYTES, language_checked
+from mstlink.pipelines.chunk_pipeline import ChunkPipeline
 from mstlink.runs.parse_options import ParseKeywords, ParseOptions
-from mstlink.runs.run_stats import ProgressMeter, RunStats
+from mstlink.runs.run_stats import RunStats
 from mstlink.runs.streaming import (
-    chunk_of_string,
     chunks_of,
-    chunks_of_string,
     meter_for,
-    stream_through,
-    tokenised_pieces,
 )
-from mstlink.runs.threads import ordered_map
-from mstlink.stages.text.language import Language
-from mstlink.stages.text.pieces import PIECE_BYTES
 from mstlink.stages.text.protected import Entries, Protected
 from mstlink.storage.modelfile import VERSION, model_file_parts, write_model
 
@@ -53,14 +40,11 @@ if TYPE_CHECKING:
     from mstlink.pipelines.explaining import Explanation
     from mstlink.pipelines.to_file import WriteKeywords
 
-Result = TypeVar("Result")
 _MIN_HEAD_PROB = 1e-4  # the least that CoNLL-U would show
-_DEFAULTS = ParseOptions()
-_SHORT_TEXT = 4000  # characters
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Pipeline(Stages, ABC):
+class Pipeline(ChunkPipeline):
     """A trained model, made by `mstlink.train` or `mstlink.load`.
 
     It is immutable, so threads may share it. It can also be pickled.
@@ -73,17 +57,8 @@ class Pipeline(Stages, ABC):
     """
 
     metadata: Mapping[str, Any]
-    language: Language | None = None
     compacted: bool = False
     format_version: int = VERSION  # of the file that it came from
-
-    @abstractmethod
-    def _with_trees(self, batch: Batch, options: ParseOptions) -> tuple[Batch, dict[str, str]]:
-        """The batch with its tags and trees, and warnings by their kind."""
-
-    def _with_tags(self, batch: Batch, options: ParseOptions) -> Batch:
-        """For a run that stops before the trees."""
-        return self._run(batch, table_of(batch), options.retag, with_trees=False)[0]
 
     @abstractmethod
     def _describe(self) -> dict[str, Any]:
@@ -338,30 +313,6 @@ class Pipeline(Stages, ABC):
         """
         return "".join(self._parsed(text, options, Batch.whole_conllu))
 
-    def _parsed(
-        self, text: str | Iterable[Any], options: ParseKeywords, finish: Callable[[Batch], Result]
-    ) -> Iterator[Result]:
-        """What `finish` makes of each parsed batch of a string, or of sentences."""
-        settings = ParseOptions(**options) if options else _DEFAULTS
-        if isinstance(text, str) and _is_one_short_line(text, settings):
-            chunk = chunk_of_string(text, settings)
-            if len(chunk.data) >= MIN_BYTES:
-                next(self.language_checked([chunk]))
-            batch, warnings = self.annotate(self.words_of(chunk, settings), settings)
-            for warning in warnings.values():
-                warn(warning)
-            yield finish(batch)
-            return
-        meter = ProgressMeter()
-        if isinstance(text, str):
-            yield from self._finished(chunks_of_string(text, settings), settings, meter, finish)
-            return
-        work = partial(self.annotate, options=settings)
-        batches = language_checked(batches_of_sentences(text), self.language)
-        for batch, warnings in ordered_map(work, batches, settings.jobs):
-            meter.count_and_warn(RunStats(warnings=warnings))
-            yield finish(batch)
-
     def parse_documents(
         self, texts: Iterable[str | tuple[object, str]], **options: Unpack[ParseKeywords]
     ) -> Iterator[list[Sentence]]:
@@ -475,79 +426,11 @@ class Pipeline(Stages, ABC):
         if isinstance(output, str | os.PathLike) and names_folder(output):
             from mstlink.pipelines.to_shards import parse_to_folder
 
-            if all(map(regular_file, sources)):
-                next(
-                    self.language_checked(chunks_of(sources, replace(settings, skip_bad=True))),
-                    None,
-                )
+            if all(map(regular_file, sources)):  # the language is checked before a shard is begun
+                chunks = chunks_of(sources, replace(settings, skip_bad=True))
+                next(self.language_checked(chunks), None)
             return parse_to_folder(self, sources, names, Path(output), settings, sharding, compress)
         for name, value in {**vars(sharding), "compress": compress}.items():
             if value is not None:
                 raise UsageError(f"{flag_of(name)} is for shards. Name a folder, as in -o DIR/.")
         return parse_to_file(self, sources, names, output, settings)
-
-    def _finished(
-        self,
-        chunks: Iterable[Chunk],
-        options: ParseOptions,
-        meter: ProgressMeter,
-        finish: Callable[[Batch], Result],
-    ) -> Iterator[Result]:
-        work = partial(self.parse_chunk, options=options, finish=finish)
-        chunks = self.in_pieces(self.language_checked(chunks), options)
-        with meter:
-            yield from stream_through(work, chunks, options.jobs, meter.add)
-
-    def language_checked(self, chunks: Iterable[Chunk]) -> Iterator[Chunk]:
-        return language_checked(chunks, self.language)
-
-    def in_pieces(self, chunks: Iterable[Chunk], options: ParseOptions) -> Iterator[Chunk]:
-        """Tokenises the chunks that are too long for one batch, and passes the others on."""
-        tokenizer = self.tokenizer
-        for chunk in chunks:
-            size = len(chunk.data) + sum(len(record.text) for record in chunk.records)
-            if not (tokenizer and chunk.format.needs_tokenizer and size > 2 * PIECE_BYTES):
-                yield chunk
-                continue
-            tokenize = partial(tokenizer.pieces, options=options)
-            yield from tokenised_pieces(chunk, tokenize)
-
-    def parse_chunk(
-        self, chunk: Chunk, options: ParseOptions, finish: Callable[[Batch], Result]
-    ) -> tuple[Result, RunStats]:
-        """Reads and parses a chunk, and applies `finish` to the result in the same thread."""
-        batch = self.words_of(chunk, options)
-        parsed, warnings = self.annotate(batch, options)
-        return finish(parsed), RunStats.of(chunk, batch, warnings)
-
-    def words_of(self, chunk: Chunk, options: ParseOptions = _DEFAULTS) -> Batch:
-        """Reads a chunk, with the tokenizer if it is raw text."""
-        if not chunk.format.needs_tokenizer:
-            return batch_of(chunk)
-        if self.tokenizer is None:
-            cause = "this is plain text, and the model has no tokenizer"
-            remedy = "Give CoNLL-U, or use a model that was trained to read text"
-            raise UnfitInputError(chunk.path, chunk.first_line, cause, remedy)
-        rows = chunk.rows or self.tokenizer.tokenize(chunk, options)
-        return Batch(rows, known_doc_ids={0: chunk.doc_id})
-
-    def annotate(self, batch: Batch, options: ParseOptions) -> tuple[Batch, dict[str, str]]:
-        """The batch with its tags and trees, and warnings by their kind."""
-        if not len(batch):
-            return batch, {}
-        warnings: dict[str, str] = {}
-        if options.until == "parser":
-            batch, warnings = self._with_trees(without_stale(batch, options.keep_heads), options)
-        elif options.until == "tagger":
-            batch = self._with_tags(batch, options)
-        if options.enhanced:
-            batch = with_enhanced(batch)
-        if options.offsets:
-            batch = with_offsets(batch)
-        return batch, warnings
-
-
-def _is_one_short_line(text: str, options: ParseOptions) -> bool:
-    """Such a string needs no chunks, threads or progress meter."""
-    is_plain = options.format in ("auto", TEXT.name) and not options.skip_bad
-    return is_plain and len(text) <= _SHORT_TEXT and "\n" not in text and "\r" not in text

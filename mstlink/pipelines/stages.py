@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import threading
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any
@@ -16,6 +15,7 @@ from mstlink.engine.lemmatizer import LemmatizerStage
 from mstlink.engine.stage import Stage
 from mstlink.kernels.words.table import FIELDS
 from mstlink.kernels.words.words import Words
+from mstlink.stages.common.workspaces import per_thread
 from mstlink.stages.network.network import Network
 from mstlink.stages.network.outputs import NetworkTagger
 from mstlink.stages.text.edit_scripts import EditScriptClassifier
@@ -50,28 +50,20 @@ class Stages:
         names = [name for name in TAG_FIELDS if set(tags.get(name, "_")) != {"_"}]
         return [*names, "lemma"] if self.lemmatizer else names
 
-    @cached_property
-    def _of_thread(self) -> threading.local:
-        return threading.local()
-
-    @property
+    @per_thread
     def engine(self) -> Engine:
-        """This thread's own."""
-        engine: Engine | None = getattr(self._of_thread, "engine", None)
-        if engine is None:
-            known_words = self.encoder.known_words
-            parser, labeller = self._tree_stages()
-            engine = self._of_thread.engine = Engine(
-                self.encoder,
-                self.predicted_fields,
-                known_words=known_words.stage() if known_words else None,
-                network=self.network.stage() if self.network else None,
-                tagger=self.tagger.stage() if self.tagger else None,
-                lemmatizer=self._lemmatizer_stage(),
-                parser=parser,
-                labeller=labeller,
-            )
-        return engine
+        known_words = self.encoder.known_words
+        parser, labeller = self._tree_stages()
+        return Engine(
+            self.encoder,
+            self.predicted_fields,
+            known_words=known_words.stage() if known_words else None,
+            network=self.network.stage() if self.network else None,
+            tagger=self.tagger.stage() if self.tagger else None,
+            lemmatizer=self._lemmatizer_stage(),
+            parser=parser,
+            labeller=labeller,
+        )
 
     def _lemmatizer_stage(self) -> Stage | None:
         if isinstance(self.lemmatizer, Lemmatizer):

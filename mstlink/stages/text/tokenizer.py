@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import re
-import threading
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from typing import Protocol
 
 import numpy as np
@@ -23,6 +22,7 @@ from mstlink.engine.tokenizer import TokenizerStage
 from mstlink.kernels.words.words import Words
 from mstlink.stages.common.classifier import Classifier
 from mstlink.stages.common.containers import KeyTable
+from mstlink.stages.common.workspaces import per_thread
 from mstlink.stages.text.edit_scripts import EditScriptClassifier
 from mstlink.stages.text.expander import Expander
 from mstlink.stages.text.hyphenation import Unhyphenated
@@ -128,17 +128,9 @@ class Tokenizer:
             return forms.where(np.array(list(map(self.protected.covers, forms.strings()))), words)
         return words
 
-    @cached_property
-    def _of_thread(self) -> threading.local:
-        return threading.local()
-
-    @property
+    @per_thread
     def _stage(self) -> TokenizerStage:
-        stage: TokenizerStage | None = getattr(self._of_thread, "stage", None)
-        if stage is None:
-            stage = TokenizerStage(self, as_typed if self.normalises else None)
-            self._of_thread.stage = stage
-        return stage
+        return TokenizerStage(self, as_typed if self.normalises else None)
 
 
 def _with_single_spaces(forms: Column) -> Column:
