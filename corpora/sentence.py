@@ -342,3 +342,7 @@ def _unpickled(
         Chunk(text.encode(), FORMATS[format], path, doc_id=doc_id, doc_meta=meta or {})
     )
     return Sentence(replace(batch, rows=replace(batch.rows, spans=spans)), 0)
+
+
+def file_of(sentence: Sentence) -> str:
+    return sentence._batch.rows.path

@@ -43,7 +43,9 @@ def running_text(*sentences):
             if len(words) > 1:
                 form = form or "".join(words)
                 lines.append(f"{number}-{number + len(words) - 1}\t{form}" + "\t_" * 8)
-            lines += [f"{number + at}\t{word}" + "\t_" * 8 for at, word in enumerate(words)]
+            for at, word in enumerate(words):
+                tag = "DET" if word == "a" else "_"
+                lines.append(f"{number + at}\t{word}\t_\t{tag}" + "\t_" * 6)
             number += len(words)
         lines.append("")
     return RunningText.of(list(read(stream("\n".join(lines) + "\n"))), no_spaces=False)

@@ -17,7 +17,7 @@ _FULL = 0.8  # of the width, since letters differ in width and a wrapped line ma
 _MIN_WRAPS = 0.2  # the share of a wrapped text's line ends that fall inside a sentence
 _LIST_MARKER = re.compile(r"(?:[-*+•‣▪►●◦]|\(?(?:\d{1,2}(?:\.\d+)*|[^\W\d])[.)]|\[\d+\])\s")
 _FINAL_STOP = re.compile(r"""[.?!:…。！？।؟]["'”’»)\]]*(?:\[\w+\])*$""")
-_HYPHENATED = re.compile(r"[^\W\d_]{2}[-‐\u00ad]$")
+_HYPHENATED = re.compile(r"[^\W\d_][-‐\u00ad]$")
 _INNER_STOP = re.compile(r"\w[.?!,] |[。，、]")
 
 

@@ -89,9 +89,9 @@ option = options_of(TrainingOptions)
 @option("--bit-prefixes", "Prefix lengths of the bit-string features.", metavar="LIST")
 @click.option(
     "--raw-text",
-    metavar="FILE",
+    metavar="PATH",
     multiple=True,
-    help="Learn abbreviations and known words from this plain text.",
+    help="Learn abbreviations and known words from this plain text. It may be repeated.",
 )
 @option("--lexicon", "Known lemmas: form, lemma and optional UPOS, between tabs.", metavar="FILE")
 @option("--templates", "Add the feature templates in this file.", metavar="FILE")
@@ -99,9 +99,9 @@ option = options_of(TrainingOptions)
 @option("--init", "Fine-tune this model, unless that lowers its held-out LAS.", metavar="MODEL")
 @click.option(
     "--silver",
-    metavar="FILE",
+    metavar="PATH",
     multiple=True,
-    help="First learn from these automatically parsed trees.",
+    help="First learn from these automatically parsed trees. It may be repeated.",
 )
 @option("--silver-words", "Read at most this many words of the --silver trees.", type=int)
 @option("--silver-epochs", "The number of passes over the --silver trees.", type=int)

@@ -14,6 +14,7 @@ from mstlink.kernels.words.table cimport FORM, Attribute, Table
 
 cdef enum:
     WINDOW = 60  # tokens on each side
+    LONGEST_QUOTE = 500  # tokens
     LONGEST_TAG = 5  # words that say who spoke
     ALWAYS_LOWER = 1  # the usage of a word that has no capital inside a sentence
     LONGEST_ASIDE = 30  # tokens in a bracket
@@ -35,12 +36,40 @@ cdef inline bint is_one_of(Text form, const char* marks, int n_marks) noexcept n
     return form.size == 1 and memchr(marks, form.data[0], n_marks) != NULL
 
 
+cdef inline Py_UCS4 only_character(Text form) noexcept nogil:
+    """0 for a longer token."""
+    cdef Character character
+    return character.exact if read_character(form.data, &character) == form.size else 0
+
+
 cdef inline bint closes(Text form, bint touches_previous) noexcept nogil:
     """Whether a mark ends speech or an aside: a dash, or a closing quote or bracket."""
-    if form.size == 2:
-        return (form.data[0] == form.data[1] == b"-"
-                or (form.data[0] == 0xC2 and form.data[1] in b"\xab\xbb"))  # guillemets
-    return touches_previous and is_one_of(form, b"\"')]", 4)
+    if form.size == 2 and form.data[0] == form.data[1] == b"-":
+        return True
+    return only_character(form) in "«»" or (touches_previous and is_one_of(form, b"\"')]", 4))
+
+
+cdef int keep_closing_marks(Table tokens, int first, int end) except -1 nogil:
+    """No sentence starts with a closing bracket that touches a token, or the » of an open «."""
+    cdef uint32_t* goes_on = tokens.put(GOES_ON)
+    cdef const Text* forms = tokens.texts(FORM)
+    cdef const uint32_t* spaced = tokens.get(SPACED)
+    cdef int i, opened = -1
+    cdef Py_UCS4 mark
+    cdef bint is_closing
+    for i in range(first, end):
+        mark = only_character(forms[i])
+        if i > first and mark in ")]〉》」』】" and spaced[i - 1] == hash_of(0):
+            goes_on[i - 1] = True
+        elif mark == "«":
+            opened = i
+        elif mark == "»":
+            # In German a » opens a quote. It then follows a space, and touches the next word.
+            is_closing = opened >= 0 and (spaced[i] != hash_of(0) or spaced[i - 1] == hash_of(0))
+            if is_closing and i - opened <= LONGEST_QUOTE:
+                goes_on[i - 1] = True
+            opened = -1
+    return 0
 
 
 cdef bint owns_its_mark(Table tokens, int word, int following, bint is_first) except -1 nogil:
@@ -77,7 +106,7 @@ cdef int describe_habits(Table tokens, bint names_speakers_first) except -1 nogi
     `ahead` is its first letter's case, and its usual one. `habit` counts the other likely starts
     of sentences nearby: those with a capital, and those without. `goes_on` holds if the writer
     uses capitals, and the word has none after a dash, a quote or a mark that a word owns, or in
-    a bracket. It also holds before a speech tag.
+    a bracket. It also holds before a speech tag, and before a closing mark.
     """
     cdef uint32_t* ahead = tokens.put(AHEAD)
     cdef uint32_t* habits = tokens.put(HABIT)
@@ -120,4 +149,5 @@ cdef int describe_habits(Table tokens, bint names_speakers_first) except -1 nogi
                 habits[i] = hash_of(joined(min(n_capitals, 2), min(n_small, 2)))
                 goes_on[i] = is_inside
             previous, is_inside = word, False
+        keep_closing_marks(tokens, first, end)
     return 0

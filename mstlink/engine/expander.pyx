@@ -18,7 +18,7 @@ from mstlink.kernels.common.joint_keys cimport hash_of, joined
 from mstlink.kernels.common.unicode cimport UPPER, Character, read_character
 from mstlink.kernels.linear.ranker cimport CandidateRanker
 from mstlink.kernels.text.casing cimport CAPITALISED, recase
-from mstlink.kernels.text.spelling cimport Spelling, spell_text
+from mstlink.kernels.text.spelling cimport Spelling, spell_text, uncased_hash
 from mstlink.kernels.text.strings cimport (
     Text, add_character, decoded, is_same, read_column, view_of,
 )
@@ -30,6 +30,9 @@ from mstlink.kernels.words.words import Words
 cpdef enum:  # characters that a productive edit may cut
     MAX_FRONT = 5
     MAX_BACK = 6
+
+cdef enum:
+    COMMON = 4  # binary digits of a word's count
 
 cdef enum:
     FRONT, BACK, FRONT_KIND, BACK_KIND, SPLIT, PLAINED, SEEN, HOST, HOST_TAG, FREQUENCY, RATIO,
@@ -58,6 +61,11 @@ for _size in range(MAX_FRONT):
 for _size in range(MAX_BACK):
     SUFFIXES.push_back(attribute_named(f"suffix{_size + 1}"))
 cdef Attribute UNCASED = attribute_named("uncased")
+
+
+cdef inline bint starts_whole_word(Table tokens, int token, int end) except -1 nogil:
+    """Whether there is such a token, and no hyphen after it."""
+    return token < end and (token + 1 == end or tokens.texts(FORM)[token + 1].data[0] != b"-")
 
 
 @cython.final
@@ -125,7 +133,7 @@ cdef class ExpanderStage(Stage):
             while tokens.bounds[paragraph + 1] <= token:
                 paragraph += 1
             known, in_context = lookup(self.analyses, uncased[token]), -1
-            if known >= 0 and token + 1 < tokens.bounds[paragraph + 1]:
+            if known >= 0 and starts_whole_word(tokens, token + 1, tokens.bounds[paragraph + 1]):
                 in_context = lookup(self.analyses, joined(uncased[token], uncased[token + 1]))
             self.find_edits(tokens, token, PREFIXES, 0, self.fronts)
             self.find_edits(tokens, token, SUFFIXES, <int>MAX_FRONT, self.backs)
@@ -166,7 +174,9 @@ cdef class ExpanderStage(Stage):
             for back in self.backs:
                 if self.cuts[front] + self.cuts[back] < <int>self.characters.size():
                     self.add(tokens, first, Analysis(front, back, False), 0)
-                    if back and self.plain_letters.size:
+                    # A host that is common with its accent keeps it.
+                    if back and self.plain_letters.size and frequency_of(
+                            self.counts, uncased_hash(view_of(self.host))) < COMMON:
                         self.add(tokens, first, Analysis(front, back, True), 0)
         if <int>self.candidates.size() == first + 1:
             self.candidates.pop_back()
@@ -229,6 +239,8 @@ cdef class ExpanderStage(Stage):
         features[<int>LENGTH] = host.length
         features[<int>SUFFIX1], features[<int>SUFFIX2] = host.suffixes[0], host.suffixes[1]
         features[<int>SUFFIX3] = host.suffixes[2]
+        if analysis.plained:  # the accent shows a clitic, whatever the verb's ending
+            features[<int>SUFFIX1] = features[<int>SUFFIX2] = features[<int>SUFFIX3] = 0
         features[<int>PREFIX1], features[<int>PREFIX2] = host.prefixes[0], host.prefixes[1]
         return 0
 

@@ -89,10 +89,14 @@ cdef int read_word(const Character* at, bint is_unspaced, uint32_t* word) noexce
     """The length of the word that starts here, or 0. Its hash includes any apostrophe beside it."""
     cdef uint64_t state = HASH_START
     cdef int size = at.exact in b"@#", i
-    if is_in_word(at - 1, is_unspaced) or not is_word_letter(at + size, is_unspaced):
+    cdef bint is_word = is_word_letter(at + size, is_unspaced)
+    if is_in_word(at - 1, is_unspaced) or not (is_word or at.shape == DIGIT):
         return 0
     while is_in_word(at + size + (at[size].exact == b"_"), is_unspaced):
+        is_word |= at[size].shape != DIGIT and at[size + 1].shape == DIGIT  # 0x1F, and not 10km
         size += 1
+    if not is_word:
+        return 0
     for i in range(-<int>(at[-1].folded == b"'"), size + (at[size].folded == b"'")):
         state = hash_step(state, at[i].folded)
     word[0] = hash_finish(state)

@@ -12,8 +12,9 @@ from mstlink.engine.boundary_context cimport describe_tokens
 from mstlink.engine.capital_habits cimport describe_habits
 from mstlink.engine.known_words cimport Casings, casings_in, usual_casing
 from mstlink.kernels.common.hash_table cimport keys_of
+from mstlink.kernels.text.strings cimport Text
 from mstlink.kernels.words.attributes cimport attribute_named
-from mstlink.kernels.words.table cimport Attribute, Table
+from mstlink.kernels.words.table cimport FORM, Attribute, Table
 
 from mstlink.corpora.column import Column
 from mstlink.kernels.words.words import Words
@@ -75,15 +76,17 @@ cdef class SentenceEnds:
         self.classify(tokens, is_protected)
         cdef const uint32_t* marks = tokens.get(MARK)
         cdef int end, start = 0
-        cdef bint is_transcript
+        cdef const Text* forms = tokens.texts(FORM)
+        cdef bint has_mark, is_transcript
         if self.transcript_splitter is not None:
             self.transcript_splitter.bind(tokens)
         self.bounds.assign(1, first)
         for end in range(1, tokens.size + 1):
             if not self.splitter.classes[end - 1]:
                 continue
+            has_mark = marks[end - 1] or forms[end - 1].data[forms[end - 1].size - 1] in b".?!"
             is_transcript = end - start > MAX_SENTENCE_TOKENS or (
-                end - start >= MIN_TRANSCRIPT_TOKENS and not marks[end - 1])
+                end - start >= MIN_TRANSCRIPT_TOKENS and not has_mark)
             start = end
             if end <= first:
                 continue

@@ -31,8 +31,8 @@ def sizes_of(treebanks: Treebanks, raw_bytes: int, options: TeachingOptions) -> 
         assert teacher.pretrained
         with torch.device("meta"):  # so that no weights are made
             encoder = PretrainedEncoder(teacher.pretrained)
-        trained_on = teacher.metadata["training"]["words"]
-        is_ready = trained_on in (treebanks.n_words, treebanks.n_teacher_words)
+        training = teacher.metadata["training"]
+        is_ready = (training["sentences"], training["words"]) in treebanks.sizes
     else:
         if options.teacher_epochs == 0:
             raise UsageError("An encoder must learn to parse. Give --teacher-epochs 1 or more.")

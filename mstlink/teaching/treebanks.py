@@ -57,6 +57,13 @@ class Treebanks:
     def n_teacher_words(self) -> int:
         return self.n_words + (self.repeats - 1) * len(self.train[0])
 
+    @property
+    def sizes(self) -> list[tuple[int, int]]:
+        """The sentences and words by which a teacher of these trees is known."""
+        n_sentences = sum(len(treebank.sentences) for treebank in self.train)
+        n_repeated = (self.repeats - 1) * len(self.train[0].sentences)
+        return [(n_sentences, self.n_words), (n_sentences + n_repeated, self.n_teacher_words)]
+
     def sentences(self) -> Iterator[Sentence]:
         for treebank in self.train:
             yield from treebank.sentences

@@ -11,6 +11,7 @@ from mstlink.corpora.arrays import Array, Ints
 from mstlink.corpora.column import Column
 from mstlink.corpora.text.normalisation import normalised
 from mstlink.stages.text.known_words import KnownWords
+from mstlink.stages.text.protected import Protected
 
 # A hyphen, a soft one or U+2010, and then a line end inside a paragraph.
 _BREAK = re.compile(rb"(-|\xc2\xad|\xe2\x80\x90)([ \t\r]*\v[ \t\r]*)")
@@ -27,7 +28,9 @@ class Unhyphenated:
     removed: Array  # the number of bytes that were taken out before each, and in all
 
     @classmethod
-    def of(cls, text: bytes, known_words: KnownWords) -> Unhyphenated | None:
+    def of(
+        cls, text: bytes, known_words: KnownWords, protected: Protected | None
+    ) -> Unhyphenated | None:
         """The line end always goes. So does the hyphen, if the whole is the likelier word."""
         if b"\v" not in text:
             return None
@@ -48,6 +51,8 @@ class Unhyphenated:
         end = 0
         for match, (left, right), counts in zip(breaks, parts, frequencies, strict=True):
             is_one = match[1] == _SOFT_HYPHEN or _is_one_word(left, right, *counts)
+            if protected and match[1] != _SOFT_HYPHEN and protected.covers(f"{left}-{right}"):
+                is_one = False
             start = match.start(1 if is_one else 2)
             pieces.append(text[end:start])
             end = match.end()

@@ -43,7 +43,7 @@ class Protected:
             name, lines = "protect", enumerate(entries, 1)
         words, patterns = [], []
         for number, entry in lines:
-            if isinstance(entry, re.Pattern):
+            if isinstance(entry, re.Pattern) and isinstance(entry.pattern, str):
                 flags = "".join(letter for flag, letter in _FLAGS.items() if entry.flags & flag)
                 pattern = f"(?{flags}:{entry.pattern}{chr(10) * ('x' in flags)})"
             elif not isinstance(entry, str):
@@ -105,8 +105,12 @@ def _compiled(words: tuple[str, ...], patterns: tuple[str, ...]) -> list[Any]:
     """Each pattern stands alone, so that its groups keep their numbers."""
     import regex
 
-    expressions = [regex.compile(f"{_EDGE}{pattern}{_EDGE}") for pattern in patterns]
     spellings = {word.replace(*marks) for word in words for marks in ("'’", "’'")}
+    phrases = sorted((word for word in spellings if " " in word), key=len, reverse=True)
+    if phrases:
+        choices = "|".join(r"\s+".join(map(re.escape, phrase.split())) for phrase in phrases)
+        patterns += (f"(?:{choices})",)
+    expressions = [regex.compile(f"{_EDGE}{pattern}{_EDGE}") for pattern in patterns]
     if spellings:
         expressions.append(regex.compile(rf"{_EDGE}\L<words>{_EDGE}", words=spellings))
     return expressions

@@ -89,8 +89,8 @@ class Tokenizer:
 
     def _tokens(self, chunk: Chunk, options: TextOptions, original: bytes, first: int) -> Tokens:
         """The tokens from the byte `first` on, where a sentence starts. The rest is context."""
-        joined = Unhyphenated.of(original, self.known_words)
         protected = self._protected_with(options.protected)
+        joined = Unhyphenated.of(original, self.known_words, protected)
         places, forms = self._cut(joined.text if joined else original, protected)
         if joined:
             joined.restore(places)

@@ -6,10 +6,13 @@ run of letters into its own letters, and many words to make an edit productive.
 
 from __future__ import annotations
 
+import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, pairwise
+from random import Random
 from typing import NamedTuple
 
 import numpy as np
@@ -41,6 +44,8 @@ from mstlink.training.text.running_text import GoldText, RunningText
 _EPOCHS = 6
 _FOLDS = 10
 _MIN_CUTS_IN_CONTEXT, _ODDS_IN_CONTEXT = 2, 5  # for a doubtful token to be cut before some word
+_FUNCTION_TAGS = ("ADP", "AUX", "DET", "PART", "PRON", "SCONJ")
+_MAX_INVENTED = 600
 _GRADES = (1, 2, 4, 10)  # of counts
 
 
@@ -89,7 +94,16 @@ def train_expander(
         learner.memory([*gold[:start], *gold[end:]], [*tags[:start], *tags[end:]])
         for start, end in pairwise(bounds)
     ]
-    candidates, candidate_words = expander.stage().listed(tokens, memories, bounds)
+    invented = _invented(gold, tags, productive, expander.plain_letters is not None, seed)
+    gold += invented
+    all_forms = Column.join([original.tokens, Column.of(token.form for token in invented)])
+    tokens = Words(
+        {"form": all_forms}, np.append(tokens.bounds, np.arange(bounds[-1] + 1, len(gold) + 1))
+    )
+    stage = expander.stage()
+    candidates, candidate_words = stage.listed(
+        tokens, [*memories, expander.memory], [*bounds, len(gold)]
+    )
     owners = np.repeat(np.arange(len(gold)), np.diff(candidates.bounds)).tolist()
     pairs = zip(owners, candidate_words, strict=True)
     is_gold = np.array([gold[token].words == found.lower() for token, found in pairs], bool)
@@ -120,11 +134,13 @@ class _MemoryLearner:
             self._list(form, {form: ways[form]} if form in doubtful else ways)
             for form, ways in kept.items()
         ]
-        contexts = list(self._contexts(gold, doubtful))
+        word_tags = _commonest_tags(gold, tags)
+        contexts = list(self._contexts(gold, doubtful, word_tags))
         lists += [self._list(form, kept[form]) for form, _ in contexts]
         keys = [_hashes(list(kept)), joint_keys(_hashes([c[i] for c in contexts]) for i in (0, 1))]
         table = KeyTable.of(np.concatenate(keys, dtype=np.uint64))
-        return TokenMemory(table, Lists.of(lists), _hosts(gold, tags))
+        hosts = KeyTable.of(_hashes(list(word_tags)), Column.of(word_tags.values()).hashes() >> 16)
+        return TokenMemory(table, Lists.of(lists), hosts)
 
     def _affixes(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
         edits = self.productive - {NO_EDIT}
@@ -151,8 +167,10 @@ class _MemoryLearner:
                 items += [self.numbers[front], self.numbers[back], plained, _grade(count)]
         return items
 
-    def _contexts(self, gold: Sequence[_Token], doubtful: set[str]) -> Iterator[tuple[str, str]]:
-        """Each doubtful token with each word before which it is cut.
+    def _contexts(
+        self, gold: Sequence[_Token], doubtful: set[str], word_tags: Mapping[str, str]
+    ) -> Iterator[tuple[str, str]]:
+        """Each doubtful token with each function word before which it is cut.
 
         `it's` speaks for cutting `its`, and in raw text `its` speaks against it.
         """
@@ -165,8 +183,28 @@ class _MemoryLearner:
                 (wholes if form == letters else cuts)[letters, following] += count
         for context, count in cuts.items():
             is_usual = count >= _MIN_CUTS_IN_CONTEXT + _ODDS_IN_CONTEXT * wholes[context]
-            if is_usual and context[1].isalpha():
+            if is_usual and word_tags.get(context[1]) in _FUNCTION_TAGS:
                 yield context
+
+
+def _invented(
+    gold: Sequence[_Token], tags: Sequence[str], edits: set[Edit], plains: bool, seed: int
+) -> list[_Token]:
+    """What a small treebank seldom shows of clitics that are written with no mark.
+
+    A function word takes none, and any form of a verb may take one if it then gets an accent.
+    """
+    clitics = sorted(edit.cut for edit in edits if edit.is_clitic and edit.cut.isalpha())
+    random, seen = Random(seed), {token.form for token in gold}
+    tokens = []
+    for word, tag in _commonest_tags(gold, tags).items() if clitics else ():
+        clitic = random.choice(clitics)
+        stressed = unicodedata.normalize("NFC", re.sub("([aeiou])", "\\1\u0301", word, count=1))
+        if tag in _FUNCTION_TAGS and word + clitic not in seen:
+            tokens.append(_Token(word + clitic, word + clitic, ""))
+        elif tag == "VERB" and plains and word.isascii() and stressed != word:
+            tokens.append(_Token(stressed + clitic, f"{word}\t{clitic}", ""))
+    return random.sample(tokens, min(len(tokens), _MAX_INVENTED))
 
 
 def _pairs(tokens: Column, firsts: set[str]) -> Counter[tuple[str, str]]:
@@ -176,15 +214,13 @@ def _pairs(tokens: Column, firsts: set[str]) -> Counter[tuple[str, str]]:
     return Counter(zip(forms, following, strict=True))
 
 
-def _hosts(gold: Sequence[_Token], tags: Sequence[str]) -> KeyTable:
+def _commonest_tags(gold: Sequence[_Token], tags: Sequence[str]) -> dict[str, str]:
     counts = Counter[tuple[str, str]]()
     tokens = Counter(zip((token.words for token in gold), tags, strict=True))
     for (words, word_tags), count in tokens.items():
         for pair in zip(words.split("\t"), word_tags.split("\t"), strict=True):
             counts[pair] += count
-    commonest = dict(pair for pair, _ in reversed(counts.most_common()))
-    tag_hashes = Column.of(commonest.values()).hashes()
-    return KeyTable.of(_hashes(list(commonest)), tag_hashes >> 16)
+    return dict(pair for pair, _ in reversed(counts.most_common()))
 
 
 def _affix_table(edits: set[Edit], numbers: Mapping[Edit, int]) -> tuple[KeyTable, Lists]:

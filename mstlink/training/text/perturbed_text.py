@@ -18,11 +18,13 @@ from mstlink.training.text.abbreviations import CONTINUATION, END, NAME, NUMBER,
 from mstlink.training.text.running_text import Paragraph, SpacedSentence, SpacedToken
 
 _CASE_SHARE = 0.2  # of paragraphs
+_TOKENISED_SHARE = 0.05  # which get a space between all their tokens
 _MISSING_SPACE_SHARE = 0.12  # of sentence ends, in a language that is written with spaces
 _MIN_SPEAKERS = 3
 _ROMAN_NUMERALS = ("I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X", "XII", "XIV")
 _QUOTES = ("''", "''", "''", "«»", "()")
-_SENTENCE_QUOTES = ('""', '""', "''", "()", "«»", (",,", '"'))
+_SENTENCE_QUOTES = ('""', '""', "''", "()", "«»", "»«", (",,", '"'))
+_OWN_QUOTES = ("«»", "「」")  # which are used more if the treebank has them
 _NAME_PREFIX = re.compile(r"[^\W\d]{1,2}'(?=[A-Z][a-z])")  # as in O'Neill
 _NUMBER = re.compile(r"\d[\d.,]*")
 _EXTENSION = re.compile(r"\.([a-z]{3})$")
@@ -52,6 +54,9 @@ class Perturber:
             for at, (comma, quote) in enumerate(pairwise(sentence))
             if comma == (",", "") and quote == ('"', " ") and 3 <= len(sentence) - at - 2 <= 8
         ]
+        forms, spaced = Counter(t.form for t in tokens), Counter(t.form for t in tokens if t.space)
+        self.quotes = [pair for pair in _OWN_QUOTES if forms[pair[0]]]
+        self.spaced_quotes = {q[0] for q in self.quotes if 2 * spaced[q[0]] > forms[q[0]]}
         self.extensions = sorted({m[1] for t in tokens if (m := _EXTENSION.search(t.form))})
         self.cuts_units, self.number_endings = _units(tokens)
         self.abbreviations: dict[int, list[str]] = {}
@@ -88,7 +93,8 @@ class Perturber:
             self._initial: 0.08,
             self._name_with_prefix: 0.04,
             self._footnote: 0.06,
-            self._quoted_sentence: 0.02,
+            self._stop_in_quotes: 0.4,
+            self._quoted_sentence: 0.04,
             self._list_marker: 0.05,
         }
 
@@ -109,6 +115,8 @@ class Perturber:
                     change(sentence)
         for sentence, following in pairwise(sentences):
             self._missing_space(sentence, following)
+        if self.space and self._chance(_TOKENISED_SHARE):
+            sentences = [[SpacedToken(form, " ") for form, _ in s] for s in sentences]
         if self._chance(_CASE_SHARE):
             case = self.random.choice([str.upper, str.lower, self._title_case, self._title_case])
             return [[SpacedToken(case(form), space) for form, space in s] for s in sentences]
@@ -314,8 +322,18 @@ class Perturber:
                 break
 
     def _quoted_sentence(self, sentence: SpacedSentence) -> None:
-        if sentence[-1].form == "." and sentence[0].form.isalpha():
-            _enclose(sentence, 0, len(sentence) - 1, self.random.choice(_SENTENCE_QUOTES))
+        if sentence[-1].form in (".", "。") and sentence[0].form.isalpha():
+            own = self.random.choice(self.quotes or _SENTENCE_QUOTES)
+            marks = self.random.choice([own, self.random.choice(_SENTENCE_QUOTES)])
+            _enclose(sentence, 0, len(sentence) - 1, marks)
+            if marks[0] in self.spaced_quotes:
+                for at in (0, -2):
+                    sentence[at] = SpacedToken(sentence[at].form, " ")
+
+    def _stop_in_quotes(self, sentence: SpacedSentence) -> None:
+        """Without capitals, only the quote shows that the sentence goes on after such a stop."""
+        if not self.space and (at := self._place(sentence, "」』)".__contains__)):
+            sentence.insert(at, SpacedToken(self.random.choice("。。?!"), ""))
 
     def _list_marker(self, sentence: SpacedSentence) -> None:
         if not sentence[0].form[0].isalpha() or sentence[0].form[0].islower():

@@ -5,16 +5,17 @@ from __future__ import annotations
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain, pairwise
+from itertools import chain, groupby, pairwise
 from typing import NamedTuple
 
 from mstlink.corpora.arrays import Ints, bounds_of
 from mstlink.corpora.column import Column
-from mstlink.corpora.sentence import Sentence
+from mstlink.corpora.sentence import Sentence, file_of
 from mstlink.corpora.tokens import Token
 from mstlink.stages.text.normalised_text import as_read
 
 _PASSAGE_SENTENCES = 12
+_MIN_JOINED = 0.005  # the share of a file's tokens
 
 
 class SpacedToken(NamedTuple):
@@ -38,22 +39,14 @@ class RunningText:
     @classmethod
     def of(cls, sentences: Sequence[Sentence], no_spaces: bool) -> RunningText:
         tokenised = [sentence.tokens for sentence in sentences]
-        unmarked = all(token.space_after for tokens in tokenised for token in tokens)
-        spaced, words, tags = [], [], []
+        spacings: list[list[str]] = []
         n_inferred = 0
-        # A `# text` that always has a space between two tokens, as `convert` writes, says nothing.
-        in_comments = unmarked and any(
-            "" in (_spaces_from_comment(sentence, tokens) or [])[:-1]
-            for sentence, tokens in zip(sentences, tokenised, strict=True)
-        )
-        for sentence, tokens in zip(sentences, tokenised, strict=True):
-            spaces = [" " if token.space_after else "" for token in tokens]
-            if unmarked:
-                from_comment = _spaces_from_comment(sentence, tokens) if in_comments else None
-                spaces = from_comment or _infer_spaces([token.form for token in tokens], no_spaces)
-                spaces[-1] = "" if no_spaces else " "
-                if from_comment is None:
-                    n_inferred += 1
+        for _, group in groupby(zip(sentences, tokenised, strict=True), lambda p: file_of(p[0])):
+            of_file, is_inferred = _spacings(list(group), no_spaces)
+            spacings += of_file
+            n_inferred += is_inferred * len(of_file)
+        spaced, words, tags = [], [], []
+        for sentence, tokens, spaces in zip(sentences, tokenised, spacings, strict=True):
             spaced.append(list(map(SpacedToken, [as_read(token.form) for token in tokens], spaces)))
             forms = list(map(as_read, sentence.forms))
             words += ["\t".join(forms[token.words.start : token.words.stop]) for token in tokens]
@@ -81,6 +74,30 @@ class GoldText(NamedTuple):
             bounds_of([len(sentence) for paragraph in paragraphs for sentence in paragraph]),
             bounds_of([sum(map(len, paragraph)) for paragraph in paragraphs]),
         )
+
+
+def _spacings(
+    sentences: Sequence[tuple[Sentence, list[Token]]], no_spaces: bool
+) -> tuple[list[list[str]], bool]:
+    """What follows each token of one file, and whether that had to be inferred.
+
+    A file or a `# text` that nearly always has a space between two tokens says nothing.
+    """
+    marked = [[" " * token.space_after for token in tokens] for _, tokens in sentences]
+    if _joins_tokens(marked):
+        return marked, False
+    in_comments = [_spaces_from_comment(*pair) or [] for pair in sentences]
+    is_inferred = not _joins_tokens([spaces[:-1] for spaces in in_comments])
+    spacings = []
+    for (_, tokens), spaces in zip(sentences, in_comments, strict=True):
+        if is_inferred or not spaces:
+            spaces = _infer_spaces([token.form for token in tokens], no_spaces)
+        spacings.append([*spaces[:-1], "" if no_spaces else " "])
+    return spacings, is_inferred
+
+
+def _joins_tokens(spacings: Sequence[list[str]]) -> bool:
+    return sum(spaces.count("") for spaces in spacings) > _MIN_JOINED * sum(map(len, spacings))
 
 
 def _passages(
@@ -129,5 +146,6 @@ def _infer_spaces(forms: Sequence[str], no_spaces: bool) -> list[str]:
                 unicodedata.category(mark) in ("Pe", "Pf", "Po") and mark not in "&#@*/¿¡"
                 for mark in following
             )
-        spaces.append("" if opens or closes else " ")
+        is_elided = form[:-1].isalpha() and form[-1] in "'’" and following[0].lower() in "aeiouhéè"
+        spaces.append("" if opens or closes or is_elided else " ")
     return [*spaces, " "]

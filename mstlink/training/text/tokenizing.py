@@ -37,7 +37,7 @@ from mstlink.training.text.transcripts import train_transcript_splitter
 
 _TOKEN_EPOCHS, _TOKEN_COPIES = 5, 3
 _SENTENCE_EPOCHS = 5
-_MIN_COPIED_SENTENCES = 400  # a smaller treebank gets more than one perturbed copy
+_MIN_COPIED_SENTENCES, _MAX_COPIES = 3000, 7  # a smaller treebank gets several perturbed copies
 
 
 def tokenizer_maker(
@@ -131,7 +131,8 @@ def _with_copies(
 ) -> list[Paragraph]:
     """The text with perturbed copies. A copy is one paragraph, like a text without line ends."""
     joined = [[*chain.from_iterable(passage)] for passage in passages]
-    n_copies = max(math.ceil(_MIN_COPIED_SENTENCES / sum(map(len, joined))), least)
+    n_copies = math.ceil(_MIN_COPIED_SENTENCES / sum(map(len, joined)))
+    n_copies = min(max(n_copies, least), _MAX_COPIES)
     paragraphs: list[Paragraph] = []
     for passage, sentences in zip(passages, joined, strict=True):
         paragraphs += [*passage, *(perturber.copy(sentences) for _ in range(n_copies))]
