@@ -1,6 +1,6 @@
 """The atoms that a reranking template can read at an edge of a forest.
 
-The features follow Charniak and Johnson (2005) and Huang (2008). docs/reranking.md lists the atoms.
+The features follow Charniak and Johnson (2005) and Huang (2008). features/rerank.txt lists them.
 """
 
 from __future__ import annotations
