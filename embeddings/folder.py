@@ -1,4 +1,4 @@
-"""A links folder, of plain files: see docs/formats.md."""
+"""A links folder, of plain files: see docs/links.md."""
 
 from __future__ import annotations
 

@@ -66,7 +66,7 @@ def run_mstparser(arguments: Sequence[str]) -> str:
     arguments : list of str
         One or more of the steps "train", "test" and "eval", and options written "name:value".
         The steps need `train-file`, `test-file` and `gold-file` respectively. Other common options
-        are `model-name`, `output-file`, `iters`, `order` and `decode-type`. docs/toolchain.md
+        are `model-name`, `output-file`, `iters`, `order` and `decode-type`. docs/papers.md
         describes them.
 
     Returns

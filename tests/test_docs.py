@@ -12,38 +12,50 @@ import subprocess
 import sys
 from pathlib import Path
 
+import interface
 import pytest
-from helpers import ROOT, SAMPLE
+from helpers import RELEASED, ROOT, SAMPLE
 
 import mstlink
 from mstlink.__main__ import run
 
 PAGES = [
     ROOT / "README.md",
+    ROOT / "CHANGELOG.md",
     ROOT / "mstlink/english/README.md",
     *sorted((ROOT / "docs").rglob("*.md")),
 ]
 BLOCK = re.compile(r"^(<!-- not run: .+ -->\n)?```(\w*)\n((?s:.*?))^```$", re.MULTILINE)
 PRINTED = {
-    "README.md": ["LAS", "['Dogs', 'chase', 'cats', '.']"],
-    "docs/alternatives.md": ["HeadProb=", "# rank = 3", "[2, 0, 4, 2, 7, 7, 4, 2] nmod"],
-    "docs/commands.md": ["# text = Dogs chase cats.", '"las":', "Against the other system"],
-    "docs/enhanced.md": ["+ 4 left ─nsubj─> 1 Ann"],
-    "docs/geometry.md": ["# sent_id = test-1", "DSpr"],
-    "docs/languages.md": ["english en eng", "English [2, 0,"],
-    "docs/python.md": ["[2, 3, 0, 5, 3, 3]", "r1 find ['The keeper', 'a small boat']"],
-    "docs/questions.md": ["meta.genre\twords\tper_million", "amod red 1"],
-    "docs/reranking.md": [" 100.0\n"],
-    "docs/search.md": ["The old [S keeper] [V lit] the [O lamp].", "'doc_id': 'first'"],
-    "docs/toolchain.md": ["['find', 'boat']", "nsubj", "Labeled Accuracy"],
-    "docs/training.md": ["boat(5) is under found(3)"],
+    "README.md": ["# text = Dogs chase cats.", "['Dogs', 'chase', 'cats', '.']"],
+    "docs/features.md": ["boat(5) is under found(3)"],
+    "docs/input.md": ["# sent_id = 1-2", "\tABC-12\t", "# newdoc id = r1", "# meta::stars = 5"],
+    "docs/papers.md": ["Labeled Accuracy", "# sent_id = test-1", "DSpr"],
+    "docs/parsing.md": [
+        "english en eng",
+        "[2, 0, 4, 2, 7, 7, 4, 2] nmod",
+        "HeadProb=",
+        "# rank = 3",
+        "+ 4 left ─nsubj─> 1 Ann",
+    ],
+    "docs/python.md": [
+        "[2, 3, 0, 5, 3, 3]",
+        "find a boat 19 23",
+        "r1 find ['The keeper', 'a small boat']",
+        "('boat', 'obj')",
+    ],
+    "docs/search.md": [
+        "The old [S keeper] [V lit] the [O lamp].",
+        "meta.genre\twords\tper_million",
+        "'doc_id': 'first'",
+    ],
+    "docs/training.md": ["LAS", "Against the other system"],
     "docs/tutorial.md": [
         "Harbour Inn 5 room is clean",
         "Police find car\nPolice arrest driver\ngovernor sign bill\ncompany make batteries\n"
         "company hire engineers\ncompany hire chemists\n",
         "0\tfiction\t",
         "boat obj found",
-        "Against the other system",
     ],
 }
 
@@ -98,3 +110,14 @@ def test_links_between_pages_lead_somewhere():
 def test_every_public_name_is_in_the_reference():
     words = set(re.findall(r"\w+", (ROOT / "docs/python.md").read_text("utf-8")))
     assert set(mstlink.__all__) <= words
+
+
+def test_the_manual_shows_every_released_name():
+    released = (RELEASED.parent / "interface.txt").read_text().splitlines()
+    assert set(released) - set(interface.in_manual(released)) == set()
+
+
+def test_the_paths_in_the_design_exist():
+    pattern = r"`((?:mstlink|corpora|embeddings|features|bench|models|tests)/[\w./]*)`"
+    paths = re.findall(pattern, (ROOT / "docs/design.md").read_text("utf-8"))
+    assert paths and [path for path in paths if not (ROOT / path).exists()] == []

@@ -1,4 +1,4 @@
-"""Reads the n-best lists of the BLLIP and Berkeley parsers. See docs/reranking.md."""
+"""Reads the n-best lists of the BLLIP and Berkeley parsers. See docs/papers.md."""
 
 from __future__ import annotations
 

@@ -62,7 +62,7 @@ class FormatOptions:
     """How to read an input, once its format is known."""
 
     encoding: str | None = None
-    newlines: str = "auto"  # what a line end in text means: see docs/text.md
+    newlines: str = "auto"  # what a line end in text means: see docs/input.md
     text_field: str = "text"
     id_field: str | None = None  # by default `id`, which a document is then free to lack
     keep_fields: str | Sequence[str] | None = None  # copied to each document as its metadata

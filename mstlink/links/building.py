@@ -91,8 +91,8 @@ def build_link_embeddings(
     add : bool
         Whether to add the inputs to the counts that `output` already holds.
     **options
-        The options of `mstlink build-link-embeddings`, with `_` in place of `-`. docs/links.md and
-        docs/corpora.md describe them. The commonest are:
+        The options of `mstlink build-link-embeddings`, with `_` in place of `-`. docs/links.md
+        describes them. The commonest are:
 
         - `method`: how each frequent link gets its own vector. "skipgram" is the default and needs
           gensim, "svd" is faster, and "none" leaves only the composed vectors and the counts.

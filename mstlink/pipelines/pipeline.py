@@ -262,7 +262,7 @@ class Pipeline(Stages, ABC):
             A string is read as plain text, unless you pass `format`. Otherwise, each item is a
             sentence: a list of words, a `conllu.TokenList` or a `Sentence`.
         **options
-            The options of `mstlink parse`, with `_` in place of `-`. docs/commands.md describes
+            The options of `mstlink parse`, with `_` in place of `-`. Its `--help` describes
             them all. The commonest are:
 
             - `retag`: replace the input's tags, features and lemmas with predicted ones.
@@ -445,7 +445,7 @@ class Pipeline(Stages, ABC):
         compress : {"gz", "bz2", "xz", "zst"}, optional
             How to compress shards. A single file is compressed according to its extension.
         **options
-            The options of `parse` and `parse_files`, and these for shards, which docs/corpora.md
+            The options of `parse` and `parse_files`, and these for shards, which docs/parsing.md
             describes:
 
             - `shard_size`: the input in each shard, in bytes or as a string such as "4MB".

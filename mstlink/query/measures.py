@@ -1,4 +1,4 @@
-"""Statistics of counts. docs/questions.md gives their sources."""
+"""Statistics of counts. docs/search.md gives their sources."""
 
 import math
 

@@ -1,4 +1,4 @@
-"""The model file: a fixed preamble, a JSON header, then aligned arrays. See docs/formats.md.
+"""The model file: a fixed preamble, a JSON header, then aligned arrays. See docs/design.md.
 
 The header is a tree of records. A record is one of a closed set of dataclasses, each of which
 checks its own sizes and indices as it is made. Nothing in a file is ever run.

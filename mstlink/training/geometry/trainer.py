@@ -49,7 +49,7 @@ def train_geometry(
     dev : path or binary stream, optional
         Trees on which the best epoch is chosen. Without them, the last epoch is kept.
     **options
-        The flags of `mstlink geometry train`, as keywords; docs/geometry.md describes them.
+        The flags of `mstlink geometry train`, as keywords; docs/papers.md describes them.
         The commonest are `epochs`; `scorer` ("distance" or "biaffine"); `size` ("small" or
         "paper"); `encoder`, a Hugging Face model to use instead of the BiLSTM; `device`; and
         `tagger_from`, a model whose tokenizer and tagger let the new one parse raw text.
