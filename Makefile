@@ -9,13 +9,13 @@ KERNELS := $(shell find corpora embeddings features mstlink -name '*.pyx' -o -na
 
 .PHONY: build demo test lint package arm fuzz clean
 
-build: .venv/built
+build: .venv/built .venv/models
 
 demo: build
 	$(BIN)/mstlink demo
 
 # The workers fill the cores, so PyTorch's idle threads must sleep rather than spin.
-test: .venv/extras
+test: .venv/extras .venv/models
 	OMP_WAIT_POLICY=PASSIVE $(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist worksteal
 
 # mypy needs the package in its installed shape, so it reads a tree of links.
@@ -28,12 +28,14 @@ lint: .venv/extras
 	cp -rs $(foreach folder,corpora embeddings features bench,"$(CURDIR)/$(folder)") build/typed/mstlink/
 	cd build/typed && ../../$(BIN)/mypy --config-file ../../pyproject.toml --cache-dir ../mypy -p mstlink
 
-# An sdist, a wheel built from it, and the main job from that wheel, away from this folder.
+# Both distributions, each a wheel built from its sdist. They are then tried away from this folder.
 package: .venv/built
 	rm -rf dist && $(BIN)/python -m venv build/builder && build/builder/bin/pip install --quiet build
 	build/builder/bin/python -m build --quiet
+	build/builder/bin/python -m build --quiet --outdir dist models
 	folder=$$(mktemp -d) && trap 'rm -rf "$$folder"' EXIT && $(BIN)/python -m venv "$$folder" && \
-	cd "$$folder" && bin/pip install --quiet --no-compile "$(CURDIR)"/dist/*.whl && bin/mstlink demo
+	cd "$$folder" && bin/pip install --quiet --no-compile "$(CURDIR)"/dist/*.whl && bin/mstlink demo && \
+	bin/python "$(CURDIR)/tests/every_language.py"
 
 arm: .venv/built
 	$(MAKE) --file tests/arm.mk
@@ -63,6 +65,10 @@ $(BIN)/python:
 
 .venv/built: pyproject.toml setup.py $(KERNELS) | $(BIN)/python
 	$(BIN)/pip install --quiet --no-compile --editable .
+	touch $@
+
+.venv/models: models/pyproject.toml .venv/built
+	$(BIN)/pip install --quiet --no-compile --editable ./models
 	touch $@
 
 .venv/extras: .venv/built

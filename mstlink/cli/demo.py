@@ -21,7 +21,7 @@ _SENTENCE = "The old keeper found a small boat near the harbour."
 
 @click.command("demo")
 def command() -> None:
-    """Run the main job on a small built-in sample, and show the English model."""
+    """Run the main job on a small built-in sample, and show two languages."""
     check_output("-", [])
     click.echo("The sample is tiny and model-labelled: its scores say nothing about real data.")
     sample = resources.files("mstlink") / "sample"
@@ -38,3 +38,12 @@ def command() -> None:
     click.echo("".join(map(str, sentences)), nl=False)
     click.echo(f"$ echo {shlex.quote(_SENTENCE)} | mstlink parse | mstlink view")
     mstlink.view(sentences)
+    others = [model for model in mstlink.installed_models() if "en" not in model.codes]
+    if not others:
+        click.echo("\nFor more languages, run `pip install ./models` in a clone of mstlink.")
+        return
+    model = others[0]
+    click.echo(f"\nNor does the {model.language} one. `mstlink models` lists them all.")
+    command = f"mstlink parse -m {model.codes[0]} | mstlink view"
+    click.echo(f"\n$ echo {shlex.quote(model.sample)} | {command}")
+    mstlink.view(mstlink.load(model.name).parse(model.sample))
