@@ -1,10 +1,13 @@
 import os
 import warnings
+from importlib.metadata import Distribution
 from pathlib import Path
 from typing import NamedTuple
 
+import prose
 import pytest
 from helpers import SAMPLE
+from publishing import describe_as_english
 
 import mstlink
 from mstlink.__main__ import run
@@ -39,6 +42,43 @@ def model(pipeline, tmp_path_factory):
     path = tmp_path_factory.mktemp("model") / "sample.mstlink"
     pipeline.save(path)
     return path
+
+
+@pytest.fixture(scope="session")
+def prose_model(tmp_path_factory):
+    """The file of a model that has multiword tokens, cuts at hyphens, and has read raw text."""
+    folder = tmp_path_factory.mktemp("prose")
+    trees, raw_text = folder / "train.conllu", folder / "raw.txt"
+    trees.write_text((SAMPLE / "train.conllu").read_text("utf-8") + prose.treebank() * 4, "utf-8")
+    raw_text.write_text((SAMPLE / "text.txt").read_text("utf-8") + prose.RAW_TEXT, "utf-8")
+    mstlink.train(trees, raw_text=raw_text, epochs=3).save(folder / "prose.mstlink")
+    return folder / "prose.mstlink"
+
+
+@pytest.fixture(scope="session")
+def prose_pipeline(prose_model):
+    return mstlink.load(prose_model)
+
+
+@pytest.fixture(scope="session")
+def small_english(pipeline, tmp_path_factory):
+    """The file of `pipeline` as english-test, beside its description."""
+    return describe_as_english(tmp_path_factory.mktemp("english"), pipeline)
+
+
+@pytest.fixture
+def site(small_english, tmp_path_factory, monkeypatch):
+    """A folder of distributions, in place of any that this machine has.
+
+    In this process, `small_english` also takes the place of the model that comes with mstlink.
+    """
+    folder = tmp_path_factory.mktemp("site")
+    monkeypatch.syspath_prepend(folder)
+    monkeypatch.setattr(
+        "importlib.metadata.distributions", lambda: Distribution.discover(path=[str(folder)])
+    )
+    monkeypatch.setattr("mstlink.languages.installed._ENGLISH", small_english)
+    return folder
 
 
 @pytest.fixture(scope="session")

@@ -1,10 +1,14 @@
-"""A second distribution, with a French model, laid out as pip would install it."""
+"""Small models with descriptions, and other distributions laid out as pip would install them."""
 
 from dataclasses import replace
+
+from helpers import SAMPLE
 
 from mstlink.__main__ import run
 from mstlink.stages.text.language import Language
 
+ENGLISH = (SAMPLE / "text.txt").read_text("utf-8")
+ENGLISH_SAMPLE = "The keeper sleeps."
 FRENCH = (
     "Le vieux gardien monta dans la tour pour allumer la lampe. Il regarda longtemps les bateaux "
     "qui rentraient au port, puis il redescendit préparer son repas. Dehors, le vent soufflait "
@@ -30,4 +34,13 @@ def publish_french(site, pipeline, *options, name="french-test"):
     replace(pipeline, language=Language.of([FRENCH] * 300)).save(file)
     described = ["--name", name, "--language", "french", "--sample", FRENCH_SAMPLE]
     assert run(["describe", str(file), *described, *map(str, options)]) == 0
+    return file
+
+
+def describe_as_english(folder, pipeline):
+    """The model's file. It has the sample's words, and otherwise is the given pipeline."""
+    file = folder / "en.mstlink"
+    replace(pipeline, language=Language.of([ENGLISH] * 20, "English")).save(file)
+    described = ["--name", "english-test", "--language", "english", "--sample", ENGLISH_SAMPLE]
+    assert run(["describe", str(file), *described]) == 0
     return file

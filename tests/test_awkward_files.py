@@ -109,12 +109,13 @@ def test_output_is_utf_8_in_any_locale(model):
 
 
 @pytest.mark.parametrize("command", ["view", "explain", "convert"])
-def test_a_closed_pipe_ends_quietly(tmp_path, command):
+def test_a_closed_pipe_ends_quietly(tmp_path, model, command):
     (tmp_path / "in").write_text(TREES if command == "convert" else CAFE)
+    options = ["-m", model] if command == "explain" else []
     reading, writing = os.pipe()
     os.close(reading)
     done = subprocess.run(
-        [*MSTLINK, command, tmp_path / "in"], stdout=writing, stderr=subprocess.PIPE
+        [*MSTLINK, command, tmp_path / "in", *options], stdout=writing, stderr=subprocess.PIPE
     )
     os.close(writing)
     assert b"rror" not in done.stderr and b"pipe" not in done.stderr.replace(bytes(tmp_path), b"")

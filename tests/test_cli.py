@@ -10,10 +10,11 @@ from helpers import DOGS, MSTLINK, SAMPLE, conllu
 TRAIN, TEST = SAMPLE / "train.conllu", SAMPLE / "test.conllu"
 
 
+@pytest.mark.usefixtures("site")
 def test_the_demo_ends_with_a_parsed_sentence(cli):
     status, out, _ = cli("demo")
     assert status == 0 and "model-labelled" in out
-    feats = "Mood=Ind|Number=Sing|Person=3|Tense=Past|VerbForm=Fin"
+    feats = "Mood=Ind|Tense=Past|VerbForm=Fin"
     assert f"4\tfound\tfind\tVERB\tVBD\t{feats}\t0\troot" in out
     assert not list(Path().iterdir())
 

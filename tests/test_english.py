@@ -1,21 +1,21 @@
-"""The English model's names and labels, and text that is not English."""
+"""The default model's names, and text that is not English."""
 
 import warnings
 from pathlib import Path
 
 import pytest
-from helpers import RELEASED, SAMPLE, conllu, stream
-from publishing import FRENCH
+from helpers import RELEASED, conllu, parsed, stream
+from publishing import ENGLISH, FRENCH
 
 import mstlink
 
+pytestmark = pytest.mark.usefixtures("site")
 GERMAN = (
     "Der alte Wärter stieg auf den Turm, um die Lampe anzuzünden. Er sah lange den Booten zu, die "
     "in den Hafen zurückkehrten, und ging dann wieder hinunter, weil er noch nichts gegessen "
     "hatte und sich sehr müde fühlte.\n"
 )
 JAPANESE = "年老いた灯台守は塔に登って明かりをつけた。彼は港に戻る船を長い間眺めていた。\n"
-ENGLISH = (SAMPLE / "text.txt").read_text("utf-8")
 NEVER_REFUSED = {
     "short": "Le gardien dort.\n",
     "mixed": FRENCH + ENGLISH,
@@ -26,20 +26,16 @@ NEVER_REFUSED = {
 }
 
 
-def test_both_names_give_todays_ud(cli):
-    Path("in.txt").write_text("She wasn't called by Dr. Lee.\n")
-    out = cli("parse", "in.txt").out
-    assert all(
-        cli("parse", "-m", name, "in.txt").out == out for name in ("english", "english-ud2.16")
-    )
-    assert "\n2-3\twasn't\t" in out
-    labels = set(mstlink.load().info()["labels"])
-    assert {"obl:agent", "obl:unmarked"} <= labels and not {"obl:tmod", "obl:npmod"} & labels
+@pytest.mark.parametrize("named", [[], ["-m", "english"], ["-m", "english-test"]], ids=str)
+def test_no_name_and_both_names_give_the_english_model(cli, pipeline, named):
+    Path("in.txt").write_text(ENGLISH)
+    assert cli("parse", *named, "in.txt").out == parsed(pipeline, ENGLISH)
 
 
-def test_a_file_comes_before_a_name(model, cli):
-    Path("english").write_bytes(model.read_bytes())
-    assert mstlink.load("english").info() == mstlink.load(model).info()
+def test_a_file_comes_before_a_name(prose_model, cli):
+    Path("english").write_bytes(prose_model.read_bytes())
+    assert mstlink.load("english").info() == mstlink.load(prose_model).info()
+    assert mstlink.load("english").info() != mstlink.load().info()
 
 
 @pytest.mark.parametrize("text", [FRENCH, GERMAN, JAPANESE], ids=["fr", "de", "ja"])

@@ -24,11 +24,6 @@ GAPPED = """\
 """
 
 
-@pytest.fixture(scope="module")
-def english():
-    return mstlink.load()
-
-
 def with_feats(text):
     """CoNLL-U in which a tag such as `PRON+PronType=Rel` becomes a tag and features."""
     rows = [row.split("\t") for row in text.split("\n")]
@@ -171,19 +166,19 @@ def test_conllx_becomes_conllu():
 
 
 @pytest.mark.parametrize("options", [{}, {"k_best": 2}, {"confidence": True, "offsets": True}])
-def test_parse_gives_what_enhance_gives(english, options):
+def test_parse_gives_what_enhance_gives(pipeline, options):
     text = (SAMPLE / "text.txt").read_text()
-    plain = parsed(english, text, **options)
-    assert parsed(english, text, enhanced=True, **options) == enhanced(plain) != plain
+    plain = parsed(pipeline, text, **options)
+    assert parsed(pipeline, text, enhanced=True, **options) == enhanced(plain) != plain
 
 
-def test_enhanced_needs_the_parser(english):
+def test_enhanced_needs_the_parser(pipeline):
     with pytest.raises(mstlink.UsageError, match="--enhanced needs the parser"):
-        english.parse("She slept.", enhanced=True, until="tagger")
+        pipeline.parse("She slept.", enhanced=True, until="tagger")
 
 
-def test_sentences_keep_their_offsets_and_documents(english):
-    (before,) = english.parse_documents([("d", "She slept.  He left.")])
+def test_sentences_keep_their_offsets_and_documents(pipeline):
+    (before,) = pipeline.parse_documents([("d", "She slept.  He left.")])
     after = pickle.loads(pickle.dumps(list(mstlink.enhance(before))))
     assert [(s.starts, s.doc_id) for s in after] == [(s.starts, "d") for s in before]
     assert "0:root" in after[1].deps
@@ -201,10 +196,10 @@ def test_a_word_has_its_enhanced_heads_and_children():
         _ = sentences_of(conllu(DOGS))[0][0].enhanced_heads
 
 
-def test_elas_is_the_official_one(english):
+def test_elas_is_the_official_one(pipeline):
     gold = enhanced((SAMPLE / "test.conllu").read_text())
     forms = [sentence.forms for sentence in sentences_of(gold)]
-    resplit = english.parse_to_conllu([forms[0] + forms[1], *forms[2:]], enhanced=True)
+    resplit = pipeline.parse_to_conllu([forms[0] + forms[1], *forms[2:]], enhanced=True)
     system = resplit + enhanced(with_cells(GAPPED, {8: "_"})).replace("2:conj\t", "2:conj:x\t")
     scores = assert_official_scores(gold + GAPPED.replace("3.1:nsubj", "2:conj|3.1:nsubj"), system)
     assert 0 < scores.elas < scores.eulas < 100 and "\nEULAS" in str(scores)

@@ -1,6 +1,6 @@
 """Fixed arcs that cross, and sentences in which no tree is good."""
 
-from itertools import combinations
+from itertools import combinations, islice
 
 import numpy as np
 import pytest
@@ -14,8 +14,8 @@ from mstlink.kernels.decoding.max_marginals import MaxMarginals
 from mstlink.kernels.words.words import Words
 from mstlink.training.reading import as_read
 
-# "A hearing is scheduled on the issue today", in a long sentence whose other heads are easy.
-CLAUSE = "A hearing is scheduled on the issue today"
+# As "A hearing is scheduled on the issue today", in a long sentence whose other heads are easy.
+CLAUSE = "A boat will come from the island slowly"
 REST = ", and the old keeper said that he would bring the small boat to the harbour ."
 
 
@@ -29,8 +29,8 @@ def with_fixed_heads(forms, heads):
     return sentences_of(conllu(" ".join(words)))
 
 
-def test_a_crossing_arc_leaves_the_other_heads_alone():
-    pipeline, forms = mstlink.load(), f"{CLAUSE} {REST}".split()
+def test_a_crossing_arc_leaves_the_other_heads_alone(pipeline):
+    forms = f"{CLAUSE} {REST}".split()
     options = {"keep_heads": True, "retag": True}
     (one,) = pipeline.parse(with_fixed_heads(forms, {8: 4}), **options)
     both = pipeline.parse(
@@ -44,8 +44,10 @@ def test_a_crossing_arc_leaves_the_other_heads_alone():
         assert len(crossing_pairs(other.heads)) <= len(crossing_pairs(both[0].heads))
 
 
+@pytest.mark.usefixtures("quiet")
 def test_two_crossing_gold_arcs_serve_the_other_words_as_well_as_one(data):
-    pipeline = mstlink.load()
+    trees = "".join(map(str, islice(mstlink.read(data / "ud" / "en_ewt" / "train.conllu"), 1000)))
+    pipeline = mstlink.train(stream(trees), tags="gold", decoder="projective", epochs=3)
     gold = Treebank.read([data / "ud" / "en_ewt" / f"{split}.conllu" for split in ("dev", "test")])
     pairs = [crossing_pairs(heads.tolist()) for heads in np.split(gold.heads, gold.bounds[1:-1])]
     gold = as_read(pipeline, gold.select(np.array(list(map(bool, pairs)))))

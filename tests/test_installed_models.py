@@ -5,30 +5,14 @@ import subprocess
 import sys
 import warnings
 from dataclasses import replace
-from importlib.metadata import Distribution
 from pathlib import Path
 
 import pytest
 from helpers import SAMPLE, parsed
-from publishing import FRENCH, distribution, publish_french
+from publishing import ENGLISH, FRENCH, distribution, publish_french
 
 import mstlink
-from mstlink.bench.accuracy import score
 from mstlink.stages.text.language import Language
-
-ENGLISH = (SAMPLE / "text.txt").read_text("utf-8")
-
-
-@pytest.fixture
-def site(tmp_path, monkeypatch):
-    """A folder of distributions, in place of any that this machine has."""
-    folder = tmp_path / "site"
-    folder.mkdir()
-    monkeypatch.syspath_prepend(folder)
-    monkeypatch.setattr(
-        "importlib.metadata.distributions", lambda: Distribution.discover(path=[str(folder)])
-    )
-    return folder
 
 
 @pytest.fixture
@@ -49,6 +33,9 @@ def test_commands_take_a_name_and_keep_its_file(french, cli, pipeline):
     assert cli("info", "french").out == cli("info", french).out
     assert "also an input" in cli("compact", "fr", "-o", french).err
     assert cli("parse", "-m", "fr", "in.txt", "-o", "out/").status == 0
+    tuning = "train", SAMPLE / "dev.conllu", "--init", "fr", "--epochs", 1
+    assert cli(*tuning, "-o", "tuned").status == 0
+    assert "also an input" in cli(*tuning, "-o", french).err
 
 
 def test_spacy_takes_a_name(french, pipeline):
@@ -63,13 +50,13 @@ def test_spacy_takes_a_name(french, pipeline):
 def test_a_language_without_a_model_gets_the_lines_that_train_one(french, cli, name):
     for command in (["parse", "-m", name, "-"], ["info", name]):
         status, _, err = cli(*command)
-        assert status == 1 and "english-ud2.16, french-test" in err
+        assert status == 1 and "english-test, french-test" in err
         assert "/UD_Finnish-TDT\n    mstlink train UD_Finnish-TDT -o finnish.mstlink\n" in err
 
 
 def test_other_missing_models_get_advice_that_suits_them(french, cli):
     assert "mstlink train UD_LANGUAGE-TREEBANK" in cli("info", "yoruba").err
-    assert cli("info", "french-gsd").err.endswith("Choose from english-ud2.16, french-test.\n")
+    assert cli("info", "french-gsd").err.endswith("Choose from english-test, french-test.\n")
     assert "No such file" in cli("info", "fr.mstlink").err
 
 
@@ -130,7 +117,7 @@ def test_the_refusal_of_another_language_names_the_model_that_fits(french, cli):
     Path("in.txt").write_text(FRENCH, "utf-8")
     status, _, err = cli("parse", "in.txt")
     assert status == 1 and "plainly not English" in err and "Pass -m french-test." in err
-    with pytest.warns(mstlink.MstlinkWarning, match="The English model english-ud2.16 fits"):
+    with pytest.warns(mstlink.MstlinkWarning, match="The English model english-test fits"):
         mstlink.load("fr").parse(ENGLISH)
     assert mstlink.fitting_model(FRENCH).name == "french-test"
     assert mstlink.fitting_model("Le gardien dort.") is None
@@ -149,7 +136,7 @@ def test_a_related_language_is_noticed_if_its_model_is_installed(site, pipeline)
 
 def test_a_model_of_a_narrow_domain_still_takes_its_own_language(site, pipeline):
     words = mstlink.installed_models()[0].vocabulary.common_words.split()
-    narrow = Language(" ".join(words[:150]), 0.9)
+    narrow = Language(" ".join(words[1:51]), 0.9)
     assert 0.3 < narrow.fit(ENGLISH) < 0.6
     with warnings.catch_warnings(action="error"):
         replace(pipeline, language=narrow).parse(ENGLISH)
@@ -164,16 +151,3 @@ def test_english_is_found_without_a_search_of_the_distributions():
     code = "import mstlink, sys; mstlink.load('en').parse(sys.argv[1]); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code, ENGLISH], text=True).split()
     assert "mstlink.languages.installed" in modules and "importlib.metadata" not in modules
-
-
-def test_the_description_of_english_is_that_of_its_file():
-    described, english = mstlink.installed_models()[0], mstlink.load()
-    info = english.info()
-    assert (list(described.stages), described.licence) == (info["stages"], info["licence"])
-    assert described.vocabulary.common_words == english.language.common_words
-
-
-def test_the_scores_of_english_are_those_of_its_file(data):
-    scores = score(mstlink.load(), data / "ud-2.16/en_ewt/test.conllu", "raw")
-    described = mstlink.installed_models()[0].scores
-    assert described == pytest.approx({name: scores[name] for name in described}, abs=0.01)

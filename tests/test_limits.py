@@ -4,10 +4,11 @@ import resource
 import subprocess
 
 import pytest
-from helpers import MSTLINK, sentences_of
+from helpers import MSTLINK, RELEASED, sentences_of
 
 from mstlink.corpora.trees import check_trees
 
+WITH_NETWORK = RELEASED.with_name("2") / "english.mstlink"
 DEEP = "(S " * 100_000 + "(N a)" + ")" * 100_000
 
 
@@ -30,7 +31,11 @@ def run_in_2_gb(folder, data, *arguments):
     "options", [[], ["--confidence", "--k-best", "2"]], ids=["plain", "annotated"]
 )
 def test_a_sentence_of_ten_thousand_words_gets_a_tree(tmp_path, words, options):
-    done = run_in_2_gb(tmp_path, f"{words} " * 1000, "parse", "in", "--format", "tokens", *options)
+    assert_ten_thousand_words_get_a_tree(tmp_path, words, "-m", WITH_NETWORK, *options)
+
+
+def assert_ten_thousand_words_get_a_tree(folder, words, *options):
+    done = run_in_2_gb(folder, f"{words} " * 1000, "parse", "in", "--format", "tokens", *options)
     (sentence,) = sentences_of(done.stdout)
     check_trees(sentence._batch)
     assert len(sentence) == 10_000 and sentence.heads.count(0) == 1

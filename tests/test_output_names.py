@@ -68,20 +68,18 @@ def test_a_promise_that_cannot_be_kept_is_refused(search, cli, line, remedy):
 
 
 @pytest.mark.parametrize("name", ["words.parquet", "words.csv", "words.TSV"])
-def test_parse_writes_the_table_that_its_output_names(tmp_path, name):
+def test_parse_writes_the_table_that_its_output_names(prose_pipeline, tmp_path, name):
     text = tmp_path / "text.txt"
     text.write_text("She didn't sleep.  He left.\n")
-    english = mstlink.load()
-    english.write_parsed(text, tmp_path / name, k_best=2)
-    mstlink.write_table(english.parse_files(text), tmp_path / f"expected-{name}")
+    prose_pipeline.write_parsed(text, tmp_path / name, k_best=2)
+    mstlink.write_table(prose_pipeline.parse_files(text), tmp_path / f"expected-{name}")
     assert (tmp_path / name).read_bytes() == (tmp_path / f"expected-{name}").read_bytes()
 
 
-def test_parse_converts_to_conllu_and_refuses_another_treebank_format(tmp_path):
+def test_parse_converts_to_conllu_and_refuses_another_treebank_format(prose_pipeline, tmp_path):
     trees = tmp_path / "trees.conllx"
     trees.write_text("1\tGo\tgo\tVERB\tVB\t_\t0\troot\t0\troot\n\n")
-    english = mstlink.load()
-    english.write_parsed(trees, tmp_path / "out.conllu", keep_heads=True)
+    prose_pipeline.write_parsed(trees, tmp_path / "out.conllu", keep_heads=True)
     assert (tmp_path / "out.conllu").read_text() == "1\tGo\tgo\tVERB\tVB\t_\t0\troot\t_\t_\n\n"
     with pytest.raises(mstlink.InputError, match="the output's name says mst"):
-        english.write_parsed(trees, tmp_path / "out.mst")
+        prose_pipeline.write_parsed(trees, tmp_path / "out.mst")

@@ -19,7 +19,7 @@ from browsers import (
     show,
 )
 from helpers import parsed
-from publishing import FRENCH, FRENCH_SAMPLE, publish_french
+from publishing import ENGLISH_SAMPLE, FRENCH, FRENCH_SAMPLE, publish_french
 from servers import in_thread
 
 import mstlink
@@ -34,10 +34,10 @@ LONG = "The old dog and " * 12 + "the keeper found a boat.\n"
 
 
 @pytest.fixture(scope="module")
-def server(pipeline, tmp_path_factory):
-    file = publish_french(tmp_path_factory.mktemp("site"), pipeline)
-    french = read_description(file.with_suffix(".json"))
-    models = {"english": mstlink.installed_models()[0], "french": french}
+def server(pipeline, small_english, tmp_path_factory):
+    french = publish_french(tmp_path_factory.mktemp("site"), pipeline)
+    files = {"english": small_english, "french": french}
+    models = {name: read_description(file.with_suffix(".json")) for name, file in files.items()}
     with in_thread(models, max_size=60_000) as client:
         yield client
 
@@ -65,7 +65,7 @@ def expect_error(page, message):
     expect_in_sight(page.locator("#error"))
 
 
-def test_results_say_which_text_and_model_they_are_of(page):
+def test_results_say_which_text_and_model_they_are_of(page, pipeline):
     source, stale = page.locator("#source"), page.locator("#stale")
     parse(page, TEXT)
     expect(source).to_have_text(f"English model, on “{TEXT.strip()}”")
@@ -76,7 +76,7 @@ def test_results_say_which_text_and_model_they_are_of(page):
     expect_error(page, "not parsed. The request is over this server's limit of 60,000 bytes")
     expect(stale).to_have_text("These results are of an earlier text and model.")
     expect(source).to_contain_text("English model, on “The keeper")
-    assert downloaded(page, "Download CoNLL-U") == parsed(mstlink.load(), TEXT, confidence=True)
+    assert downloaded(page, "Download CoNLL-U") == parsed(pipeline, TEXT, confidence=True)
     parse(page, SHORT)
     expect(source).to_have_text("French model, on “She slept.”")
     expect(page.locator("#stale, #alert").filter(visible=True)).to_have_count(0)
@@ -91,7 +91,7 @@ def test_each_language_has_a_sample_and_the_right_one_is_offered(page):
     parse(page, "")
     expect(page.locator("article h2")).to_have_text(FRENCH_SAMPLE)
     page.get_by_label("Model").select_option("English")
-    expect(page.locator("#text")).to_have_value(mstlink.installed_models()[0].sample)
+    expect(page.locator("#text")).to_have_value(ENGLISH_SAMPLE)
 
 
 def test_failures_are_seen_where_the_user_is_looking(browser, pipeline, width):
@@ -175,7 +175,7 @@ def test_matches_are_stepped_through_and_the_place_is_kept(page):
 
 
 def test_a_long_sentence_can_be_fitted_and_its_words_have_their_details_beside_them(page):
-    parse(page, LONG)
+    parse(page, LONG, by_line=True)
     words = page.locator("article .word")
     expect(words.last).not_to_be_in_viewport()
     page.get_by_label("Fit trees").check()
@@ -210,13 +210,13 @@ def test_the_help_fits_the_screen_its_examples_run_and_a_mistake_is_pointed_at(p
     assert above == "; V "
 
 
-def test_a_request_gets_the_warnings_that_hold_of_the_whole_text(page, monkeypatch):
+def test_a_request_gets_the_warnings_that_hold_of_the_whole_text(page, pipeline, monkeypatch):
     """It is searched in parts. Only the first has a tense, and only the last an object."""
     # As `serve` does, which this process does not run.
     monkeypatch.setattr("warnings.showwarning", workers.keep_warning)
     warnings.simplefilter("always")
     text = SHORT + "Hello there!\n" * 150 + "Find a boat.\n"
-    sentences = mstlink.load().parse(text, newlines="sentence")
+    sentences = pipeline.parse(text, newlines="sentence")
     parse(page, text, by_line=True)
     expect(page.locator("#summary")).to_have_text("152 sentences")
     for request in [

@@ -41,10 +41,12 @@ conllu_texts = st.lists(st.lists(rows, min_size=1, max_size=12), min_size=1, max
 )
 
 
-@pytest.fixture(scope="module", params=["english", "pipeline"])
+@pytest.fixture(scope="module", params=["prose", "2/english", "1/pipeline"])
 def full_pipeline(request):
-    """Models that parse raw text. The second expands multiword tokens."""
-    return mstlink.load(None if request.param == "english" else RELEASED / "pipeline.mstlink")
+    """Models that parse raw text and expand multiword tokens. The second has a network."""
+    if request.param == "prose":
+        return request.getfixturevalue("prose_pipeline")
+    return mstlink.load(RELEASED.parent / f"{request.param}.mstlink")
 
 
 @pytest.fixture(scope="module")

@@ -104,6 +104,7 @@ def test_a_stage_takes_any_value_but_none_skips_it(server):
 def test_every_installed_model_is_offered_and_loaded_at_its_first_use(
     pipeline, tmp_path, monkeypatch
 ):
+    """Their names put these two before any other French model that is installed."""
     first = publish_french(tmp_path, pipeline, name="french-a")
     second = publish_french(tmp_path, pipeline, name="french-b")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
@@ -238,10 +239,10 @@ def test_parse_gives_words_offsets_and_confidence(server, pipeline):
 
 def test_parse_takes_documents(server):
     documents = [TEXT, {"id": 'a"\n🐕', "text": ""}, {"id": 7, "text": "She slept."}]
-    answer = server.post("/parse", documents=documents, model="english").json
+    answer = server.post("/parse", documents=documents, model="sample").json
     assert [document["id"] for document in answer["documents"]] == [None, 'a"\n🐕', 7]
     for document, text in zip(answer["documents"], [TEXT, "", "She slept."], strict=True):
-        alone = server.post("/parse", text=text, model="english").json
+        alone = server.post("/parse", text=text, model="sample").json
         assert document["sentences"] == alone["sentences"]
     assert server.post("/parse", documents=[]).json["documents"] == []
 
@@ -376,10 +377,10 @@ def test_mistakes_at_the_start_are_named(cli, model):
 
 
 def test_every_address_that_parses_can_add_enhanced_dependencies(server):
-    fields = {"text": "Ann came and left.", "model": "english"}
+    fields = {"text": "She slept and left.", "model": "sample"}
     (sentence,) = server.post("/parse", **fields, enhanced=True).json["sentences"]
     assert sentence["words"][0]["deps"] == [{"head": head, "label": "nsubj"} for head in (2, 4)]
     assert "deps" not in server.post("/parse", **fields).text
     page = server.post("/page/parse", **fields, newlines="auto", enhanced=True).text
-    udpipe = result(server, data=fields["text"], model="english", tokenizer="", parser="enhanced")
+    udpipe = result(server, data=fields["text"], tokenizer="", parser="enhanced")
     assert "\t2:nsubj|4:nsubj\t" in page and "\t2:nsubj|4:nsubj\t" in udpipe

@@ -40,8 +40,11 @@ def test_the_dependency_matcher_finds_who_did_what(nlp):
 
 def test_the_entry_point_needs_no_import_and_the_model_is_the_english_one(tmp_path):
     code = "import spacy; nlp = spacy.blank('en'); nlp.add_pipe('mstlink');"
-    code += "print(nlp('She found a boat.')[3].dep_)"
-    assert subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True) == "obj\n"
+    code += "print(nlp('She found a boat.')[3].dep_, nlp.get_pipe('mstlink').pipeline.info())"
+    out = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True)
+    english = mstlink.load()
+    (sentence,) = english.parse([["She", "found", "a", "boat", "."]])
+    assert out == f"{sentence.labels[3].replace('root', 'ROOT')} {english.info()}\n"
 
 
 @pytest.mark.parametrize("text", ["", " ", "\n\nThe  keeper slept.\n\nShe\tleft. "])
@@ -211,11 +214,11 @@ def test_a_missing_model_is_named_when_it_is_needed():
         with_settings("gone")(TEXT)
 
 
-def test_enhanced_edges_skip_white_space_and_survive_bytes():
+def test_enhanced_edges_skip_white_space_and_survive_bytes(model):
     nlp = spacy.blank("en")
-    nlp.add_pipe("mstlink", config={"enhanced": True})
-    doc = Doc(nlp.vocab).from_bytes(nlp("He slept. Ann came  and left.").to_bytes())
-    ann, came, _, conjunction, left, _ = doc[3:]
-    assert ann._.enhanced_heads == [(came, "nsubj"), (left, "nsubj")]
-    assert came._.enhanced_heads == [(came, "ROOT")]
-    assert left._.enhanced_children == [(ann, "nsubj"), (conjunction, "cc")]
+    nlp.add_pipe("mstlink", config={"model": str(model), "enhanced": True})
+    doc = Doc(nlp.vocab).from_bytes(nlp("He slept. She slept  and left.").to_bytes())
+    she, slept, _, conjunction, left, _ = doc[3:]
+    assert she._.enhanced_heads == [(slept, "nsubj"), (left, "nsubj")]
+    assert slept._.enhanced_heads == [(slept, "ROOT")]
+    assert left._.enhanced_children == [(she, "nsubj"), (conjunction, "cc")]

@@ -51,9 +51,9 @@ def test_ancestors_and_conjuncts():
     assert cycle[2].ancestors == cycle[2].conjuncts == [cycle[0], cycle[1]]
 
 
-def test_a_subtree_has_text_and_offsets():
+def test_a_subtree_has_text_and_offsets(prose_pipeline):
     text = "He left.  She saw the keeper's old boat, and slept."
-    boat = mstlink.load().parse(text)[1][6]
+    boat = prose_pipeline.parse(text)[1][6]
     assert boat.subtree_text == text[boat.subtree_start : boat.subtree_end]
     assert (boat.subtree_text, boat.children[0].subtree_text) == (
         "the keeper's old boat",
