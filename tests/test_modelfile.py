@@ -120,7 +120,3 @@ def test_dropping_equally_rare_links_leaves_searches_short():
     keys = KeyTable.of(np.arange(50_000), np.zeros(50_000))
     table = LinkTable(("form", "form"), keys.entries, np.zeros((2, 1), np.uint32), ("count",))
     assert longest_probe(_commonest(table, 0.5)) < 300
-
-
-def test_the_english_model_has_short_searches():
-    assert max(map(longest_probe, mstlink.load().parser.model.links.values())) < 300

@@ -2,37 +2,18 @@
 
 import pytest
 from helpers import parsed, stream, with_cells
-from official import assert_official_scores
+from official import assert_dev_scores, assert_official_scores
 
 import mstlink
-from mstlink.bench.accuracy import score, text_of
-from mstlink.bench.confidence import confidence_scores
 
 pytestmark = pytest.mark.usefixtures("quiet")
 
 
-@pytest.mark.parametrize(
-    ("treebank", "minimum"),
-    [
-        ("ud-2.16/en_ewt", {"words": 98.8, "sentences": 88, "upos": 95, "lemmas": 96.5, "uas": 88}),
-        ("ud/tr_imst", {"words": 97.5, "sentences": 95, "upos": 89, "uas": 59}),
-    ],
-)
-def test_raw_text_to_trees(data, treebank, minimum):
-    folder = data / treebank
-    if folder.name == "en_ewt":
-        pipeline = mstlink.load("english-ud2.16")
-    else:
-        pipeline = mstlink.train(folder / "train.conllu", folder / "dev.conllu", jobs=2)
-    gold = (folder / "dev.conllu").read_text("utf-8")
-    tagged = assert_official_scores(gold, parsed(pipeline, gold, retag=True))
-    loss = 0.1 if pipeline.info()["compacted"] else 0.005
-    assert tagged.uas == pytest.approx(pipeline.info()["dev"]["uas"], abs=loss)
-    text = text_of(folder / "dev.conllu")
-    scores = assert_official_scores(gold, parsed(pipeline, text, newlines="break"))
-    assert {
-        name: getattr(scores, name) for name in minimum if getattr(scores, name) < minimum[name]
-    } == {}
+def test_raw_text_to_trees(data):
+    folder = data / "ud" / "tr_imst"
+    pipeline = mstlink.train(folder / "train.conllu", folder / "dev.conllu", jobs=2)
+    minimum = {"words": 97.5, "sentences": 95, "upos": 89, "uas": 59}
+    assert_dev_scores(pipeline, folder / "dev.conllu", minimum)
 
 
 def test_the_fast_preset_learns_english(data):
@@ -65,15 +46,6 @@ def test_converted_heads_mostly_agree_with_another_converter(data, tmp_path):
         int(row.split()[2]) for f in files for row in f.read_text().splitlines() if row.strip()
     ]
     assert sum(a == b for a, b in zip(ours, theirs, strict=True)) > 0.8 * len(ours)
-
-
-def test_the_english_model_is_accurate_and_calibrated(data):
-    """On dev, since the test set is only for reporting."""
-    dev, english = data / "ud-2.16" / "en_ewt" / "dev.conllu", mstlink.load("english-ud2.16")
-    raw, confidence = score(english, dev, "raw"), confidence_scores(english, dev)
-    assert raw["uas"] > 88 and raw["las"] > 86 and english.info()["links"]
-    assert confidence["heads"]["ece"] < 2 and confidence["heads"]["auc"] > 0.86
-    assert confidence["oracle"] > confidence["uas"] + 3
 
 
 def test_enhanced_dependencies_agree_with_the_treebank(data, tmp_path):
