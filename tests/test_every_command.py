@@ -255,12 +255,21 @@ def test_empty_standard_input_replaces_nothing(cli, case):
     assert contents() == before
 
 
-@over_cases(lambda case: "OUT" in case.line.split() and case.line.split()[0] not in UNCHECKED_NAMES)
+@over_cases(lambda case: "OUT" in case.line and case.line.split()[0] not in UNCHECKED_NAMES)
 def test_a_name_that_promises_another_format_is_refused(cli, case):
     before = contents()
-    status, _, err = cli(*case.arguments(OUT="out.PDF"))
+    status, _, err = cli(*case.arguments(**dict.fromkeys(["OUT", "OUT/"], "out.PDF")))
     assert status == 2 and "out.PDF: this cannot be written as .pdf. " in err
     assert contents() == before
+
+
+@over_cases(lambda case: case.written)
+def test_the_name_of_a_folder_promises_nothing(cli, case):
+    """A slash makes it a folder's name, and so does the folder, once it is there."""
+    for name in ("out.PDF/", "out.PDF"):
+        status, _, err = cli(*case.arguments(**dict.fromkeys(["OUT", "OUT/"], name)))
+        assert status == 0, err
+        assert Path("out.PDF", case.written).is_file()
 
 
 @over_cases(lambda case: "OUT" in case.line)

@@ -16,11 +16,15 @@ LINKS = ("build-link-embeddings", "-o", "links", "--method", "svd", "--min-count
 
 
 def test_the_library_never_writes_over_its_input(pipeline, tmp_path):
-    file = shutil.copy(TEST, tmp_path)
-    for call in (pipeline.write_parsed, mstlink.view, mstlink.build_brown_clusters):
-        with pytest.raises(mstlink.MstlinkError, match=r"also an input|cannot be written as"):
+    for call, name in [
+        (pipeline.write_parsed, "trees.conllu"),
+        (mstlink.view, "trees.txt"),
+        (mstlink.build_brown_clusters, "trees.txt"),
+    ]:
+        file = shutil.copy(TEST, tmp_path / name)
+        with pytest.raises(mstlink.InputError, match="also an input"):
             call(file, file)
-    assert Path(file).read_bytes() == TEST.read_bytes()
+        assert Path(file).read_bytes() == TEST.read_bytes()
 
 
 def test_a_copy_of_a_counted_file_is_not_counted_again(cli):
@@ -74,9 +78,10 @@ def test_a_checkpoint_outlasts_a_failed_save(cli, monkeypatch):
 
 
 def test_fine_tuning_takes_no_new_resources_and_records_the_old(cli):
-    refused = cli("train", TRAIN, "--init", "english", "--links", "links", "-o", "m")
+    linked = RELEASED.with_name("2") / "english.mstlink"
+    refused = cli("train", TRAIN, "--init", linked, "--links", "links", "-o", "m")
     assert "keeps the model's --links" in refused.err
-    assert cli("train", TRAIN, "--init", "english", "--epochs", 1, "-o", "m").status == 0
+    assert cli("train", TRAIN, "--init", linked, "--epochs", 1, "-o", "m").status == 0
     assert mstlink.load("m").info()["options"]["links"] == "links"
 
 
@@ -125,7 +130,7 @@ def test_trees_can_be_drawn_where_standard_output_takes_only_text(pipeline):
         (["parse", TEST, "-o", "a.zip"], "Use .gz"),
         (["parse", TEST, "-m", RELEASED / "encoder.mstlink", "--retag"], "needs a tagger"),
         (["geometry", "train", TRAIN, "-o", "m", "--loss", "mae", "--mae-weight", 1], "adding"),
-        (["geometry", "report", TEST, "-m", "english"], "a linear model"),
+        (["geometry", "report", TEST, "-m", RELEASED / "pipeline.mstlink"], "a linear model"),
     ],
 )
 def test_what_cannot_be_done_is_refused(cli, arguments, message):
