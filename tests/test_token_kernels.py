@@ -144,8 +144,8 @@ def test_gaps_without_spaces_know_the_scripts_and_words_around_them(seed, lexico
 USAGES = {"the": 1, "paris": 5}
 COUNTS = WordCounts(table_of(list(USAGES), list(USAGES.values())))
 WORDS = ["the", "The", "word", "Word", "Paris", "É", "é", "개", "7", "Dr", "p.m.", "a."]
-MARKS = [*".!?,\"'()[]«»-", "--"]
-WINDOW, LONGEST_ASIDE = 60, 30
+MARKS = [*".!?,\"'()[]«»」】-", "--"]
+WINDOW, LONGEST_ASIDE, LONGEST_QUOTE = 60, 30, 500
 
 
 def shape_of(form):
@@ -157,6 +157,14 @@ def shape_of(form):
         "0": first.isdigit(),
     }
     return next((shape for shape in shapes if shapes[shape]), first)
+
+
+def stays_with_previous(forms, spaced, i):
+    """Whether a token is a closing bracket that touches the one before, or the » of an open «."""
+    if forms[i] != "»":
+        return forms[i] in ")]〉》」』】" and not spaced[i - 1]
+    earlier = [form for form in forms[max(i - LONGEST_QUOTE, 0) : i] if form in "«»"]
+    return earlier[-1:] == ["«"] and (spaced[i] or not spaced[i - 1])
 
 
 def naive_habits(forms, spaced):
@@ -197,6 +205,9 @@ def naive_habits(forms, spaced):
                 hashed(min(n_capitals, 2), min(n_small, 2)),
                 is_inside and shape == "x" and n_capitals > n_small,
             )
+    for i in range(1, len(forms)):
+        if stays_with_previous(forms, spaced, i):
+            rows[i - 1] = (*rows[i - 1][:2], True)
     return rows
 
 
@@ -244,6 +255,12 @@ def test_habits_and_asides_reach_only_so_far():
                 ["Word ", *marks, "the"],
             ]
         )
+
+
+@pytest.mark.parametrize("length", [LONGEST_QUOTE - 1, LONGEST_QUOTE])
+def test_a_guillemet_closes_a_quote_that_is_not_too_long(length):
+    goes_on = assert_naive_habits([["« ", *["word "] * length, "» ", "The"]])
+    assert goes_on[length] == (length < LONGEST_QUOTE)
 
 
 @pytest.mark.parametrize(
