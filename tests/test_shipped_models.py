@@ -120,7 +120,7 @@ def test_the_card_names_the_licence(code):
 
 @each_model
 def test_the_links_have_short_searches(code):
-    assert max(map(longest_probe, loaded(code).parser.model.links.values())) < 300
+    assert max(map(longest_probe, loaded(code).parser.model.links.values()), default=0) < 300
 
 
 @each_model
