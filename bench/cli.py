@@ -17,7 +17,6 @@ from mstlink.corpora.options import byte_size, check_choice, listed
 from mstlink.geometry.architecture import SIZES
 from mstlink.log import log
 from mstlink.reports.report import Report, check_matplotlib
-from mstlink.training.network.sizes import NETWORK_SIZES
 from mstlink.training.presets import PRESETS
 
 
@@ -94,12 +93,6 @@ def _publish(report: Report, out: Path) -> None:
     report.write(out)
     click.echo(report.markdown(), nl=False)
     log.info(f"Wrote {out / report.name}.md, .json and .html")
-
-
-def _numbers(name: str, text: str) -> list[int]:
-    if not all(number.isdecimal() and int(number) for number in listed(text)):
-        raise UsageError(f"{name} is {text!r}. Give whole numbers, with commas between them.")
-    return list(map(int, listed(text)))
 
 
 @click.group("bench")
@@ -223,89 +216,6 @@ def feature_counts(preset: str, epochs: int | None, rows: str, words: int, **opt
     _publish(report(study_of(**options), preset, _rows(rows), epochs, words), options["out"])
 
 
-@command.command("corpus-curve")
-@_study_options
-@_epochs
-@click.option(
-    "--sizes", default="1000000,4000000,16000000", help="In words. The full size is added."
-)
-@click.option("--seeds", type=_COUNT, default=3, help="How many runs each score is the mean of.")
-def corpus_curve(epochs: int | None, sizes: str, seeds: int, **options: Any) -> None:
-    """What composed link vectors gain against the amount of text, and what they cost."""
-    from mstlink.bench.corpus_curve import report
-
-    _publish(report(study_of(**options), _numbers("sizes", sizes), seeds, epochs), options["out"])
-
-
-@command.command("learning-curve")
-@_study_options
-@click.option("--sizes", default="100,500,2000", help="In sentences. The full size is added.")
-def learning_curve(sizes: str, **options: Any) -> None:
-    """Accuracy against the size of the treebank."""
-    from mstlink.bench.learning_curve import report
-
-    _publish(report(study_of(**options), _numbers("sizes", sizes)), options["out"])
-
-
-@command.command()
-@_data
-@_out
-@_corpus
-@click.option("-m", "--model", type=_FILE, help="[default: the English model]")
-@click.option("--sizes", default="3000000,30000000", help="In words.")
-@click.option(
-    "--dask-words", type=_COUNT, default=6_000_000, help="How many words to time Dask on."
-)
-def scale(data: Path | None, corpus: tuple[Path, ...], sizes: str, **options: Any) -> None:
-    """Time and memory against the size of a corpus, and on Dask."""
-    from mstlink.bench.timing.scale import ScaleBenchmark
-
-    scaling = ScaleBenchmark(corpus_of(data, corpus), sizes=_numbers("sizes", sizes), **options)
-    _publish(scaling.report(), options["out"])
-
-
-@command.command()
-@_data
-@_out
-@_corpus
-@click.option("-m", "--model", type=_FILE, help="[default: the English model]")
-@click.option("--documents", type=_COUNT, default=20_000, help="How many sentences to parse.")
-@click.option("--rounds", type=_COUNT, default=3, help="Repeats, for words and start-up.")
-@click.option("--against", type=_FILE, help="A Python with another mstlink, to compare start-up.")
-def documents(data: Path | None, corpus: tuple[Path, ...], out: Path, **options: Any) -> None:
-    """The speed of many short documents, of reading words in Python, and of start-up."""
-    from mstlink.bench.timing.documents import report
-
-    _publish(report(corpus_of(data, corpus), out, **options), out)
-
-
-@command.command()
-@click.argument("treebank", type=_FOLDER)
-@_data
-@_out
-@_corpus
-@click.option("--against", type=_FILE, required=True, help="A Python with another mstlink.")
-@click.option("--sentences", type=_COUNT, default=30_000, help="How many to parse.")
-@click.option("--rounds", type=_COUNT, default=5, help="How many rounds to time.")
-def versions(data: Path | None, corpus: tuple[Path, ...], out: Path, **options: Any) -> None:
-    """Speed against another version of mstlink, and on two threads against one."""
-    from mstlink.bench.timing.versions import VersionBenchmark
-
-    _publish(VersionBenchmark(corpus_of(data, corpus), out, **options).report(), out)
-
-
-@command.command()
-@click.argument("parsed", type=_FILE)
-@_out
-@click.option("--words", type=_COUNT, default=400_000, help="A second input has ten times as many.")
-@click.option("--rounds", type=_COUNT, default=3, help="How many rounds to time.")
-def search(parsed: Path, out: Path, words: int, rounds: int) -> None:
-    """Time `search` and `table` on a CoNLL-U file, which is repeated if need be."""
-    from mstlink.bench.timing.search import SearchBenchmark
-
-    _publish(SearchBenchmark(parsed, out, words, rounds).report(), out)
-
-
 @command.command()
 @_data
 @_out
@@ -364,68 +274,6 @@ def geometry(parts: str, **options: Any) -> None:
     for part in listed(parts):
         check_choice("parts", part, _GEOMETRY_PARTS)
     _publish(GeometryExperiment(**options).report(listed(parts)), options["out"])
-
-
-@command.command()
-@_all_data
-@_out
-@click.option("--treebank", default="en_ewt", help="A folder name under ud/, or a path from there.")
-@_preset
-@click.option(
-    "--silver", type=click.Path(exists=True, path_type=Path), required=True, help="Parsed text."
-)
-@click.option("--sizes", default="300000,1000000,3000000,10000000", help="In words.")
-@click.option("--links", type=_FOLDER, help="Used by every model.")
-@click.option("--brown", type=_FILE, help="Used by every model.")
-@click.option("--jobs", type=_COUNT, default=1, help="Runs at a time.")
-def silver(
-    data: Path,
-    out: Path,
-    treebank: str,
-    preset: str,
-    silver: Path,
-    sizes: str,
-    jobs: int,
-    **resources: Path | None,
-) -> None:
-    """Accuracy against the amount of silver text."""
-    from mstlink.bench.silver import report
-
-    amounts = _numbers("sizes", sizes)
-    _publish(
-        report(data / "ud" / treebank, silver, amounts, out, jobs, preset=preset, **resources), out
-    )
-
-
-@command.command()
-@click.argument("treebanks", metavar="TREEBANK...", type=_FOLDER, nargs=-1, required=True)
-@_data
-@_out
-@_corpus
-@click.option("--sizes", default=",".join(NETWORK_SIZES), help="Of network, on the first treebank.")
-@click.option("--network-epochs", type=_COUNT, help="[default: by the size of the treebank]")
-@click.option("--against", type=_FILE, help="A Python with another mstlink, for the baseline.")
-@click.option("--sentences", type=_COUNT, default=30_000, help="How many to time.")
-@click.option("--rounds", type=_COUNT, default=3, help="How many rounds to time.")
-@click.option("--jobs", type=_COUNT, default=1, help="Models to train at a time.")
-def network(
-    treebanks: tuple[Path, ...],
-    data: Path | None,
-    out: Path,
-    corpus: tuple[Path, ...],
-    sizes: str,
-    sentences: int,
-    rounds: int,
-    **options: Any,
-) -> None:
-    """The accurate preset: its sizes on the first treebank, and its gains on the others."""
-    from mstlink.bench.network import NetworkBenchmark, sample_text
-
-    for size in listed(sizes):
-        check_choice("sizes", size, NETWORK_SIZES)
-    benchmark = NetworkBenchmark(out, **options)
-    text = sample_text(corpus_of(data, corpus), sentences, benchmark.cache.folder / "text.txt")
-    _publish(benchmark.report(treebanks[0], treebanks[1:], listed(sizes), text, rounds), out)
 
 
 @command.command()

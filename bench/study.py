@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,8 +13,6 @@ import mstlink
 from mstlink.bench.process import MSTLINK, Usage, measure
 from mstlink.bench.result_cache import ResultCache
 from mstlink.corpora.column import Column
-from mstlink.corpora.formats.chunking import read_chunks
-from mstlink.corpora.formats.registry import ReadOptions
 from mstlink.corpora.io.outputs import open_output
 from mstlink.corpora.reading import read_batches
 from mstlink.corpora.treebank import Treebank
@@ -24,7 +21,6 @@ from mstlink.training.reading import predicted_columns
 from mstlink.training.text.tagging import train_morphology
 from mstlink.training.trainer import Trainer
 
-_PASSAGE_BYTES = 20_000
 _LINKS = "build-link-embeddings"
 # Each resource's command. The paper names no number of passes, and word2vec then made one.
 RESOURCES = {
@@ -109,33 +105,9 @@ class Study:
         )
 
     def build(self, resource: str) -> Usage:
-        """`links-none@1000` is that resource, built from about 1000 words of the corpus."""
         self.parse_corpus()
-        kind, _, words = resource.partition("@")
-        text = self.sample(int(words)) if words else self.path("corpus")
-        sizes = () if kind == "vectors" else ("--clusters", self.clusters)
-        return self._run(resource, *RESOURCES[kind], text, *sizes)
-
-    def corpus_words(self) -> int:
-        self.build("links-none")
-        return int(json.loads((self.path("links-none") / "links.json").read_bytes())["words"])
-
-    def sample(self, words: int) -> Path:
-        """About so many words of the parsed corpus, in passages drawn evenly from all of it."""
-        path, share = self.path(f"corpus@{words}"), words / self.corpus_words()
-
-        def write() -> None:
-            seen = kept = 0
-            with open_output(path) as stream:
-                for chunk in read_chunks(self.path("corpus"), ReadOptions()):
-                    seen += len(chunk.data)
-                    if kept < share * seen:
-                        wanted = int(max(share * seen - kept, min(_PASSAGE_BYTES, words)))
-                        end = chunk.data.find(b"\n\n", wanted)
-                        kept += stream.write(chunk.data[: end + 2] if end > 0 else chunk.data)
-
-        self.cache.get(path.name, write)
-        return path
+        sizes = () if resource == "vectors" else ("--clusters", self.clusters)
+        return self._run(resource, *RESOURCES[resource], self.path("corpus"), *sizes)
 
     @cached_property
     def _links(self) -> dict[str, mstlink.Links]:
@@ -183,18 +155,11 @@ class Study:
         return self.path(f"{preset}-{row}.mstlink")
 
     def result(self, preset: str, row: str, seed: int, epochs: int | None) -> dict[str, Any]:
-        """A row's scores on each split except train. The first seed's model is kept.
-
-        The row `links@1000` is `links`, with links from about 1000 words of the corpus.
-        """
-        name, at, words = row.partition("@")
-        named = dict(ROWS[name].options)
-        if words:
-            named["links"] += at + words
+        """A row's scores on each split except train. The first seed's model is kept."""
 
         def train() -> dict[str, Any]:
-            files = self.tagged(ROWS[name].tags)
-            options: Any = self.options(named) | {"preset": preset, "epochs": epochs}
+            files = self.tagged(ROWS[row].tags)
+            options: Any = self.options(ROWS[row].options) | {"preset": preset, "epochs": epochs}
             pipeline = mstlink.train(
                 files["train"], files["dev"], tags="gold", seed=seed, **options
             )
@@ -204,10 +169,9 @@ class Study:
 
         return self.cache.get(f"{preset}-{row}-epochs{epochs or ''}-seed{seed}", train)
 
-    def score(self, pipeline: mstlink.Pipeline, split: str, tagged: Path | None) -> dict[str, Any]:
-        """Without `tagged`, the pipeline tags the split itself."""
+    def score(self, pipeline: mstlink.Pipeline, split: str, tagged: Path) -> dict[str, Any]:
         parsed = BytesIO()
-        pipeline.write_parsed(tagged or self.splits[split], parsed, retag=not tagged)
+        pipeline.write_parsed(tagged, parsed)
         scores = mstlink.evaluate(self.splits[split], BytesIO(parsed.getvalue()), punct=self.punct)
         return scores.to_dict() | {"by_sentence": scores.by_sentence.tolist()}
 

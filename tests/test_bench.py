@@ -59,25 +59,10 @@ def test_uas_reports_every_row_and_resumes(cli, study):
     assert changed.status == 1 and "other options" in changed.err
 
 
-def test_feature_counts_and_learning_curve(cli, study):
+def test_feature_counts(cli, study):
     assert cli("bench", "feature-counts", *study, "--epochs", 1, "--rows", "bits").status == 0
     families = result(study[-1], "feature-counts-default")["families"]
     assert 0 < families["bits"]["features"] < families["baseline"]["features"]
-    assert cli("bench", "learning-curve", *study, "--sizes", "5,2000").status == 0
-    curve = result(study[-1], "learning-curve")["baseline"]
-    assert list(curve) == ["5", "50"] and curve["5"]["las"] < curve["50"]["las"]
-
-
-def test_corpus_curve(cli, study):
-    options = ["--sizes", "500,9000000", "--seeds", 1, "--epochs", 1]
-    assert cli("bench", "corpus-curve", *study, *options).status == 0
-    data = result(study[-1], "corpus-curve")
-    part, whole = (
-        mstlink.Links.load(study[-1] / "study" / name).about["words"]
-        for name in ("links-none@500", "links-none")
-    )
-    assert 450 < part < 550 < whole and list(data["curve"]) == ["500", str(whole)]
-    assert data["curve"][str(whole)] == data["systems"]["links"] and data["added_mb"]["links"] > 0
 
 
 def test_penn_treebank_and_bllip_folders(cli):
