@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import mstlink
+from mstlink.bench.origin import model_name
 from mstlink.bench.result_cache import ResultCache
 from mstlink.corpora.errors import InputError
 from mstlink.reports.report import Report, Table
@@ -60,10 +61,15 @@ def compare(models: Sequence[Path], golds: Sequence[Path]) -> Report:
             raw, tokenised = (
                 score(mstlink.load(model), gold, setting) for setting in ("raw", "predicted")
             )
-            data[f"{model.name} on {name}"] = {"raw": raw, "predicted": tokenised}
+            data[f"{model_name(model)} on {name}"] = {"raw": raw, "predicted": tokenised}
             raw_scores = [*map(raw.get, ("words", "sentences", "upos", "lemmas", *_TREES))]
             rows.append(
-                [model.name, model.stat().st_size / 1e6, *raw_scores, *map(tokenised.get, _TREES)]
+                [
+                    model_name(model),
+                    model.stat().st_size / 1e6,
+                    *raw_scores,
+                    *map(tokenised.get, _TREES),
+                ]
             )
         columns = ["Model", "MB", "words", "sentences", "UPOS", "lemmas", "UAS", "LAS"]
         columns += ["UAS, gold tokens", "LAS, gold tokens"]

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import click
 
+from mstlink.bench.origin import check_same_code, code_name, with_origin
 from mstlink.bench.sources import WSJ_SECTIONS, corpus_of, study_of
 from mstlink.bench.study import FAMILIES, ROWS
 from mstlink.corpora.errors import UsageError
@@ -15,6 +17,7 @@ from mstlink.corpora.evaluation.scoring import CONVENTIONS
 from mstlink.corpora.io.outputs import check_output
 from mstlink.corpora.options import byte_size, check_choice, listed
 from mstlink.geometry.architecture import SIZES
+from mstlink.languages.installed import existing_model_path
 from mstlink.log import log
 from mstlink.reports.report import Report, check_matplotlib
 from mstlink.training.presets import PRESETS
@@ -28,6 +31,16 @@ class _InputFile(click.Path):
         return super().convert(value, param, ctx)
 
 
+class _Model(_InputFile):
+    """A model's file, or the name of an installed one."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return super().convert(existing_model_path(value), param, ctx)
+
+
+_Outcome: TypeAlias = tuple[Report, Sequence[Path]]  # with the treebanks that it was measured on
+_Experiment: TypeAlias = Callable[..., _Outcome]
+_MODEL = _Model(exists=True, dir_okay=False, path_type=Path)
 _FILE = _InputFile(exists=True, dir_okay=False, path_type=Path)
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 _GEOMETRY_PARTS = ("grid", "full", "encoders", "linear")
@@ -42,6 +55,19 @@ _out = click.option(
     type=click.Path(file_okay=False, path_type=Path),
     required=True,
     help="The folder for reports and saved results. A stopped run resumes from it.",
+)
+_commit = click.option(
+    "--commit",
+    envvar="MSTLINK_COMMIT",
+    show_envvar=True,
+    help="The code's commit, for the report.  [default: the clone's, if this is one]",
+)
+_release = click.option(
+    "--release",
+    help="The treebanks' release, for the report.  [default: by a folder such as ud-2.16]",
+)
+_model = click.option(
+    "-m", "--model", type=_MODEL, default="english", help="An installed model's name, or a file."
 )
 _corpus = click.option(
     "--corpus",
@@ -58,7 +84,7 @@ _epochs = click.option(
 
 def _study_options(function: Callable[..., None]) -> Callable[..., None]:
     decorators = [
-        *(_data, _out),
+        _data,
         *(
             click.option(f"--{name}", type=_FILE, help="A treebank.")
             for name in ("train", "dev", "test")
@@ -95,6 +121,29 @@ def _publish(report: Report, out: Path) -> None:
     log.info(f"Wrote {out / report.name}.md, .json and .html")
 
 
+def _experiment(*, resumes: bool) -> Callable[[_Experiment], Callable[..., None]]:
+    """Adds the options that all share, and writes the report. One that `resumes` is given `out`."""
+
+    def decorate(function: _Experiment) -> Callable[..., None]:
+        @_out
+        @_release
+        @_commit
+        @wraps(function)
+        def run(out: Path, release: str | None, commit: str | None, **options: Any) -> None:
+            code = code_name(commit)
+            if resumes:
+                check_same_code(out, code)
+                options["out"] = out
+            else:
+                out.mkdir(parents=True, exist_ok=True)
+            report, treebanks = function(**options)
+            _publish(with_origin(report, code, treebanks, release), out)
+
+        return run
+
+    return decorate
+
+
 @click.group("bench")
 def command() -> None:
     """Run an experiment, and write its report."""
@@ -104,7 +153,6 @@ def command() -> None:
 
 @command.command()
 @_data
-@_out
 @click.option("--treebank", type=_FOLDER, help="Holds train, dev and test.conllu.")
 @_corpus
 @click.option("--words", type=_COUNT, default=1_000_000, help="How many words to parse.")
@@ -114,39 +162,39 @@ def command() -> None:
 @click.option("--accurate-model", type=_FILE, help="Also time this model of the accurate preset.")
 @click.option("--neural-model", type=_FILE, help="Also time this biaffine parser, as a peer.")
 @click.option("--peers/--no-peers", default=True, help="Time the peers that are installed.")
+@_experiment(resumes=True)
 def speed(
     data: Path | None, out: Path, treebank: Path | None, corpus: tuple[Path, ...], **options: Any
-) -> None:
+) -> _Outcome:
     """Time mstlink beside UDPipe and spaCy."""
     from mstlink.bench.timing.speed import SpeedBenchmark
 
     treebank = treebank or (data and data / "ud" / "en_ewt")
     if not treebank:
         raise UsageError("Give --data, or --treebank and --corpus.")
-    _publish(SpeedBenchmark(treebank, corpus_of(data, corpus), out, **options).report(), out)
+    return SpeedBenchmark(treebank, corpus_of(data, corpus), out, **options).report(), [treebank]
 
 
 @command.command()
 @_all_data
-@_out
 @_jobs
-def accuracy(data: Path, out: Path, jobs: int) -> None:
+@_experiment(resumes=True)
+def accuracy(data: Path, out: Path, jobs: int) -> _Outcome:
     """Score the default options on every treebank."""
     from mstlink.bench.accuracy import report
 
-    _publish(report(data, out, jobs), out)
+    return report(data, out, jobs), [data / "ud"]
 
 
 @command.command()
-@click.argument("models", metavar="MODEL...", nargs=-1, required=True, type=_FILE)
+@click.argument("models", metavar="MODEL...", nargs=-1, required=True, type=_MODEL)
 @click.option("--gold", type=_FILE, multiple=True, required=True, help="May be repeated.")
-@_out
-def score(models: tuple[Path, ...], gold: tuple[Path, ...], out: Path) -> None:
+@_experiment(resumes=False)
+def score(models: tuple[Path, ...], gold: tuple[Path, ...]) -> _Outcome:
     """Score trained pipelines on treebanks, from their raw text and from their tokens."""
     from mstlink.bench.accuracy import compare
 
-    out.mkdir(parents=True, exist_ok=True)
-    _publish(compare(models, gold), out)
+    return compare(models, gold), gold
 
 
 @command.command("well-formed")
@@ -160,10 +208,10 @@ def score(models: tuple[Path, ...], gold: tuple[Path, ...], out: Path) -> None:
     help="Use this model for the TREEBANK folder of this name, and train none; may be repeated.",
 )
 @click.option("--split", type=click.Choice(["dev", "test"]), default="test")
-@_out
+@_experiment(resumes=True)
 def well_formed(
     treebanks: tuple[Path, ...], model: tuple[tuple[str, Path], ...], split: str, out: Path
-) -> None:
+) -> _Outcome:
     """The UD validator's errors. Each folder's name starts with its language, as in en_ewt."""
     from mstlink.bench.well_formed import report
 
@@ -173,20 +221,18 @@ def well_formed(
         if path.stem in [other.stem for other in models[name]]:
             raise UsageError(f"Two models for {name} are called {path.stem}. Rename one.")
         models[name].append(path)
-    out.mkdir(parents=True, exist_ok=True)
-    _publish(report(treebanks, models, split, out), out)
+    return report(treebanks, models, split, out), treebanks
 
 
 @command.command()
-@click.argument("models", metavar="MODEL...", nargs=-1, required=True, type=_FILE)
+@click.argument("models", metavar="MODEL...", nargs=-1, required=True, type=_MODEL)
 @click.option("--gold", type=_FILE, required=True, help="A treebank.")
-@_out
-def retyping(models: tuple[Path, ...], gold: Path, out: Path) -> None:
+@_experiment(resumes=False)
+def retyping(models: tuple[Path, ...], gold: Path) -> _Outcome:
     """What typography, bracket escapes and changes of case cost trained pipelines."""
     from mstlink.bench.retyping import report
 
-    out.mkdir(parents=True, exist_ok=True)
-    _publish(report(models, gold), out)
+    return report(models, gold), [gold]
 
 
 @command.command()
@@ -195,12 +241,14 @@ def retyping(models: tuple[Path, ...], gold: Path, out: Path) -> None:
 @_epochs
 @click.option("--rows", default=",".join(ROWS), help="The systems to train.")
 @click.option("--seeds", type=_COUNT, help="[default: 3; 1 for mstparser, which is not random]")
-def uas(preset: str, epochs: int | None, rows: str, seeds: int | None, **options: Any) -> None:
+@_experiment(resumes=True)
+def uas(preset: str, epochs: int | None, rows: str, seeds: int | None, **options: Any) -> _Outcome:
     """What links and clusters add (the paper's Tables 3 and 4)."""
     from mstlink.bench.uas import report
 
     seeds = seeds or (3 if PRESETS[preset].shuffle else 1)
-    _publish(report(study_of(**options), preset, _rows(rows), seeds, epochs), options["out"])
+    study = study_of(**options)
+    return report(study, preset, _rows(rows), seeds, epochs), list(study.splits.values())
 
 
 @command.command("feature-counts")
@@ -209,49 +257,53 @@ def uas(preset: str, epochs: int | None, rows: str, seeds: int | None, **options
 @_epochs
 @click.option("--rows", default=",".join(FAMILIES), help="The families to count.")
 @click.option("--words", type=_COUNT, default=300_000, help="How many words to time parsing on.")
-def feature_counts(preset: str, epochs: int | None, rows: str, words: int, **options: Any) -> None:
+@_experiment(resumes=True)
+def feature_counts(
+    preset: str, epochs: int | None, rows: str, words: int, **options: Any
+) -> _Outcome:
     """Each family's features and costs (the paper's Table 2)."""
     from mstlink.bench.feature_counts import report
 
-    _publish(report(study_of(**options), preset, _rows(rows), epochs, words), options["out"])
+    study = study_of(**options)
+    return report(study, preset, _rows(rows), epochs, words), [study.splits["train"]]
 
 
 @command.command()
 @_data
-@_out
 @_corpus
-@click.option("-m", "--model", type=_FILE, help="[default: the English model]")
+@_model
 @click.option("--requests", type=_COUNT, default=1000, help="How many small requests to time.")
 @click.option("--size", default="2MB", help="The text in a large request.")
 @click.option("--rounds", type=_COUNT, default=3, help="How often to time a large request.")
 @click.option("--clients", type=_COUNT, default=50, help="How many call at once.")
 @click.option("--seconds", type=_COUNT, default=60, help="For how long they call.")
-def serve(
-    data: Path | None, out: Path, corpus: tuple[Path, ...], size: str, **options: Any
-) -> None:
+@_experiment(resumes=False)
+def serve(data: Path | None, corpus: tuple[Path, ...], size: str, **options: Any) -> _Outcome:
     """The server's latency, its speed, and its memory under many clients."""
     from mstlink.bench.timing.serve import ServerBenchmark
 
-    out.mkdir(parents=True, exist_ok=True)
     texts = corpus_of(data, corpus)
-    _publish(ServerBenchmark(texts, size=byte_size("size", size), **options).report(), out)
+    return ServerBenchmark(texts, size=byte_size("size", size), **options).report(), []
 
 
 @command.command()
 @_all_data
-@_out
 @click.option("--treebanks", default="en_ewt,tr_imst,hu_szeged", help="Folder names under ud/.")
+@click.option("--english-gold", type=_FILE, help="Also score the English model, on this test set.")
 @_jobs
-def confidence(data: Path, out: Path, treebanks: str, jobs: int) -> None:
+@_experiment(resumes=True)
+def confidence(
+    data: Path, out: Path, treebanks: str, english_gold: Path | None, jobs: int
+) -> _Outcome:
     """Calibration, k-best oracles and fine-tuning."""
     from mstlink.bench.confidence import report
 
-    _publish(report(data, out, listed(treebanks), jobs), out)
+    sources = [data / "ud", *filter(None, [english_gold])]
+    return report(data, out, listed(treebanks), english_gold, jobs), sources
 
 
 @command.command()
 @_all_data
-@_out
 @click.option("--parts", default=",".join(_GEOMETRY_PARTS), help="Which experiments to run.")
 @click.option(
     "--size",
@@ -267,18 +319,18 @@ def confidence(data: Path, out: Path, treebanks: str, jobs: int) -> None:
 @click.option("--encoder", metavar="NAME", multiple=True, help="A pretrained encoder to train on.")
 @click.option("--device", help="[default: a GPU, if there is one]")
 @click.option("--jobs", type=_COUNT, default=1, help="Runs at a time, of one thread each.")
-def geometry(parts: str, **options: Any) -> None:
+@_experiment(resumes=True)
+def geometry(parts: str, **options: Any) -> _Outcome:
     """The structure-preserving parser (Kádár et al.'s Tables 1 and 2)."""
     from mstlink.bench.geometry import GeometryExperiment
 
     for part in listed(parts):
         check_choice("parts", part, _GEOMETRY_PARTS)
-    _publish(GeometryExperiment(**options).report(listed(parts)), options["out"])
+    return GeometryExperiment(**options).report(listed(parts)), [options["data"] / "ud"]
 
 
 @command.command()
 @click.option("--data", type=_FOLDER, help="Holds wsj-sample/, and ud/en_ewt and text/ for links.")
-@_out
 @click.option("--wsj", type=_FOLDER, help="Penn Treebank files, for the standard split.")
 @click.option("--sections", default=WSJ_SECTIONS, help="WSJ file numbers for train, dev and test.")
 @click.option("--nbest", type=_FOLDER, help="Holds lists for each gold file, under its name.")
@@ -286,9 +338,11 @@ def geometry(parts: str, **options: Any) -> None:
 @click.option("--treebank", type=_FILE, help="Trains the tokenizer that reads the corpus.")
 @_corpus
 @_jobs
-def rerank(**options: Any) -> None:
+@_experiment(resumes=True)
+def rerank(**options: Any) -> _Outcome:
     """What links add to a constituent reranker (the paper's Table 5)."""
     from mstlink.bench.reranking.data import plan_and_links
     from mstlink.bench.reranking.report import report
 
-    _publish(report(*plan_and_links(**options), options["out"]), options["out"])
+    plan, links = plan_and_links(**options)
+    return report(plan, links, options["out"]), list(plan.lists)

@@ -72,7 +72,9 @@ def confidence_scores(pipeline: mstlink.Pipeline, gold: Path) -> dict[str, Any]:
     }
 
 
-def report(data: Path, out: Path, treebanks: Sequence[str], jobs: int) -> Report:
+def report(
+    data: Path, out: Path, treebanks: Sequence[str], english_gold: Path | None, jobs: int
+) -> Report:
     """The first treebank's model is also fine-tuned, if there is GUM."""
     files = {name: [data / "ud" / name / f"{s}.conllu" for s in _SPLITS] for name in treebanks}
     cache = ResultCache(
@@ -85,8 +87,9 @@ def report(data: Path, out: Path, treebanks: Sequence[str], jobs: int) -> Report
         return confidence_scores(pipeline, files[name][2])
 
     results = {name: cache.get(name, partial(run, name)) for name in treebanks}
-    if "en_ewt" in files:  # the English model was trained on EWT
-        results["en_ewt, the English model"] = confidence_scores(mstlink.load(), files["en_ewt"][2])
+    if english_gold:
+        name = f"{english_gold.resolve().parent.name}, the English model"
+        results[name] = confidence_scores(mstlink.load(), english_gold)
     kinds = ("heads", "labels", "trees")
     columns = [f"{kind}: {name}" for kind in kinds for name in ("ECE", "AUC")]
     rows = [
@@ -109,7 +112,7 @@ def report(data: Path, out: Path, treebanks: Sequence[str], jobs: int) -> Report
     }
     blocks: list[str | Table | Plot] = [
         "These are results on test sets, with gold tokens and predicted tags. Only the English "
-        "model has also learned from raw text. The temperatures that calibrate the probabilities "
+        "model, if listed, has also learned from raw text. The temperatures of the probabilities "
         "are fitted on the dev set. ECE is the expected calibration error in percent, over "
         f"{_BINS} bins of equal width. AUC is the area under the ROC curve for telling right "
         "predictions from wrong ones. Labels are scored only for words whose head is right. A "

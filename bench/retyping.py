@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 import mstlink
+from mstlink.bench.origin import model_name
 from mstlink.corpora.arrays import Mask
 from mstlink.corpora.evaluation.attachment import score_attachments
 from mstlink.corpora.text.normalisation import ESCAPES
@@ -53,9 +54,10 @@ def report(models: Sequence[Path], gold: Path) -> Report:
     ]
     data = {}
     for model in models:
-        data[model.name] = scores = _scores(mstlink.load(model), treebank)
+        title = model_name(model)
+        data[title] = scores = _scores(mstlink.load(model), treebank)
         rows = [[name, *row.values()] for name, row in scores.items()]
-        blocks.append(Table(model.name, ["Retyped", "sentences", "before", "after", "loss"], rows))
+        blocks.append(Table(title, ["Retyped", "sentences", "before", "after", "loss"], rows))
     return Report("retyping", "What the way of typing costs", blocks, data)
 
 

@@ -13,6 +13,7 @@ from mstlink.bench.study import ROWS, Study
 from mstlink.corpora.evaluation.bootstrap import SAMPLES, p_value
 from mstlink.reports import plots
 from mstlink.reports.report import Plot, Report, Table, format_p_value
+from mstlink.training.presets import PRESETS
 
 # UAS on WSJ dev, on WSJ test, and on the Web treebanks.
 _PAPER = {
@@ -72,10 +73,11 @@ def report(
     names = ", ".join(
         f"{split} {'/'.join(path.resolve().parts[-2:])}" for split, path in study.splits.items()
     )
+    unseeded = "" if PRESETS[preset].shuffle else " This preset's seed affects only its labeller."
     blocks: list[str | Table | Plot] = [
         f"Data: {names}. Punctuation convention: {study.punct}. Epochs: "
         f"{epochs or 'the default'}, of which the best on the dev set is kept. Seeds averaged in "
-        f"each score: {seeds}. All rows use the same predicted tags, except a row whose tagger "
+        f"each score: {seeds}.{unseeded} All rows use the same predicted tags, except a row whose tagger "
         f"uses Brown clusters. A p-value is the share of {SAMPLES:,} paired bootstrap samples of "
         "sentences in which UAS does not improve. The paper's figures (Bansal 2015) are on other "
         "data: WSJ and the Web treebanks, with BLLIP as the corpus.",

@@ -47,6 +47,7 @@ def test_uas_reports_every_row_and_resumes(cli, study):
     status, out, err = cli("bench", "uas", *study, "--seeds", 1, "--epochs", 1)
     assert status == 0 and "Working on" in err
     data = result(study[-1], "uas-default")
+    del data["origin"]
     assert len(data) == 15 and all(50 < row["test"]["uas"] <= 100 for row in data.values())
     assert 0 < data["brown-bits"]["ood"]["p_brown"] <= 1
     folder = study[-1] / "study"
@@ -57,6 +58,18 @@ def test_uas_reports_every_row_and_resumes(cli, study):
     assert again.out == out and "Working on" not in again.err
     changed = cli("bench", "uas", *study, "--clusters", 9)
     assert changed.status == 1 and "other options" in changed.err
+
+
+def test_uas_takes_three_seeds_unless_the_parser_ignores_them(cli, study):
+    for preset, seeds in (("fast", 3), ("mstparser", 1)):
+        options = ["--preset", preset, "--rows", "baseline", "--epochs", 1]
+        assert cli("bench", "uas", *study, *options).status == 0
+        assert len(result(study[-1], f"uas-{preset}")["baseline"]["test"]["uas_by_seed"]) == seeds
+    first, second = (
+        mstlink.train(SAMPLE / "dev.conllu", tags="gold", preset="mstparser", epochs=1, seed=seed)
+        for seed in (1, 2)
+    )
+    assert np.array_equal(first.parser.model.weights.values, second.parser.model.weights.values)
 
 
 def test_feature_counts(cli, study):

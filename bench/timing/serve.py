@@ -24,6 +24,7 @@ from urllib.parse import urlencode
 import psutil
 
 import mstlink
+from mstlink.bench.origin import model_name
 from mstlink.bench.process import MSTLINK, machine, measure
 from mstlink.corpora.errors import MstlinkError, counted
 from mstlink.corpora.io.lines import numbered_lines
@@ -106,7 +107,7 @@ def _seconds(work: Callable[[], object]) -> float:
 @dataclass(frozen=True)
 class ServerBenchmark:
     corpus: Sequence[Path]
-    model: Path | None
+    model: Path
     requests: int
     size: int
     rounds: int
@@ -136,7 +137,7 @@ class ServerBenchmark:
         return [sentence.text for sentence in self._pipeline.parse(sample)]
 
     def _command(self, name: str, *arguments: object) -> list[str]:
-        return list(map(str, [*MSTLINK, name, "-m", self.model or "english", *arguments]))
+        return list(map(str, [*MSTLINK, name, "-m", self.model, *arguments]))
 
     @contextmanager
     def _serving(self) -> Iterator[_Server]:
@@ -269,7 +270,7 @@ class ServerBenchmark:
         ):  # a new one, whose memory the large requests have not raised
             data["load"] = self._load(server)
         blocks = [
-            f"The server has --jobs 1 and {self.model.name if self.model else 'the English model'}."
+            f"The server has --jobs 1 and {model_name(self.model)}."
             " Its clients are Python's http.client, on the same machine. "
             f"Machine: {machine()}, with a load average of {psutil.getloadavg()[1]:.1f}.",
             *self._latency_blocks(data["latency"], data["beside"]),
@@ -292,8 +293,7 @@ class ServerBenchmark:
             Table("One sentence", ["Call", "median ms", "excess", "mean CPU ms", "excess"], rows),
             f"Each call was made {self.requests:,} times, in turns, on one open connection and on "
             "sentences of the corpus. The excess is a request's time less that of the first two "
-            "calls together, and its target is 0.5 ms at most. CPU time is the client's and the "
-            "server's.",
+            "calls together. CPU time is the client's and the server's.",
             f"While a large request was being parsed, {beside['requests']:,} one-sentence requests "
             f"took a median of {beside['median']:.1f} ms, and 99% of them took at most "
             f"{beside['p99']:.0f} ms.",
@@ -312,8 +312,7 @@ class ServerBenchmark:
             Table("A large request", columns, rows),
             f"The text has {self.size / 1e6:g} MB and {large['words']:,} words. Each figure is the "
             f"median of {counted(self.rounds, 'round')}. A request is timed from its first byte "
-            "to the last of its answer. The command's start-up is not counted. The target for the "
-            "ratio to the command's speed is 0.8 at least.",
+            "to the last of its answer. The command's start-up is not counted.",
         ]
 
     def _load_blocks(self, load: dict[str, Any]) -> list[str | Table]:
