@@ -14,7 +14,7 @@ from mstlink.bench.sources import WSJ_SECTIONS, corpus_of, study_of
 from mstlink.bench.study import FAMILIES, ROWS
 from mstlink.corpora.errors import UsageError
 from mstlink.corpora.evaluation.scoring import CONVENTIONS
-from mstlink.corpora.io.outputs import check_output
+from mstlink.corpora.io.outputs import check_output, make_folder
 from mstlink.corpora.options import byte_size, check_choice, listed
 from mstlink.geometry.architecture import SIZES
 from mstlink.languages.installed import existing_model_path
@@ -131,11 +131,10 @@ def _experiment(*, resumes: bool) -> Callable[[_Experiment], Callable[..., None]
         @wraps(function)
         def run(out: Path, release: str | None, commit: str | None, **options: Any) -> None:
             code = code_name(commit)
+            make_folder(out)
             if resumes:
                 check_same_code(out, code)
                 options["out"] = out
-            else:
-                out.mkdir(parents=True, exist_ok=True)
             report, treebanks = function(**options)
             _publish(with_origin(report, code, treebanks, release), out)
 
@@ -152,27 +151,32 @@ def command() -> None:
 
 
 @command.command()
+@click.argument("treebank", type=_FOLDER)
 @_data
-@click.option("--treebank", type=_FOLDER, help="Holds train, dev and test.conllu.")
 @_corpus
-@click.option("--words", type=_COUNT, default=1_000_000, help="How many words to parse.")
+@_model
+@click.option(
+    "--presets",
+    default="default,fast,accurate",
+    help="Also train these on TREEBANK and time them, or none.",
+)
+@click.option("--spacy-model", metavar="NAME", multiple=True, help="A package or folder to time.")
+@click.option("--udpipe/--no-udpipe", default=True, help="Time UDPipe 1.")
+@click.option("--udpipe-model", type=_FILE, help="Time and score this, and train none for UDPipe.")
+@click.option("--words", type=_COUNT, default=300_000, help="How many words to parse.")
 @click.option("--rounds", type=_COUNT, default=3, help="How many rounds to time.")
-@click.option("--links", type=_FOLDER, help="Also time models that use these links.")
-@click.option("--udpipe-model", type=_FILE, help="Time this model, and train none for UDPipe.")
-@click.option("--accurate-model", type=_FILE, help="Also time this model of the accurate preset.")
-@click.option("--neural-model", type=_FILE, help="Also time this biaffine parser, as a peer.")
-@click.option("--peers/--no-peers", default=True, help="Time the peers that are installed.")
 @_experiment(resumes=True)
 def speed(
-    data: Path | None, out: Path, treebank: Path | None, corpus: tuple[Path, ...], **options: Any
+    treebank: Path, data: Path | None, corpus: tuple[Path, ...], presets: str, **options: Any
 ) -> _Outcome:
-    """Time mstlink beside UDPipe and spaCy."""
+    """Time a model beside UDPipe 1 and spaCy. TREEBANK and the corpus are in its language."""
     from mstlink.bench.timing.speed import SpeedBenchmark
 
-    treebank = treebank or (data and data / "ud" / "en_ewt")
-    if not treebank:
-        raise UsageError("Give --data, or --treebank and --corpus.")
-    return SpeedBenchmark(treebank, corpus_of(data, corpus), out, **options).report(), [treebank]
+    names = [] if presets == "none" else listed(presets)
+    for name in names:
+        check_choice("presets", name, PRESETS)
+    race = SpeedBenchmark(treebank, corpus_of(data, corpus), presets=names, **options)
+    return race.report(), [treebank]
 
 
 @command.command()

@@ -77,10 +77,10 @@ def report(
     blocks: list[str | Table | Plot] = [
         f"Data: {names}. Punctuation convention: {study.punct}. Epochs: "
         f"{epochs or 'the default'}, of which the best on the dev set is kept. Seeds averaged in "
-        f"each score: {seeds}.{unseeded} All rows use the same predicted tags, except a row whose tagger "
-        f"uses Brown clusters. A p-value is the share of {SAMPLES:,} paired bootstrap samples of "
-        "sentences in which UAS does not improve. The paper's figures (Bansal 2015) are on other "
-        "data: WSJ and the Web treebanks, with BLLIP as the corpus.",
+        f"each score: {seeds}.{unseeded} All rows use the same predicted tags, except a row whose "
+        f"tagger uses Brown clusters. A p-value is the share of {SAMPLES:,} paired bootstrap "
+        "samples of sentences in which UAS does not improve. The paper's figures (Bansal 2015) "
+        "are on other data: WSJ and the Web treebanks, with BLLIP as the corpus.",
         Table(
             "In domain (the paper's Table 3)",
             [

@@ -1,6 +1,7 @@
 """The experiments run from end to end on the sample. No test judges a time."""
 
 import json
+import lzma
 import shutil
 from collections import defaultdict
 from pathlib import Path
@@ -15,7 +16,8 @@ from test_conversion import TREE
 import mstlink
 from mstlink.bench import study as studies
 from mstlink.bench.census import Census
-from mstlink.bench.timing import speed, systems
+from mstlink.bench.result_cache import ResultCache
+from mstlink.bench.timing import stages, systems
 from mstlink.features.templates import built_in
 from mstlink.reports import plots
 from mstlink.reports.report import Plot, Report, Table
@@ -27,8 +29,8 @@ SPLITS = [item for s in ("train", "dev", "test") for item in (f"--{s}", SAMPLE /
 
 @pytest.fixture(autouse=True)
 def fewer_processes(monkeypatch):
-    """`feature-counts` still times real ones."""
-    run_commands_here(monkeypatch, studies, speed, systems)
+    """`feature-counts` and `speed` still time real ones."""
+    run_commands_here(monkeypatch, studies)
 
 
 @pytest.fixture(scope="module")
@@ -88,16 +90,47 @@ def test_penn_treebank_and_bllip_folders(cli):
     assert len(list(mstlink.read("out/wsj-train/trees.conllu"))) == 8
 
 
-def test_speed_and_accuracy(cli):
+def test_speed_and_accuracy(cli, model, monkeypatch):
+    run_commands_here(monkeypatch, systems)
     shutil.copytree(SAMPLE, "data/ud/en_ewt")
     Path("data/text").mkdir()
     shutil.copy(SAMPLE / "text.txt", "data/text")
-    options = ["--data", "data", "-o", "out"]
-    assert cli("bench", "speed", *options, "--words", 300, "--rounds", 1, "--no-peers").status == 0
+    folders = ["--data", "data", "-o", "out"]
+    options = ["-m", model, "--presets", "default", "--words", 300, "--rounds", 1, "--no-udpipe"]
+    assert cli("bench", "speed", "data/ud/en_ewt", *folders, *options).status == 0
+    data = result("out", "speed-sample")
+    given, threads, preset = data["systems"]
+    assert 300 <= data["words"]["whole"] < 400 and data["stages"]["default preset"]["reads"] > 10
+    assert given["call_ms"] > 0 and threads["cores"] == 2 and threads["call_ms"] is None
+    assert cli("bench", "accuracy", *folders).status == 0
+    assert result("out", "accuracy")["en_ewt"]["raw"]["uas"] == preset["accuracy"][0]
+
+
+def test_speed_beside_peers_on_a_packed_treebank_with_no_training_set(cli):
+    pytest.importorskip("ufal.udpipe")
+    nlp = pytest.importorskip("spacy").blank("xx")
+    nlp.add_pipe("sentencizer")
+    nlp.to_disk("blank")
+    Path("toy").mkdir()
+    for split in ("dev", "test"):
+        packed = lzma.compress((SAMPLE / f"{split}.conllu").read_bytes())
+        Path(f"toy/xx_toy-ud-{split}.conllu.xz").write_bytes(packed)
+    command = ["bench", "speed", "toy", "--corpus", SAMPLE / "text.txt", "-o", "out"]
+    command += ["--presets", "none", "--words", 300, "--rounds", 1]
+    missing = cli(*command, "--spacy-model", "xx_absent")
+    assert missing.status == 2 and "xx_absent" in missing.err
+    status, out, err = cli(*command, "--spacy-model", "blank")
+    assert status == 0, err
     data = result("out", "speed")
-    assert 300 <= data["words"] < 400 and data["stages"]["mstlink default"]["reads"] > 10
-    assert cli("bench", "accuracy", *options).status == 0
-    assert result("out", "accuracy")["en_ewt"]["gold"]["uas"] == data["systems"][0]["accuracy"][0]
+    english, _, *peers = data["systems"]
+    assert list(english["ratios"]) == [peer["name"] for peer in peers] and len(peers) == 2
+    assert all(peer["call_ms"] > 0 and not peer["accuracy"] for peer in peers)
+    assert set(data["stages"][english["name"]]["microseconds"]) == set(stages.STAGES)
+    assert "billions of products" in out
+
+    splits = systems.Splits.in_folder(Path("toy"))
+    cache = ResultCache(Path("given"), [], {})
+    assert systems.udpipe(cache, splits, Path("out/speed/brief.udpipe")).accuracy
 
 
 def test_the_census_matches_features_named_one_by_one():

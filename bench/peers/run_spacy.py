@@ -1,13 +1,15 @@
-"""One of spaCy's pipelines, without entities: `python run_spacy.py PACKAGE TEXT OUT`."""
+"""One of spaCy's pipelines, without entities: `python run_spacy.py parse|calls MODEL ...`."""
 
 import sys
+from functools import partial
 from pathlib import Path
+from timeit import timeit
 
 import spacy
 
 
-def parse(package: str, source: str, output: str) -> None:
-    nlp = spacy.load(package, exclude=["ner"])
+def parse(model: str, source: str, output: str) -> None:
+    nlp = spacy.load(model, exclude=["ner"])
     with (
         Path(source).open(encoding="utf-8") as lines,
         Path(output).open("w", encoding="utf-8") as out,
@@ -29,5 +31,15 @@ def parse(package: str, source: str, output: str) -> None:
                 print(file=out)
 
 
+def calls(model: str, source: str) -> None:
+    """Prints the seconds of a call on each line."""
+    nlp = spacy.load(model, exclude=["ner"])
+    for line in Path(source).read_text("utf-8").splitlines():
+        print(timeit(partial(nlp, line), number=1))
+
+
 if __name__ == "__main__":
-    parse(*sys.argv[1:])
+    if sys.argv[1] == "calls":
+        calls(*sys.argv[2:])
+    else:
+        parse(*sys.argv[2:])

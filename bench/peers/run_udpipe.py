@@ -1,8 +1,10 @@
-"""UDPipe 1 as a process to time: `python run_udpipe.py train|parse ...`."""
+"""UDPipe 1 as a process to time: `python run_udpipe.py train|parse|calls ...`."""
 
 import sys
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
+from timeit import timeit
 
 from ufal import udpipe
 
@@ -28,27 +30,41 @@ def train(treebank: str, model: str) -> None:
     Path(model).write_bytes(bytes(trained))
 
 
-def parse(model: str, source: str, output: str, format: str, parser_options: str = "") -> None:
-    loaded = udpipe.Model.load(model)
-    error = udpipe.ProcessingError()
-    if not loaded:
-        sys.exit(f"{model}: this is not a UDPipe 1 model")
-    reader, tagger = ("tokenize", "") if format == "text" else ("conllu", "none")
-    pipeline = udpipe.Pipeline(loaded, reader, tagger, parser_options, "conllu")
+def parse(model: str, source: str, output: str) -> None:
+    parser = _Parser(model)
     with Path(output).open("w", encoding="utf-8") as stream:
-        for block in _blocks(source, after_line="\n" if format == "text" else ""):
-            stream.write(pipeline.process(block, error))
-            if error.occurred():
-                sys.exit(error.message)
+        stream.writelines(map(parser.parse, _blocks(source)))
 
 
-def _blocks(source: str, after_line: str) -> Iterator[str]:
-    """Whole sentences or paragraphs. UDPipe ends a paragraph only at a blank line."""
+def calls(model: str, source: str) -> None:
+    """Prints the seconds of a call on each line."""
+    parser = _Parser(model)
+    for line in Path(source).read_text("utf-8").splitlines():
+        print(timeit(partial(parser.parse, line), number=1))
+
+
+class _Parser:
+    def __init__(self, model: str) -> None:
+        self.model = udpipe.Model.load(model)  # the pipeline does not keep it alive
+        if not self.model:
+            sys.exit(f"{model}: this is not a UDPipe 1 model")
+        self.pipeline = udpipe.Pipeline(self.model, "tokenize", "", "", "conllu")
+        self.error = udpipe.ProcessingError()
+
+    def parse(self, text: str) -> str:
+        conllu: str = self.pipeline.process(text, self.error)
+        if self.error.occurred():
+            sys.exit(self.error.message)
+        return conllu
+
+
+def _blocks(source: str) -> Iterator[str]:
+    """Whole lines, each as a paragraph. UDPipe ends a paragraph only at a blank line."""
     block = ""
     with Path(source).open(encoding="utf-8") as stream:
         for line in stream:
-            block += line + after_line
-            if len(block) >= _BYTES_PER_CALL and block.endswith("\n\n"):
+            block += line + "\n"
+            if len(block) >= _BYTES_PER_CALL:
                 yield block
                 block = ""
     yield block
@@ -57,5 +73,7 @@ def _blocks(source: str, after_line: str) -> Iterator[str]:
 if __name__ == "__main__":
     if sys.argv[1] == "train":
         train(*sys.argv[2:])
+    elif sys.argv[1] == "calls":
+        calls(*sys.argv[2:])
     else:
         parse(*sys.argv[2:])

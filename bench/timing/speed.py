@@ -1,35 +1,26 @@
-"""Times mstlink beside its peers: whole processes, file to file, in alternating rounds."""
+"""The race: mstlink beside its peers, on raw text, as whole processes that take turns."""
 
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from statistics import median
 from typing import Any
 
 import mstlink
-from mstlink.bench.process import machine, measure
+from mstlink.bench.origin import model_name
+from mstlink.bench.process import machine, measure, output_of
 from mstlink.bench.result_cache import ResultCache
 from mstlink.bench.timing import stages, systems
-from mstlink.bench.timing.inputs import LENGTHS, write_inputs
-from mstlink.bench.timing.systems import System
-from mstlink.corpora.errors import MstlinkError
+from mstlink.bench.timing.inputs import SHORT_LENGTHS, write_inputs
+from mstlink.bench.timing.systems import UDPIPE_WORDS, Splits, System
+from mstlink.corpora.errors import MstlinkError, counted
 from mstlink.reports import plots
 from mstlink.reports.report import Plot, Report, Table
 
-_INPUTS = {"tagged": "Parser alone, from tagged words", "text": "From raw text"}
-_NOT_PLOTTED = ("mstlink default, 2 threads", "mstlink compacted")
-_RATIOS = ("mstlink default", "UDPipe", "UDPipe greedy", "spaCy small")
 _SHORTEST_TIME = 0.01  # seconds. On a tiny input, noise can exceed the time of parsing.
-_BY_LENGTH = (
-    "mstlink default",
-    "mstlink fast",
-    "mstlink non-projective",
-    "UDPipe",
-    "UDPipe greedy",
-)
 
 
 class SpeedBenchmark:
@@ -39,197 +30,201 @@ class SpeedBenchmark:
         corpus: Sequence[Path],
         out: Path,
         *,
+        model: Path,
+        presets: Sequence[str],
+        spacy_model: Sequence[str],
+        udpipe: bool,
+        udpipe_model: Path | None,
         words: int,
         rounds: int,
-        links: Path | None,
-        udpipe_model: Path | None,
-        peers: bool,
-        accurate_model: Path | None = None,
-        neural_model: Path | None = None,
     ) -> None:
-        given = filter(None, [udpipe_model, accurate_model, neural_model])
-        files = [*sorted(treebank.glob("*.conllu")), *corpus, *given]
-        self.cache = ResultCache(out / "speed", files, {"words": words, "rounds": rounds})
-        self.rounds = rounds
-        self.systems = list(systems.ours(self.cache, treebank, links, accurate_model))
-        if peers:
-            self.systems += systems.peers(self.cache, treebank, udpipe_model)
-        self.models = {c.name: c.model for c in self.systems if c.input == "text" and c.model}
-        default = self.models["mstlink default"]
-        if neural_model:
-            test = treebank / "test.conllu"
-            self.systems.append(systems.neural_peer(self.cache, neural_model, default, test))
-        pipeline = mstlink.load(default)
-        self.sizes = self.cache.get(
-            "sizes", lambda: write_inputs(pipeline, corpus, words, rounds, self.cache.folder)
+        self.splits, self.rounds = Splits.in_folder(treebank), rounds
+        spacy_systems = list(map(systems.spacy, spacy_model))
+        if udpipe:
+            systems.check_udpipe()
+        title = model_name(model)
+        is_english = title == mstlink.installed_models()[0].name
+        self.name = "speed" if is_english else f"speed-{model.stem}"
+        files = filter(None, [*vars(self.splits).values(), *corpus, model, udpipe_model])
+        self.cache = cache = ResultCache(out / self.name, files, {"words": words})
+        self.sizes = cache.get(
+            "texts", lambda: write_inputs(mstlink.load(model), corpus, words, cache.folder)
         )
+        shipped = systems.ours(cache, title, model, self.splits.test)
+        self.systems = [shipped, systems.on_two_threads(shipped)]
+        self.systems += [systems.preset(cache, name, self.splits) for name in presets]
+        if udpipe:
+            self.systems.append(systems.udpipe(cache, self.splits, udpipe_model))
+        self.systems += spacy_systems
 
-    def run(self, system: System, file: str, turn: int = 0) -> dict[str, Any]:
-        source = self.cache.folder / f"{file}.{system.input}"
-        output = self.cache.folder / "output"
+    def _turn(self, system: System) -> dict[str, Any]:
+        """A peer would take minutes on the whole text, so it parses the sample."""
+        folder = self.cache.folder
+        output = folder / "output.conllu"
+        first, run = (
+            measure(system.parse(folder / f"{name}.txt", output), system.cores)
+            for name in ("one", _text_for(system))
+        )
+        calls = output_of([*system.calls, folder / "short.txt"]).split() if system.calls else []
+        return {
+            **run,
+            "first": first["seconds"],
+            "call": median(map(float, calls)) if calls else None,
+            "digest": hashlib.sha256(output.read_bytes()).hexdigest(),
+        }
 
-        def run() -> dict[str, Any]:
-            usage = measure(system.command(source, output), system.cores)
-            return {**usage, "digest": hashlib.sha256(output.read_bytes()).hexdigest()}
-
-        result = self.cache.get(f"{system.name} on {source.name}, round {turn + 1}", run)
-        return result | {"words": self.sizes[file][0]}
-
-    def results(self) -> list[dict[str, Any]]:
-        """A peer takes minutes, so each round gives it a sample of the file that we parse whole."""
-        turns = range(self.rounds)
-        starts = [[self.run(c, "one", turn)["seconds"] for c in self.systems] for turn in turns]
-        runs = [
-            [self.run(c, f"peer-part{t}" if c.is_peer else "whole", t) for c in self.systems]
-            for t in turns
-        ]
-        for index, system in enumerate(self.systems):
-            not_counted = median(s[index] for s in starts) if system.is_peer else 0
-            for run in runs:
-                seconds = max(run[index]["seconds"] - not_counted, _SHORTEST_TIME)
-                run[index]["speed"] = run[index]["words"] / seconds
-        results = []
-        for index, system in enumerate(self.systems):
-            system_runs = [run[index] for run in runs]
-            start_up = median(s[index] for s in starts)
-            same_input = {c.name: i for i, c in enumerate(self.systems) if c.input == system.input}
-            if (
-                system.cores > 1
-                and system_runs[0]["digest"] != runs[0][same_input["mstlink default"]]["digest"]
-            ):
-                raise MstlinkError("Two threads gave other output than one. Please report this.")
-            results.append(
-                {
-                    "name": system.name,
-                    "input": system.input,
-                    "words_per_second": [run["speed"] for run in system_runs],
-                    "ratios": {
-                        name: median(run[index]["speed"] / run[other]["speed"] for run in runs)
-                        for name, other in same_input.items()
-                        if name in _RATIOS
-                    },
-                    "peak_mb": max(run["peak_mb"] for run in system_runs),
-                    "model_mb": system.model and system.model.stat().st_size / 1e6,
-                    "start_up": start_up,
-                    "training": system.training,
-                    "accuracy": system.accuracy,
-                    "published": system.is_published,
-                    "by_length": self._by_length(system, start_up),
-                }
-            )
+    def _results(self) -> list[dict[str, Any]]:
+        turns: dict[str, list[dict[str, Any]]] = {system.name: [] for system in self.systems}
+        for turn in range(1, self.rounds + 1):
+            for system in self.systems:
+                result = self.cache.get(f"{system.name}, round {turn}", partial(self._turn, system))
+                turns[system.name].append(result)
+        if len({run["digest"] for system in self.systems[:2] for run in turns[system.name]}) > 1:
+            raise MstlinkError("Two threads gave other output than one. Please report this.")
+        results = [self._summary(system, turns[system.name]) for system in self.systems]
+        rivals = [result for result in results if result["is_peer"]]
+        for result in results:
+            result["ratios"] = {rival["name"]: _ratio(result, rival) for rival in rivals}
         return results
 
-    def _by_length(self, system: System, start_up: float) -> list[tuple[float, float]]:
-        """Mean sentence lengths, and the microseconds for a word once the process has started."""
-        if system.input != "tagged" or system.name not in _BY_LENGTH:
-            return []
-        points = []
-        for length in LENGTHS:
-            file = f"{'peer' if system.is_peer else 'ours'}{length}"
-            words, sentences = self.sizes[file]
-            if not words:
-                continue
-            seconds = self.run(system, file)["seconds"] - start_up
-            # Where parsing takes less than half the start-up, the difference is mostly noise.
-            if seconds > start_up / 2:
-                points.append((words / sentences, 1e6 * seconds / words))
-        return points
+    def _summary(self, system: System, turns: Sequence[dict[str, Any]]) -> dict[str, Any]:
+        first, words = median(turn["first"] for turn in turns), self.sizes[_text_for(system)]
+        return {
+            "name": system.name,
+            "is_peer": system.is_peer,
+            "cores": system.cores,
+            "words_per_second": [
+                words / max(turn["seconds"] - first, _SHORTEST_TIME) for turn in turns
+            ],
+            "call_ms": system.calls and 1000 * median(turn["call"] for turn in turns),
+            "first_parse_seconds": first,
+            "accuracy": system.accuracy,
+            "peak_mb": max(turn["peak_mb"] for turn in turns),
+            "model_mb": system.model and system.model.stat().st_size / 1e6,
+            "training_seconds": system.training_seconds,
+        }
 
     def report(self) -> Report:
-        results = self.results()
-        text = self.cache.folder / "part0.text"
+        results = self._results()
+        text = self.cache.folder / "stages.txt"
+        lines = (self.cache.folder / "whole.txt").read_bytes().split(b"\n")
+        text.write_bytes(b"\n".join(lines[:: stages.PASSES]) + b"\n")  # since each pass is slow
         profiles = {
-            name: self.cache.get(
-                f"stages of {name}", partial(stages.profile, self.models[name], text)
-            )
-            for name in ("mstlink default", "mstlink fast")
+            s.name: self.cache.get(f"stages of {s.name}", partial(stages.profile, s.model, text))
+            for s in self.systems
+            if s.model and not s.is_peer
         }
-        words, sentences = self.sizes["whole"]
         blocks: list[str | Table | Plot] = [
-            "Each system is one process, timed from input file to output file, on one core "
-            f"unless its name says 2 threads. The input has {words:,} words in {sentences:,} "
-            f"sentences, drawn evenly from the corpus. Systems take turns in {self.rounds} "
-            "rounds. mstlink parses the whole file in every round. The other parsers are slower, "
-            "so they parse a different sample in each round, a tenth of the file in all, and "
-            "their start-up is not counted. Training is in CPU seconds. A "
-            "ratio is the median of the rounds' ratios. UAS and LAS are on the treebank's test "
-            "set, from gold tags or from raw text. UDPipe's scores are its published figures for "
-            "EWT in UD 2.5, because by default the model timed here is trained for only one pass "
-            "over a quarter of the treebank. spaCy's trees follow another scheme, and cannot be "
-            f"scored on this one. Machine: {machine()}.",
-            *(
-                _table(title, [r for r in results if r["input"] == kind])
-                for kind, title in _INPUTS.items()
-            ),
-            *_plots(results),
+            "Each system is one process, which reads a file of raw text and writes tags, lemmas "
+            "and trees. It has one core, unless its name says 2 threads. The systems take turns "
+            f"in {counted(self.rounds, 'round')}, and each time or ratio is the rounds' median. "
+            f"mstlink parses {self.sizes['whole']:,} words, drawn evenly from the corpus's files, "
+            f"and the others a sample of {self.sizes['sample']:,} of them. Machine: {machine()}.",
+            _race_table(results),
+            "The first parse is a whole command on one sentence, and its time is taken off before "
+            "words/s are found. A short call parses a sentence of "
+            f"{SHORT_LENGTHS[0]} to {SHORT_LENGTHS[-1]} words from Python, with the model loaded. "
+            "Its time is the median over sentences of the corpus, each parsed once.",
+            f"UAS and LAS are from the raw text of {_short_name(self.splits.test)}. Any presets "
+            f"are trained on {_short_name(self.splits.train)} alone. Unless UDPipe has a score, "
+            f"it is trained for one pass over that file, thinned to about {UDPIPE_WORDS:,} words, "
+            "which is good only for timing. spaCy runs without its entity recogniser, and is not "
+            "scored, since its models learned from other data.",
+            _plot(self.name, results),
             _stage_table(profiles),
+            f"Each stage is timed by itself, at its best in {stages.PASSES} passes, in CPU time.",
+            _limit_table(profiles),
+            "Scoring can be no faster than its reads of weights from random places in a table. "
+            "The network's time includes its embeddings and its cells, and its products include "
+            "those that it spares by remembering common words. The peak is that of the same "
+            "instructions in a loop that reads no memory.",
         ]
-        data = {"machine": machine(), "words": words, "systems": results, "stages": profiles}
-        return Report("speed", "Speed", blocks, data)
+        data = {"machine": machine(), "words": self.sizes, "systems": results, "stages": profiles}
+        return Report(self.name, f"Speed: {self.systems[0].name}", blocks, data)
 
 
-def _published_mark(result: dict[str, Any]) -> str:
-    return " (published)" if result["published"] else ""
+def _text_for(system: System) -> str:
+    return "sample" if system.is_peer else "whole"
 
 
-def _table(title: str, results: Sequence[dict[str, Any]]) -> Table:
+def _short_name(file: Path) -> str:
+    return "/".join(file.resolve().parts[-2:])
+
+
+def _ratio(result: Mapping[str, Any], rival: Mapping[str, Any]) -> float:
+    pairs = zip(result["words_per_second"], rival["words_per_second"], strict=True)
+    return float(median(speed / other for speed, other in pairs))
+
+
+def _race_table(results: Sequence[dict[str, Any]]) -> Table:
     rows = []
     for result in results:
         speeds = result["words_per_second"]
-        mark = _published_mark(result)
-        digits = 1 if mark else 2
         rows.append(
             [
                 result["name"],
                 f"{median(speeds):,.0f} ({min(speeds):,.0f} to {max(speeds):,.0f})",
                 *result["ratios"].values(),
-                result["accuracy"]
-                and " / ".join(f"{s:.{digits}f}" for s in result["accuracy"]) + mark,
+                result["call_ms"],
+                result["first_parse_seconds"],
+                result["accuracy"] and "{:.2f} / {:.2f}".format(*result["accuracy"]),
                 round(result["peak_mb"]),
                 result["model_mb"] and f"{result['model_mb']:.1f}",
-                result["start_up"],
-                result["training"],
+                result["training_seconds"] and round(result["training_seconds"]),
             ]
         )
-    ratios = [f"ratio to {name}" for name in results[0]["ratios"]]
-    costs = ["peak MB", "model MB", "start-up, s", "training"]
-    return Table(title, ["System", "words/s (range)", *ratios, "UAS / LAS", *costs], rows)
+    columns = ["System", "words/s (range)", *(f"ratio to {name}" for name in results[0]["ratios"])]
+    columns += ["short call, ms", "first parse, s", "UAS / LAS", "peak MB", "model MB"]
+    return Table("From raw text", [*columns, "training, CPU s"], rows)
 
 
-def _plots(results: Sequence[dict[str, Any]]) -> list[Plot]:
+def _plot(name: str, results: Sequence[dict[str, Any]]) -> Plot:
     groups: dict[str, dict[str, tuple[float, float]]] = {}
     unscored = {}
     for result in results:
-        if result["input"] != "text" or result["name"] in _NOT_PLOTTED:
-            continue
         speed = median(result["words_per_second"])
-        name = result["name"].removeprefix("mstlink ") + _published_mark(result)
         if result["accuracy"]:
-            group = "mstlink" if result["name"].startswith("mstlink") else "peers"
-            groups.setdefault(group, {})[name] = speed, result["accuracy"][0]
-        else:
-            unscored[f"{name} (speed alone)"] = speed
+            group = groups.setdefault("peers" if result["is_peer"] else "mstlink", {})
+            group[result["name"]] = speed, result["accuracy"][0]
+        elif result["cores"] == 1:
+            unscored[f"{result['name']} (speed alone)"] = speed
     chart = plots.scatter(groups, "words/s on one core", "UAS from raw text", x_marks=unscored)
-    plotted = [Plot("speed-accuracy", "Accuracy against speed", chart)]
-    if series := {result["name"]: result["by_length"] for result in results if result["by_length"]}:
-        chart = plots.lines(series, "words in the sentence", "microseconds a word", log_y=True)
-        plotted.append(Plot("speed-length", "Time against sentence length", chart))
-    return plotted
+    return Plot(f"{name}-accuracy", "Accuracy against speed", chart)
 
 
-def _stage_table(profiles: dict[str, Any]) -> Table:
-    columns = list(profiles.values())
-    rows = [
-        [stage, *(p["microseconds"][stage] for p in columns)]
-        for stage in columns[0]["microseconds"]
+def _stage_table(profiles: Mapping[str, Any]) -> Table:
+    def cell(times: Mapping[str, float], stage: str) -> str | None:
+        if stage not in times:
+            return None
+        return f"{times[stage]:.2f} ({times[stage] / sum(times.values()):.0%})"
+
+    columns = [profile["microseconds"] for profile in profiles.values()]
+    rows: list[list[object]] = [
+        [stage, *(cell(times, stage) for times in columns)]
+        for stage in stages.STAGES
+        if any(stage in times for times in columns)
     ]
-    limits = [p["reads"] * p["nanoseconds_per_read"] / 1000 for p in columns]
-    rows += [
-        ["weight reads in the score stage", *(round(p["reads"]) for p in columns)],
-        [
-            "nanoseconds for one random read of that table",
-            *(p["nanoseconds_per_read"] for p in columns),
-        ],
-        ["time for those reads alone", *limits],
-    ]
-    return Table("Microseconds for a word of raw text", ["Stage", *profiles], rows)
+    rows.append(["all", *(sum(times.values()) for times in columns)])
+    return Table("Microseconds for a word, and share of the time", ["Stage", *profiles], rows)
+
+
+def _limit_table(profiles: Mapping[str, Any]) -> Table:
+    columns = [_limits(profile) for profile in profiles.values()]
+    names = dict.fromkeys(name for column in columns for name in column)
+    rows = [[name, *(column.get(name) for column in columns)] for name in names]
+    return Table("Against the machine's limits", ["Measure", *profiles], rows)
+
+
+def _limits(profile: Mapping[str, Any]) -> dict[str, object]:
+    reads, read_cost = profile["reads"], profile["nanoseconds_per_read"]
+    limits: dict[str, object] = {
+        "score: weights read for a word": round(reads),
+        "score: nanoseconds for one random read": read_cost,
+        "score: microseconds for those reads alone": reads * read_cost / 1000,
+    }
+    if network := profile["network"]:
+        limits["network: billions of products a second"] = round(network["rate"] / 1e9)
+        if peak := network["peak"]:
+            limits[f"network: the core's peak with {network['instructions']}"] = round(peak / 1e9)
+            limits["network: share of the peak"] = f"{network['rate'] / peak:.0%}"
+    return limits

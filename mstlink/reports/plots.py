@@ -24,17 +24,6 @@ _SETTINGS: Any = {
 }
 
 
-def lines(series: Mapping[str, Points], x: str, y: str, log_y: bool = False) -> str:
-    """The x axis is logarithmic."""
-    svg = StringIO()
-    with _axes(svg, x, y) as axes:
-        for name, points in series.items():
-            axes.plot(*zip(*points, strict=True), marker="o", label=name)
-        axes.set(xscale="log", yscale="log" if log_y else "linear")
-        axes.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
-    return _without_preamble(svg)
-
-
 def scatter(
     groups: Mapping[str, Mapping[str, tuple[float, float]]],
     x: str,
