@@ -73,25 +73,23 @@ def _pass(pipeline: MstPipeline, text: Path) -> tuple[dict[str, float], float]:
         # The engine runs these stages again, since only it can hand their work to the parser.
         words = table_of(batch)
         pipeline.engine.run(words, is_composed(chunk.data), True, False)
-        parser_stage(words)
-        timed("label", labeller, words)
-        labels = pipeline.labeller.column[words.ints("label number")]
-        tags = {name: words.column(f"written {name}") for name in pipeline.predicted_fields}
-        parsed = batch.with_columns(tags).with_trees(words.ints("head number"), labels)
-        timed("write", parsed.to_bytes)
-
-        words = table_of(batch)  # afresh, since a table keeps the attributes that it has computed
-        pipeline.engine.run(words, is_composed(chunk.data), True, False)
         Segments(words)
         candidates = timed("prune", cascade.prune, words) if cascade else None
         weight = pruner.pruner_weight if pruner else 0
         inference = TreeInference(scorer, parser.projective, candidates, weight)
         timed("encode", inference.on, words)
+        timed("decode", inference.parse)
         before = scorer.reads
         timed("score", inference.score)
         reads += scorer.reads - before
-        timed("decode", inference.parse)
-    seconds["decode"] = max(seconds["decode"] - seconds["score"], 0)  # `parse` repeats the scoring
+
+        parser_stage(words)  # whose other trees the labeller may ask for
+        timed("label", labeller, words)
+        labels = pipeline.labeller.column[words.ints("label number")]
+        tags = {name: words.column(f"written {name}") for name in pipeline.predicted_fields}
+        parsed = batch.with_columns(tags).with_trees(words.ints("head number"), labels)
+        timed("write", parsed.to_bytes)
+    seconds["decode"] = max(seconds["decode"] - seconds["score"], 0)  # `parse` also scores
     return {stage: 1e6 * spent / size for stage, spent in seconds.items()}, reads / size
 
 
