@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import click
 
+from mstlink.bench.origin import check_same_code, code_name, with_origin
 from mstlink.bench.sources import WSJ_SECTIONS, corpus_of, study_of
 from mstlink.bench.study import FAMILIES, ROWS
 from mstlink.corpora.errors import UsageError
 from mstlink.corpora.evaluation.scoring import CONVENTIONS
-from mstlink.corpora.io.outputs import check_output
+from mstlink.corpora.io.outputs import check_output, make_folder
 from mstlink.corpora.options import byte_size, check_choice, listed
 from mstlink.geometry.architecture import SIZES
+from mstlink.languages.installed import existing_model_path
 from mstlink.log import log
 from mstlink.reports.report import Report, check_matplotlib
-from mstlink.training.network.sizes import NETWORK_SIZES
 from mstlink.training.presets import PRESETS
 
 
@@ -29,6 +31,16 @@ class _InputFile(click.Path):
         return super().convert(value, param, ctx)
 
 
+class _Model(_InputFile):
+    """A model's file, or the name of an installed one."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return super().convert(existing_model_path(value), param, ctx)
+
+
+_Outcome: TypeAlias = tuple[Report, Sequence[Path]]  # with the treebanks that it was measured on
+_Experiment: TypeAlias = Callable[..., _Outcome]
+_MODEL = _Model(exists=True, dir_okay=False, path_type=Path)
 _FILE = _InputFile(exists=True, dir_okay=False, path_type=Path)
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 _GEOMETRY_PARTS = ("grid", "full", "encoders", "linear")
@@ -43,6 +55,19 @@ _out = click.option(
     type=click.Path(file_okay=False, path_type=Path),
     required=True,
     help="The folder for reports and saved results. A stopped run resumes from it.",
+)
+_commit = click.option(
+    "--commit",
+    envvar="MSTLINK_COMMIT",
+    show_envvar=True,
+    help="The code's commit, for the report.  [default: the clone's, if this is one]",
+)
+_release = click.option(
+    "--release",
+    help="The treebanks' release, for the report.  [default: by a folder such as ud-2.16]",
+)
+_model = click.option(
+    "-m", "--model", type=_MODEL, default="english", help="An installed model's name, or a file."
 )
 _corpus = click.option(
     "--corpus",
@@ -59,7 +84,7 @@ _epochs = click.option(
 
 def _study_options(function: Callable[..., None]) -> Callable[..., None]:
     decorators = [
-        *(_data, _out),
+        _data,
         *(
             click.option(f"--{name}", type=_FILE, help="A treebank.")
             for name in ("train", "dev", "test")
@@ -96,10 +121,26 @@ def _publish(report: Report, out: Path) -> None:
     log.info(f"Wrote {out / report.name}.md, .json and .html")
 
 
-def _numbers(name: str, text: str) -> list[int]:
-    if not all(number.isdecimal() and int(number) for number in listed(text)):
-        raise UsageError(f"{name} is {text!r}. Give whole numbers, with commas between them.")
-    return list(map(int, listed(text)))
+def _experiment(*, resumes: bool) -> Callable[[_Experiment], Callable[..., None]]:
+    """Adds the options that all share, and writes the report. One that `resumes` is given `out`."""
+
+    def decorate(function: _Experiment) -> Callable[..., None]:
+        @_out
+        @_release
+        @_commit
+        @wraps(function)
+        def run(out: Path, release: str | None, commit: str | None, **options: Any) -> None:
+            code = code_name(commit)
+            make_folder(out)
+            if resumes:
+                check_same_code(out, code)
+                options["out"] = out
+            report, treebanks = function(**options)
+            _publish(with_origin(report, code, treebanks, release), out)
+
+        return run
+
+    return decorate
 
 
 @click.group("bench")
@@ -110,50 +151,54 @@ def command() -> None:
 
 
 @command.command()
+@click.argument("treebank", type=_FOLDER)
 @_data
-@_out
-@click.option("--treebank", type=_FOLDER, help="Holds train, dev and test.conllu.")
 @_corpus
-@click.option("--words", type=_COUNT, default=1_000_000, help="How many words to parse.")
+@_model
+@click.option(
+    "--presets",
+    default="default,fast,accurate",
+    help="Also train these on TREEBANK and time them, or none.",
+)
+@click.option("--spacy-model", metavar="NAME", multiple=True, help="A package or folder to time.")
+@click.option("--udpipe/--no-udpipe", default=True, help="Time UDPipe 1.")
+@click.option("--udpipe-model", type=_FILE, help="Time and score this, and train none for UDPipe.")
+@click.option("--words", type=_COUNT, default=300_000, help="How many words to parse.")
 @click.option("--rounds", type=_COUNT, default=3, help="How many rounds to time.")
-@click.option("--links", type=_FOLDER, help="Also time models that use these links.")
-@click.option("--udpipe-model", type=_FILE, help="Time this model, and train none for UDPipe.")
-@click.option("--accurate-model", type=_FILE, help="Also time this model of the accurate preset.")
-@click.option("--neural-model", type=_FILE, help="Also time this biaffine parser, as a peer.")
-@click.option("--peers/--no-peers", default=True, help="Time the peers that are installed.")
+@_experiment(resumes=True)
 def speed(
-    data: Path | None, out: Path, treebank: Path | None, corpus: tuple[Path, ...], **options: Any
-) -> None:
-    """Time mstlink beside UDPipe and spaCy."""
+    treebank: Path, data: Path | None, corpus: tuple[Path, ...], presets: str, **options: Any
+) -> _Outcome:
+    """Time a model beside UDPipe 1 and spaCy. TREEBANK and the corpus are in its language."""
     from mstlink.bench.timing.speed import SpeedBenchmark
 
-    treebank = treebank or (data and data / "ud" / "en_ewt")
-    if not treebank:
-        raise UsageError("Give --data, or --treebank and --corpus.")
-    _publish(SpeedBenchmark(treebank, corpus_of(data, corpus), out, **options).report(), out)
+    names = [] if presets == "none" else listed(presets)
+    for name in names:
+        check_choice("presets", name, PRESETS)
+    race = SpeedBenchmark(treebank, corpus_of(data, corpus), presets=names, **options)
+    return race.report(), [treebank]
 
 
 @command.command()
 @_all_data
-@_out
 @_jobs
-def accuracy(data: Path, out: Path, jobs: int) -> None:
+@_experiment(resumes=True)
+def accuracy(data: Path, out: Path, jobs: int) -> _Outcome:
     """Score the default options on every treebank."""
     from mstlink.bench.accuracy import report
 
-    _publish(report(data, out, jobs), out)
+    return report(data, out, jobs), [data / "ud"]
 
 
 @command.command()
-@click.argument("models", metavar="MODEL...", nargs=-1, required=True, type=_FILE)
+@click.argument("models", metavar="MODEL...", nargs=-1, required=True, type=_MODEL)
 @click.option("--gold", type=_FILE, multiple=True, required=True, help="May be repeated.")
-@_out
-def score(models: tuple[Path, ...], gold: tuple[Path, ...], out: Path) -> None:
+@_experiment(resumes=False)
+def score(models: tuple[Path, ...], gold: tuple[Path, ...]) -> _Outcome:
     """Score trained pipelines on treebanks, from their raw text and from their tokens."""
     from mstlink.bench.accuracy import compare
 
-    out.mkdir(parents=True, exist_ok=True)
-    _publish(compare(models, gold), out)
+    return compare(models, gold), gold
 
 
 @command.command("well-formed")
@@ -167,10 +212,10 @@ def score(models: tuple[Path, ...], gold: tuple[Path, ...], out: Path) -> None:
     help="Use this model for the TREEBANK folder of this name, and train none; may be repeated.",
 )
 @click.option("--split", type=click.Choice(["dev", "test"]), default="test")
-@_out
+@_experiment(resumes=True)
 def well_formed(
     treebanks: tuple[Path, ...], model: tuple[tuple[str, Path], ...], split: str, out: Path
-) -> None:
+) -> _Outcome:
     """The UD validator's errors. Each folder's name starts with its language, as in en_ewt."""
     from mstlink.bench.well_formed import report
 
@@ -180,20 +225,18 @@ def well_formed(
         if path.stem in [other.stem for other in models[name]]:
             raise UsageError(f"Two models for {name} are called {path.stem}. Rename one.")
         models[name].append(path)
-    out.mkdir(parents=True, exist_ok=True)
-    _publish(report(treebanks, models, split, out), out)
+    return report(treebanks, models, split, out), treebanks
 
 
 @command.command()
-@click.argument("models", metavar="MODEL...", nargs=-1, required=True, type=_FILE)
+@click.argument("models", metavar="MODEL...", nargs=-1, required=True, type=_MODEL)
 @click.option("--gold", type=_FILE, required=True, help="A treebank.")
-@_out
-def retyping(models: tuple[Path, ...], gold: Path, out: Path) -> None:
+@_experiment(resumes=False)
+def retyping(models: tuple[Path, ...], gold: Path) -> _Outcome:
     """What typography, bracket escapes and changes of case cost trained pipelines."""
     from mstlink.bench.retyping import report
 
-    out.mkdir(parents=True, exist_ok=True)
-    _publish(report(models, gold), out)
+    return report(models, gold), [gold]
 
 
 @command.command()
@@ -202,12 +245,14 @@ def retyping(models: tuple[Path, ...], gold: Path, out: Path) -> None:
 @_epochs
 @click.option("--rows", default=",".join(ROWS), help="The systems to train.")
 @click.option("--seeds", type=_COUNT, help="[default: 3; 1 for mstparser, which is not random]")
-def uas(preset: str, epochs: int | None, rows: str, seeds: int | None, **options: Any) -> None:
+@_experiment(resumes=True)
+def uas(preset: str, epochs: int | None, rows: str, seeds: int | None, **options: Any) -> _Outcome:
     """What links and clusters add (the paper's Tables 3 and 4)."""
     from mstlink.bench.uas import report
 
     seeds = seeds or (3 if PRESETS[preset].shuffle else 1)
-    _publish(report(study_of(**options), preset, _rows(rows), seeds, epochs), options["out"])
+    study = study_of(**options)
+    return report(study, preset, _rows(rows), seeds, epochs), list(study.splits.values())
 
 
 @command.command("feature-counts")
@@ -216,132 +261,53 @@ def uas(preset: str, epochs: int | None, rows: str, seeds: int | None, **options
 @_epochs
 @click.option("--rows", default=",".join(FAMILIES), help="The families to count.")
 @click.option("--words", type=_COUNT, default=300_000, help="How many words to time parsing on.")
-def feature_counts(preset: str, epochs: int | None, rows: str, words: int, **options: Any) -> None:
+@_experiment(resumes=True)
+def feature_counts(
+    preset: str, epochs: int | None, rows: str, words: int, **options: Any
+) -> _Outcome:
     """Each family's features and costs (the paper's Table 2)."""
     from mstlink.bench.feature_counts import report
 
-    _publish(report(study_of(**options), preset, _rows(rows), epochs, words), options["out"])
-
-
-@command.command("corpus-curve")
-@_study_options
-@_epochs
-@click.option(
-    "--sizes", default="1000000,4000000,16000000", help="In words. The full size is added."
-)
-@click.option("--seeds", type=_COUNT, default=3, help="How many runs each score is the mean of.")
-def corpus_curve(epochs: int | None, sizes: str, seeds: int, **options: Any) -> None:
-    """What composed link vectors gain against the amount of text, and what they cost."""
-    from mstlink.bench.corpus_curve import report
-
-    _publish(report(study_of(**options), _numbers("sizes", sizes), seeds, epochs), options["out"])
-
-
-@command.command("learning-curve")
-@_study_options
-@click.option("--sizes", default="100,500,2000", help="In sentences. The full size is added.")
-def learning_curve(sizes: str, **options: Any) -> None:
-    """Accuracy against the size of the treebank."""
-    from mstlink.bench.learning_curve import report
-
-    _publish(report(study_of(**options), _numbers("sizes", sizes)), options["out"])
+    study = study_of(**options)
+    return report(study, preset, _rows(rows), epochs, words), [study.splits["train"]]
 
 
 @command.command()
 @_data
-@_out
 @_corpus
-@click.option("-m", "--model", type=_FILE, help="[default: the English model]")
-@click.option("--sizes", default="3000000,30000000", help="In words.")
-@click.option(
-    "--dask-words", type=_COUNT, default=6_000_000, help="How many words to time Dask on."
-)
-def scale(data: Path | None, corpus: tuple[Path, ...], sizes: str, **options: Any) -> None:
-    """Time and memory against the size of a corpus, and on Dask."""
-    from mstlink.bench.timing.scale import ScaleBenchmark
-
-    scaling = ScaleBenchmark(corpus_of(data, corpus), sizes=_numbers("sizes", sizes), **options)
-    _publish(scaling.report(), options["out"])
-
-
-@command.command()
-@_data
-@_out
-@_corpus
-@click.option("-m", "--model", type=_FILE, help="[default: the English model]")
-@click.option("--documents", type=_COUNT, default=20_000, help="How many sentences to parse.")
-@click.option("--rounds", type=_COUNT, default=3, help="Repeats, for words and start-up.")
-@click.option("--against", type=_FILE, help="A Python with another mstlink, to compare start-up.")
-def documents(data: Path | None, corpus: tuple[Path, ...], out: Path, **options: Any) -> None:
-    """The speed of many short documents, of reading words in Python, and of start-up."""
-    from mstlink.bench.timing.documents import report
-
-    _publish(report(corpus_of(data, corpus), out, **options), out)
-
-
-@command.command()
-@click.argument("treebank", type=_FOLDER)
-@_data
-@_out
-@_corpus
-@click.option("--against", type=_FILE, required=True, help="A Python with another mstlink.")
-@click.option("--sentences", type=_COUNT, default=30_000, help="How many to parse.")
-@click.option("--rounds", type=_COUNT, default=5, help="How many rounds to time.")
-def versions(data: Path | None, corpus: tuple[Path, ...], out: Path, **options: Any) -> None:
-    """Speed against another version of mstlink, and on two threads against one."""
-    from mstlink.bench.timing.versions import VersionBenchmark
-
-    _publish(VersionBenchmark(corpus_of(data, corpus), out, **options).report(), out)
-
-
-@command.command()
-@click.argument("parsed", type=_FILE)
-@_out
-@click.option("--words", type=_COUNT, default=400_000, help="A second input has ten times as many.")
-@click.option("--rounds", type=_COUNT, default=3, help="How many rounds to time.")
-def search(parsed: Path, out: Path, words: int, rounds: int) -> None:
-    """Time `search` and `table` on a CoNLL-U file, which is repeated if need be."""
-    from mstlink.bench.timing.search import SearchBenchmark
-
-    _publish(SearchBenchmark(parsed, out, words, rounds).report(), out)
-
-
-@command.command()
-@_data
-@_out
-@_corpus
-@click.option("-m", "--model", type=_FILE, help="[default: the English model]")
+@_model
 @click.option("--requests", type=_COUNT, default=1000, help="How many small requests to time.")
 @click.option("--size", default="2MB", help="The text in a large request.")
 @click.option("--rounds", type=_COUNT, default=3, help="How often to time a large request.")
 @click.option("--clients", type=_COUNT, default=50, help="How many call at once.")
 @click.option("--seconds", type=_COUNT, default=60, help="For how long they call.")
-def serve(
-    data: Path | None, out: Path, corpus: tuple[Path, ...], size: str, **options: Any
-) -> None:
+@_experiment(resumes=False)
+def serve(data: Path | None, corpus: tuple[Path, ...], size: str, **options: Any) -> _Outcome:
     """The server's latency, its speed, and its memory under many clients."""
     from mstlink.bench.timing.serve import ServerBenchmark
 
-    out.mkdir(parents=True, exist_ok=True)
     texts = corpus_of(data, corpus)
-    _publish(ServerBenchmark(texts, size=byte_size("size", size), **options).report(), out)
+    return ServerBenchmark(texts, size=byte_size("size", size), **options).report(), []
 
 
 @command.command()
 @_all_data
-@_out
 @click.option("--treebanks", default="en_ewt,tr_imst,hu_szeged", help="Folder names under ud/.")
+@click.option("--english-gold", type=_FILE, help="Also score the English model, on this test set.")
 @_jobs
-def confidence(data: Path, out: Path, treebanks: str, jobs: int) -> None:
+@_experiment(resumes=True)
+def confidence(
+    data: Path, out: Path, treebanks: str, english_gold: Path | None, jobs: int
+) -> _Outcome:
     """Calibration, k-best oracles and fine-tuning."""
     from mstlink.bench.confidence import report
 
-    _publish(report(data, out, listed(treebanks), jobs), out)
+    sources = [data / "ud", *filter(None, [english_gold])]
+    return report(data, out, listed(treebanks), english_gold, jobs), sources
 
 
 @command.command()
 @_all_data
-@_out
 @click.option("--parts", default=",".join(_GEOMETRY_PARTS), help="Which experiments to run.")
 @click.option(
     "--size",
@@ -357,80 +323,18 @@ def confidence(data: Path, out: Path, treebanks: str, jobs: int) -> None:
 @click.option("--encoder", metavar="NAME", multiple=True, help="A pretrained encoder to train on.")
 @click.option("--device", help="[default: a GPU, if there is one]")
 @click.option("--jobs", type=_COUNT, default=1, help="Runs at a time, of one thread each.")
-def geometry(parts: str, **options: Any) -> None:
+@_experiment(resumes=True)
+def geometry(parts: str, **options: Any) -> _Outcome:
     """The structure-preserving parser (Kádár et al.'s Tables 1 and 2)."""
     from mstlink.bench.geometry import GeometryExperiment
 
     for part in listed(parts):
         check_choice("parts", part, _GEOMETRY_PARTS)
-    _publish(GeometryExperiment(**options).report(listed(parts)), options["out"])
-
-
-@command.command()
-@_all_data
-@_out
-@click.option("--treebank", default="en_ewt", help="A folder name under ud/, or a path from there.")
-@_preset
-@click.option(
-    "--silver", type=click.Path(exists=True, path_type=Path), required=True, help="Parsed text."
-)
-@click.option("--sizes", default="300000,1000000,3000000,10000000", help="In words.")
-@click.option("--links", type=_FOLDER, help="Used by every model.")
-@click.option("--brown", type=_FILE, help="Used by every model.")
-@click.option("--jobs", type=_COUNT, default=1, help="Runs at a time.")
-def silver(
-    data: Path,
-    out: Path,
-    treebank: str,
-    preset: str,
-    silver: Path,
-    sizes: str,
-    jobs: int,
-    **resources: Path | None,
-) -> None:
-    """Accuracy against the amount of silver text."""
-    from mstlink.bench.silver import report
-
-    amounts = _numbers("sizes", sizes)
-    _publish(
-        report(data / "ud" / treebank, silver, amounts, out, jobs, preset=preset, **resources), out
-    )
-
-
-@command.command()
-@click.argument("treebanks", metavar="TREEBANK...", type=_FOLDER, nargs=-1, required=True)
-@_data
-@_out
-@_corpus
-@click.option("--sizes", default=",".join(NETWORK_SIZES), help="Of network, on the first treebank.")
-@click.option("--network-epochs", type=_COUNT, help="[default: by the size of the treebank]")
-@click.option("--against", type=_FILE, help="A Python with another mstlink, for the baseline.")
-@click.option("--sentences", type=_COUNT, default=30_000, help="How many to time.")
-@click.option("--rounds", type=_COUNT, default=3, help="How many rounds to time.")
-@click.option("--jobs", type=_COUNT, default=1, help="Models to train at a time.")
-def network(
-    treebanks: tuple[Path, ...],
-    data: Path | None,
-    out: Path,
-    corpus: tuple[Path, ...],
-    sizes: str,
-    sentences: int,
-    rounds: int,
-    **options: Any,
-) -> None:
-    """The accurate preset: its sizes on the first treebank, and its gains on the others."""
-    from mstlink.bench.network import NetworkBenchmark, sample_text
-
-    for size in listed(sizes):
-        check_choice("sizes", size, NETWORK_SIZES)
-    benchmark = NetworkBenchmark(out, **options)
-    text = sample_text(corpus_of(data, corpus), sentences, benchmark.cache.folder / "text.txt")
-    _publish(benchmark.report(treebanks[0], treebanks[1:], listed(sizes), text, rounds), out)
+    return GeometryExperiment(**options).report(listed(parts)), [options["data"] / "ud"]
 
 
 @command.command()
 @click.option("--data", type=_FOLDER, help="Holds wsj-sample/, and ud/en_ewt and text/ for links.")
-@_out
 @click.option("--wsj", type=_FOLDER, help="Penn Treebank files, for the standard split.")
 @click.option("--sections", default=WSJ_SECTIONS, help="WSJ file numbers for train, dev and test.")
 @click.option("--nbest", type=_FOLDER, help="Holds lists for each gold file, under its name.")
@@ -438,9 +342,11 @@ def network(
 @click.option("--treebank", type=_FILE, help="Trains the tokenizer that reads the corpus.")
 @_corpus
 @_jobs
-def rerank(**options: Any) -> None:
+@_experiment(resumes=True)
+def rerank(**options: Any) -> _Outcome:
     """What links add to a constituent reranker (the paper's Table 5)."""
     from mstlink.bench.reranking.data import plan_and_links
     from mstlink.bench.reranking.report import report
 
-    _publish(report(*plan_and_links(**options), options["out"]), options["out"])
+    plan, links = plan_and_links(**options)
+    return report(plan, links, options["out"]), list(plan.lists)

@@ -1,6 +1,7 @@
 """The experiments run from end to end on the sample. No test judges a time."""
 
 import json
+import lzma
 import shutil
 from collections import defaultdict
 from pathlib import Path
@@ -15,7 +16,8 @@ from test_conversion import TREE
 import mstlink
 from mstlink.bench import study as studies
 from mstlink.bench.census import Census
-from mstlink.bench.timing import speed, systems
+from mstlink.bench.result_cache import ResultCache
+from mstlink.bench.timing import stages, systems
 from mstlink.features.templates import built_in
 from mstlink.reports import plots
 from mstlink.reports.report import Plot, Report, Table
@@ -27,8 +29,8 @@ SPLITS = [item for s in ("train", "dev", "test") for item in (f"--{s}", SAMPLE /
 
 @pytest.fixture(autouse=True)
 def fewer_processes(monkeypatch):
-    """`feature-counts` still times real ones."""
-    run_commands_here(monkeypatch, studies, speed, systems)
+    """`feature-counts` and `speed` still time real ones."""
+    run_commands_here(monkeypatch, studies)
 
 
 @pytest.fixture(scope="module")
@@ -47,6 +49,7 @@ def test_uas_reports_every_row_and_resumes(cli, study):
     status, out, err = cli("bench", "uas", *study, "--seeds", 1, "--epochs", 1)
     assert status == 0 and "Working on" in err
     data = result(study[-1], "uas-default")
+    del data["origin"]
     assert len(data) == 15 and all(50 < row["test"]["uas"] <= 100 for row in data.values())
     assert 0 < data["brown-bits"]["ood"]["p_brown"] <= 1
     folder = study[-1] / "study"
@@ -59,25 +62,22 @@ def test_uas_reports_every_row_and_resumes(cli, study):
     assert changed.status == 1 and "other options" in changed.err
 
 
-def test_feature_counts_and_learning_curve(cli, study):
+def test_uas_takes_three_seeds_unless_the_parser_ignores_them(cli, study):
+    for preset, seeds in (("fast", 3), ("mstparser", 1)):
+        options = ["--preset", preset, "--rows", "baseline", "--epochs", 1]
+        assert cli("bench", "uas", *study, *options).status == 0
+        assert len(result(study[-1], f"uas-{preset}")["baseline"]["test"]["uas_by_seed"]) == seeds
+    first, second = (
+        mstlink.train(SAMPLE / "dev.conllu", tags="gold", preset="mstparser", epochs=1, seed=seed)
+        for seed in (1, 2)
+    )
+    assert np.array_equal(first.parser.model.weights.values, second.parser.model.weights.values)
+
+
+def test_feature_counts(cli, study):
     assert cli("bench", "feature-counts", *study, "--epochs", 1, "--rows", "bits").status == 0
     families = result(study[-1], "feature-counts-default")["families"]
     assert 0 < families["bits"]["features"] < families["baseline"]["features"]
-    assert cli("bench", "learning-curve", *study, "--sizes", "5,2000").status == 0
-    curve = result(study[-1], "learning-curve")["baseline"]
-    assert list(curve) == ["5", "50"] and curve["5"]["las"] < curve["50"]["las"]
-
-
-def test_corpus_curve(cli, study):
-    options = ["--sizes", "500,9000000", "--seeds", 1, "--epochs", 1]
-    assert cli("bench", "corpus-curve", *study, *options).status == 0
-    data = result(study[-1], "corpus-curve")
-    part, whole = (
-        mstlink.Links.load(study[-1] / "study" / name).about["words"]
-        for name in ("links-none@500", "links-none")
-    )
-    assert 450 < part < 550 < whole and list(data["curve"]) == ["500", str(whole)]
-    assert data["curve"][str(whole)] == data["systems"]["links"] and data["added_mb"]["links"] > 0
 
 
 def test_penn_treebank_and_bllip_folders(cli):
@@ -90,16 +90,47 @@ def test_penn_treebank_and_bllip_folders(cli):
     assert len(list(mstlink.read("out/wsj-train/trees.conllu"))) == 8
 
 
-def test_speed_and_accuracy(cli):
+def test_speed_and_accuracy(cli, model, monkeypatch):
+    run_commands_here(monkeypatch, systems)
     shutil.copytree(SAMPLE, "data/ud/en_ewt")
     Path("data/text").mkdir()
     shutil.copy(SAMPLE / "text.txt", "data/text")
-    options = ["--data", "data", "-o", "out"]
-    assert cli("bench", "speed", *options, "--words", 300, "--rounds", 1, "--no-peers").status == 0
+    folders = ["--data", "data", "-o", "out"]
+    options = ["-m", model, "--presets", "default", "--words", 300, "--rounds", 1, "--no-udpipe"]
+    assert cli("bench", "speed", "data/ud/en_ewt", *folders, *options).status == 0
+    data = result("out", "speed-sample")
+    given, threads, preset = data["systems"]
+    assert 300 <= data["words"]["whole"] < 400 and data["stages"]["default preset"]["reads"] > 10
+    assert given["call_ms"] > 0 and threads["cores"] == 2 and threads["call_ms"] is None
+    assert cli("bench", "accuracy", *folders).status == 0
+    assert result("out", "accuracy")["en_ewt"]["raw"]["uas"] == preset["accuracy"][0]
+
+
+def test_speed_beside_peers_on_a_packed_treebank_with_no_training_set(cli):
+    pytest.importorskip("ufal.udpipe")
+    nlp = pytest.importorskip("spacy").blank("xx")
+    nlp.add_pipe("sentencizer")
+    nlp.to_disk("blank")
+    Path("toy").mkdir()
+    for split in ("dev", "test"):
+        packed = lzma.compress((SAMPLE / f"{split}.conllu").read_bytes())
+        Path(f"toy/xx_toy-ud-{split}.conllu.xz").write_bytes(packed)
+    command = ["bench", "speed", "toy", "--corpus", SAMPLE / "text.txt", "-o", "out"]
+    command += ["--presets", "none", "--words", 300, "--rounds", 1]
+    missing = cli(*command, "--spacy-model", "xx_absent")
+    assert missing.status == 2 and "xx_absent" in missing.err
+    status, out, err = cli(*command, "--spacy-model", "blank")
+    assert status == 0, err
     data = result("out", "speed")
-    assert 300 <= data["words"] < 400 and data["stages"]["mstlink default"]["reads"] > 10
-    assert cli("bench", "accuracy", *options).status == 0
-    assert result("out", "accuracy")["en_ewt"]["gold"]["uas"] == data["systems"][0]["accuracy"][0]
+    english, _, *peers = data["systems"]
+    assert list(english["ratios"]) == [peer["name"] for peer in peers] and len(peers) == 2
+    assert all(peer["call_ms"] > 0 and not peer["accuracy"] for peer in peers)
+    assert set(data["stages"][english["name"]]["microseconds"]) == set(stages.STAGES)
+    assert "billions of products" in out
+
+    splits = systems.Splits.in_folder(Path("toy"))
+    cache = ResultCache(Path("given"), [], {})
+    assert systems.udpipe(cache, splits, Path("out/speed/brief.udpipe")).accuracy
 
 
 def test_the_census_matches_features_named_one_by_one():

@@ -1,8 +1,8 @@
-"""The experiments on scale, confidence and teaching run on the sample. No test judges a time."""
+"""The experiments that need no links run on the sample. No test judges a time."""
 
 import json
 import shutil
-import sys
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -10,10 +10,9 @@ import pytest
 from helpers import SAMPLE
 from processes import run_commands_here
 
-from mstlink.bench import geometry
+import mstlink
+from mstlink.bench import geometry, origin
 from mstlink.bench.confidence import calibration_of
-from mstlink.bench.process import output_of
-from mstlink.bench.timing import versions
 
 FOLDERS = ("--data", "data", "-o", "out")
 
@@ -38,29 +37,10 @@ def test_the_calibration_error_is_the_weighted_gap_in_each_bin():
 
 
 def test_confidence(bench):
-    data, _ = bench("confidence", *FOLDERS, "--treebanks", "en_ewt")
+    english = ("--english-gold", SAMPLE / "test.conllu")
+    data, _ = bench("confidence", *FOLDERS, "--treebanks", "en_ewt", *english)
+    assert "sample, the English model" in data
     assert data["en_ewt"]["oracle"] >= data["en_ewt"]["uas"] > 80 and len(data["fine-tuning"]) == 3
-
-
-def test_scale(bench, model):
-    sizes = ["--sizes", "2000,20000", "--dask-words", 2000]
-    data, out = bench("scale", "--corpus", SAMPLE / "text.txt", "-m", model, *sizes, "-o", "out")
-    assert [run["parse"]["words"] for run in data["sizes"]] == pytest.approx([2000, 20000], rel=0.2)
-    assert data["dask"][1]["words"] == data["sizes"][0]["parse"]["words"] and "estimate" in out
-
-
-def test_documents(bench, model):
-    options = ["--corpus", SAMPLE / "text.txt", "-m", model, "--documents", 9, "--rounds", 1]
-    data, out = bench("documents", *options, "-o", "out")
-    assert "the 9 documents" in out and [len(data[name]) for name in data] == [3, 2, 1]
-
-
-def test_search(bench):
-    pytest.importorskip("pyarrow")
-    data, out = bench("search", SAMPLE / "train.conllu", "--words", 400, "--rounds", 1, "-o", "out")
-    assert data["large"]["table to Parquet"]["words"] >= 4000
-    assert 400 <= data["small"]["conllu loop"]["words"] < 4000
-    assert "times as many words" in out
 
 
 def test_serve(bench, model):
@@ -71,36 +51,59 @@ def test_serve(bench, model):
     assert load["after"]["requests waiting"] == 0 and data["large"]["words"] > 500
 
 
-def test_silver(bench):
-    data, _ = bench("silver", *FOLDERS, "--silver", SAMPLE / "train.conllu", "--sizes", "100,9999")
-    assert data["predicted-0"]["words"] == 0 < data["predicted-100"]["words"] < 150
-
-
-def test_network(bench):
-    options = ("--sizes", "small", "--network-epochs", 1, "--sentences", 9, "--rounds", 1)
-    data, out = bench(
-        "network", "data/ud/en_ewt", "--corpus", SAMPLE / "text.txt", "-o", "out", *options
-    )
-    assert data["small"]["dev"]["uas"] > data["small, alone"]["dev"]["uas"] > 0
-    assert data["default preset"]["speed"] == 1 and "Quantising" in out
-
-
-def test_versions(bench, monkeypatch):
-    run_commands_here(monkeypatch, versions)
-    monkeypatch.setattr(versions, "output_of", output_of)
-    seconds = {"1": 3.0, "2": 2.0}
-    real = versions._seconds
-    monkeypatch.setattr(versions, "_seconds", lambda *a: seconds.get(str(a[-1]), 0.002))
-    options = ("--corpus", SAMPLE / "text.txt", "--against", sys.executable, "--rounds", 1)
-    data, out = bench("versions", "data/ud/en_ewt", "-o", "out", *options)
-    assert data["threads"]["English model, raw text"]["speed"] == 1.5
-    assert "| 33% | 2.7 |" in out and "2.00 ms" in out
-    assert 0 < real(sys.executable, versions._PARSE, "english", SAMPLE / "text.txt", 2) < 60
-
-
 def test_score(bench, model):
     data, _ = bench("score", model, "--gold", SAMPLE / "test.conllu", "-o", "out")
     assert data["sample.mstlink on sample/test.conllu"]["raw"]["las"] > 70
+
+
+def test_a_report_names_its_code_release_and_installed_model(bench, monkeypatch):
+    shutil.copytree(SAMPLE, "ud-2.16/en_toy")
+    monkeypatch.setenv("MSTLINK_COMMIT", "abc1234")
+    data, out = bench("score", "en", "--gold", "ud-2.16/en_toy/test.conllu", "-o", "out")
+    code = f"mstlink {mstlink.__version__}, commit abc1234"
+    assert data["origin"] == {"code": code, "release": "UD 2.16"}
+    assert f"Code: {code}. Treebank release: UD 2.16." in out and "| english-ud2.16 |" in out
+
+
+def test_a_release_is_never_guessed(cli, model):
+    command = ("bench", "score", model, "--gold", SAMPLE / "test.conllu", "-o", "out")
+    _, out, err = cli(*command)
+    assert "release: not stated." in out and "--release" in err
+    _, out, err = cli(*command, "--release", "Toy 1")
+    assert "release: Toy 1." in out and "--release" not in err
+
+
+def test_results_of_another_commit_are_not_resumed(cli):
+    shutil.copytree(SAMPLE, "data/ud/en_ewt")
+    assert cli("bench", "accuracy", *FOLDERS, "--commit", "one").status == 0
+    status, _, err = cli("bench", "accuracy", *FOLDERS, "--commit", "two")
+    assert status == 1 and "commit one" in err and "commit two" in err
+    Path("out/code.txt").unlink()
+    assert "Working on" not in cli("bench", "accuracy", *FOLDERS, "--commit", "two").err
+
+
+@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+def test_the_commit_is_that_of_the_codes_own_clone(tmp_path, monkeypatch):
+    def git(*arguments):
+        user = ("-c", "user.name=a", "-c", "user.email=a@example.org")
+        return subprocess.check_output(["git", *user, *arguments], cwd=tmp_path, text=True).strip()
+
+    for name in ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE"):  # which a hook would have set
+        monkeypatch.delenv(name, raising=False)
+    for name in ("code.py", "README.md"):
+        (tmp_path / name).touch()
+    git("init", "--quiet")
+    git("add", ".")
+    git("commit", "--quiet", "-m", "Start")
+    plain = f"mstlink {mstlink.__version__}, commit {git('rev-parse', '--short', 'HEAD')}"
+    monkeypatch.setattr(origin, "_ROOT", tmp_path)
+    (tmp_path / "README.md").write_text("new")
+    assert origin.code_name(None) == plain
+    (tmp_path / "code.py").write_text("new")
+    assert origin.code_name(None) == f"{plain} with changes"
+    (tmp_path / "site-packages").mkdir()
+    monkeypatch.setattr(origin, "_ROOT", tmp_path / "site-packages")
+    assert origin.code_name(None) == f"mstlink {mstlink.__version__}"
 
 
 def test_geometry(bench, monkeypatch):
