@@ -82,6 +82,7 @@ CASES = {
     "rerank apply": Case("rerank apply nbest -m reranker -o OUT", "nbest", streams=True),
     "evalb": Case("evalb mrg system -p rules", "system", prints=True),
     "compact": Case("compact model -o OUT"),
+    "protect": Case("protect rules -m model -o OUT"),
     "info": Case("info model", prints=True),
     "models": Case("models", prints=True),
     "describe": Case("describe named.mstlink --name a --language German --sample Ja."),
@@ -131,7 +132,8 @@ def test_every_command_has_a_case():
         for name, command in commands.items()
         if name.startswith("bench ") and "_publish" in command.callback.__code__.co_names
     }
-    assert set(commands) - experiments - set(CASES) == set()
+    # Teaching needs an encoder, and test_teaching.py has its cases.
+    assert set(commands) - experiments - set(CASES) == {"teach"}
     for name, case in CASES.items():
         has_output = any("-o" in parameter.opts for parameter in commands[name.strip("/")].params)
         assert "OUT" in case.line or not has_output, name

@@ -2,7 +2,6 @@
 
 import shutil
 from collections import Counter
-from dataclasses import replace
 from pathlib import Path
 from random import Random
 
@@ -181,16 +180,14 @@ def test_a_draw_follows_the_weights_and_has_no_repeats():
     assert 0.83 < sum(item % 2 for item in items) / 300 < 0.95
 
 
-def test_questions_are_chosen_more_often_than_statements():
-    english = replace(mstlink.load(), language=None)
-    lines = [f"{opening} room {n}{mark}" for n in range(400) for opening, mark in PAIR]
-    Path("raw.txt").write_text("\n".join([*lines, "1 2 3 4 %"]))
-    english.write_parsed("raw.txt", "parsed/", newlines="sentence")
-    marks = Counter(forms[-1] for forms in chosen_sentences(Path("parsed"), english, 500, 1, 1))
+def test_questions_are_chosen_more_often_than_statements(pipeline, monkeypatch):
+    monkeypatch.setattr("mstlink.teaching.choosing._POOL", 1)  # so that doubt plays no part
+    lines = [f"She left room {number}{mark}" for number in range(400) for mark in ".?"]
+    Path("raw.txt").write_text("\n".join([*lines, *(f"1 2 3 {n} %" for n in range(400))]))
+    pipeline.write_parsed("raw.txt", "parsed/", newlines="sentence", format="text")
+    chosen = chosen_sentences(Path("parsed"), pipeline, 800, 1, 1)
+    marks = Counter(forms[-1][-1] for forms in chosen)
     assert marks["?"] > 1.5 * marks["."] > 0 == marks["%"]
-
-
-PAIR = [("She has left", "."), ("Has she left", "?")]
 
 
 def test_other_treebanks_get_the_conventions_of_the_first(tmp_path):
