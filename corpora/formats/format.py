@@ -18,7 +18,7 @@ from mstlink.corpora.options import check_choice, listed
 
 NEWLINES = ("auto", "break", "space", "wrapped", "sentence")
 QUOTING = ("auto", "csv", "none")
-TEXT_CHUNK_BYTES = 1 << 16  # some 12,000 words, over which each stage's tables stay in the cache
+TEXT_CHUNK_BYTES = 1 << 15  # some 6,000 words, over which each stage's tables stay in the cache
 # A shard of either size takes a few seconds to parse.
 _TEXT_SHARD_BYTES = 4_000_000
 _TREEBANK_SHARD_BYTES = 40_000_000

@@ -15,9 +15,10 @@ import math
 import re
 import struct
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import fields, is_dataclass
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -129,27 +130,23 @@ def decode_model(data: bytes, path: str, record_types: Iterable[type]) -> Any:
         noun, command = _KINDS[kind]
         cause = f"this is a {noun}'s model, which this command cannot use"
         raise InputError(str(path), None, cause, f"Give it to `{command}`")
-    arrays: dict[str, Array] = {}
-
-    def decode(value: Any) -> Any:
-        if isinstance(value, list):
-            return list(map(decode, value))
-        if not isinstance(value, dict):
-            return value
-        name = value.pop("@", None)
-        if name == "array":
-            key = json.dumps(value)
-            if key not in arrays:
-                arrays[key] = _array(data, header_end, value)
-            return arrays[key]
-        members = {key: decode(item) for key, item in value.items()}
-        return members if name is None else types[name](**members)
-
     with refusing_invalid(path):
         header = upgraded(json.loads(data[_PREAMBLE.size : header_end]), version)
         if kind:
             header["format_version"] = version
-        return decode(header)
+        return _decoded(header, types, cache(partial(_array, data, header_end)))
+
+
+def _decoded(value: Any, types: Mapping[str, type], array_of: Callable[[str], Array]) -> Any:
+    if isinstance(value, list):
+        return [_decoded(item, types, array_of) for item in value]
+    if not isinstance(value, dict):
+        return value
+    name = value.pop("@", None)
+    if name == "array":
+        return array_of(json.dumps(value))
+    members = {key: _decoded(item, types, array_of) for key, item in value.items()}
+    return members if name is None else types[name](**members)
 
 
 @contextmanager
@@ -168,8 +165,9 @@ def _kind_of(data: bytes) -> str | None:
     return kind if kind and kind in _KINDS else None
 
 
-def _array(data: bytes, header_end: int, entry: Mapping[str, Any]) -> Array:
-    """The array that an entry of the header describes."""
+def _array(data: bytes, header_end: int, description: str) -> Array:
+    """The array that an entry of the header describes, in JSON."""
+    entry = json.loads(description)
     dtype, shape, offset = entry["dtype"], entry["shape"], entry["at"]
     start = header_end + offset
     if dtype not in _DTYPES or offset < 0 or start % _ALIGNMENT or min(shape) < 0:
