@@ -1,6 +1,7 @@
 """Tokens, words and sentences, as a trained tokenizer finds them."""
 
 import random
+import re
 
 import numpy as np
 import pytest
@@ -20,6 +21,7 @@ from mstlink.stages.text.known_words import KnownWords, WordCounts
 from mstlink.stages.text.normalised_text import NormalisedText, as_typed
 from mstlink.training.text.abbreviations import NAME, NUMBER, find_abbreviations, follower_of
 from mstlink.training.text.cut_evidence import evidence_of
+from mstlink.training.text.perturbed_text import Perturber
 from mstlink.training.text.running_text import GoldText, RunningText, SpacedToken
 from mstlink.training.text.tokenizing import train_tokenizer
 
@@ -225,6 +227,29 @@ def test_clitics_are_cut_from_new_verbs_and_not_from_nouns():
     random.Random(0).shuffle(sentences)
     tokenizer = train_tokenizer(running_text(*sentences), NO_WORDS, no_spaces=False, seed=0)
     assert expanded(tokenizer, "Del modelo quiere dármelo") == "De|el modelo quiere dar|me|lo"
+
+
+@pytest.mark.parametrize(("n_hosts", "expected"), [(8, "buscar|nos"), (2, "buscarnos")])
+def test_raw_text_shows_a_clitic_that_the_treebank_never_cuts(n_hosts, expected):
+    verbs = ["hablar", "mirar", "tomar", "llevar", "contar", "dejar", "pasar", "usar", "buscar"]
+    sentences = [f"quiere {verb}|lo ya" for verb in verbs] + ["lo nos ya"]
+    raw = " ".join(f"{verb}nos" for verb in verbs[:n_hosts]).encode() + b"\n"
+    tokenizer = train_tokenizer(running_text(*sentences), NO_WORDS, False, 0, lambda: [raw])
+    assert expanded(tokenizer, "quiere buscarnos ya") == f"quiere {expected} ya"
+
+
+def test_an_abbreviation_in_capitals_after_another_starts_no_sentence():
+    gold = GoldText.of([[[SpacedToken("uu", " "), SpacedToken("ya", " ")]]])
+    classes = find_abbreviations(gold, [b"en EE. UU. desde ayer\n"] * 9)
+    assert follower_of(classes["EE"]) == NAME
+
+
+@pytest.mark.parametrize(("time", "is_copied"), [(["8"], True), (["8", ":", "30"], False)])
+def test_copies_get_whole_times_unless_the_treebank_cuts_them(time, is_copied):
+    sentence = [SpacedToken("at", " "), *(SpacedToken(form, "") for form in time)]
+    sentences = [[*sentence, SpacedToken(".", " ")]] * 200
+    copies = Perturber(sentences, {}, 0).copy(sentences)
+    assert any(re.fullmatch(r"\d+:\d\d", form) for s in copies for form, _ in s) == is_copied
 
 
 def test_letters_are_cut_only_where_the_treebank_often_cuts_that_word():

@@ -83,7 +83,8 @@ class _Counts:
         if word[0].isdigit():
             return NUMBER
         # A capital starts a sentence if its word is common in lower case too.
-        is_common = 3 * self.without_stop(word.lower()) > self.without_stop(word)
+        n_capitals = self.without_stop(word) + self.stopped[hash_string(word) % _SLOTS]
+        is_common = 3 * self.without_stop(word.lower()) > n_capitals
         return END if word[0].isupper() and is_common else NAME
 
     def classes(self) -> dict[str, int]:

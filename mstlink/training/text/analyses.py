@@ -7,7 +7,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Container, Iterator, Mapping
 from itertools import product
 from os.path import commonprefix
 from typing import NamedTuple
@@ -115,9 +115,14 @@ def productive_edits(
             if edit.is_front == is_front and hosts[edit] >= (1 if edit.cut[1:] else _MIN_HOSTS)
         }
     clitics = {edit.last_clitic() for edit in productive if edit.cut.isalpha()}
-    clitics = {edit for edit in clitics if edit.is_clitic and (edit.cut, edit.cut) in counts}
+    return productive | {e for e in clitics if e.is_clitic and (e.cut, e.cut) in counts}
+
+
+def with_rows(edits: set[Edit], words: Container[str]) -> set[Edit]:
+    """These edits, and each two in a row of the clitics that are also words."""
+    clitics = [e for e in edits if e.is_clitic and e.cut.isalpha() and e.cut in words]
     rows = (Edit(False, a.cut + b.cut, a.text + b.text) for a, b in product(clitics, repeat=2))
-    return productive | clitics | set(filter(_fits, rows))
+    return edits | set(filter(_fits, rows))
 
 
 def _host_length(form: str, analysis: Analysis) -> int:

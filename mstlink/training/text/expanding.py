@@ -37,6 +37,7 @@ from mstlink.training.text.analyses import (
     analyses_of,
     productive_edits,
     unstressed,
+    with_rows,
 )
 from mstlink.training.text.cut_evidence import MIN_CUTS, MIN_SHARE
 from mstlink.training.text.running_text import GoldText, RunningText
@@ -45,7 +46,8 @@ _EPOCHS = 6
 _FOLDS = 10
 _MIN_CUTS_IN_CONTEXT, _ODDS_IN_CONTEXT = 2, 5  # for a doubtful token to be cut before some word
 _FUNCTION_TAGS = ("ADP", "AUX", "DET", "PART", "PRON", "SCONJ")
-_MAX_INVENTED = 600
+_MAX_INVENTED = 900
+_MIN_ATTESTED_HOSTS, _MIN_ATTESTED_LENGTH, _MAX_CLITIC_LENGTH = 4, 4, 3
 _GRADES = (1, 2, 4, 10)  # of counts
 
 
@@ -70,6 +72,9 @@ def train_expander(
     gold = list(map(_Token, forms, map(str.lower, words.strings()), [*forms[1:], ""]))
     analyses = analyses_of({token[:2] for token in gold if "\t" in token.words})
     productive = productive_edits(analyses, Counter(token[:2] for token in gold))
+    attested = _attested(gold, tags, productive, raw_tokens)
+    productive |= {Edit(False, clitic, f"\t{clitic}") for _, clitic in attested}
+    productive = with_rows(productive, set(forms))
     seen = {edit for analysis in analyses.values() for edit in analysis[:2]}
     edits = [NO_EDIT, *sorted((productive | seen) - {NO_EDIT})]
     numbers = {edit: number for number, edit in enumerate(edits)}
@@ -95,14 +100,20 @@ def train_expander(
         for start, end in pairwise(bounds)
     ]
     invented = _invented(gold, tags, productive, expander.plain_letters is not None, seed)
+    invented += [_Token(host + clitic, f"{host}\t{clitic}", "") for host, clitic in attested]
+    Random(seed).shuffle(invented)
     gold += invented
-    all_forms = Column.join([original.tokens, Column.of(token.form for token in invented)])
+    # A third get a capital, and half are seen with no memory of their hosts.
+    typed = [t.form if i % 3 else t.form.capitalize() for i, t in enumerate(invented)]
+    all_forms = Column.join([original.tokens, Column.of(typed)])
     tokens = Words(
         {"form": all_forms}, np.append(tokens.bounds, np.arange(bounds[-1] + 1, len(gold) + 1))
     )
     stage = expander.stage()
     candidates, candidate_words = stage.listed(
-        tokens, [*memories, expander.memory], [*bounds, len(gold)]
+        tokens,
+        [*memories, learner.memory([], []), expander.memory],
+        [*bounds, bounds[-1] + len(invented) // 2, len(gold)],
     )
     owners = np.repeat(np.arange(len(gold)), np.diff(candidates.bounds)).tolist()
     pairs = zip(owners, candidate_words, strict=True)
@@ -187,12 +198,38 @@ class _MemoryLearner:
                 yield context
 
 
+def _attested(
+    gold: Sequence[_Token], tags: Sequence[str], edits: set[Edit], raw_tokens: Column
+) -> list[tuple[str, str]]:
+    """Hosts and clitics that raw text joins with no mark, though the treebank may never do so.
+
+    If it has `hacer|lo` and the pronoun `nos`, then `hacernos` and its like make `nos` a clitic.
+    """
+    hosts, clitic_tags, words = set(), set(), set()
+    for token, token_tags in zip(gold, tags, strict=True):
+        host, _, clitic = token.words.partition("\t")
+        if token.form == host + clitic and Edit(False, clitic, f"\t{clitic}") in edits:
+            if token.form.isalpha() and len(clitic) > 1 and len(host) >= _MIN_ATTESTED_LENGTH:
+                hosts.add(host)
+                clitic_tags.add(token_tags.rpartition("\t")[2])
+        elif token.words.isalpha() and 1 < len(token.words) <= _MAX_CLITIC_LENGTH:
+            words.add((token.words, token_tags))
+    raw_words = {form.lower() for form in raw_tokens.distinct()[0].strings()} if hosts else set()
+    pairs = []
+    for clitic in sorted({word for word, tag in words if tag in clitic_tags}):
+        found = [(host, clitic) for host in sorted(hosts) if host + clitic in raw_words]
+        if len(found) >= _MIN_ATTESTED_HOSTS:
+            pairs += found
+    return pairs
+
+
 def _invented(
     gold: Sequence[_Token], tags: Sequence[str], edits: set[Edit], plains: bool, seed: int
 ) -> list[_Token]:
     """What a small treebank seldom shows of clitics that are written with no mark.
 
-    A function word takes none, and any form of a verb may take one if it then gets an accent.
+    A function word takes none, and nor does a string that is no word. Any form of a verb may take
+    one if it then gets an accent.
     """
     clitics = sorted(edit.cut for edit in edits if edit.is_clitic and edit.cut.isalpha())
     random, seen = Random(seed), {token.form for token in gold}
@@ -204,6 +241,8 @@ def _invented(
             tokens.append(_Token(word + clitic, word + clitic, ""))
         elif tag == "VERB" and plains and word.isascii() and stressed != word:
             tokens.append(_Token(stressed + clitic, f"{word}\t{clitic}", ""))
+            no_word = stressed + word[0] + clitic
+            tokens.append(_Token(no_word, no_word, ""))
     return random.sample(tokens, min(len(tokens), _MAX_INVENTED))
 
 

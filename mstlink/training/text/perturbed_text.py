@@ -59,6 +59,7 @@ class Perturber:
         self.spaced_quotes = {q[0] for q in self.quotes if 2 * spaced[q[0]] > forms[q[0]]}
         self.extensions = sorted({m[1] for t in tokens if (m := _EXTENSION.search(t.form))})
         self.cuts_units, self.number_endings = _units(tokens)
+        self.cuts_times = _cuts_times(tokens)
         self.abbreviations: dict[int, list[str]] = {}
         for word, number in abbreviations.items():
             if len(word) > 1 and (not word.isupper() or "." in word):
@@ -86,6 +87,7 @@ class Perturber:
             self._speech: 0.4,
             self._currency: 0.05,
             self._unit: 0.25,
+            self._time: 0.05,
             self._emoji: 0.03,
             self._span: 0.16,
             self._abbreviation: 0.2,
@@ -197,6 +199,11 @@ class Perturber:
         unit = unit.upper() if self._chance(0.3) else unit
         if unit not in self.number_endings:
             _append(sentence, at, [unit])
+
+    def _time(self, sentence: SpacedSentence) -> None:
+        if not self.cuts_times and (at := self._place(sentence, str.isdigit)):
+            time = f"{self.random.randrange(24)}:{self.random.randrange(60):02}"
+            sentence[at] = sentence[at]._replace(form=time)
 
     def _currency(self, sentence: SpacedSentence) -> None:
         if at := self._place(sentence, _NUMBER.fullmatch):
@@ -379,6 +386,13 @@ def _units(tokens: Sequence[SpacedToken]) -> tuple[bool, set[str]]:
             votes[following.form] += 1
     endings = {letters for letters, count in votes.items() if count < -1}
     return 2 * sum(count > 0 for count in votes.values()) > len(votes), endings
+
+
+def _cuts_times(tokens: Sequence[SpacedToken]) -> bool:
+    """Whether a colon between digits is more often a token than a part of one."""
+    n_whole = sum(bool(re.search(r"\d:\d", token.form)) for token in tokens)
+    n_cut = sum(a == (":", "") and b.form[0].isdigit() for a, b in pairwise(tokens))
+    return n_cut > n_whole
 
 
 def _with_stop(word: str, keeps_stop: bool, space: str) -> list[SpacedToken]:
