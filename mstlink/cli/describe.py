@@ -10,7 +10,7 @@ from mstlink.languages.card import card_of
 from mstlink.languages.description import NAME, InstalledModel, description_of
 from mstlink.languages.treebanks import known_language
 
-_SCORES = ("tokens", "sentences", "words", "upos", "xpos", "feats", "lemmas", "uas", "las")
+_SCORES = ("tokens", "sentences", "words", "upos", "feats", "lemmas", "uas", "las")
 
 
 @click.command("describe")

@@ -8,7 +8,7 @@ from typing import Any
 
 from mstlink.languages.description import InstalledModel
 
-_SCORES = {"upos": "UPOS", "xpos": "XPOS", "feats": "FEATS", "uas": "UAS", "las": "LAS"}
+_SCORES = {"upos": "UPOS", "feats": "FEATS", "uas": "UAS", "las": "LAS"}
 _HELD_OUT_SET = re.compile(r"\b(dev|test)\b")
 _SMALL_TREEBANK = 100_000  # words
 _MARKUP = re.compile(r"([\\`*\[\]<>|])")
