@@ -77,7 +77,7 @@ def test_a_killed_training_resumes_to_the_same_bytes(cli):
     command = ["geometry", "train", DEV, "--dev", TEST, "--word-vectors", "vectors"]
     command += ["--epochs", 6, "--jobs", 1, "--device", "cpu", "-o"]
     stop_when(lambda: list(Path().glob(".m.checkpoint/*.state")), signal.SIGKILL, *command, "m")
-    assert "Carrying on after epoch" in cli(*command, "m").err
+    assert "Carrying on in epoch" in cli(*command, "m").err
     cli(*command, "unbroken")
     assert Path("m").read_bytes() == Path("unbroken").read_bytes()
 

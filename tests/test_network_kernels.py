@@ -178,7 +178,8 @@ def test_rounding_is_all_that_parts_it_from_the_float_network():
     def untrained(seed):
         torch.manual_seed(seed)
         size = NetworkSize(embedding=32, layers=3, hidden=24, outputs=32)
-        return FloatNetwork(size, 50, 0, torch.eye(3), n_labels=4).eval().requires_grad_(False)
+        tags = {"upos": ["ADJ", "NOUN", "VERB"], "xpos": ["_"] * 3, "feats": ["_"] * 3}
+        return FloatNetwork(size, 50, 0, tags, n_labels=4).eval().requires_grad_(False)
 
     def outputs(floats):
         """Of the second sentence of a batch, which has padding."""

@@ -166,7 +166,7 @@ def test_the_plan_fills_the_hours_and_keeps_what_is_given():
         options = TeachingOptions(hours=hours, jobs=2)
         plans.append(plan_for(SIZES, options))
         assert 0.7 * hours < sum(plans[-1].seconds(SIZES, options).values()) / 3600 <= hours
-    assert plans[0].silver_words < plans[-1].silver_words and plans[-1].teacher_layers == 12
+    assert plans[0].silver_words < plans[-1].silver_words and plans[-1].teacher_layers == 9
     given = plan_for(SIZES._replace(raw_words=900), TeachingOptions(hours=2, teacher_layers=3))
     assert (given.teacher_layers, given.silver_words) == (3, 900)
 

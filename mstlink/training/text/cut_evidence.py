@@ -46,7 +46,11 @@ def _word_cuts(gaps: Words, gold: GoldText) -> KeyTable:
         by_trigram[trigram].append(count)
         if count >= max(MIN_CUTS, MIN_SHARE * n_words[word]) and position <= LAST_POSITION:
             table[word] |= 1 << position
+    # No typo looks like `n't`, so one word is enough for a clitic with an apostrophe.
+    has_mark = np.array(["'" in form for form in gold.tokens.strings()], bool)
+    marked = set(trigrams[is_cut & np.isin(gaps["offset"], gold.tokens.starts[has_mark])].tolist())
     for trigram, counts in by_trigram.items():
-        if len(counts) >= _MIN_WORDS and sum(counts) >= _MIN_TRIGRAM_SHARE * n_trigrams[trigram]:
+        is_general = len(counts) >= _MIN_WORDS or trigram in marked
+        if is_general and sum(counts) >= _MIN_TRIGRAM_SHARE * n_trigrams[trigram]:
             table[trigram + (1 << 32)] = 0
     return KeyTable.of(np.array(list(table), np.uint64), np.array(list(table.values())))
