@@ -139,8 +139,11 @@ def _check_output(
 
 
 def _last_name(teacher: PathLike) -> str:
-    """A name on the hub stays whole."""
-    return Path(os.path.normpath(teacher)).name if Path(teacher).exists() else str(teacher)
+    """A name on the hub stays whole. A work folder's teacher is known by that folder."""
+    path = Path(os.path.normpath(teacher))
+    if path.name == "teacher.mstlink":
+        return "/".join(path.parts[-2:])
+    return path.name if path.exists() else str(teacher)
 
 
 def _table(scores: dict[str, dict[str, Any]]) -> str:
