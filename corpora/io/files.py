@@ -189,3 +189,8 @@ def name_of(source: Source) -> str:
     else:
         name = str(getattr(source, "name", "<input>"))
     return name.encode(errors="backslashreplace").decode()
+
+
+def last_component(path: PathLike) -> str:
+    """All that a model records of a path."""
+    return Path(os.path.normpath(path)).name

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 from mstlink.corpora.errors import UsageError
-from mstlink.corpora.io.files import PathLike, as_sources, path_of
+from mstlink.corpora.io.files import PathLike, as_sources, last_component, path_of
 from mstlink.corpora.option_types import check_types
 from mstlink.corpora.options import check_at_least, check_choice, flag_of, listed, thread_count
 from mstlink.embeddings.folder import has_composed
@@ -275,7 +275,7 @@ def _last_name(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return list(map(_last_name, value))
     if isinstance(value, str | os.PathLike):
-        return Path(os.path.normpath(value)).name
+        return last_component(value)
     return None if value is None else "<memory>"
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -11,7 +10,7 @@ from typing import Any, Unpack
 from mstlink.corpora.column import Column
 from mstlink.corpora.errors import InputError, counted
 from mstlink.corpora.formats.columns import TAG_FIELDS
-from mstlink.corpora.io.files import PathLike, Source, name_of
+from mstlink.corpora.io.files import PathLike, Source, last_component, name_of
 from mstlink.corpora.treebank import Treebank
 from mstlink.embeddings.word2vec import read_vectors
 from mstlink.geometry.architecture import ENCODER_ARCHITECTURE, SIZES, TRAINED_LAYERS
@@ -97,7 +96,7 @@ def train_geometry(
         network.tagger = network.tagger.folded()
     recorded |= {name: file.name for name, file in files.items()}
     if settings.encoder and Path(settings.encoder).exists():
-        recorded["encoder"] = Path(os.path.normpath(settings.encoder)).name
+        recorded["encoder"] = last_component(settings.encoder)
     training = {"sentences": len(gold.sentences), "words": len(gold), "epoch": best["epoch"]}
     training["files"] = [Path(name_of(source)).name for source in sources]
     metadata = {"options": recorded, "training": training, "licence": settings.licence}

@@ -34,10 +34,14 @@ class Edit(NamedTuple):
     def last_clitic(self) -> Edit:
         last = self.text.rpartition("\t")[2]
         is_row = not self.is_front and self.text.replace("\t", "") == self.cut
-        return Edit(False, last, f"\t{last}") if is_row and last else self
+        return clitic_edit(last) if is_row and last else self
 
 
 NO_EDIT = Edit(False, "", "")
+
+
+def clitic_edit(clitic: str) -> Edit:
+    return Edit(False, clitic, f"\t{clitic}")
 
 
 class Analysis(NamedTuple):

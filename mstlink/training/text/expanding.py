@@ -35,6 +35,7 @@ from mstlink.training.text.analyses import (
     Analysis,
     Edit,
     analyses_of,
+    clitic_edit,
     productive_edits,
     unstressed,
     with_rows,
@@ -73,7 +74,7 @@ def train_expander(
     analyses = analyses_of({token[:2] for token in gold if "\t" in token.words})
     productive = productive_edits(analyses, Counter(token[:2] for token in gold))
     attested = _attested(gold, tags, productive, raw_tokens)
-    productive |= {Edit(False, clitic, f"\t{clitic}") for _, clitic in attested}
+    productive |= {clitic_edit(clitic) for _, clitic in attested}
     productive = with_rows(productive, set(forms))
     seen = {edit for analysis in analyses.values() for edit in analysis[:2]}
     edits = [NO_EDIT, *sorted((productive | seen) - {NO_EDIT})]
@@ -208,7 +209,7 @@ def _attested(
     hosts, clitic_tags, words = set(), set(), set()
     for token, token_tags in zip(gold, tags, strict=True):
         host, _, clitic = token.words.partition("\t")
-        if token.form == host + clitic and Edit(False, clitic, f"\t{clitic}") in edits:
+        if token.form == host + clitic and clitic_edit(clitic) in edits:
             if token.form.isalpha() and len(clitic) > 1 and len(host) >= _MIN_ATTESTED_LENGTH:
                 hosts.add(host)
                 clitic_tags.add(token_tags.rpartition("\t")[2])
