@@ -21,6 +21,7 @@ from mstlink.stages.text.known_words import KnownWords, WordCounts
 from mstlink.stages.text.normalised_text import NormalisedText, as_typed
 from mstlink.training.text.abbreviations import NAME, NUMBER, find_abbreviations, follower_of
 from mstlink.training.text.cut_evidence import evidence_of
+from mstlink.training.text.hyphenated_clitics import hyphenated_clitics
 from mstlink.training.text.perturbed_text import Perturber
 from mstlink.training.text.running_text import GoldText, RunningText, SpacedToken
 from mstlink.training.text.tokenizing import train_tokenizer
@@ -238,6 +239,23 @@ def test_raw_text_shows_a_clitic_that_the_treebank_never_cuts(n_hosts, expected)
     assert expanded(tokenizer, "quiere buscarnos ya") == f"quiere {expected} ya"
 
 
+@pytest.mark.parametrize(("n_cut", "expected"), [(3, ["-t-il", "-tu"]), (2, [])])
+def test_raw_text_adds_the_pronouns_that_follow_a_verb_with_a_hyphen(n_cut, expected):
+    words = {"PRON": ["tu", "nous", *["-il", "-ce", "-je"][:n_cut]], "VERB": ["a", "va", "mange"]}
+    tagged = [(form, tag) for tag, forms in words.items() for form in forms] + [("bas", "ADJ")]
+    forms, tags = zip(*tagged, strict=True)
+    text = RunningText([], Column.of(forms), list(tags), False)
+    raw = " ".join(f"{verb}-tu {verb}-t-il {verb}-bas" for verb in words["VERB"]) + " va-nous"
+    assert list(hyphenated_clitics(text, [raw.encode()])) == expected
+
+
+def test_copies_get_each_hyphenated_clitic_as_a_token_against_its_verb():
+    sentences = [[SpacedToken(form, " ") for form in ["Il", "dort", "ici", "."]]] * 100
+    copies = Perturber(sentences, {}, {"-tu": ["peux"]}, 1).copy(sentences)
+    hosts = {s[at - 1] for s in copies for at in range(len(s)) if s[at].form == "-tu"}
+    assert {("Peux", ""), ("peux", "")} <= hosts
+
+
 def test_an_abbreviation_in_capitals_after_another_starts_no_sentence():
     gold = GoldText.of([[[SpacedToken("uu", " "), SpacedToken("ya", " ")]]])
     classes = find_abbreviations(gold, [b"en EE. UU. desde ayer\n"] * 9)
@@ -248,7 +266,7 @@ def test_an_abbreviation_in_capitals_after_another_starts_no_sentence():
 def test_copies_get_whole_times_unless_the_treebank_cuts_them(time, is_copied):
     sentence = [SpacedToken("at", " "), *(SpacedToken(form, "") for form in time)]
     sentences = [[*sentence, SpacedToken(".", " ")]] * 200
-    copies = Perturber(sentences, {}, 0).copy(sentences)
+    copies = Perturber(sentences, {}, {}, 0).copy(sentences)
     assert any(re.fullmatch(r"\d+:\d\d", form) for s in copies for form, _ in s) == is_copied
 
 

@@ -35,9 +35,14 @@ class Perturber:
     """Each of `changes` alters a sentence in place, if the sentence has room for it."""
 
     def __init__(
-        self, sentences: Sequence[SpacedSentence], abbreviations: Mapping[str, int], seed: int
+        self,
+        sentences: Sequence[SpacedSentence],
+        abbreviations: Mapping[str, int],
+        clitics: Mapping[str, Sequence[str]],
+        seed: int,
     ) -> None:
         self.random = Random(seed)
+        self.clitics = clitics  # each with its hosts
         tokens = [token for sentence in sentences for token in sentence]
         inner = [token for sentence in sentences for token in sentence[1:-1]]
         self.unspaced_share = sum(not token.space for token in tokens) / len(tokens)
@@ -99,6 +104,8 @@ class Perturber:
             self._quoted_sentence: 0.04,
             self._list_marker: 0.05,
         }
+        if clitics:
+            self.changes[self._hyphenated_clitic] = 0.15
 
     @property
     def names_speakers_first(self) -> bool:
@@ -189,6 +196,15 @@ class Perturber:
             sentence[-1:] = [SpacedToken('"', " "), *words, last._replace(space=sentence[-1].space)]
         elif words[0].form[0].isupper() and self._chance(0.6):
             sentence[:0] = [*words, SpacedToken(",", " ")]
+
+    def _hyphenated_clitic(self, sentence: SpacedSentence) -> None:
+        at = self._place(sentence, str.islower) if self._chance(0.6) else 0
+        if at is None or not sentence[at].form.isalpha() or _runs_on(sentence, at):
+            return
+        clitics = self.random.choices(list(self.clitics), k=self.random.choice([1] * 7 + [2]))
+        host = self.random.choice(self.clitics[clitics[0]])
+        sentence[at] = sentence[at]._replace(form=host if at else host.capitalize())
+        _append(sentence, at, clitics)
 
     def _unit(self, sentence: SpacedSentence) -> None:
         """A unit is written against its number."""

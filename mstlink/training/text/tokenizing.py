@@ -29,6 +29,7 @@ from mstlink.training.options import TrainingOptions
 from mstlink.training.text.abbreviations import find_abbreviations
 from mstlink.training.text.cut_evidence import evidence_of, starts_token
 from mstlink.training.text.expanding import train_expander
+from mstlink.training.text.hyphenated_clitics import hyphenated_clitics
 from mstlink.training.text.known_words import raw_blocks
 from mstlink.training.text.perturbed_text import Perturber
 from mstlink.training.text.raw_sample import tokenised_sample
@@ -86,7 +87,7 @@ def train_tokenizer(
     classes = find_abbreviations(original, raw_text())
     abbreviations = KeyTable.of(Column.of(classes).hashes(), np.array([*classes.values()]))
     sentences = [s for passage in text.passages for paragraph in passage for s in paragraph]
-    perturber = Perturber(sentences, classes, seed)
+    perturber = Perturber(sentences, classes, hyphenated_clitics(text, raw_text()), seed)
     paragraphs = [*_with_copies(text.passages, perturber, 1), *silver]
     sentence_splitter = _sentence_splitter(
         GoldText.of(paragraphs), abbreviations, known_words, seed
