@@ -20,15 +20,18 @@ from mstlink.storage.weights import Weights
 
 Record = TypeVar("Record")
 # From the gentlest up: how many times coarser the weights get, and the share of links that stays.
+# The commonest tenth of the links is worth more than fine weights are.
 _STEPS = (
     (1, 1.0),
     (2, 1.0),
     (2, 0.5),
+    (3, 0.5),
     (3, 0.3),
-    (3, 0.2),
-    (3, 0.1),
-    (4, 0.05),
-    (6, 0.03),
+    (4, 0.3),
+    (4, 0.2),
+    (6, 0.2),
+    (6, 0.1),
+    (8, 0.03),
     (12, 0.01),
 )
 _BEFORE_PARSER = ("tokenizer", "tagger", "lemmatizer")
