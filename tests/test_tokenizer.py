@@ -249,6 +249,13 @@ def test_raw_text_adds_the_pronouns_that_follow_a_verb_with_a_hyphen(n_cut, expe
     assert list(hyphenated_clitics(text, [raw.encode()])) == expected
 
 
+def test_one_example_teaches_a_clitic_where_another_often_follows_a_hyphen():
+    verbs = ["lava", "chama", "senta", "deita", "torna", "mostra"]
+    sentences = [f"ele {verb}-se={verb}|se hoje" for verb in verbs] + ["tu calas-te=calas|te hoje"]
+    tokenizer = train_tokenizer(running_text(*sentences * 2), NO_WORDS, False, 0)
+    assert expanded(tokenizer, "senta-te hoje") == "senta|te hoje"
+
+
 def test_copies_get_each_hyphenated_clitic_as_a_token_against_its_verb():
     sentences = [[SpacedToken(form, " ") for form in ["Il", "dort", "ici", "."]]] * 100
     copies = Perturber(sentences, {}, {"-tu": ["peux"]}, 1).copy(sentences)

@@ -111,6 +111,9 @@ def productive_edits(
     }
     # No typo looks like a clitic that has an apostrophe or a hyphen.
     productive |= {edit for edit in edits if not edit.cut.isalpha() and uses[edit] >= _MIN_HOSTS}
+    # Where one clitic follows a hyphen, one example is enough for each of the others.
+    if any(edit.cut.startswith("-") for edit in productive):
+        productive |= {edit for edit in edits if edit.cut.startswith("-") and hosts[edit]}
     # Where one clitic is written with no mark, so are the others that are words, alone or in twos.
     for is_front in {edit.is_front for edit in productive if edit.cut.isalpha()}:
         productive |= {
