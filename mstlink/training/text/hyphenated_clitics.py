@@ -18,7 +18,7 @@ _MIN_CLITICS, _MIN_HOSTS = 3, 3
 
 
 def hyphenated_clitics(text: RunningText, raw_text: Iterable[bytes]) -> dict[str, list[str]]:
-    """Each clitic with the verbs that it follows in raw text, if the treebank cuts any."""
+    """Each clitic with the verbs that it follows in raw text, if the treebank cuts several."""
     forms = text.words.strings()
     words = defaultdict(set)
     for form, tag in zip(forms, text.tags, strict=True):
