@@ -41,11 +41,12 @@ arm: .venv/built
 	$(MAKE) --file tests/arm.mk
 
 # Each target runs for FUZZ_SECONDS, on a build with AddressSanitizer and bounds checks. Needs gcc.
+# Atheris's own sanitizer is preloaded, because gcc's would hide the coverage from it.
 FUZZ_SECONDS ?= 300
 FUZZ_TARGETS ?= parse treebank trees resources model
 fuzz: build/fuzz/built
 	cd build/fuzz && for target in $(FUZZ_TARGETS); do \
-	  LD_PRELOAD="$$(gcc -print-file-name=libasan.so) $$(gcc -print-file-name=libstdc++.so)" \
+	  LD_PRELOAD="$$(echo $$PWD/lib/*/site-packages/asan_with_fuzzer.so) $$(gcc -print-file-name=libstdc++.so)" \
 	  ASAN_OPTIONS=detect_leaks=0 PYTHONMALLOC=malloc \
 	  bin/python "$(CURDIR)/tests/fuzz.py" $$target -max_total_time=$(FUZZ_SECONDS) || exit; \
 	done

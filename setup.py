@@ -22,6 +22,7 @@ FLAGS = (
     else ["-O3", "-g0", "-ffp-contract=off", "-fno-trapping-math"]
 )
 # For fuzzing: every index is checked, by Cython, by the C++ library or by AddressSanitizer.
+# The sanitizer's runtime is not linked, since the fuzzer preloads its own.
 CHECKED = bool(os.environ.get("MSTLINK_CHECKED"))
 CHECKS = ["-O1", "-g1", "-fsanitize=address", "-D_GLIBCXX_ASSERTIONS"] if CHECKED else []
 # Cython's own support code, which would otherwise be most of every module, is compiled once.
@@ -37,12 +38,11 @@ extensions = [
         include_dirs=sorted({str(header.parent) for header in HEADERS}),
         depends=[header.as_posix() for header in HEADERS],
         extra_compile_args=STANDARD + FLAGS + CHECKS,
-        extra_link_args=CHECKS,
     )
     for package, folder in FOLDERS.items()
     for source in sorted(Path(folder).rglob("*.pyx"))
 ]
-extensions.append(Extension(SUPPORT, [], extra_compile_args=FLAGS + CHECKS, extra_link_args=CHECKS))
+extensions.append(Extension(SUPPORT, [], extra_compile_args=FLAGS + CHECKS))
 
 
 class BuildKernels(build_ext):
