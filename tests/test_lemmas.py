@@ -162,3 +162,20 @@ def test_known_words_are_refused_where_they_would_have_no_effect(cli, model, fla
     assert status and f"{flag} serves the stages before the parser" in err
     status, _, err = cli(*command, "--init", model)
     assert status and f"Fine-tuning keeps the model's {flag}" in err
+
+
+def test_a_separated_particle_is_not_learned_as_part_of_its_verb(tmp_path):
+    rows = [
+        ("Hij", "hij", "PRON", 2, "nsubj"),
+        ("reed", "uit_rijden", "VERB", 0, "root"),
+        ("uit", "uit", "ADP", 2, "compound:prt"),
+        ("uitgereden", "uit_rijden", "VERB", 2, "xcomp"),
+    ]
+    lines = [
+        f"{number}\t{form}\t{lemma}\t{upos}\t_\t_\t{head}\t{label}\t_\t_\n"
+        for number, (form, lemma, upos, head, label) in enumerate(rows, 1)
+    ]
+    (tmp_path / "train.conllu").write_text(("".join(lines) + "\n") * 30)
+    model = mstlink.train(tmp_path / "train.conllu", epochs=1, tokenizer_from="english")
+    (sentence,) = model.parse("Hij reed uitgereden")
+    assert list(sentence.lemmas) == ["hij", "rijden", "uit_rijden"]

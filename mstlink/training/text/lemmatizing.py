@@ -10,6 +10,7 @@ from mstlink.corpora.arrays import Array, Hashes, Ints, bounds_of
 from mstlink.corpora.column import Column
 from mstlink.corpora.formats.columns import TAG_FIELDS
 from mstlink.corpora.text.lemma_spelling import kept_kinds, lemma_spelling
+from mstlink.corpora.treebank import Treebank
 from mstlink.engine.lemma_candidates import LemmaCandidates
 from mstlink.engine.lemmatizer import LemmaCapitals
 from mstlink.features.templates import built_in
@@ -38,6 +39,7 @@ from mstlink.training.text.retyping import Copies
 _EPOCHS = 5
 _FOLDS = 5
 _LISTED_WORDS = 10  # in training, one word in this many is also in a lexicon
+_LEMMA_JOINERS = "_+#"
 
 
 def train_lemmatizer(
@@ -100,6 +102,21 @@ def train_lemmatizer(
     capitals.describe(words, hashes, usual)
     lemmatizer = Lemmatizer(kept, scripts, dictionary_of(every), ranker, casing)
     return lemmatizer, with_casing(letters, capitals.predict(words, casing.kernel()))
+
+
+def without_separated_particles(gold: Treebank) -> Treebank:
+    """Some treebanks give `reed` in `reed ... uit` the lemma `uit_rijden`. This makes it `rijden`.
+
+    The lemmatizer sees no tree, so it would put such a particle on verbs that have none.
+    """
+    forms, lemmas = gold["form"].strings(), gold["lemma"].strings()
+    firsts = gold.bounds[:-1].repeat(np.diff(gold.bounds))
+    for word, label in enumerate(gold["label"].strings()):
+        if label == "compound:prt" and gold.heads[word] > 0:
+            verb, particle = firsts[word] + gold.heads[word] - 1, forms[word].lower()
+            if lemmas[verb].startswith(particle) and not forms[verb].lower().startswith(particle):
+                lemmas[verb] = lemmas[verb][len(particle) :].lstrip(_LEMMA_JOINERS) or lemmas[verb]
+    return gold.with_columns({"lemma": Column.of(lemmas)})
 
 
 def _spelled(words: Words, tags: Mapping[str, Column], kept: Sequence[str]) -> Words:
