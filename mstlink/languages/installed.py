@@ -14,7 +14,7 @@ from mstlink.languages.treebanks import KnownLanguage, known_language, training_
 from mstlink.stages.text.language import is_clearly_better
 
 _ENGLISH = Path(__file__).parent.with_name("english") / "en.mstlink"
-_PUBLISHED = ("French", "German", "Japanese", "Portuguese", "Spanish")
+_PUBLISHED = ("de", "es", "fr", "it", "ja", "nl", "pt", "ru")
 _NAME = re.compile(r"[A-Za-z][\w.-]*(?<!\.mstlink)")
 
 
@@ -112,7 +112,7 @@ def existing_model_path(path: PathLike | None) -> PathLike:
     cause = "there is no such file, and no installed model has this name"
     remedy = f"Choose from {', '.join(model.name for model in models)}"
     is_installed = language and any(language.name.lower() in model.names for model in models)
-    if language and language.name in _PUBLISHED and not is_installed:
+    if language and language.codes[0] in _PUBLISHED and not is_installed:
         cause = f"the {language.name} model is not installed"
         remedy = (
             "In a clone of mstlink, run:\n    pip install ./models\nThat adds all the languages"
