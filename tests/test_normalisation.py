@@ -125,3 +125,11 @@ def test_a_model_writes_lemmas_by_its_treebanks_convention(tmp_path, quiet):
     assert parsed[0].lemmas[1::3] == ["fish", "\uff0e"] and parsed[0].lemmas[2] == "\uff1b"
     assert parsed[1].lemmas[1] == "."
     assert pipeline.info()["dev"]["lemma"] > 95
+
+
+def test_the_engine_skips_only_words_that_normalisation_leaves_alone():
+    characters = [chr(code) for code in range(0x20, 0xD800)]
+    forms = [form for c in characters for form in (f"é{c}", f"{c}и", f"か{c}")]
+    encoder = Encoder({}, (), normalises=True)
+    words = encoder.stage()(Words.of_forms(Column.of(forms)))
+    assert words.column("form").strings() == [normalised(form) for form in forms]

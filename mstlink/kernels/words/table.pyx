@@ -9,6 +9,7 @@ from libc.stdint cimport uint8_t, uint32_t
 from libcpp.deque cimport deque
 from libcpp.string cimport string
 
+from mstlink.kernels.common.unicode cimport Character, read_character
 from mstlink.kernels.text.strings cimport Text, decoded, text_of, view_of
 
 FIELDS = (
@@ -21,12 +22,23 @@ cdef enum:
     HAS_VALUES = 1 << N_FIELDS
 
 
+cdef inline bint is_plain_letter(uint32_t code) noexcept nogil:
+    """Latin, Cyrillic, kana or Han that no normalisation changes, or joins to its neighbour."""
+    return (0xC0 <= code < 0x132 or 0x400 <= code < 0x482 or 0x3041 <= code < 0x3097
+            or 0x30A1 <= code < 0x30FD or 0x4E00 <= code < 0xA000)
+
+
 cdef inline bint may_change(Text word) noexcept nogil:
-    """Whether a word goes beyond ASCII, or starts as an escape such as -LRB- does."""
-    cdef int i, bits = 0
+    """Whether a word has an unusual character, or starts as an escape such as -LRB- does."""
+    cdef int at = 0, bits = 0, i
+    cdef Character character
     for i in range(word.size):
         bits |= word.data[i]
-    return bits >= 0x80 or (word.size > 1 and word.data[0] in b"-`'")
+    while bits >= 0x80 and at < word.size:
+        at += read_character(word.data + at, &character)
+        if not (0x20 < character.exact < 0x7F or is_plain_letter(character.exact)):
+            return True
+    return word.size > 1 and word.data[0] in b"-`'"
 
 
 cdef int respell_from(Table words, int field, int first, spell) except -1 with gil:
