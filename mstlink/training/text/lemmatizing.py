@@ -11,6 +11,7 @@ from mstlink.corpora.column import Column
 from mstlink.corpora.formats.columns import TAG_FIELDS
 from mstlink.corpora.text.lemma_spelling import kept_kinds, lemma_spelling
 from mstlink.corpora.treebank import Treebank
+from mstlink.corpora.trees import parents_of
 from mstlink.engine.lemma_candidates import LemmaCandidates
 from mstlink.engine.lemmatizer import LemmaCapitals
 from mstlink.features.templates import built_in
@@ -110,10 +111,10 @@ def without_separated_particles(gold: Treebank) -> Treebank:
     The lemmatizer sees no tree, so it would put such a particle on verbs that have none.
     """
     forms, lemmas = gold["form"].strings(), gold["lemma"].strings()
-    firsts = gold.bounds[:-1].repeat(np.diff(gold.bounds))
+    parents = parents_of(gold.heads, gold.bounds)
     for word, label in enumerate(gold["label"].strings()):
-        if label == "compound:prt" and gold.heads[word] > 0:
-            verb, particle = firsts[word] + gold.heads[word] - 1, forms[word].lower()
+        if label == "compound:prt" and parents[word] >= 0:
+            verb, particle = parents[word], forms[word].lower()
             if lemmas[verb].startswith(particle) and not forms[verb].lower().startswith(particle):
                 lemmas[verb] = lemmas[verb][len(particle) :].lstrip(_LEMMA_JOINERS) or lemmas[verb]
     return gold.with_columns({"lemma": Column.of(lemmas)})
