@@ -89,7 +89,7 @@ def test_each_language_has_a_sample_and_the_right_one_is_offered(page):
     expect(page.locator("#source")).to_contain_text("French model, on “Le vieux")
     expect(page.locator("#offer")).to_be_hidden()
     parse(page, "")
-    expect(page.locator("article h2")).to_have_text(FRENCH_SAMPLE)
+    expect(page.locator("article h2")).to_have_text([FRENCH_SAMPLE])
     page.get_by_label("Model").select_option("English")
     expect(page.locator("#text")).to_have_value(ENGLISH_SAMPLE)
 
@@ -177,6 +177,7 @@ def test_matches_are_stepped_through_and_the_place_is_kept(page):
 def test_a_long_sentence_can_be_fitted_and_its_words_have_their_details_beside_them(page):
     parse(page, LONG, by_line=True)
     words = page.locator("article .word")
+    expect(words.first).to_be_visible()
     expect(words.last).not_to_be_in_viewport()
     page.get_by_label("Fit trees").check()
     page.locator("article").scroll_into_view_if_needed()
@@ -270,4 +271,4 @@ def test_a_file_is_opened_by_the_button_or_dropped(page):
     }""")
     page.dispatch_event("h1", "drop", {"dataTransfer": dropped})
     expect(page.locator("#source")).to_have_text("English model, on dropped.txt")
-    expect(page.locator("article h2")).to_have_text("She slept.")
+    expect(page.locator("article h2")).to_have_text(["She slept."])
