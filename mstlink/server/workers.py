@@ -11,7 +11,7 @@ import asyncio
 import threading
 from collections.abc import Callable, Generator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any
@@ -23,6 +23,9 @@ from mstlink.server.calls import Call
 from mstlink.server.models import Models
 from mstlink.server.settings import Settings
 
+# The event loop stands still for a moment while a sentence is parsed. To leave and come back would
+# add a tenth to that request's time.
+_TINY_BYTES, _TINY_SECONDS = 500, 0.004
 SMALL_BYTES = 16_000
 MEDIUM_BYTES = 500_000
 _BLOCK_BYTES = 1 << 18  # a longer answer goes to a file, and is sent in blocks of this size
@@ -64,13 +67,15 @@ class Endpoint:
             content_type=request.headers.get("content-type", ""),
             body=await request.body(),
         )
-        queue = self.queues.for_size(len(call.query) + len(call.body))
+        size = len(call.query) + len(call.body)
+        queue = self.queues.for_size(size)
         if self.is_search:
             queue = self.queues.searches
         elif queue is self.queues.large:
             call.jobs = self.settings.jobs
         with SpooledTemporaryFile(_BLOCK_BYTES) as answer:
-            await _write_in_turn(queue, self.handler(call), call.warnings, answer, receive)
+            pieces, pause = self.handler(call), _TINY_SECONDS if size <= _TINY_BYTES else 0
+            await _write_in_turn(queue, pieces, call.warnings, answer, receive, pause)
             await _send_file(answer, self.media_type, send)
 
 
@@ -85,6 +90,7 @@ async def _write_in_turn(
     warnings: list[str],
     answer: IO[bytes],
     receive: Receive,
+    pause: float,
 ) -> None:
     """If the client hangs up, its request leaves the queue, or stops at the next piece."""
     is_wanted = True
@@ -98,6 +104,8 @@ async def _write_in_turn(
                 answer.write(piece.encode())
 
     work = queue.submit(write)
+    with suppress(TimeoutError):
+        return work.result(pause)
     written = asyncio.wrap_future(work)
     # The whole body has come, so the only message left is that the client has gone.
     hang_up: asyncio.Future[Any] = asyncio.ensure_future(receive())
