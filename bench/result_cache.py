@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from mstlink.corpora.errors import InputError
-from mstlink.corpora.io.store import Store, file_stamp
+from mstlink.corpora.io.store import Store, file_digest
 from mstlink.log import log
 
 Result = TypeVar("Result")
@@ -20,8 +20,8 @@ class ResultCache:
     def __init__(self, folder: Path, files: Iterable[Path], settings: Mapping[str, Any]) -> None:
         self.folder = folder
         self._store = Store(folder=folder, suffix=".json", key_pattern=".+")
-        stamps = [[file.name, file_stamp(file)] for file in files]
-        inputs = json.loads(json.dumps({"files": stamps, **settings}))
+        digests = [[file.name, file_digest(file)] for file in files]
+        inputs = json.loads(json.dumps({"files": digests, **settings}))
         if self.get("inputs", lambda: inputs) != inputs:
             cause = "this folder holds a run on other files or with other options"
             raise InputError(str(folder), None, cause, "Delete it, or choose another with -o")

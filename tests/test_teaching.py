@@ -91,6 +91,7 @@ def test_only_the_steps_whose_inputs_changed_are_done_again(inputs, monkeypatch)
     options = {**inputs, **QUICK, "output": "taught.mstlink", "dev": DEV, "work_folder": "work"}
     mstlink.teach(**options)
     done = watch_steps(monkeypatch)
+    options["raw_text"] = shutil.copyfile("raw.txt", "copied later.txt")
     assert not mstlink.teach(**options | {"links": False}).info()["word_tables"]
     assert done == ["_student"]
     shutil.copy("work/teacher.mstlink", "teacher.mstlink")

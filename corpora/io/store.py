@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
+import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +18,14 @@ def file_stamp(file: Path) -> str:
     """Changes whenever the file does, and is found without reading it."""
     status = file.stat()
     return f"{status.st_size}:{status.st_mtime_ns}"
+
+
+def file_digest(file: Path) -> str:
+    """The same for a copy of the file. It is blank for a pipe, which can be read only once."""
+    if not (file.is_file() and os.access(file, os.R_OK)):
+        return ""
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -16,7 +16,7 @@ from mstlink.corpora.io.files import PathLike
 from mstlink.corpora.io.locks import folder_lock
 from mstlink.corpora.io.outputs import atomic_file
 from mstlink.log import log
-from mstlink.training.checkpoint import checkpoint_of, stamped
+from mstlink.training.checkpoint import checkpoint_of, with_digests
 from mstlink.version import __version__
 
 _RECORD = "steps.json"
@@ -38,11 +38,11 @@ class WorkFolder:
     def step(self, name: str, inputs: list[Any], make: Callable[[Path], Any], title: str) -> Step:
         """`make` writes the path that it is given, and may return what JSON can hold.
 
-        Among the `inputs`, a `Path` stands for the state of its files. If `make` was stopped, it
+        Among the `inputs`, a `Path` stands for what its files hold. If `make` was stopped, it
         finds whatever it had written.
         """
         path = self.folder / name
-        keys = [each.key if isinstance(each, Step) else stamped(each) for each in inputs]
+        keys = [each.key if isinstance(each, Step) else with_digests(each) for each in inputs]
         key = hashlib.sha256(json.dumps([__version__, name, keys]).encode()).hexdigest()[:16]
         if self.records.get(name, {}).get("key") != key:
             if name in self.records:

@@ -15,7 +15,7 @@ from mstlink.corpora.errors import InputError, MstlinkError
 from mstlink.corpora.io.files import PathLike, files_in
 from mstlink.corpora.io.locks import folder_lock
 from mstlink.corpora.io.outputs import is_written_in_place
-from mstlink.corpora.io.store import Store, file_stamp
+from mstlink.corpora.io.store import Store, file_digest
 from mstlink.corpora.treebank import Treebank
 from mstlink.loading import RECORDS
 from mstlink.log import log
@@ -102,12 +102,12 @@ def checkpoint_of(model: PathLike) -> Path:
     return Path(model).with_name(f".{Path(model).name}.checkpoint")
 
 
-def stamped(value: Any) -> Any:
-    """With the state of its files in the place of each path."""
+def with_digests(value: Any) -> Any:
+    """With the digests of its files in the place of each path."""
     if isinstance(value, list | tuple):
-        return list(map(stamped, value))
+        return list(map(with_digests, value))
     if isinstance(value, os.PathLike) and Path(value).exists():
-        return list(map(file_stamp, files_in(value)))
+        return list(map(file_digest, files_in(value)))
     return value
 
 
@@ -116,8 +116,8 @@ def _store_in(folder: Path) -> Store:
 
 
 def _fingerprint(treebanks: Iterable[Treebank | None], options: dict[str, Any]) -> str:
-    stamps = {name: stamped(value) for name, value in options.items()}
-    digest = hashlib.sha256(json.dumps([__version__, stamps], default=repr).encode())
+    digested = {name: with_digests(value) for name, value in options.items()}
+    digest = hashlib.sha256(json.dumps([__version__, digested], default=repr).encode())
     for treebank in filter(None, treebanks):
         for array in (treebank.bounds, *(column.hashes() for column in treebank.columns.values())):
             digest.update(array.tobytes())
