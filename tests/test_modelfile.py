@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import SAMPLE, parsed, stream
+from helpers import RELEASED, SAMPLE, parsed, stream
 
 import mstlink
 from mstlink.features.links import LinkTable
@@ -110,6 +110,17 @@ def test_compacting_meets_a_size_and_keeps_the_commonest_links(cli, links, featu
     assert mstlink.evaluate(gold, stream(cli("parse", "-m", "smaller", gold).out)).uas > 90
     status, _, err = cli("compact", "full", "-o", "tiny", "--max-size", "1KB")
     assert status == 2 and "cannot be made smaller" in err and not Path("tiny").exists()
+
+
+def test_a_reranker_whose_metadata_is_not_plain_data_is_refused(tmp_path):
+    def change(header):
+        header["about"]["options"] = header["weights"]
+
+    (tmp_path / "bad").write_bytes(
+        with_header((RELEASED / "reranker.mstlink").read_bytes(), change)
+    )
+    with pytest.raises(mstlink.InputError, match="not valid"):
+        mstlink.Reranker.load(tmp_path / "bad")
 
 
 def longest_probe(table):

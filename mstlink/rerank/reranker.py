@@ -49,7 +49,7 @@ class Reranker:
     def __post_init__(self) -> None:
         require_array(self.weights, np.float32, (self.features.limit,), "reranker weights")
         require(np.isfinite(self.weights).all() and math.isfinite(self.score_weight), "weights")
-        require(isinstance(self.metadata, Mapping), "description")
+        self.info()  # fails unless the metadata is plain data
         self._extract([Node("X", ("x",))])  # fails if a template has an unknown atom
 
     @classmethod
