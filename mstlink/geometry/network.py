@@ -46,7 +46,7 @@ class Biaffine(nn.Module):
         """The outputs for each word with the given head."""
         with mixed_precision(states.device):
             dependent, head = self._project(states, states.take_along_dim(heads[:, :, None], 1))
-            return (dependent * head[:, :, None]).sum(3).float()
+            return (dependent @ head[..., None])[..., 0].float()
 
 
 class Network(nn.Module):

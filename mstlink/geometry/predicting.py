@@ -22,7 +22,7 @@ from mstlink.geometry.scores import head_log_probs, vector_distances
 from mstlink.kernels.decoding.chu_liu_edmonds import best_spanning_trees
 from mstlink.stages.network.dense import Dense
 
-_CPU_BATCH_TOKENS = 1500
+_CPU_BATCH_TOKENS = 512  # so that a layer's outputs stay in the cache
 _GPU_BATCH_TOKENS = 15_000
 
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from functools import partial
+from itertools import chain, pairwise
 from pathlib import Path
 from random import Random
 
@@ -17,10 +18,12 @@ from mstlink.engine.sentence_ends import add_context
 from mstlink.engine.tokenizer import tokens_of
 from mstlink.log import bar
 from mstlink.pipelines.geometry import GeometryPipeline
+from mstlink.runs.threads import ordered_map
 from mstlink.stages.text.normalised_text import as_read
 from mstlink.stages.text.tokenizer import Tokenizer
 from mstlink.teaching.choosing import Draw
 from mstlink.training.classifiers import last_of
+from mstlink.training.network.learning import one_thread
 from mstlink.training.text.running_text import GoldText, Paragraph, SpacedToken
 
 _MAX_WORDS = 70  # of a passage, which is no longer than those that the teacher learned from
@@ -76,18 +79,23 @@ def _doubts(passages: Sequence[Passage], tokenizer: Tokenizer) -> list[float]:
     return doubts
 
 
-def marked(passages: Sequence[Passage], teacher: GeometryPipeline) -> list[Paragraph]:
+def marked(passages: Sequence[Passage], teacher: GeometryPipeline, jobs: int) -> list[Paragraph]:
     """Each passage in the teacher's sentences."""
+    groups = [passages[start : start + _GROUP] for start in range(0, len(passages), _GROUP)]
+    mark = partial(_marked_group, teacher)
+    with one_thread():  # for each of the jobs
+        return list(chain.from_iterable(ordered_map(mark, bar("Sentence ends", groups), jobs)))
+
+
+def _marked_group(teacher: GeometryPipeline, group: Sequence[Passage]) -> list[Paragraph]:
+    words = [[word for _, _, words in passage for word in words] for passage in group]
+    forms = teacher.encoder.spelled(Column.of(word for each in words for word in each))
+    bounds = bounds_of(list(map(len, words)))
+    end_probs = teacher.predictor.parse({"form": forms}, bounds).end_probs
     paragraphs = []
-    for start in bar("Sentence ends", range(0, len(passages), _GROUP)):
-        group = passages[start : start + _GROUP]
-        words = [[word for _, _, words in passage for word in words] for passage in group]
-        forms = teacher.encoder.spelled(Column.of(word for each in words for word in each))
-        bounds = bounds_of(list(map(len, words)))
-        end_probs = teacher.predictor.parse({"form": forms}, bounds).end_probs
-        for passage, first in zip(group, bounds.tolist(), strict=False):
-            last_words = first + np.cumsum([len(token[2]) for token in passage]) - 1
-            paragraphs.append(_in_sentences(passage, end_probs[last_words] > 0.5))
+    for passage, first in zip(group, bounds.tolist(), strict=False):
+        last_words = first + np.cumsum([len(token[2]) for token in passage]) - 1
+        paragraphs.append(_in_sentences(passage, end_probs[last_words] > 0.5))
     return paragraphs
 
 

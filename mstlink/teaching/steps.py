@@ -169,7 +169,7 @@ class Teaching:
                 self.options.no_spaces,
                 seed,
                 partial(raw_blocks, reading),
-                silver=marked(passages, marker),
+                silver=marked(passages, marker, self.options.jobs),
             )
             model = replace(model, tokenizer=tokenizer)
         model.save(path)
