@@ -50,7 +50,6 @@ def run(arguments: Sequence[str] | None = None) -> int:
 def main() -> None:
     # Starting NumPy's pool of matrix threads takes longer than loading a model, and none is used.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(50_000)  # imports make many objects, and no garbage
     # A plain kill then unwinds like Ctrl-C, which removes half-written files.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     if isinstance(sys.stdout, io.TextIOWrapper):  # whatever the locale, and on Windows too
