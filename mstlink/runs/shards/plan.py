@@ -27,7 +27,7 @@ from mstlink.corpora.io.lines import (
     open_unpacked,
     with_lf,
 )
-from mstlink.corpora.io.store import file_stamp
+from mstlink.corpora.io.store import file_digest, file_stamp
 from mstlink.runs.shards.shard import Shard
 
 # To read a shard of a compressed file, a worker must decompress all that comes before it.
@@ -41,8 +41,7 @@ def cut_file(file: Path, name: str, options: ReadOptions, size: int | None) -> l
     first = next(read_chunks(file, replace(options, skip_bad=True)), None)
     if first is None:
         return []
-    with file.open("rb") as stream:
-        digest = hashlib.file_digest(stream, "sha256").hexdigest()
+    digest = file_digest(file)
     whole_file = Shard(
         path=str(file.resolve()),
         name=name,
