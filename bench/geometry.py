@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import mstlink
 from mstlink.bench.process import MSTLINK, measure, output_of
 from mstlink.bench.result_cache import ResultCache
+from mstlink.geometry.architecture import SIZES
 from mstlink.reports.geometry_page import plots_of
 from mstlink.reports.report import Plot, Report, Table
 from mstlink.runs.threads import ordered_map
@@ -29,6 +30,7 @@ _PUBLISHED = {
     "en_ewt": {"distance": (90.87, 89.86), "biaffine": (91.21, 90.15)},
     "tr_imst": {"distance": (73.45, 67.34), "biaffine": (73.14, 70.25)},
 }
+_LONGER = 3  # Turkish is small, so it is also trained for this many times the epochs
 _LINEAR_PARTS = ("arc", "arc,sibling", "arc,grandparent", "arc,sibling,grandparent")
 
 
@@ -47,10 +49,7 @@ class GeometryExperiment:
     size: str
     epochs: int | None
     grid_epochs: int | None
-    encoder_epochs: int | None
-    encoder_layers: int | None
     word_vectors: Path | None
-    encoder: Sequence[str]
     device: str | None
     jobs: int
 
@@ -69,8 +68,6 @@ class GeometryExperiment:
             yield from self._grid_runs(vectors)
         if "full" in parts:
             yield from self._full_runs(vectors)
-        if "encoders" in parts:
-            yield from self._encoder_runs()
 
     def _grid_runs(self, vectors: Sequence[object]) -> Iterator[tuple[str, Run]]:
         for index, (flags, _) in enumerate(_COLUMNS.values()):
@@ -89,17 +86,9 @@ class GeometryExperiment:
                     options += vectors
                 run = Run(f"{name}, {self.size}", treebank, options, self.epochs, published[scorer])
                 yield f"{treebank}-{scorer}-{self.size}", run
-
-    def _encoder_runs(self) -> Iterator[tuple[str, Run]]:
-        for encoder in self.encoder:
-            name = Path(encoder).name
-            title = f"biaffine over {name}"
-            options: list[object] = ["--encoder", encoder, "--scorer", "biaffine"]
-            if layers := self.encoder_layers:
-                name += f"-{layers}"
-                title += f", {layers} layers"
-                options += ["--encoder-layers", layers]
-            yield name, Run(title, "en_ewt", options, self.encoder_epochs)
+                if treebank == "tr_imst":
+                    epochs = _LONGER * (self.epochs or SIZES[self.size][1].epochs)
+                    yield f"{treebank}-{scorer}-{self.size}-longer", run._replace(epochs=epochs)
 
     def _neural(self, name: str, run: Run) -> dict[str, Any]:
         key = f"{name}-{run.epochs}" if run.epochs else name
@@ -151,9 +140,8 @@ class GeometryExperiment:
         systems.sort(key=lambda system: system[0].treebank)
         blocks: list[str | Table | Plot] = [
             "Each system is trained with one seed, and parses gold tokens with gold tags. The "
-            "epoch is chosen on the dev set. Pretrained encoders read only the words. The paper "
-            "is Kádár et al. (2021), and DSpr is the Spearman correlation between gold and "
-            "predicted tree distances.",
+            "epoch is chosen on the dev set. The paper is Kádár et al. (2021), and DSpr is the "
+            "Spearman correlation between gold and predicted tree distances.",
         ]
         if "grid" in parts:
             blocks += _grid(data)

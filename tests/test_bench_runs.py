@@ -108,6 +108,6 @@ def test_the_commit_is_that_of_the_codes_own_clone(tmp_path, monkeypatch):
 
 def test_geometry(bench, monkeypatch):
     run_commands_here(monkeypatch, geometry)
-    monkeypatch.setattr(geometry, "_PUBLISHED", {"en_ewt": geometry._PUBLISHED["en_ewt"]})
-    data, out = bench("geometry", *FOLDERS, "--parts", "full,linear", "--epochs", 2, "--jobs", 2)
+    data, out = bench("geometry", *FOLDERS, "--parts", "full,linear", "--epochs", 1, "--jobs", 2)
     assert data["en_ewt-distance-small"]["test"]["dspr"] > 0 and "linear: arc,sibling" in out
+    assert [data[f"tr_imst-biaffine-small{end}"]["epochs"] for end in ("", "-longer")] == [1, 3]

@@ -45,11 +45,13 @@ cdef inline int read_character(const unsigned char* text, Character* out) noexce
     code &= 0xFF >> (size + 1)
     for i in range(1, size):
         code = code << 6 | text[i] & 0x3F
-    out.exact, out.folded = code, Py_UNICODE_TOLOWER(code)
+    out.exact = code
+    if 0x430 <= code < 0x460 or Py_UNICODE_ISLOWER(code):  # Cyrillic is spared the call
+        out.folded, out.shape = code, LOWER
+        return size
+    out.folded = Py_UNICODE_TOLOWER(code)
     if Py_UNICODE_ISUPPER(code):
         out.shape = UPPER
-    elif Py_UNICODE_ISLOWER(code):
-        out.shape = LOWER
     elif Py_UNICODE_ISALPHA(code) or is_combining(code):
         out.shape = CASELESS
     elif Py_UNICODE_ISDIGIT(code):

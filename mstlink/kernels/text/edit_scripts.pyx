@@ -2,7 +2,7 @@
 
 cimport cython
 
-from mstlink.kernels.common.unicode cimport Character, Py_UNICODE_TOLOWER, read_character
+from mstlink.kernels.common.unicode cimport LOWER, Character, Py_UNICODE_TOLOWER, read_character
 from mstlink.kernels.text.strings cimport Text, add_character, read_column
 
 
@@ -33,13 +33,14 @@ cdef class Editor:
         self.codes.clear()
         while at < word.size:
             at += read_character(word.data + at, &character)
+            if cuts[0] and character.shape != LOWER:
+                character.exact = Py_UNICODE_TOLOWER(character.exact)
             self.codes.push_back(character.exact)
         kept = <int>self.codes.size() - cuts[1] - cuts[2]
         if kept < 0 or (kept == 0 and (suffix.size == 0 or suffix.data[0] == b"\t")):
             return False
         self.edited.assign(<const char*>prefix.data, <size_t>prefix.size)
         for at in range(cuts[1], cuts[1] + kept):
-            add_character(self.edited,
-                          Py_UNICODE_TOLOWER(self.codes[at]) if cuts[0] else self.codes[at])
+            add_character(self.edited, self.codes[at])
         self.edited.append(<const char*>suffix.data, suffix.size)
         return True
