@@ -53,11 +53,8 @@ def _taught(
     raw_text = [data / path for path in recipe.get("raw_text", ())]
     raw_text = raw_text or files_in(data / "languages" / code / "text")
     work.mkdir(parents=True, exist_ok=True)
-    lexicon = data / recipe["lexicon"] if "lexicon" in recipe else work / f"{code}.tsv"
-    if not lexicon.exists():
-        write_lexicon(code, raw_text, lexicon)
     options = {
-        "lexicon": lexicon,
+        "lexicon": _lexicon(code, raw_text, data, work),
         "max_size": "7MB",
         "licence": "CC BY-SA 4.0",
         "credit": [_CREDITS[name] for name in recipe["credits"]],
@@ -67,6 +64,16 @@ def _taught(
     if "teacher_from" in recipe:
         options["teacher"] = work / recipe["teacher_from"] / "teacher.mstlink"
     return mstlink.teach(treebanks, raw_text, output, **options | recipe.get("options", {}))
+
+
+def _lexicon(code: str, raw_text: list[Path], data: Path, work: Path) -> Path | None:
+    named = _RECIPES[code].get("lexicon")
+    if named is not None:
+        return data / named if named else None
+    file = work / f"{code}.tsv"
+    if not file.exists():
+        write_lexicon(code, raw_text, file)
+    return file
 
 
 def _describe(code: str, file: Path, scores: dict[str, Any], work: Path) -> None:
