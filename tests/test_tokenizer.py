@@ -218,6 +218,12 @@ def test_a_typo_of_the_treebank_teaches_no_cut():
     assert expanded(tokenizer, "its a hat") == "it|s a hat"
 
 
+def test_a_multiword_token_is_learned_from_one_passage():
+    text = running_text(*["she slept well"] * 40, *["she did|n't sleep"] * 3)
+    tokenizer = train_tokenizer(text, NO_WORDS, no_spaces=False, seed=0)
+    assert expanded(tokenizer, "he didn't go") == "he did|n't go"
+
+
 def test_clitics_are_cut_from_new_verbs_and_not_from_nouns():
     verbs = ["hablar", "mirar", "tomar", "llevar", "buscar", "contar", "dejar", "pasar", "usar"]
     nouns = ["cielo", "suelo", "abuelo", "siglo", "pelo", "nombre", "informe", "vuelo", "hilo"]

@@ -103,6 +103,8 @@ def train_expander(
     invented = _invented(gold, tags, productive, expander.plain_letters is not None, seed)
     invented += [_Token(host + clitic, f"{host}\t{clitic}", "") for host, clitic in attested]
     Random(seed).shuffle(invented)
+    n_without_memory = len(invented) // 2
+    invented += _cut_within_one_fold(gold, bounds)
     gold += invented
     # A third get a capital, and half are seen with no memory of their hosts.
     typed = [t.form if i % 3 else t.form.capitalize() for i, t in enumerate(invented)]
@@ -114,7 +116,7 @@ def train_expander(
     candidates, candidate_words = stage.listed(
         tokens,
         [*memories, learner.memory([], []), expander.memory],
-        [*bounds, bounds[-1] + len(invented) // 2, len(gold)],
+        [*bounds, bounds[-1] + n_without_memory, len(gold)],
     )
     owners = np.repeat(np.arange(len(gold)), np.diff(candidates.bounds)).tolist()
     pairs = zip(owners, candidate_words, strict=True)
@@ -197,6 +199,18 @@ class _MemoryLearner:
             is_usual = count >= _MIN_CUTS_IN_CONTEXT + _ODDS_IN_CONTEXT * wholes[context]
             if is_usual and word_tags.get(context[1]) in _FUNCTION_TAGS:
                 yield context
+
+
+def _cut_within_one_fold(gold: Sequence[_Token], bounds: Sequence[int]) -> list[_Token]:
+    """Multiword tokens that recur, but in no other fold, so that they never count as seen."""
+    counts = Counter(token.form for token in gold)
+    tokens = []
+    for start, end in pairwise(bounds):
+        cuts = Counter(token[:2] for token in gold[start:end] if "\t" in token.words)
+        for (form, words), count in cuts.items():
+            if 1 < count == counts[form]:
+                tokens.append(_Token(form, words, ""))
+    return tokens
 
 
 def _attested(
