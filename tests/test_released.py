@@ -22,6 +22,7 @@ PROBABILITY = re.compile(r"(?<=Prob=)[\d.]+|(?<=prob = )\S+")
 
 
 VERSIONS = [RELEASED, RELEASED.with_name("2")]
+VERSION_3 = RELEASED.with_name("3")  # of models alone, since links and shards are as in version 2
 each_version = pytest.mark.parametrize("folder", VERSIONS, ids=lambda folder: folder.name)
 
 
@@ -31,7 +32,10 @@ def text_of(name, folder=RELEASED):
 
 @pytest.mark.parametrize(
     ("folder", "name"),
-    [*product(VERSIONS, ["pipeline", "compacted"]), (VERSIONS[1], "accurate")],
+    [
+        *product([*VERSIONS, VERSION_3], ["pipeline", "compacted"]),
+        *product([VERSIONS[1], VERSION_3], ["accurate"]),
+    ],
 )
 def test_a_pipeline_gives_the_same_trees_and_probabilities(folder, name):
     model = mstlink.load(folder / f"{name}.mstlink")
