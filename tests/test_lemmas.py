@@ -164,18 +164,47 @@ def test_known_words_are_refused_where_they_would_have_no_effect(cli, model, fla
     assert status and f"Fine-tuning keeps the model's {flag}" in err
 
 
-def test_a_separated_particle_is_not_learned_as_part_of_its_verb(tmp_path):
+def model_of(folder, sentences):
+    """Each sentence is rows of form, lemma, UPOS, FEATS, head and label."""
+    text = ""
+    for rows in sentences:
+        for number, (form, lemma, upos, feats, head, label) in enumerate(rows, 1):
+            text += f"{number}\t{form}\t{lemma}\t{upos}\t_\t{feats}\t{head}\t{label}\t_\t_\n"
+        text += "\n"
+    (folder / "train.conllu").write_text(text)
+    return mstlink.train(folder / "train.conllu", epochs=1, tokenizer_from="english")
+
+
+def test_a_separated_particle_is_not_learned_as_part_of_its_verb(tmp_path, quiet):
     rows = [
-        ("Hij", "hij", "PRON", 2, "nsubj"),
-        ("reed", "uit_rijden", "VERB", 0, "root"),
-        ("uit", "uit", "ADP", 2, "compound:prt"),
-        ("uitgereden", "uit_rijden", "VERB", 2, "xcomp"),
+        ("Hij", "hij", "PRON", "_", 2, "nsubj"),
+        ("reed", "uit_rijden", "VERB", "_", 0, "root"),
+        ("uit", "uit", "ADP", "_", 2, "compound:prt"),
+        ("uitgereden", "uit_rijden", "VERB", "_", 2, "xcomp"),
     ]
-    lines = [
-        f"{number}\t{form}\t{lemma}\t{upos}\t_\t_\t{head}\t{label}\t_\t_\n"
-        for number, (form, lemma, upos, head, label) in enumerate(rows, 1)
-    ]
-    (tmp_path / "train.conllu").write_text(("".join(lines) + "\n") * 30)
-    model = mstlink.train(tmp_path / "train.conllu", epochs=1, tokenizer_from="english")
-    (sentence,) = model.parse("Hij reed uitgereden")
+    (sentence,) = model_of(tmp_path, [rows] * 30).parse("Hij reed uitgereden")
     assert list(sentence.lemmas) == ["hij", "rijden", "uit_rijden"]
+
+
+def test_the_rest_of_a_broken_word_is_not_learned_as_part_of_its_start(tmp_path, quiet):
+    rows = [
+        ("Go", "go", "VERB", "_", 0, "root"),
+        ("any", "anywhere", "ADV", "Typo=Yes", 1, "advmod"),
+        ("where", "_", "X", "_", 2, "goeswith"),
+    ]
+    (sentence,) = model_of(tmp_path, [rows] * 30).parse("Go any")
+    assert list(sentence.lemmas) == ["go", "any"]
+
+
+@pytest.mark.parametrize(("stop", "feats"), [(".", "_"), ("", "Abbr=Yes")])
+def test_a_new_abbreviation_does_not_get_the_ending_of_others(tmp_path, quiet, stop, feats):
+    starts = [f"{first}{vowel}v" for first in "BDFGKLMNPR" for vowel in "aeiou"]
+    sentences = [
+        [
+            ("In", "in", "ADP", "_", 2, "case"),
+            (start + stop, f"{start}ember", "PROPN", feats, 0, "root"),
+        ]
+        for start in starts
+    ]
+    parsed = model_of(tmp_path, sentences).parse([["In", f"Nov{stop}"], ["In", f"Sav{stop}"]])
+    assert [sentence.lemmas[1] for sentence in parsed] == ["November", f"Sav{stop}"]

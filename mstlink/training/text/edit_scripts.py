@@ -81,7 +81,7 @@ def affix_levels(
                 min_share=min_share,
             )
         )
-    uncut = back + front == 0
+    uncut = examples & (back + front == 0)
     return [*levels, BackoffLevel(f"casing{tag}", min_count=1, examples=uncut, max_classes=3)]
 
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from mstlink.corpora.arrays import Array, Hashes, Ints
+from mstlink.corpora.arrays import Array, Hashes, Ints, Mask
 from mstlink.corpora.column import Column
 from mstlink.kernels.common.joint_keys import joint_keys
 from mstlink.kernels.text.casing import casings_of
@@ -33,6 +33,7 @@ def learn_dictionary(
     # Affixes have 0 for every digit, so they cannot tell where a script's own digits belong.
     has_digit = np.array([any(map(str.isdigit, affix)) for affix in scripts.affixes])
     regular = rare_words(words) & ~(has_digit[2 * gold] | has_digit[2 * gold + 1])
+    regular &= (gold == 0) | ~_is_abbreviation_or_typo(words)
     levels = [
         BackoffLevel("uncased upos", min_count=3, max_classes=4),
         BackoffLevel("uncased", min_count=1 << 30, max_classes=3),
@@ -50,6 +51,15 @@ def learn_dictionary(
         ),
         KeyTable.of(keys, np.searchsorted(_COUNT_GRADES, counts, "right")),
         _commonest(joint_keys([lemmas, words["upos"]]), casings, 0),
+    )
+
+
+def _is_abbreviation_or_typo(words: Words) -> Mask:
+    """Their lemmas are no rule for other words: `Sept.` must not turn `Sts.` into `Stsember`."""
+    pairs = zip(words.column("form").strings(), words.column("feats").strings(), strict=True)
+    return np.array(
+        [form.endswith(".") or "Abbr=Yes" in feats or "Typo=Yes" in feats for form, feats in pairs],
+        bool,
     )
 
 

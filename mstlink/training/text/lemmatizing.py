@@ -105,15 +105,19 @@ def train_lemmatizer(
     return lemmatizer, with_casing(letters, capitals.predict(words, casing.kernel()))
 
 
-def without_separated_particles(gold: Treebank) -> Treebank:
-    """Some treebanks give `reed` in `reed ... uit` the lemma `uit_rijden`. This makes it `rijden`.
+def with_own_lemmas(gold: Treebank) -> Treebank:
+    """Each word's lemma, without the parts that come from other words.
 
-    The lemmatizer sees no tree, so it would put such a particle on verbs that have none.
+    Some treebanks give `reed` in `reed ... uit` the lemma `uit_rijden`, and UD gives `any` in
+    `any where` the lemma `anywhere`. The lemmatizer sees no tree, so it would add such parts to
+    words that have none.
     """
     forms, lemmas = gold["form"].strings(), gold["lemma"].strings()
     parents = parents_of(gold.heads, gold.bounds)
     for word, label in enumerate(gold["label"].strings()):
-        if label == "compound:prt" and parents[word] >= 0:
+        if label == "goeswith" and parents[word] >= 0:
+            lemmas[parents[word]] = forms[parents[word]]
+        elif label == "compound:prt" and parents[word] >= 0:
             verb, particle = parents[word], forms[word].lower()
             if lemmas[verb].startswith(particle) and not forms[verb].lower().startswith(particle):
                 lemmas[verb] = lemmas[verb][len(particle) :].lstrip(_LEMMA_JOINERS) or lemmas[verb]

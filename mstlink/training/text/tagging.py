@@ -17,7 +17,7 @@ from mstlink.stages.text.tagger import Tagger
 from mstlink.training.checkpoint import Checkpoint
 from mstlink.training.options import TrainingOptions
 from mstlink.training.reading import encoded, predicted_columns
-from mstlink.training.text.lemmatizing import train_lemmatizer, without_separated_particles
+from mstlink.training.text.lemmatizing import train_lemmatizer, with_own_lemmas
 from mstlink.training.text.retyping import copies_of
 from mstlink.training.text.tagger import train_tagger
 
@@ -73,7 +73,7 @@ def train_morphology(
         stages = replace(stages, tagger=tagger)
     if "lemma" not in encoder.blank_fields:
         log.info("Training the lemmatizer")
-        learned = without_separated_particles(gold)
+        learned = with_own_lemmas(gold)
         words, copies = encoded(encoder, learned), copies_of(encoder, learned, seed)
         lemmatizer, lemmas = train_lemmatizer(words, columns, copies, encoder.known_words, seed)
         stages = replace(stages, lemmatizer=lemmatizer)
