@@ -118,8 +118,6 @@ def test_the_vocabulary_fits_its_own_language_and_no_other(code):
 @each_model
 def test_the_card_names_the_licence(code):
     card = FILES[code].with_suffix(".md")
-    if code == "en" and not card.exists():
-        pytest.skip("the English model has no card")
     _, _, section = card.read_text("utf-8").partition("\n## Licence\n")
     assert section.strip().startswith(described(code).licence)
 
@@ -227,7 +225,7 @@ def test_english_parses_ten_thousand_words_as_one_sentence_in_2_gb(tmp_path):
 def test_english_is_accurate_and_calibrated(data, english):
     """On dev, since the test set is only for reporting."""
     dev = data / "ud-2.16" / "en_ewt" / "dev.conllu"
-    minimum = {"words": 98.8, "sentences": 88, "upos": 95, "lemmas": 96.5, "uas": 88, "las": 86}
+    minimum = {"words": 98.8, "sentences": 89, "upos": 96, "lemmas": 97, "uas": 90.5, "las": 88.5}
     assert_dev_scores(english, dev, minimum)
     confidence = confidence_scores(english, dev)
     assert confidence["heads"]["ece"] < 2 and confidence["heads"]["auc"] > 0.86
