@@ -203,8 +203,21 @@ def test_a_new_abbreviation_does_not_get_the_ending_of_others(tmp_path, quiet, s
         [
             ("In", "in", "ADP", "_", 2, "case"),
             (start + stop, f"{start}ember", "PROPN", feats, 0, "root"),
+            (".", ".", "PUNCT", "_", 2, "punct"),
         ]
         for start in starts
     ]
-    parsed = model_of(tmp_path, sentences).parse([["In", f"Nov{stop}"], ["In", f"Sav{stop}"]])
+    parsed = model_of(tmp_path, sentences).parse(
+        [["In", start + stop, "."] for start in ("Nov", "Sav")]
+    )
     assert [sentence.lemmas[1] for sentence in parsed] == ["November", f"Sav{stop}"]
+
+
+def test_no_ending_is_added_after_a_stop(tmp_path, quiet):
+    stems = [f"{first}{vowel}v" for first in "bdfgklmnpr" for vowel in "aeiou"]
+    sentences = [
+        [(stem, f"{stem}en", "VERB", "_", 0, "root"), (".", ".", "PUNCT", "_", 1, "punct")]
+        for stem in stems
+    ]
+    parsed = model_of(tmp_path, sentences).parse([["sav", "."], ["sav.", "."]])
+    assert [(s.upos[0], s.lemmas[0]) for s in parsed] == [("VERB", "saven"), ("VERB", "sav.")]

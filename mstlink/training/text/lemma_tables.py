@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from mstlink.corpora.arrays import Array, Hashes, Ints, Mask
+from mstlink.corpora.arrays import Array, Hashes, Ints
 from mstlink.corpora.column import Column
 from mstlink.kernels.common.joint_keys import joint_keys
 from mstlink.kernels.text.casing import casings_of
@@ -33,10 +33,16 @@ def learn_dictionary(
     # Affixes have 0 for every digit, so they cannot tell where a script's own digits belong.
     has_digit = np.array([any(map(str.isdigit, affix)) for affix in scripts.affixes])
     regular = rare_words(words) & ~(has_digit[2 * gold] | has_digit[2 * gold + 1])
-    regular &= (gold == 0) | ~_is_abbreviation_or_typo(words)
+    # An abbreviation or a typo is no example, or `Sept.` would turn `Sts.` into `Stsember`.
+    all_feats = words.column("feats").strings()
+    is_respelled = np.array(["Abbr=Yes" in feats or "Typo=Yes" in feats for feats in all_feats])
+    regular &= (gold == 0) | ~is_respelled
+    # Nor does a new word that ends in a stop take any ending.
+    has_stop = np.array([form.endswith(".") for form in words.column("form").strings()])
     levels = [
         BackoffLevel("uncased upos", min_count=3, max_classes=4),
         BackoffLevel("uncased", min_count=1 << 30, max_classes=3),
+        BackoffLevel("suffix1", min_count=1, examples=has_stop & (gold == 0)),
         *affix_levels(scripts, gold, regular, " upos", _MIN_SCRIPT_SHARE),
     ]
     table, lists = learn_candidates(levels, words, gold)
@@ -51,15 +57,6 @@ def learn_dictionary(
         ),
         KeyTable.of(keys, np.searchsorted(_COUNT_GRADES, counts, "right")),
         _commonest(joint_keys([lemmas, words["upos"]]), casings, 0),
-    )
-
-
-def _is_abbreviation_or_typo(words: Words) -> Mask:
-    """Their lemmas are no rule for other words: `Sept.` must not turn `Sts.` into `Stsember`."""
-    pairs = zip(words.column("form").strings(), words.column("feats").strings(), strict=True)
-    return np.array(
-        [form.endswith(".") or "Abbr=Yes" in feats or "Typo=Yes" in feats for form, feats in pairs],
-        bool,
     )
 
 
