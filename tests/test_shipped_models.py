@@ -116,6 +116,13 @@ def test_the_vocabulary_fits_its_own_language_and_no_other(code):
 
 
 @each_model
+def test_a_warning_of_another_language_names_the_models_own(code):
+    text = PROSE["de" if code == "ja" else "ja"]
+    with pytest.warns(mstlink.MstlinkWarning, match=f"plainly not {described(code).language},"):
+        loaded(code).parse(text, until="tokenizer")
+
+
+@each_model
 def test_the_card_names_the_licence(code):
     card = FILES[code].with_suffix(".md")
     _, _, section = card.read_text("utf-8").partition("\n## Licence\n")

@@ -8,7 +8,8 @@ from typing import TypeVar
 from mstlink.corpora.batch import Batch, batch_of
 from mstlink.corpora.errors import InputError, LanguageWarning
 from mstlink.corpora.formats.format import Chunk
-from mstlink.languages.installed import fitting_model
+from mstlink.languages.description import InstalledModel
+from mstlink.languages.installed import fitting_model, installed_models
 from mstlink.stages.text.language import DOUBTFUL_SHARE, Language, is_clearly_better, is_foreign
 
 Part = TypeVar("Part", Chunk, Batch)
@@ -50,10 +51,11 @@ def language_checked(parts: Iterable[Part], language: Language | None) -> Iterat
 def _warn_if_foreign(samples: list[str], language: Language, path: str) -> None:
     """Of a doubtful text. Only here are the installed models looked at, which takes a while."""
     text = "\n".join(samples)
-    model = fitting_model(text)
+    models = installed_models()
+    model = fitting_model(text, models)
     other = model.vocabulary if model else None
     fit = other.fit(text) if other and not other.is_like(language) else 0
-    name = language.name or "in the model's language"
+    name = _name_of(language, models)
     message = f"{path}: this text is plainly not {name}, so its parse would be nonsense."
     if model and is_clearly_better(fit, language.fit(text)):
         warning = LanguageWarning(f"{message} The {model.language} model {model.name} fits it.")
@@ -61,6 +63,13 @@ def _warn_if_foreign(samples: list[str], language: Language, path: str) -> None:
         warnings.warn(warning, stacklevel=1)
     elif is_foreign(*map(sum, zip(*map(language.count_words, samples), strict=True))):
         warnings.warn(message, LanguageWarning, stacklevel=1)
+
+
+def _name_of(language: Language, models: list[InstalledModel]) -> str:
+    for model in models:
+        if model.vocabulary and model.vocabulary.common_words == language.common_words:
+            return model.language
+    return language.name or "in the model's language"
 
 
 def _sample_of(part: Chunk | Batch) -> str:
