@@ -221,3 +221,12 @@ def test_no_ending_is_added_after_a_stop(tmp_path, quiet):
     ]
     parsed = model_of(tmp_path, sentences).parse([["sav", "."], ["sav.", "."]])
     assert [(s.upos[0], s.lemmas[0]) for s in parsed] == [("VERB", "saven"), ("VERB", "sav.")]
+
+
+@pytest.mark.parametrize("joiner", "+#_")
+def test_a_lemma_does_not_start_with_a_joiner(tmp_path, quiet, joiner):
+    stems = [f"{first}{vowel}v" for first in "bdfgklmnpr" for vowel in "aeiou"]
+    sentences = [[(f"{stem}ko", f"{stem}{joiner}ko", "NOUN", "_", 0, "root")] for stem in stems]
+    parsed = model_of(tmp_path, sentences).parse([["savko"], ["ko"], [f"{joiner}savko"]])
+    expected = [f"sav{joiner}ko", "ko", f"{joiner}sav{joiner}ko"]
+    assert [sentence.lemmas[0] for sentence in parsed] == expected

@@ -5,6 +5,8 @@ from mstlink.corpora.arrays import Hashes
 from mstlink.kernels.linear.ranker import CandidateRanker
 from mstlink.kernels.words.words import Words
 
+JOINERS: str
+
 class LemmaCandidates:
     table: Words
     def __init__(self, scripts: Any, word_counts: Any, lexicons: Sequence[Any]) -> None: ...

@@ -7,6 +7,7 @@ features/raw_text.txt describes their attributes.
 
 cimport cython
 from libc.stdint cimport uint32_t
+from libcpp.string cimport npos, string
 from libcpp.vector cimport vector
 
 from mstlink.engine.known_words cimport frequency_of
@@ -44,6 +45,15 @@ for _number, _name in enumerate(NAMES):
     FEATURES[_number] = attribute_named(_name)
 cdef Attribute TAG = attribute_named("tag"), UPOS = attribute_named("upos")
 cdef uint32_t ANY_TAG = hash_string("_")
+JOINERS = "_+#"  # what treebanks put between the parts of a lemma
+cdef string JOINER_BYTES = JOINERS.encode()
+
+
+cdef bint has_lost_its_stem(Text lemma, Text form) noexcept nogil:
+    """As where a script from longer words meets a word that is only their ending."""
+    if lemma.size == 0 or form.size == 0 or lemma.data[0] == form.data[0]:
+        return False
+    return JOINER_BYTES.find(<char>lemma.data[0]) != npos
 
 
 @cython.final
@@ -140,6 +150,8 @@ cdef class LemmaCandidates:
         for script in self.merger.candidates[:self.merger.n_candidates]:
             self.add(words, word, self.editor, script, self.script_hashes[script], UNLISTED,
                      LOWER_CASE)
+            if has_lost_its_stem(self.candidates.back().lemma, words.texts(FORM)[word]):
+                self.candidates.pop_back()
         for lexicon in self.lexicon_pointers:
             number = max(lookup((<LexiconReader>lexicon).forms, form), 0)
             for i in range((<LexiconReader>lexicon).bounds[number],

@@ -12,7 +12,7 @@ from mstlink.corpora.formats.columns import TAG_FIELDS
 from mstlink.corpora.text.lemma_spelling import kept_kinds, lemma_spelling
 from mstlink.corpora.treebank import Treebank
 from mstlink.corpora.trees import parents_of
-from mstlink.engine.lemma_candidates import LemmaCandidates
+from mstlink.engine.lemma_candidates import JOINERS, LemmaCandidates
 from mstlink.engine.lemmatizer import LemmaCapitals
 from mstlink.features.templates import built_in
 from mstlink.kernels.common.joint_keys import joint_keys
@@ -40,7 +40,6 @@ from mstlink.training.text.retyping import Copies
 _EPOCHS = 5
 _FOLDS = 5
 _LISTED_WORDS = 10  # in training, one word in this many is also in a lexicon
-_LEMMA_JOINERS = "_+#"
 
 
 def train_lemmatizer(
@@ -120,7 +119,7 @@ def with_own_lemmas(gold: Treebank) -> Treebank:
         elif label == "compound:prt" and parents[word] >= 0:
             verb, particle = parents[word], forms[word].lower()
             if lemmas[verb].startswith(particle) and not forms[verb].lower().startswith(particle):
-                lemmas[verb] = lemmas[verb][len(particle) :].lstrip(_LEMMA_JOINERS) or lemmas[verb]
+                lemmas[verb] = lemmas[verb][len(particle) :].lstrip(JOINERS) or lemmas[verb]
     return gold.with_columns({"lemma": Column.of(lemmas)})
 
 
