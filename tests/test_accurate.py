@@ -22,7 +22,7 @@ from helpers import (
 
 import mstlink
 from mstlink.corpora.column import Column
-from mstlink.storage.modelfile import model_digest
+from mstlink.storage.modelfile import model_digest, model_size
 from mstlink.training.network.examples import _next_heads, hidden_rows
 from mstlink.training.network.learning import NetworkLearner
 
@@ -122,6 +122,15 @@ def test_compacting_pickling_shards_and_spacy(accurate, saved, tmp_path):
     nlp.add_pipe("mstlink", config={"model": str(saved)})
     labels = [token.dep_.lower() for token in nlp("She found a boat.")]
     assert labels == accurate.parse("She found a boat.")[0].labels
+
+
+def test_a_tight_size_costs_a_network_fine_weights_before_any_composed_row(accurate):
+    def rows(model):
+        return len(model.network.inputs.links.vectors)
+
+    size = model_size(accurate.compact())
+    small = accurate.compact(size - 1)
+    assert model_size(small) < size and rows(small) == rows(accurate)
 
 
 def test_the_network_reads_normalised_words(accurate):

@@ -34,6 +34,11 @@ _STEPS = (
     (8, 0.03),
     (12, 0.01),
 )
+# A network reads the words' composed rows, and misses them more than it does fine weights.
+_NETWORK_STEPS = (
+    *((coarseness, 1.0) for coarseness in (1, 2, 3, 4, 6, 8, 10, 12)),
+    *((12, share) for share in (0.5, 0.2, 0.01)),
+)
 _BEFORE_PARSER = ("tokenizer", "tagger", "lemmatizer")
 _MAX_VECTOR_STEP = 12  # between the values that the bytes of composed vectors may take
 _DEFAULT_STEP = _STEPS[1]  # which costs almost no accuracy
@@ -45,7 +50,8 @@ def shrink(record: Record, max_size: int | None) -> Record:
     if max_size is None:
         smaller = _shrunk(record, *_DEFAULT_STEP, {})
         return smaller
-    for coarseness, share in _STEPS:
+    has_network = getattr(record, "network", None) is not None
+    for coarseness, share in _NETWORK_STEPS if has_network else _STEPS:
         smaller = _shrunk(record, coarseness, share, {})
         size = model_size(smaller)
         if size <= max_size:
