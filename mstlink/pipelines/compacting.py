@@ -18,7 +18,7 @@ from mstlink.pipelines.stages import Stages
 from mstlink.storage.modelfile import model_size
 from mstlink.storage.weights import Weights
 
-Record = TypeVar("Record")
+Record = TypeVar("Record", bound=Stages)
 # From the gentlest up: how many times coarser the weights get, and the share of links that stays.
 # The commonest tenth of the links is worth more than fine weights are.
 _STEPS = (
@@ -50,8 +50,8 @@ def shrink(record: Record, max_size: int | None) -> Record:
     if max_size is None:
         smaller = _shrunk(record, *_DEFAULT_STEP, {})
         return smaller
-    has_network = getattr(record, "network", None) is not None
-    for coarseness, share in _NETWORK_STEPS if has_network else _STEPS:
+    steps = _NETWORK_STEPS if record.network else _STEPS
+    for coarseness, share in steps:
         smaller = _shrunk(record, coarseness, share, {})
         size = model_size(smaller)
         if size <= max_size:
