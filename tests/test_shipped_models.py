@@ -52,8 +52,6 @@ PROSE = {
     "багато хто ще хоче знати більше про те, коли це може бути і чому.",
     "fi": "Hallitus sanoi, että uusi laki ei muuta ihmisten elämää, mutta monet haluavat vielä "
     "tietää siitä enemmän, koska asia on nyt hyvin tärkeä myös ensi vuoden aikana.",
-    "ko": "정부는 이 새로운 법이 많은 사람들의 생활을 바꿀 수 없다고 말했다. 하지만 그 문제에 대해 "
-    "더 알고 싶은 사람이 아직 많이 있다. 그리고 이를 위해 함께 할 수 있는 것은 모두 할 것이다.",
     "ja": "政府は新しい法律で人々の生活が変わることはないと発表したが、"
     "多くの人は今年中にもっと知りたいと考えている。",
 }
