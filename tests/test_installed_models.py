@@ -46,12 +46,12 @@ def test_spacy_takes_a_name(french, pipeline):
     assert component.pipeline.info()["labels"] == pipeline.info()["labels"]
 
 
-@pytest.mark.parametrize("name", ["fi", "fin", "Finnish", "finnish-ud2.16"])
+@pytest.mark.parametrize("name", ["pl", "pol", "Polish", "polish-ud2.16"])
 def test_a_language_without_a_model_gets_the_lines_that_train_one(french, cli, name):
     for command in (["parse", "-m", name, "-"], ["info", name]):
         status, _, err = cli(*command)
         assert status == 1 and "english-test, french-test" in err
-        assert "/UD_Finnish-TDT\n    mstlink train UD_Finnish-TDT -o finnish.mstlink\n" in err
+        assert "/UD_Polish-PDB\n    mstlink train UD_Polish-PDB -o polish.mstlink\n" in err
 
 
 def test_other_missing_models_get_advice_that_suits_them(french, cli):

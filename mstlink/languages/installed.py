@@ -14,7 +14,7 @@ from mstlink.languages.treebanks import KnownLanguage, known_language, training_
 from mstlink.stages.text.language import is_clearly_better
 
 _ENGLISH = Path(__file__).parent.with_name("english") / "en.mstlink"
-_PUBLISHED = ("de", "es", "fr", "it", "ja", "nl", "pt", "ru", "uk")
+_PUBLISHED = ("de", "es", "fi", "fr", "it", "ja", "nl", "pt", "ru", "uk")
 _NAME = re.compile(r"[A-Za-z][\w.-]*(?<!\.mstlink)")
 
 
