@@ -55,8 +55,6 @@ def report(
         }
         for row in rows
     }
-    built = {"parsed corpus": study.parse_corpus()}
-    built |= {name: study.build(name) for name in RESOURCES if study.path(name).exists()}
     table = [
         [
             ROWS[row].title,
@@ -95,14 +93,16 @@ def report(
             ],
             table,
         ),
-        Table(
-            f"Building each resource, with --jobs {study.jobs}",
-            ["Resource", "seconds", "CPU seconds", "peak MB"],
-            [[resource, *map(round, usage.values())] for resource, usage in built.items()],  # type: ignore[arg-type]
-        ),
         Plot(name, "Features in each family", chart),
     ]
-    data = {"families": families, "resources": built}
+    data: dict[str, Any] = {"families": families}
+    if preset == "default":  # every preset uses the same resources
+        built = {"parsed corpus": study.parse_corpus()}
+        built |= {kind: study.build(kind) for kind in RESOURCES if study.path(kind).exists()}
+        costs = [[kind, *(round(cost) for cost in usage.values())] for kind, usage in built.items()]
+        columns = ["Resource", "seconds", "CPU seconds", "peak MB"]
+        blocks.append(Table(f"Building each resource, with --jobs {study.jobs}", columns, costs))
+        data["resources"] = built
     return Report(name, f"Feature counts: the {preset} preset", blocks, data)
 
 
