@@ -99,7 +99,10 @@ def report(
     if preset == "default":  # every preset uses the same resources
         built = {"parsed corpus": study.parse_corpus()}
         built |= {kind: study.build(kind) for kind in RESOURCES if study.path(kind).exists()}
-        costs = [[kind, *(round(cost) for cost in usage.values())] for kind, usage in built.items()]
+        costs = [
+            [kind, round(usage["seconds"]), round(usage["cpu_seconds"]), round(usage["peak_mb"])]
+            for kind, usage in built.items()
+        ]
         columns = ["Resource", "seconds", "CPU seconds", "peak MB"]
         blocks.append(Table(f"Building each resource, with --jobs {study.jobs}", columns, costs))
         data["resources"] = built
