@@ -55,6 +55,8 @@ def report(
         }
         for row in rows
     }
+    built = {"parsed corpus": study.parse_corpus()}
+    built |= {name: study.build(name) for name in RESOURCES if study.path(name).exists()}
     table = [
         [
             ROWS[row].title,
@@ -93,19 +95,14 @@ def report(
             ],
             table,
         ),
+        Table(
+            f"Building each resource, with --jobs {study.jobs}",
+            ["Resource", "seconds", "CPU seconds", "peak MB"],
+            [[resource, *map(round, usage.values())] for resource, usage in built.items()],  # type: ignore[arg-type]
+        ),
         Plot(name, "Features in each family", chart),
     ]
-    data: dict[str, Any] = {"families": families}
-    if preset == "default":  # every preset uses the same resources
-        built = {"parsed corpus": study.parse_corpus()}
-        built |= {kind: study.build(kind) for kind in RESOURCES if study.path(kind).exists()}
-        costs = [
-            [kind, round(usage["seconds"]), round(usage["cpu_seconds"]), round(usage["peak_mb"])]
-            for kind, usage in built.items()
-        ]
-        columns = ["Resource", "seconds", "CPU seconds", "peak MB"]
-        blocks.append(Table(f"Building each resource, with --jobs {study.jobs}", columns, costs))
-        data["resources"] = built
+    data = {"families": families, "resources": built}
     return Report(name, f"Feature counts: the {preset} preset", blocks, data)
 
 
